@@ -1,0 +1,146 @@
+//! `rayfront info`.
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use rayfront::{Camera, Geometry, Gpu, Renderer, Settings};
+use serde::Serialize;
+
+use crate::output::{printable, report};
+use crate::stats::{Memory, adapter_label};
+use crate::{AdapterChoice, staging};
+
+#[derive(Args)]
+pub struct Info {
+    /// A .glb or .gltf file; without one, the adapters are listed
+    scene: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    adapter: AdapterChoice,
+}
+
+impl Info {
+    pub async fn run(self) -> Result<()> {
+        match &self.scene {
+            Some(path) => show(&self.contents(path).await?, self.json),
+            None => show(&self.adapters().await?, self.json),
+        }
+    }
+
+    async fn adapters(&self) -> Result<Adapters> {
+        let adapters = Gpu::adapters().await;
+        if adapters.is_empty() {
+            // Its error says what to install.
+            self.adapter.open().await?;
+        }
+        let describe = |(index, adapter): (usize, &rayfront::wgpu::Adapter)| Adapter {
+            index,
+            name: adapter_label(&adapter.get_info()),
+            kind: format!("{:?}", adapter.get_info().device_type),
+            max_storage_binding_bytes: adapter.limits().max_storage_buffer_binding_size,
+        };
+        Ok(Adapters { adapters: adapters.iter().enumerate().map(describe).collect() })
+    }
+
+    async fn contents(&self, path: &Path) -> Result<Contents> {
+        let (imported, _) = staging::load(path, &Default::default())?;
+        let scene = &imported.scene;
+        let mut renderer = Renderer::new(&self.adapter.open().await?)?;
+        let mut settings = Settings::default();
+        settings.size = [1, 1];
+        renderer
+            .sync(scene, &Camera::default(), &settings)
+            .with_context(|| path.display().to_string())?;
+        let triangles: Vec<usize> = scene.meshes().map(|(_, mesh)| mesh.triangle_count()).collect();
+        let placed =
+            |geometry| if let Geometry::Mesh(id) = geometry { triangles[id.index()] } else { 0 };
+        Ok(Contents {
+            meshes: triangles.len(),
+            triangles: triangles.iter().sum(),
+            instances: scene.instances().len(),
+            placed_triangles: scene
+                .instances()
+                .map(|(_, instance)| placed(instance.geometry))
+                .sum(),
+            materials: scene.materials().len(),
+            images: scene.bitmaps().len(),
+            lights: scene.lights().len(),
+            cameras: scene.cameras().iter().map(|camera| camera.name.clone()).collect(),
+            bounds: [scene.bounds().min, scene.bounds().max].map(Into::into),
+            memory: renderer.scene_stats().into(),
+            variants: imported.variants,
+        })
+    }
+}
+
+pub fn show(facts: &(impl Serialize + Display), json: bool) -> Result<()> {
+    report(&if json {
+        serde_json::to_string_pretty(facts)?
+    } else {
+        printable(facts.to_string().trim_end())
+    })
+}
+
+#[derive(Serialize)]
+struct Adapters {
+    adapters: Vec<Adapter>,
+}
+
+#[derive(Serialize)]
+struct Adapter {
+    index: usize,
+    name: String,
+    kind: String,
+    max_storage_binding_bytes: u64,
+}
+
+impl Display for Adapters {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.adapters.iter().try_for_each(
+            |Adapter { index, name, kind, max_storage_binding_bytes }| {
+                writeln!(
+                    f,
+                    "{index}: {name}, {kind}, bindings up to {} MiB",
+                    max_storage_binding_bytes >> 20
+                )
+            },
+        )
+    }
+}
+
+#[derive(Serialize)]
+struct Contents {
+    meshes: usize,
+    triangles: usize,
+    instances: usize,
+    placed_triangles: usize,
+    materials: usize,
+    images: usize,
+    lights: usize,
+    cameras: Vec<String>,
+    variants: Vec<String>,
+    bounds: [[f64; 3]; 2],
+    memory: Memory,
+}
+
+impl Display for Contents {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "meshes     {} with {} triangles", self.meshes, self.triangles)?;
+        writeln!(f, "instances  {} with {} triangles", self.instances, self.placed_triangles)?;
+        writeln!(f, "materials  {} with {} images", self.materials, self.images)?;
+        writeln!(f, "lights     {}", self.lights)?;
+        for (what, names) in [("camera ", &self.cameras), ("variant", &self.variants)] {
+            names
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, name)| writeln!(f, "{what}    {index} {name}"))?;
+        }
+        let [min, max] = self.bounds.map(|corner| corner.map(|value| value as f32));
+        writeln!(f, "bounds     {min:?} to {max:?}")?;
+        writeln!(f, "memory     {}", self.memory)
+    }
+}

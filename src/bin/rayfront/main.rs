@@ -1,0 +1,64 @@
+//! The `rayfront` command line.
+
+mod bench;
+mod info;
+mod npy;
+mod output;
+mod render;
+mod staging;
+mod stats;
+mod trace;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use rayfront::Gpu;
+
+/// A physically based path tracer for any GPU.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render a scene to a PNG or OpenEXR image
+    Render(render::Render),
+    /// Answer ray queries from a NumPy file
+    Trace(trace::Trace),
+    /// Describe a scene, or list the adapters
+    Info(info::Info),
+    /// Measure ray rates, passes, build time and memory
+    Bench(bench::Bench),
+}
+
+#[derive(Args)]
+struct AdapterChoice {
+    /// The device, by its number in `rayfront info` or a part of its name
+    #[arg(long, value_name = "INDEX|NAME")]
+    adapter: Option<String>,
+}
+
+impl AdapterChoice {
+    async fn open(&self) -> rayfront::Result<Gpu> {
+        Gpu::open(self.adapter.as_deref()).await
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let outcome = pollster::block_on(async {
+        match command {
+            Command::Render(render) => render.run().await,
+            Command::Trace(trace) => trace.run().await,
+            Command::Info(info) => info.run().await,
+            Command::Bench(bench) => bench.run().await,
+        }
+    });
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    output::tell("error", &format!("{error:#}"));
+    ExitCode::FAILURE
+}

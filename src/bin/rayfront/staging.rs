@@ -1,0 +1,192 @@
+//! From a file and flags to a lit scene and a camera.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use rayfront::glam::DVec3;
+use rayfront::import::{self, Imported};
+use rayfront::{Camera, Environment, LightKind, Projection, Scene};
+
+use crate::output::tell;
+use crate::values::{self, Sky};
+
+const DEFAULT_FOV: f32 = 35f32.to_radians();
+
+/// Reads a scene and shows its warnings. Returns the time that it took, too.
+pub fn load(path: &Path, options: &import::Options) -> Result<(Imported, Duration)> {
+    let start = Instant::now();
+    let imported = import::load(path, options)?;
+    for warning in &imported.warnings {
+        tell("warning", &format!("{}: {warning}", path.display()));
+    }
+    Ok((imported, start.elapsed()))
+}
+
+#[derive(Args)]
+pub struct Staging {
+    /// A .glb or .gltf file [default: the built-in demo]
+    scene: Option<PathBuf>,
+    /// The material variant to show
+    #[arg(long, value_name = "NAME|INDEX")]
+    variant: Option<String>,
+    /// Apply baked occlusion textures on top of the occlusion that is traced
+    #[arg(long)]
+    occlusion_maps: bool,
+    #[command(flatten)]
+    view: View,
+    #[command(flatten)]
+    lighting: Lighting,
+}
+
+pub struct Stage {
+    /// For messages.
+    pub name: String,
+    pub scene: Scene,
+    pub camera: Camera,
+    pub load_time: Duration,
+}
+
+impl Staging {
+    pub fn stage(&self, [width, height]: [u32; 2]) -> Result<Stage> {
+        let start = Instant::now();
+        let mut options = import::Options::default();
+        options.variant = self.variant.clone();
+        options.occlusion_maps = self.occlusion_maps;
+        let (name, mut scene) = match &self.scene {
+            Some(path) => (path.display().to_string(), load(path, &options)?.0.scene),
+            None => ("the demo".into(), Scene::demo()),
+        };
+        let camera =
+            self.view.camera(&scene, width as f32 / height as f32).with_context(|| name.clone())?;
+        self.lighting.apply(&mut scene, &camera)?;
+        Ok(Stage { name, scene, camera, load_time: start.elapsed() })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera")]
+struct View {
+    /// One of the file's cameras [default: the first, else a view that frames the scene]
+    #[arg(long, value_name = "NAME|INDEX", conflicts_with_all = ["look_from", "look_at"])]
+    camera: Option<String>,
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    look_from: Option<DVec3>,
+    /// What it looks at [default: the middle of the scene]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    look_at: Option<DVec3>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = values::opening_angle)]
+    fov: Option<f32>,
+    /// Parallel rays, with a view this many metres high
+    #[arg(long, value_name = "HEIGHT", value_parser = values::positive, conflicts_with = "fov")]
+    orthographic: Option<f32>,
+    /// The radius of the lens, for depth of field
+    #[arg(long, value_name = "METRES", value_parser = values::not_negative)]
+    aperture: Option<f32>,
+    /// The distance that is sharp [default: that of what is looked at]
+    #[arg(long, value_name = "METRES", value_parser = values::positive)]
+    focus: Option<f32>,
+}
+
+impl View {
+    fn camera(&self, scene: &Scene, aspect: f32) -> Result<Camera> {
+        let framing = || Camera::framing(scene, aspect, self.fov.unwrap_or(DEFAULT_FOV));
+        let mut camera = match &self.camera {
+            Some(wanted) => find_camera(scene.cameras(), wanted)?.clone(),
+            None => scene.cameras().first().cloned().unwrap_or_else(framing),
+        };
+        let middle = scene.bounds().centre();
+        if self.look_from.is_some() || self.look_at.is_some() {
+            camera = Camera::looking(
+                self.look_from.unwrap_or(camera.position),
+                self.look_at.unwrap_or(middle),
+            )?;
+        } else if camera.aperture_radius == 0.0 {
+            camera.focus_distance =
+                (camera.position.distance(middle) as f32).max(f32::MIN_POSITIVE);
+        }
+        camera.projection = match (self.fov, self.orthographic) {
+            (Some(fov), _) => Projection::Perspective { fov },
+            (_, Some(height)) => Projection::Orthographic { height },
+            _ => camera.projection,
+        };
+        camera.aperture_radius = self.aperture.unwrap_or(camera.aperture_radius);
+        camera.focus_distance = self.focus.unwrap_or(camera.focus_distance);
+        Ok(camera)
+    }
+}
+
+fn find_camera<'a>(cameras: &'a [Camera], wanted: &str) -> Result<&'a Camera> {
+    let by_name = cameras.iter().find(|camera| camera.name.to_lowercase() == wanted.to_lowercase());
+    by_name.or_else(|| cameras.get(wanted.parse::<usize>().ok()?)).with_context(|| {
+        let names: Vec<_> = cameras
+            .iter()
+            .enumerate()
+            .map(|(index, camera)| format!("{index} '{}'", camera.name))
+            .collect();
+        format!(
+            "there is no camera '{wanted}': it has {}",
+            if names.is_empty() { "none".into() } else { names.join(", ") }
+        )
+    })
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Lighting")]
+struct Lighting {
+    /// An .hdr or .exr map, a constant radiance, `studio` or `sky` [default: the studio, unless the
+    /// file has a camera and lamps of its own]
+    #[arg(long, value_name = "FILE|R,G,B|studio|sky", value_parser = values::sky)]
+    env: Option<Sky>,
+    /// Multiplies the environment
+    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = values::not_negative)]
+    env_strength: f32,
+    /// Turns the environment counter-clockwise, seen from above
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, value_parser = values::number, allow_negative_numbers = true)]
+    env_rotation: f64,
+    /// Where the sun of `--env sky` is, in degrees; the azimuth runs from +Z to +X [default: 35,-25]
+    #[arg(long, value_name = "ELEVATION,AZIMUTH", value_parser = values::sun_position)]
+    sun: Option<[f32; 2]>,
+    /// Gives the file's point and spot lights this radius, for soft shadows
+    #[arg(long, value_name = "METRES", value_parser = values::not_negative)]
+    light_radius: Option<f32>,
+    /// Gives the file's directional lights this angular diameter; the sun's is 0.53
+    #[arg(long, value_name = "DEGREES", value_parser = values::opening_angle)]
+    light_angle: Option<f32>,
+}
+
+impl Lighting {
+    fn apply(&self, scene: &mut Scene, camera: &Camera) -> Result<()> {
+        let lights: Vec<_> = scene.lights().map(|(id, light)| (id, light.clone())).collect();
+        for (id, mut light) in lights {
+            let is_sun = light.kind == LightKind::Directional;
+            let radius =
+                if is_sun { self.light_angle.map(|angle| angle / 2.0) } else { self.light_radius };
+            light.radius = radius.unwrap_or(light.radius);
+            scene.set_light(id, light)?;
+        }
+
+        let rotation = self.env_rotation.to_radians() as f32;
+        let mut environment = match self.env.as_ref().or(self.sun.and(Some(&Sky::Daylight))) {
+            None if scene.is_staged() => scene.environment().clone(),
+            None | Some(Sky::Studio) => Environment::studio(camera),
+            Some(Sky::Constant(radiance)) => Environment::constant(*radiance),
+            Some(Sky::Map(path)) => Environment::from_map(import::load_environment(path)?),
+            Some(Sky::Daylight) => {
+                let [elevation, azimuth] = self.sun.unwrap_or([35.0, -25.0].map(f32::to_radians));
+                let (mut sky, mut sun) = Environment::sun_and_sky(elevation, azimuth + rotation)?;
+                sun.intensity *= self.env_strength;
+                scene.add_light(sun)?;
+                // The azimuth has turned sun and sky together.
+                sky.rotation = -rotation;
+                sky
+            }
+        };
+        environment.radiance *= self.env_strength;
+        environment.rotation += rotation;
+        Ok(scene.set_environment(environment)?)
+    }
+}

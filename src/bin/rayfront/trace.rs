@@ -1,0 +1,60 @@
+//! `rayfront trace`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use rayfront::RayCaster;
+
+use crate::output::Output;
+use crate::stats::Stats;
+use crate::{AdapterChoice, npy, staging};
+
+#[derive(Args)]
+pub struct Trace {
+    /// A .glb or .gltf file
+    scene: PathBuf,
+    /// float32 of shape (N, 8): origin, t_min, direction, t_max
+    #[arg(long, value_name = "RAYS.npy")]
+    rays: PathBuf,
+    /// N records of t, u, v, primitive and instance
+    #[arg(short, long, value_name = "HITS.npy")]
+    output: PathBuf,
+    /// Write N booleans: whether each ray hits anything
+    #[arg(long)]
+    any: bool,
+    /// Write times and the ray count as JSON
+    #[arg(long, value_name = "FILE")]
+    stats: Option<PathBuf>,
+    #[command(flatten)]
+    adapter: AdapterChoice,
+}
+
+impl Trace {
+    pub async fn run(self) -> Result<()> {
+        let output = Output::claim(&self.output)?;
+        let stats_file = self.stats.as_deref().map(Output::claim).transpose()?;
+        let in_rays = || self.rays.display().to_string();
+        let rays = npy::read_rays(&self.rays).with_context(in_rays)?;
+        let (imported, load_time) = staging::load(&self.scene, &Default::default())?;
+        let gpu = self.adapter.open().await?;
+        let caster = RayCaster::new(&gpu, &imported.scene)
+            .with_context(|| self.scene.display().to_string())?;
+        let compile_time = caster.warm_up(self.any).await?;
+
+        let start = Instant::now();
+        let trace_time;
+        if self.any {
+            let blocked = caster.any_hits(&rays).await.with_context(in_rays)?;
+            trace_time = start.elapsed();
+            output.write(|file| npy::write_booleans(file, &blocked))?;
+        } else {
+            let hits = caster.closest_hits(&rays).await.with_context(in_rays)?;
+            trace_time = start.elapsed();
+            output.write(|file| npy::write_hits(file, &hits))?;
+        }
+        let times = [load_time, caster.scene_stats().build_time, compile_time, trace_time];
+        Stats::new(&gpu, times, rays.len() as u64).write(stats_file.as_ref())
+    }
+}

@@ -1,0 +1,41 @@
+//! The crate's one error type.
+
+/// Why an operation failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A scene, setting or ray has a value that cannot be used.
+    #[error("{0}")]
+    Invalid(String),
+    /// A file could not be read or understood.
+    #[error("{name}: {cause}")]
+    File {
+        /// The file, as the caller named it.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The input is past a limit of rayfront or of the device.
+    #[error("{0}")]
+    Limit(String),
+    /// No usable GPU was found. The text says what to install or choose.
+    #[error("{0}")]
+    NoAdapter(String),
+    /// The device failed, was lost or ran out of memory.
+    #[error("GPU error: {0}")]
+    Device(String),
+}
+
+/// A result whose error is rayfront's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns [`Error::Invalid`] with the message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::Error::Invalid(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;

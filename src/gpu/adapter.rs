@@ -1,0 +1,74 @@
+//! Finds an adapter and opens a device on it.
+
+use wgpu::DeviceType;
+
+use super::Gpu;
+use crate::error::{Error, Result};
+
+const WHAT_TO_INSTALL: &str = if cfg!(target_os = "linux") {
+    "Install your GPU's Vulkan driver, or software Vulkan: `apt install mesa-vulkan-drivers` on \
+     Debian and Ubuntu, `dnf install mesa-vulkan-drivers` on Fedora, `pacman -S vulkan-swrast` on Arch"
+} else {
+    "Install a current driver for a GPU with Vulkan, Metal or DirectX 12"
+};
+
+impl Gpu {
+    /// The adapters of this machine, likely fastest first.
+    pub async fn adapters() -> Vec<wgpu::Adapter> {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        // wgpu would add a dispatch before each indirect one; ours are bounded by the path pool.
+        descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+        let descriptor = descriptor.with_env();
+        let backends = descriptor.backends;
+        let mut adapters = wgpu::Instance::new(descriptor).enumerate_adapters(backends).await;
+        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        });
+        adapters
+    }
+
+    /// Opens the first of [`Gpu::adapters`], or the one that `choice` picks: by its index there, or
+    /// by a part of its name or back end in any letter case.
+    pub async fn open(choice: Option<&str>) -> Result<Self> {
+        let adapters = Self::adapters().await;
+        if adapters.is_empty() {
+            return Err(Error::NoAdapter(format!("no GPU adapter was found. {WHAT_TO_INSTALL}")));
+        }
+        let label = |info: wgpu::AdapterInfo| format!("{} ({})", info.name, info.backend);
+        let labels: Vec<_> = adapters.iter().map(|adapter| label(adapter.get_info())).collect();
+        let wanted = choice.unwrap_or("0").to_lowercase();
+        // A number past the list is a part of a name, such as 4090.
+        let by_index = wanted.parse().ok().filter(|&index: &usize| index < adapters.len());
+        let by_name = || {
+            labels
+                .iter()
+                .position(|label| wanted.len() > 1 && label.to_lowercase().contains(&wanted))
+        };
+        let Some(index) = by_index.or_else(by_name) else {
+            let list: Vec<_> =
+                (0..).zip(&labels).map(|(i, label): (u32, _)| format!("{i}: {label}")).collect();
+            return Err(Error::NoAdapter(format!(
+                "no adapter matches '{wanted}'; there is {}",
+                list.join(", ")
+            )));
+        };
+        let adapter = &adapters[index];
+        Self::on_adapter(adapter, adapter.limits()).await
+    }
+
+    pub(crate) async fn on_adapter(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Self> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("rayfront"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: limits,
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let opened = adapter.request_device(&descriptor).await;
+        let (device, queue) = opened.map_err(|error| Error::Device(error.to_string()))?;
+        Ok(Self::from_device(device, queue))
+    }
+}

@@ -1,0 +1,110 @@
+//! The device, its errors, and the plumbing that every pass shares.
+
+mod adapter;
+mod kernel;
+mod resources;
+pub(crate) mod shader;
+
+use std::collections::HashMap;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::task::Poll;
+use std::time::Duration;
+
+use futures_channel::oneshot;
+
+pub(crate) use kernel::{Binding, Kernel};
+pub(crate) use resources::GrowingBuffer;
+
+use crate::error::{Error, Result};
+
+/// A wgpu device and queue. Clones share them, and the pipelines compiled so far.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    /// The first error that the device reported.
+    fault: Arc<OnceLock<String>>,
+    /// By WGSL source.
+    pipelines: Arc<Mutex<HashMap<String, wgpu::ComputePipeline>>>,
+}
+
+impl Gpu {
+    /// Uses the caller's device, which needs no more than WebGPU's default limits. This replaces
+    /// its handlers for uncaptured errors and for device loss: both become [`Error::Device`].
+    pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => "the device is out of memory".into(),
+                other => other.to_string(),
+            });
+        }));
+        device.set_device_lost_callback(move |reason, message| {
+            on_loss.get_or_init(|| format!("the device was lost ({reason:?}) {message}"));
+        });
+        Self { device, queue, fault, pipelines: Arc::default() }
+    }
+
+    /// The adapter's name, driver and back end.
+    pub fn adapter_info(&self) -> wgpu::AdapterInfo {
+        self.device.adapter_info()
+    }
+
+    /// Whether the adapter is a CPU, such as lavapipe or WARP.
+    pub fn is_software(&self) -> bool {
+        self.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub(crate) fn workgroup_size(&self) -> u32 {
+        64
+    }
+
+    /// Runs any callbacks that are due, and fails if the device has.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.poll(wgpu::PollType::Poll)
+    }
+
+    fn poll(&self, how: wgpu::PollType) -> Result<()> {
+        let polled = self.device.poll(how);
+        match (self.fault.get(), polled) {
+            (Some(fault), _) => Err(Error::Device(fault.clone())),
+            (None, Ok(_) | Err(wgpu::PollError::Timeout)) => Ok(()),
+            (None, Err(error)) => Err(Error::Device(error.to_string())),
+        }
+    }
+
+    /// Waits for a callback about `submission`. Native wgpu runs callbacks only while it is polled,
+    /// so there each poll of this future waits up to a millisecond on the device.
+    pub(crate) async fn wait_for<T>(
+        &self,
+        submission: wgpu::SubmissionIndex,
+        callback: &mut oneshot::Receiver<T>,
+    ) -> Result<T> {
+        let timeout = Some(Duration::from_millis(1));
+        std::future::poll_fn(|context| {
+            self.poll(wgpu::PollType::Wait {
+                submission_index: Some(submission.clone()),
+                timeout,
+            })?;
+            let answer = Pin::new(&mut *callback).poll(context);
+            if answer.is_pending() && cfg!(not(target_family = "wasm")) {
+                context.waker().wake_by_ref();
+            }
+            let abandoned = |_| Error::Device("the device abandoned its work".into());
+            Poll::map(answer, |answer| answer.map_err(abandoned))
+        })
+        .await
+    }
+
+    /// Records commands and submits them.
+    pub(crate) fn submit(
+        &self,
+        record: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> wgpu::SubmissionIndex {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()])
+    }
+}

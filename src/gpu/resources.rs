@@ -1,0 +1,146 @@
+//! Buffers and textures: making them within the device's limits, filling and reading them.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use futures_channel::oneshot;
+use wgpu::BufferUsages as Usage;
+
+use super::Gpu;
+use crate::error::{Error, Result};
+
+impl Gpu {
+    /// The most bytes that one storage binding can hold. Shaders index with 32 bits.
+    pub(crate) fn storage_limit(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 32)
+    }
+
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: Usage) -> wgpu::Buffer {
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    /// A zeroed storage buffer. `what` names its contents in the error for one that is too large.
+    pub(crate) fn storage(&self, what: &str, bytes: u64) -> Result<wgpu::Buffer> {
+        if bytes > self.storage_limit() {
+            return Err(Error::Limit(format!(
+                "{what} need {} MiB, but this device's max_storage_buffer_binding_size allows {} MiB",
+                bytes.div_ceil(1 << 20),
+                self.storage_limit() >> 20
+            )));
+        }
+        // A binding cannot be empty.
+        Ok(self.buffer(what, bytes.max(16), Usage::STORAGE | Usage::COPY_DST | Usage::COPY_SRC))
+    }
+
+    pub(crate) fn uniform<T: Pod>(&self) -> wgpu::Buffer {
+        self.buffer(
+            std::any::type_name::<T>(),
+            size_of::<T>() as u64,
+            Usage::UNIFORM | Usage::COPY_DST,
+        )
+    }
+
+    /// Takes effect before the next submission.
+    pub(crate) fn write<T: Pod>(&self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
+        self.queue.write_buffer(
+            buffer,
+            (first * size_of::<T>()) as u64,
+            bytemuck::cast_slice(values),
+        );
+    }
+
+    /// Reads a range of bytes once everything submitted so far has run.
+    pub(crate) fn read<T: Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+        bytes: Range<u64>,
+    ) -> impl Future<Output = Result<Vec<T>>> + use<T> {
+        let size = bytes.end - bytes.start;
+        let staging = self.buffer("readback", size, Usage::MAP_READ | Usage::COPY_DST);
+        let submission = self.submit(|encoder| {
+            encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, 0, size)
+        });
+        let (sender, mut receiver) = oneshot::channel();
+        staging.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
+        let gpu = self.clone();
+        async move {
+            let failed = |error: &dyn std::error::Error| Error::Device(error.to_string());
+            gpu.wait_for(submission, &mut receiver).await?.map_err(|error| failed(&error))?;
+            let mapped = staging.get_mapped_range(..).map_err(|error| failed(&error))?;
+            let mut values = vec![T::zeroed(); size as usize / size_of::<T>()];
+            bytemuck::cast_slice_mut(&mut values).copy_from_slice(&mapped);
+            Ok(values)
+        }
+    }
+
+    /// A zeroed texture, at least one texel each way.
+    pub(crate) fn texture(
+        &self,
+        label: &str,
+        size: [u32; 3],
+        dimension: wgpu::TextureDimension,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: extent(size.map(|side| side.max(1))),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension,
+            format,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+        })
+    }
+
+    pub(crate) fn write_texture(
+        &self,
+        texture: &wgpu::Texture,
+        [x, y, z]: [u32; 3],
+        size: [u32; 3],
+        bytes: &[u8],
+    ) {
+        let target = wgpu::TexelCopyTextureInfo {
+            origin: wgpu::Origin3d { x, y, z },
+            ..texture.as_image_copy()
+        };
+        let bytes_per_row = Some((bytes.len() / (size[1] * size[2]) as usize) as u32);
+        let layout =
+            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(size[1]) };
+        self.queue.write_texture(target, bytes, layout, extent(size));
+    }
+}
+
+fn extent([width, height, depth_or_array_layers]: [u32; 3]) -> wgpu::Extent3d {
+    wgpu::Extent3d { width, height, depth_or_array_layers }
+}
+
+/// A storage buffer that is replaced when its contents outgrow it.
+pub(crate) struct GrowingBuffer {
+    what: &'static str,
+    pub buffer: wgpu::Buffer,
+}
+
+impl GrowingBuffer {
+    pub fn new(gpu: &Gpu, what: &'static str) -> Result<Self> {
+        Ok(Self { what, buffer: gpu.storage(what, 0)? })
+    }
+
+    /// Returns whether the buffer was replaced, and its contents lost.
+    pub fn reserve(&mut self, gpu: &Gpu, bytes: usize) -> Result<bool> {
+        let outgrown = bytes as u64 > self.buffer.size();
+        if outgrown {
+            self.buffer = gpu.storage(self.what, bytes as u64)?;
+        }
+        Ok(outgrown)
+    }
+
+    pub fn fill<T: Pod>(&mut self, gpu: &Gpu, values: &[T]) -> Result<()> {
+        self.reserve(gpu, size_of_val(values))?;
+        gpu.write(&self.buffer, 0, values);
+        Ok(())
+    }
+}

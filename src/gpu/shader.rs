@@ -1,0 +1,112 @@
+//! Assembles a shader from the embedded WGSL modules.
+//!
+//! A line `//import a/b c/d` pulls in those files of `wgsl/`, once each. Declarations generated
+//! from Rust are added where the text names them, so a constant that a pass does not read cannot
+//! make it recompile.
+
+use std::collections::HashSet;
+
+use crate::layout::{self, Declaration};
+
+macro_rules! modules {
+    ($($name:literal),+ $(,)?) => {
+        pub(crate) const MODULES: &[(&str, &str)] =
+            &[$(($name, include_str!(concat!("../../wgsl/", $name, ".wgsl")))),+];
+    };
+}
+modules![
+    "bsdf/albedo",
+    "bsdf/coat",
+    "bsdf/dispersion",
+    "bsdf/fresnel",
+    "bsdf/ggx",
+    "bsdf/iridescence",
+    "bsdf/lambert",
+    "bsdf/layered",
+    "bsdf/lobe",
+    "bsdf/phase",
+    "bsdf/sheen",
+    "bsdf/specular",
+    "core/math",
+    "core/ray",
+    "core/sampler",
+    "core/warp",
+    "lights/area",
+    "lights/direct",
+    "lights/environment",
+    "lights/light",
+    "lights/punctual",
+    "lights/tree",
+    "passes/accumulate",
+    "passes/advance",
+    "passes/demodulate",
+    "passes/denoise",
+    "passes/extend",
+    "passes/generate",
+    "passes/meter",
+    "passes/query",
+    "passes/shade",
+    "passes/shadow",
+    "scene/coverage",
+    "scene/materials",
+    "scene/media",
+    "scene/node",
+    "scene/shapes",
+    "scene/surface",
+    "scene/tables",
+    "scene/textures",
+    "scene/traverse",
+    "scene/triangle",
+    "scene/vertex",
+    "state/batch",
+    "state/film",
+    "state/paths",
+    "state/queues",
+    "state/work",
+];
+
+pub(crate) struct Shader {
+    pub name: String,
+    pub text: String,
+    /// Each module's name, and the number of lines before it.
+    starts: Vec<(String, usize)>,
+}
+
+impl Shader {
+    /// The pass in `wgsl/passes/` of this name.
+    pub fn pass(name: &str, specialisation: Vec<Declaration>) -> Self {
+        Self::new(name, &format!("//import passes/{name}"), specialisation)
+    }
+
+    pub fn new(name: &str, source: &str, specialisation: Vec<Declaration>) -> Self {
+        let mut shader = Self { name: name.into(), text: String::new(), starts: Vec::new() };
+        shader.include(name, source);
+        let is_separator = |letter: char| !letter.is_alphanumeric() && letter != '_';
+        let words: HashSet<&str> = shader.text.split(is_separator).collect();
+        let offered = specialisation.into_iter().chain(layout::declarations());
+        let needed: String = offered.filter(|d| words.contains(&*d.name)).map(|d| d.text).collect();
+        shader.include("generated", &needed);
+        shader
+    }
+
+    fn include(&mut self, name: &str, source: &str) {
+        self.starts.push((name.into(), self.text.lines().count()));
+        self.text.extend(source.lines().flat_map(|line| [line, "\n"]));
+        let imports = source.lines().filter_map(|line| line.trim_start().strip_prefix("//import "));
+        for import in imports.flat_map(str::split_whitespace) {
+            if self.starts.iter().all(|(included, _)| included != import) {
+                let found = MODULES.iter().find(|(name, _)| *name == import);
+                self.include(import, found.unwrap_or_else(|| panic!("no module {import}")).1);
+            }
+        }
+    }
+
+    /// The file and line that a line of the assembled text came from.
+    pub fn origin_of(&self, line: u32) -> String {
+        let line = line as usize;
+        let module = self.starts.iter().rfind(|(_, before)| *before < line);
+        module
+            .map(|(name, before)| format!("wgsl/{name}.wgsl:{}", line - before))
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,138 @@
+//! Everything that Rust and WGSL must agree on, declared once. Shaders get generated declarations.
+
+mod records;
+mod variant;
+
+use std::fmt::Write;
+
+pub(crate) use records::*;
+pub(crate) use variant::Variant;
+
+/// The unit of every storage table. Floats travel as bits, so that no integer is ever flushed.
+pub(crate) type Row = [u32; 4];
+
+macro_rules! constants {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)+) => {
+        $($(#[$doc])* pub(crate) const $name: u32 = $value;)+
+        const CONSTANTS: &[(&str, u32)] = &[$((stringify!($name), $name)),+];
+    };
+}
+
+constants! {
+    NONE = u32::MAX;
+    /// In place of an instance: the driver ended traversal early, as Mesa 22's lavapipe does.
+    CUT_SHORT = u32::MAX - 1;
+
+    MATERIAL_MASK = 1;
+    MATERIAL_BLEND = 2;
+    MATERIAL_SINGLE_SIDED = 4;
+    /// Camera rays pass through the back.
+    MATERIAL_CULLED = 8;
+    MATERIAL_FOG_BOUNDARY = 16;
+    MATERIAL_UNLIT = 32;
+
+    TEXTURE_CLAMP_U = 1;
+    TEXTURE_CLAMP_V = 2;
+    TEXTURE_MIRROR_U = 4;
+    TEXTURE_MIRROR_V = 8;
+    TEXTURE_NEAREST = 16;
+    TEXTURE_SECOND_UVS = 32;
+
+    VERTEX_NORMAL = 1;
+    VERTEX_TANGENT = 2;
+    VERTEX_COLOUR = 4;
+    VERTEX_UV0 = 8;
+    VERTEX_UV1 = 16;
+
+    LIGHT_NODE_LEAF = 1 << 31;
+    LIGHT_NODE_TWO_SIDED = 1 << 30;
+    /// A leaf's emitter, or an inner node's first child.
+    LIGHT_NODE_INDEX = (1 << 30) - 1;
+
+    FILTER_BOX = 0;
+    FILTER_TENT = 1;
+    FILTER_GAUSSIAN = 2;
+
+    PLANE_ORIGIN = 0;
+    PLANE_DIRECTION = 1;
+    PLANE_THROUGHPUT = 2;
+    PLANE_CONE_AND_MEDIA = 3;
+    PLANE_SPAN = 4;
+    PLANE_HIT = 5;
+    PLANE_SHADOW_ORIGIN = 6;
+    PLANE_SHADOW_DIRECTION = 7;
+    PLANE_SHADOW_LIGHT = 8;
+    /// Light that scattered on its way to the camera.
+    PLANE_SCATTERED = 9;
+    /// Light straight from an emitter or the sky.
+    PLANE_SEEN = 10;
+    PLANE_ALBEDO = 11;
+    PLANE_NORMAL_DEPTH = 12;
+    PLANE_COUNT = 13;
+
+    TALLY_PRIMARY = 0;
+    TALLY_BOUNCE = 1;
+    TALLY_SHADOW = 2;
+    /// Plus one of the three kinds of ray above.
+    TALLY_NODES = 3;
+    TALLY_TRIANGLES = 6;
+    TALLY_CUT_SHORT = 9;
+    TALLY_WORDS = 20;
+
+    ALBEDO_STEPS = 32;
+    ALBEDO_IORS = 16;
+    METER_CELLS = 32;
+}
+
+/// A WGSL declaration, and the name by which a shader shows that it needs it.
+pub(crate) struct Declaration {
+    pub name: String,
+    pub text: String,
+}
+
+impl Declaration {
+    pub fn constant(name: &str, value: impl std::fmt::Display) -> Self {
+        Self { name: name.into(), text: format!("const {name} = {value};\n") }
+    }
+}
+
+/// Every declaration that does not depend on the scene.
+pub(crate) fn declarations() -> Vec<Declaration> {
+    let constants =
+        CONSTANTS.iter().map(|(name, value)| Declaration::constant(name, format!("{value}u")));
+    let records = RECORDS.iter().flat_map(Record::declarations);
+    constants.chain(records).chain([sobol_columns()]).collect()
+}
+
+/// `HeadOn` as `head_on`.
+pub(crate) fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && !snake.is_empty() {
+            snake.push('_');
+        }
+        snake.push(letter.to_ascii_lowercase());
+    }
+    snake
+}
+
+/// The generator matrices of Sobol's second to fourth dimensions, bit-reversed, 16 bits each.
+fn sobol_columns() -> Declaration {
+    // Direction numbers for the polynomials x + 1, x^2 + x + 1 and x^3 + x + 1 (Joe and Kuo 2008).
+    let mut m: [Vec<u32>; 3] = [vec![1], vec![1, 3], vec![1, 3, 1]];
+    for k in 1..16 {
+        m[0].push(m[0][k - 1] << 1 ^ m[0][k - 1]);
+        if k >= 2 {
+            m[1].push(m[1][k - 1] << 1 ^ m[1][k - 2] << 2 ^ m[1][k - 2]);
+        }
+        if k >= 3 {
+            m[2].push(m[2][k - 2] << 2 ^ m[2][k - 3] << 3 ^ m[2][k - 3]);
+        }
+    }
+    let mut columns = String::new();
+    for k in 0..16 {
+        let [second, third, fourth] = m.each_ref().map(|m| (m[k] << (31 - k)).reverse_bits());
+        let _ = write!(columns, "vec2u({second}u, {}u), ", third | fourth << 16);
+    }
+    Declaration::constant("SOBOL_COLUMNS", format!("array({columns})"))
+}

@@ -1,0 +1,300 @@
+//! The structs that cross to the GPU. A `Vec3` starts a row of 16 bytes, and a scalar completes it.
+
+use std::fmt::Write;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec4, Vec2, Vec3};
+
+use super::{Declaration, Row, snake_case};
+
+pub(crate) struct Field {
+    pub name: &'static str,
+    pub offset: usize,
+    /// The WGSL type and its length in words.
+    kind: (&'static str, usize),
+}
+
+pub(crate) struct Record {
+    pub name: &'static str,
+    pub size: usize,
+    pub fields: &'static [Field],
+    /// The `array<vec4u>` that holds it, or nothing for a uniform.
+    table: &'static str,
+}
+
+macro_rules! kind {
+    (u32) => {
+        ("u32", 1)
+    };
+    (f32) => {
+        ("f32", 1)
+    };
+    (Vec2) => {
+        ("vec2f", 2)
+    };
+    (Vec3) => {
+        ("vec3f", 3)
+    };
+    (UVec4) => {
+        ("vec4u", 4)
+    };
+}
+
+macro_rules! records {
+    ($($(#[$doc:meta])* $name:ident in $table:literal {
+        $($(#[$field_doc:meta])* $field:ident: $kind:ident,)+
+    })+) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+            #[repr(C)]
+            pub(crate) struct $name { $($(#[$field_doc])* pub $field: $kind,)+ }
+        )+
+        pub(crate) const RECORDS: &[Record] = &[$(Record {
+            name: stringify!($name),
+            size: size_of::<$name>(),
+            table: $table,
+            fields: &[$(Field {
+                name: stringify!($field),
+                offset: std::mem::offset_of!($name, $field),
+                kind: kind!($kind),
+            }),+],
+        }),+];
+    };
+}
+
+records! {
+    /// Where each table starts, and the few values that belong to the whole scene.
+    SceneHeader in "" {
+        /// The world position of render space's origin.
+        origin: Vec3,
+        units_per_metre: f32,
+        sky_radiance: Vec3,
+        sky_turns: f32,
+        srgb_texel: Vec2,
+        linear_texel: Vec2,
+        metres_per_unit: f32,
+        diameter: f32,
+        top_root: u32,
+        /// A bit for each leading placement that is in no tree.
+        loose_placements: u32,
+        instances: u32,
+        parts: u32,
+        materials: u32,
+        textures: u32,
+        media: u32,
+        lights: u32,
+        light_nodes: u32,
+        emitters: u32,
+        sun_count: u32,
+        tree_draws: u32,
+        unused: Vec2,
+    }
+
+    /// Original vertices rather than edges: neighbours must see the very same numbers.
+    Triangle in "triangles" {
+        a: Vec3,
+        primitive: u32,
+        b: Vec3,
+        part: u32,
+        c: Vec3,
+        /// Where the offsets of its three vertices are in `attributes`.
+        vertices: u32,
+    }
+
+    /// An instance as traversal needs it: local = rows * (point - position).
+    Placement in "tables" {
+        row_x: Vec3,
+        root: u32,
+        row_y: Vec3,
+        instance: u32,
+        row_z: Vec3,
+        /// The flags of all its materials.
+        flags: u32,
+        position: Vec3,
+        /// 0 for a mesh.
+        shape: u32,
+    }
+
+    /// An instance as shading needs it.
+    Instance in "tables" {
+        x_axis: Vec3,
+        first_part: u32,
+        y_axis: Vec3,
+        shape: u32,
+        z_axis: Vec3,
+        inverse_determinant: f32,
+        position: Vec3,
+        unused: u32,
+        size: Vec3,
+        also_unused: u32,
+    }
+
+    /// One part of one instance.
+    Part in "tables" {
+        material: u32,
+        attributes: u32,
+        first_primitive: u32,
+        first_emitter: u32,
+    }
+
+    Material in "tables" {
+        base_colour: Vec3,
+        flags: u32,
+        emission: Vec3,
+        medium: u32,
+        /// A bit for each slot that has a texture. Their records follow on from `first_texture`.
+        slots: u32,
+        first_texture: u32,
+        alpha: f32,
+        alpha_cutoff: f32,
+        metallic: f32,
+        roughness: f32,
+        ior: f32,
+        normal_scale: f32,
+        specular_colour: Vec3,
+        specular: f32,
+        diffuse_transmission_colour: Vec3,
+        diffuse_transmission: f32,
+        sheen_colour: Vec3,
+        sheen_roughness: f32,
+        clearcoat: f32,
+        clearcoat_roughness: f32,
+        clearcoat_normal_scale: f32,
+        transmission: f32,
+        anisotropy: f32,
+        anisotropy_cos: f32,
+        anisotropy_sin: f32,
+        occlusion_strength: f32,
+        iridescence: f32,
+        film_ior: f32,
+        film_thinnest: f32,
+        film_thickest: f32,
+    }
+
+    /// Corners and sizes hold x in their low half and y in their high half.
+    Texture in "tables" {
+        u_row: Vec3,
+        flags: u32,
+        v_row: Vec3,
+        texels_per_uv: f32,
+        size: u32,
+        last_level: u32,
+        corner: u32,
+        layer: u32,
+        mip_corner: u32,
+        mip_layer: u32,
+        unused: Vec2,
+    }
+
+    Medium in "tables" {
+        /// Per metre.
+        extinction: Vec3,
+        ior: f32,
+        albedo: Vec3,
+        anisotropy: f32,
+        unused: Vec3,
+        dispersion: f32,
+    }
+
+    Light in "tables" {
+        position: Vec3,
+        /// A bulb's radius, or the height of a sun's cap.
+        size: f32,
+        direction: Vec3,
+        cone_scale: f32,
+        intensity: Vec3,
+        cone_offset: f32,
+    }
+
+    LightNode in "tables" {
+        centre: Vec3,
+        radius: f32,
+        axis: u32,
+        cones: u32,
+        power: f32,
+        link: u32,
+    }
+
+    /// A triangle or shape of an instance, or with no instance the light at `slot`.
+    Emitter in "tables" {
+        instance: u32,
+        slot: u32,
+        /// The turns that lead to it in the light tree, or NONE if it is not there.
+        trail: u32,
+        unused: u32,
+    }
+
+    /// The camera, in render space, and the paths to trace with it.
+    Batch in "" {
+        position: Vec3,
+        orthographic: u32,
+        right: Vec3,
+        aperture_radius: f32,
+        up: Vec3,
+        focus_distance: f32,
+        back: Vec3,
+        pixel_size: f32,
+        /// The media that the camera is in.
+        media: UVec4,
+        centre_x: f32,
+        centre_y: f32,
+        pixel_filter: u32,
+        seed: u32,
+        film_top: u32,
+        film_width: u32,
+        film_height: u32,
+        first_pixel: u32,
+        pixel_count: u32,
+        first_sample: u32,
+        sample_count: u32,
+        capacity: u32,
+        max_bounces: u32,
+        clamp: f32,
+        unused: Vec2,
+    }
+
+    FilmJob in "" {
+        width: u32,
+        height: u32,
+        first_row: u32,
+        stride: u32,
+        unused: Vec3,
+        is_last: u32,
+    }
+
+    QueryBatch in "" {
+        unused: Vec3,
+        count: u32,
+    }
+}
+
+impl Record {
+    /// The struct and, if it lives in a table, its `NAME_ROWS` and `read_name(first_row)`.
+    pub(super) fn declarations(&self) -> Vec<Declaration> {
+        let name = self.name;
+        let members: Vec<_> =
+            self.fields.iter().map(|f| format!("{}: {}", f.name, f.kind.0)).collect();
+        let text = format!("struct {name} {{ {} }}\n", members.join(", "));
+        let mut declarations = vec![Declaration { name: name.into(), text }];
+        if self.table.is_empty() {
+            return declarations;
+        }
+
+        let (snake, rows) = (snake_case(name), self.size / size_of::<Row>());
+        let mut text = format!("fn read_{snake}(at: u32) -> {name} {{ ");
+        for row in 0..rows {
+            let _ = write!(text, "let row{row} = {}[at + {row}u]; ", self.table);
+        }
+        let _ = write!(text, "return {name}(");
+        for Field { offset, kind: (kind, words), .. } in self.fields {
+            let lanes = &"xyzw"[offset % 16 / 4..][..*words];
+            let _ = write!(text, "bitcast<{kind}>(row{}.{lanes}), ", offset / 16);
+        }
+        text.push_str("); }\n");
+        declarations.push(Declaration { name: format!("read_{snake}"), text });
+        let rows_name = format!("{}_ROWS", snake.to_uppercase());
+        declarations.push(Declaration::constant(&rows_name, format!("{rows}u")));
+        declarations
+    }
+}

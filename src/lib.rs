@@ -1,0 +1,67 @@
+//! A physically based path tracer whose light transport runs in WGSL compute shaders.
+//!
+//! ```no_run
+//! use std::ops::ControlFlow;
+//! use rayfront::{Goal, Gpu, Renderer, Scene, Settings, ToneCurve};
+//!
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! let scene = Scene::demo();
+//! let mut renderer = Renderer::new(&Gpu::open(None).await?)?;
+//! let (camera, settings, goal) = (&scene.cameras()[0], Settings::default(), Goal::samples(64));
+//! let still = renderer.render(&scene, camera, &settings, &goal, |_| ControlFlow::Continue(())).await?;
+//! still.image.write_png(std::fs::File::create("demo.png")?, 0.0, ToneCurve::Neutral)?;
+//! # Ok(()) }
+//! ```
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+// Data flows down this list: a module uses only those above it.
+mod error;
+
+mod math;
+
+mod scene;
+
+#[cfg(feature = "import")]
+pub mod import;
+
+mod bvh;
+
+mod layout;
+
+mod pack;
+
+mod gpu;
+
+mod upload;
+
+mod trace;
+
+mod film;
+
+mod image;
+
+mod query;
+
+mod renderer;
+
+#[cfg(test)]
+mod tests;
+
+pub use {glam, wgpu};
+
+pub use crate::error::{Error, Result};
+pub use crate::gpu::Gpu;
+pub use crate::image::{Image, ToneCurve};
+pub use crate::math::Bounds;
+pub use crate::query::{Hit, Ray, RayCaster};
+pub use crate::renderer::{
+    Denoise, Goal, PixelFilter, Profile, RayProfile, Renderer, Settings, Still,
+};
+pub use crate::scene::{
+    AlphaMode, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry, Instance,
+    InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part, Projection,
+    Scene, Shape, Texture, TextureSlot, Volume, Wrap,
+};
+pub use crate::upload::SceneStats;

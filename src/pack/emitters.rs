@@ -1,0 +1,174 @@
+//! Weighs emissive triangles and shapes for the light tree.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use glam::{DAffine3, Vec2, Vec3};
+
+use super::light_tree::Cluster;
+use super::{Meshes, TopLevel};
+use crate::layout::NONE;
+use crate::math::srgb_to_linear;
+use crate::scene::{
+    AlphaMode, Geometry, InstanceId, Material, Part, Scene, Shape, Texture, TextureSlot, Wrap,
+};
+
+pub(super) struct EmissivePart {
+    pub instance: InstanceId,
+    pub index: usize,
+    pub is_shape: bool,
+    /// Each triangle's slot, and its bounds unless it has no area.
+    pub pieces: Vec<(u32, Option<Cluster>)>,
+}
+
+pub(super) fn emissive_parts(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Vec<EmissivePart> {
+    let mut found = Vec::new();
+    // What depends on the mesh alone is shared by its instances.
+    let mut surveys = HashMap::new();
+    for (id, instance) in scene.instances() {
+        let Some(transform) = top.transforms[id.index()] else { continue };
+        for (index, material) in scene.materials_of(instance).into_iter().enumerate() {
+            let material = scene.material(material);
+            if !material.emits() {
+                continue;
+            }
+            let pieces = match (instance.geometry, meshes.of(id, instance)) {
+                (Geometry::Mesh(mesh), Some(packed)) => {
+                    let part = &scene.mesh(mesh).parts()[index];
+                    let survey = surveys
+                        .entry((mesh, index))
+                        .or_insert_with(|| Survey::new(scene, part, material));
+                    // The inside of a lamp is never seen, unless the lamp is the room.
+                    let size = scene
+                        .bounds_of(instance)
+                        .map_or(0.0, |b| b.size().length() * top.space.scale);
+                    let two_sided = material.double_sided
+                        && !(survey.is_solid && size < 0.5 * f64::from(top.diameter));
+                    let slots = &packed.slots[packed.parts[index].first_primitive as usize..];
+                    let piece = |(&slot, &radiance): (&u32, &f32)| {
+                        let stored = (slot != NONE).then(|| meshes.triangles[slot as usize]);
+                        (
+                            slot,
+                            stored.map(|t| {
+                                triangle_cluster([t.a, t.b, t.c], &transform, radiance, two_sided)
+                            }),
+                        )
+                    };
+                    slots.iter().zip(&survey.radiances).map(piece).collect()
+                }
+                (Geometry::Shape(shape, _), _) => {
+                    vec![(0, shape_cluster(shape, &transform, material))]
+                }
+                _ => continue,
+            };
+            let is_shape = matches!(instance.geometry, Geometry::Shape(..));
+            found.push(EmissivePart { instance: id, index, is_shape, pieces });
+        }
+    }
+    found
+}
+
+fn triangle_cluster(
+    corners: [Vec3; 3],
+    transform: &DAffine3,
+    radiance: f32,
+    two_sided: bool,
+) -> Cluster {
+    let [a, b, c] = corners.map(|corner| transform.transform_point3(corner.as_dvec3()));
+    let area = (b - a).cross(c - a) / 2.0 * transform.matrix3.determinant().signum();
+    let axis = area.normalize_or(glam::DVec3::Z).as_vec3();
+    let power = area.length() * f64::from(radiance);
+    Cluster {
+        axis,
+        spread: 0.0,
+        is_surface: true,
+        two_sided,
+        ..Cluster::around(&[a, b, c].map(|p| p.as_vec3()), power)
+    }
+}
+
+fn shape_cluster(shape: Shape, transform: &DAffine3, material: &Material) -> Option<Cluster> {
+    let bounds = shape.bounds()?;
+    let [x, y, z] = [0, 1, 2].map(|axis| transform.matrix3.col(axis) * bounds.size()[axis]);
+    let area = 2.0 * (x.cross(y).length() + y.cross(z).length() + z.cross(x).length());
+    // A convex body shows a quarter of its area, on average.
+    let power = area * shape.share_of_bounds_area() / 4.0
+        * f64::from(material.emission.element_sum())
+        / 3.0;
+    Some(Cluster::around(&bounds.corners().map(|p| transform.transform_point3(p).as_vec3()), power))
+}
+
+struct Survey {
+    /// Each triangle's mean radiance. Where it is wrongly 0, scattered rays still find the light.
+    radiances: Vec<f32>,
+    /// Closed, facing outwards and opaque.
+    is_solid: bool,
+}
+
+impl Survey {
+    fn new(scene: &Scene, part: &Part, material: &Material) -> Self {
+        let emission = material.emission.max(Vec3::ZERO);
+        let radiance = |triangle: &[u32; 3]| {
+            let texture = material.texture(TextureSlot::Emission);
+            let tint =
+                texture.map_or(Vec3::ONE, |texture| mean_texel(scene, part, texture, triangle));
+            (emission * tint).element_sum() / 3.0
+        };
+        let opaque = material.alpha_mode == AlphaMode::Opaque && !material.transmits();
+        Self {
+            radiances: part.triangles.iter().map(radiance).collect(),
+            is_solid: opaque && encloses_volume(part),
+        }
+    }
+}
+
+/// A surface is closed if every edge is walked as often one way as the other.
+fn encloses_volume(part: &Part) -> bool {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    // Adding zero turns -0 into 0.
+    let bits = |p: Vec3| (p + 0.0).to_array().map(f32::to_bits);
+    let walk = |from: Vec3, to: Vec3| hasher.hash_one((bits(from), bits(to)));
+    let (mut imbalance, mut volume) = (0u64, 0.0);
+    for [a, b, c] in (0..part.triangles.len()).map(|triangle| part.corners(triangle)) {
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            imbalance = imbalance.wrapping_add(walk(from, to)).wrapping_sub(walk(to, from));
+        }
+        volume += a.as_dvec3().dot(b.as_dvec3().cross(c.as_dvec3()));
+    }
+    imbalance == 0 && volume > 0.0
+}
+
+fn mean_texel(scene: &Scene, part: &Part, texture: &Texture, triangle: &[u32; 3]) -> Vec3 {
+    let bitmap = scene.bitmap(texture.bitmap);
+    let size = Vec2::from(bitmap.size().map(|side| side as f32));
+    let uvs = &part.uvs[texture.uv_set as usize];
+    let [a, b, c] = triangle.map(|i| {
+        texture.transform.transform_point2(uvs.get(i as usize).copied().unwrap_or_default())
+    });
+    let texels = (b - a).perp_dot(c - a).abs() / 2.0 * size.element_product();
+    let count = (texels as u32).clamp(4, 256);
+    let texel = |index: u32| {
+        // A golden-ratio lattice, folded onto the triangle.
+        let u = Vec2::new(
+            (index as f32 + 0.5) / count as f32,
+            (index as f32 * 0.618_034 + 0.3).fract(),
+        );
+        let u = if u.element_sum() > 1.0 { 1.0 - u } else { u };
+        let uv = a + (b - a) * u.x + (c - a) * u.y;
+        let [x, y] = [0, 1].map(|axis| {
+            ((wrapped(uv[axis], texture.wrap[axis]) * size[axis]) as u32)
+                .min(bitmap.size()[axis] - 1)
+        });
+        let [r, g, b, _] = bitmap.pixels()[y as usize * bitmap.size()[0] as usize + x as usize];
+        Vec3::from([r, g, b].map(|byte| srgb_to_linear(f32::from(byte) / 255.0)))
+    };
+    (0..count).map(texel).sum::<Vec3>() / count as f32
+}
+
+fn wrapped(coordinate: f32, wrap: Wrap) -> f32 {
+    match wrap {
+        Wrap::Repeat => coordinate.rem_euclid(1.0),
+        Wrap::Clamp => coordinate,
+        Wrap::Mirror => 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs(),
+    }
+}

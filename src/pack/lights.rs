@@ -1,0 +1,131 @@
+//! Light records, and the tree over every light that has a position.
+
+use std::collections::HashMap;
+use std::f32::consts::PI;
+
+use glam::Vec3;
+
+use super::light_tree::{self, Cluster};
+use super::{Meshes, TopLevel, emitters};
+use crate::error::{Error, Result};
+use crate::layout::{self, Emitter, LightNode, NONE, Variant};
+use crate::math::Space;
+use crate::scene::{InstanceId, Light, LightKind, Scene};
+
+/// Every shading point weighs every directional light.
+const MAX_SUNS: usize = 64;
+
+#[derive(Default)]
+pub(crate) struct Lights {
+    /// Directional lights, then point and spot lights.
+    pub punctual: Vec<layout::Light>,
+    pub sun_count: u32,
+    pub emitters: Vec<Emitter>,
+    pub nodes: Vec<LightNode>,
+    first_emitters: HashMap<(InstanceId, usize), u32>,
+    has_shapes: bool,
+}
+
+impl Lights {
+    pub fn new(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Result<Self> {
+        let shining =
+            scene.lights().map(|(_, light)| light).filter(|light| light.intensity != Vec3::ZERO);
+        let (suns, bulbs): (Vec<_>, Vec<_>) =
+            shining.partition(|light| light.kind == LightKind::Directional);
+        if suns.len() > MAX_SUNS {
+            return Err(Error::Limit(format!(
+                "at most {MAX_SUNS} directional lights are supported"
+            )));
+        }
+        let mut lights = Self { sun_count: suns.len() as u32, ..Self::default() };
+        lights.punctual.extend(suns.iter().map(|light| sun_record(light)));
+
+        let mut clusters = Vec::new();
+        for light in bulbs {
+            let record = bulb_record(light, &top.space);
+            let slot = lights.punctual.len() as u32;
+            lights.punctual.push(record);
+            lights.add(&mut clusters, NONE, slot, Some(bulb_cluster(light, &record)));
+        }
+        for part in emitters::emissive_parts(scene, meshes, top) {
+            lights.first_emitters.insert((part.instance, part.index), lights.emitters.len() as u32);
+            lights.has_shapes |= part.is_shape;
+            for (slot, cluster) in part.pieces {
+                lights.add(&mut clusters, part.instance.0, slot, cluster);
+            }
+        }
+        lights.nodes = light_tree::build(clusters, &mut lights.emitters);
+        Ok(lights)
+    }
+
+    fn add(
+        &mut self,
+        clusters: &mut Vec<(u32, Cluster)>,
+        instance: u32,
+        slot: u32,
+        cluster: Option<Cluster>,
+    ) {
+        clusters.extend(cluster.filter(|c| c.power > 0.0).map(|c| (self.emitters.len() as u32, c)));
+        self.emitters.push(Emitter { instance, slot, trail: NONE, unused: 0 });
+    }
+
+    pub fn first_emitter(&self, instance: InstanceId, part: usize) -> Option<u32> {
+        self.first_emitters.get(&(instance, part)).copied()
+    }
+
+    /// How many candidates each shading point draws from the tree. More of them pay only where
+    /// the tree's estimates are coarse.
+    pub fn tree_draws(&self) -> u32 {
+        if self.nodes.len() < 64 { 1 } else { 3 }
+    }
+
+    pub fn switch_on(&self, variant: &mut Variant) {
+        let in_tree = || self.emitters.iter().filter(|emitter| emitter.trail != NONE);
+        variant.has_suns = self.sun_count > 0;
+        variant.has_bulbs = in_tree().any(|emitter| emitter.instance == NONE);
+        variant.has_area_lights = in_tree().any(|emitter| emitter.instance != NONE);
+        variant.has_shape_lights = self.has_shapes;
+    }
+}
+
+fn sun_record(light: &Light) -> layout::Light {
+    let cap_height = 2.0 * (light.radius / 2.0).sin().powi(2);
+    layout::Light {
+        direction: light.direction.normalize(),
+        intensity: light.intensity,
+        // f32 directions cannot resolve a smaller disc.
+        size: if light.radius < 1e-4 { 0.0 } else { cap_height },
+        ..Default::default()
+    }
+}
+
+fn bulb_record(light: &Light, space: &Space) -> layout::Light {
+    let (cone_scale, cone_offset) = match light.kind {
+        LightKind::Spot { inner_angle, outer_angle } => {
+            let scale = (inner_angle.cos() - outer_angle.cos()).max(1e-3).recip();
+            (scale, -outer_angle.cos() * scale)
+        }
+        _ => (0.0, 1.0),
+    };
+    layout::Light {
+        position: space.point(light.position).as_vec3(),
+        size: (f64::from(light.radius) * space.scale).min(1e15) as f32,
+        direction: light.direction.normalize(),
+        intensity: (light.intensity.as_dvec3() * space.scale * space.scale)
+            .as_vec3()
+            .min(Vec3::splat(1e30)),
+        cone_scale,
+        cone_offset,
+    }
+}
+
+fn bulb_cluster(light: &Light, record: &layout::Light) -> Cluster {
+    let power = f64::from(record.intensity.element_sum()) / 3.0;
+    let ball = Cluster::ball(record.position, record.size, power);
+    match light.kind {
+        LightKind::Spot { outer_angle, .. } => {
+            Cluster { axis: record.direction, spread: outer_angle.min(PI), ..ball }
+        }
+        _ => ball,
+    }
+}

@@ -1,0 +1,46 @@
+//! Finds the media that a point, such as the camera, is inside.
+
+use glam::{DVec3, UVec4, Vec3};
+
+use super::Materials;
+use crate::scene::{Geometry, Part, Scene};
+
+/// Up to four medium ids, innermost first.
+pub(crate) fn media_around(scene: &Scene, materials: &Materials, point: DVec3) -> UVec4 {
+    let mut found = Vec::new();
+    for (_, instance) in scene.instances().filter(|_| materials.media.len() > 1) {
+        let bounds = scene.bounds_of(instance);
+        if bounds.is_some_and(|bounds| !bounds.contains(point)) {
+            continue;
+        }
+        let local = instance.transform.inverse().transform_point3(point);
+        let medium_of =
+            |material: crate::scene::MaterialId| materials.records[material.index()].medium;
+        let size = bounds.map_or(f64::INFINITY, |bounds| bounds.size().length());
+        match instance.geometry {
+            Geometry::Shape(shape, material) if shape.contains(local) => {
+                found.push((size, medium_of(material)))
+            }
+            Geometry::Shape(..) => {}
+            Geometry::Mesh(mesh) => {
+                let parts = scene.mesh(mesh).parts().iter();
+                let around =
+                    parts.filter(|part| medium_of(part.material) != 0 && encloses(part, local));
+                found.extend(around.map(|part| (size, medium_of(part.material))));
+            }
+        }
+    }
+    found.retain(|&(_, medium)| medium != 0);
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    UVec4::from_array(std::array::from_fn(|i| found.get(i).map_or(0, |&(_, medium)| medium)))
+}
+
+/// By the winding number, which forgives holes (Jacobson et al. 2013).
+fn encloses(part: &Part, point: DVec3) -> bool {
+    let half_angles = (0..part.triangles.len()).map(|triangle| {
+        let [a, b, c] =
+            part.corners(triangle).map(|p| (Vec3::as_dvec3(p) - point).normalize_or_zero());
+        a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+    });
+    half_angles.sum::<f64>() > std::f64::consts::PI
+}

@@ -1,0 +1,128 @@
+//! Turns a scene into the plain tables that shaders read. Nothing here touches a GPU.
+
+mod atlas;
+mod attributes;
+mod emitters;
+mod environment;
+mod geometry;
+mod light_tree;
+mod lights;
+mod materials;
+mod media;
+mod top_level;
+
+use bytemuck::Pod;
+use glam::{Vec2, Vec3};
+
+pub(crate) use atlas::{Atlas, Atlases};
+pub(crate) use environment::SkyTables;
+pub(crate) use geometry::Meshes;
+pub(crate) use lights::Lights;
+pub(crate) use materials::{Materials, slot_declarations};
+pub(crate) use media::media_around;
+pub(crate) use top_level::TopLevel;
+
+use crate::layout::{self, NONE, Row, SceneHeader, Variant};
+use crate::scene::{Geometry, Scene};
+
+/// Every table that is small or changes with edits, joined for one storage binding.
+pub(crate) struct Tables {
+    pub header: SceneHeader,
+    pub rows: Vec<Row>,
+    /// The switches that follow from the scene.
+    pub variant: Variant,
+}
+
+impl Tables {
+    pub fn new(
+        scene: &Scene,
+        meshes: &Meshes,
+        top: &TopLevel,
+        atlases: &Atlases,
+        materials: &Materials,
+        lights: &Lights,
+    ) -> Self {
+        let (mut instances, mut parts) = (top.instances.clone(), Vec::new());
+        let mut flags = Vec::with_capacity(instances.len());
+        for (id, instance) in scene.instances() {
+            let first_part = parts.len();
+            let packed = meshes.of(id, instance).map(|mesh| &mesh.parts);
+            for (index, material) in scene.materials_of(instance).into_iter().enumerate() {
+                parts.push(layout::Part {
+                    material: material.0,
+                    first_emitter: lights.first_emitter(id, index).unwrap_or(NONE),
+                    ..packed.map_or_else(Default::default, |parts| parts[index])
+                });
+            }
+            instances[id.index()].first_part = first_part as u32;
+            let flags_of = |part: &layout::Part| materials.records[part.material as usize].flags;
+            flags.push(parts[first_part..].iter().map(flags_of).fold(0, |all, flags| all | flags));
+        }
+        let with_flags =
+            |p: &layout::Placement| layout::Placement { flags: flags[p.instance as usize], ..*p };
+        let placements: Vec<_> = top.placements.iter().map(with_flags).collect();
+
+        let sky = scene.environment();
+        let mut rows = Vec::new();
+        append(&mut rows, &placements);
+        let header = SceneHeader {
+            origin: top.space.origin.as_vec3(),
+            units_per_metre: top.space.scale as f32,
+            metres_per_unit: top.space.scale.recip() as f32,
+            diameter: top.diameter,
+            top_root: top.root,
+            loose_placements: top.loose_placements,
+            sky_radiance: sky.radiance,
+            sky_turns: (sky.rotation / std::f32::consts::TAU).rem_euclid(1.0),
+            srgb_texel: atlases.srgb.texel_size(),
+            linear_texel: atlases.linear.texel_size(),
+            instances: append(&mut rows, &instances),
+            parts: append(&mut rows, &parts),
+            materials: append(&mut rows, &materials.records),
+            textures: append(&mut rows, &materials.textures),
+            media: append(&mut rows, &materials.media),
+            lights: append(&mut rows, &lights.punctual),
+            light_nodes: append(&mut rows, &lights.nodes),
+            emitters: append(&mut rows, &lights.emitters),
+            sun_count: lights.sun_count,
+            tree_draws: lights.tree_draws(),
+            unused: Vec2::ZERO,
+        };
+
+        let has_attribute = |bit| parts.iter().any(|part| part.attributes & bit != 0);
+        let is_shape = |geometry| matches!(geometry, Geometry::Shape(..));
+        let has_sky = sky.radiance.max_element() > 0.0;
+        let mut variant = Variant {
+            has_shapes: scene.instances().any(|(_, instance)| is_shape(instance.geometry)),
+            has_vertex_normals: has_attribute(layout::VERTEX_NORMAL),
+            has_tangents: has_attribute(layout::VERTEX_TANGENT),
+            has_vertex_colours: has_attribute(layout::VERTEX_COLOUR),
+            has_sky,
+            has_sky_map: has_sky && sky.map.is_some(),
+            stack_size: top.stack_size,
+            ..Variant::default()
+        };
+        materials.switch_on(&mut variant);
+        lights.switch_on(&mut variant);
+        Self { header, rows, variant }
+    }
+}
+
+/// Returns the row at which the records start.
+fn append<T: Pod>(rows: &mut Vec<Row>, records: &[T]) -> u32 {
+    let start = rows.len() as u32;
+    rows.extend_from_slice(bytemuck::cast_slice(records));
+    start
+}
+
+fn pack_snorm(pair: Vec2) -> u32 {
+    let [x, y] = pair.to_array().map(|v| (v.clamp(-1.0, 1.0) * 32767.0).round() as i16 as u16);
+    u32::from(x) | u32::from(y) << 16
+}
+
+/// The inverse of WGSL's `unpack_direction`.
+fn pack_direction(direction: Vec3) -> u32 {
+    let flat = direction.truncate() / direction.abs().element_sum();
+    let folded = (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat);
+    pack_snorm(if direction.z < 0.0 { folded } else { flat })
+}

@@ -1,0 +1,48 @@
+//! The part of a batch that stays the same through a render.
+
+use glam::{DMat3, UVec4};
+
+use super::{PixelFilter, Settings};
+use crate::layout::{self, Batch};
+use crate::math::Space;
+use crate::scene::{Camera, Projection};
+
+pub(super) fn batch_for(
+    camera: &Camera,
+    settings: &Settings,
+    space: &Space,
+    media: UVec4,
+) -> Batch {
+    let in_units = |metres: f32| (f64::from(metres) * space.scale) as f32;
+    let (orthographic, view_height) = match camera.projection {
+        Projection::Perspective { fov } => (0, 2.0 * (fov / 2.0).tan()),
+        Projection::Orthographic { height } => (1, in_units(height)),
+    };
+    let axes = DMat3::from_quat(camera.orientation).as_mat3();
+    let ([width, height], rows) = (settings.size, settings.rows());
+    Batch {
+        position: space.point(camera.position).as_vec3(),
+        right: axes.x_axis,
+        up: axes.y_axis,
+        back: axes.z_axis,
+        orthographic,
+        aperture_radius: in_units(camera.aperture_radius),
+        focus_distance: in_units(camera.focus_distance).clamp(1e-18, 1e18),
+        pixel_size: view_height / height as f32,
+        media,
+        centre_x: width as f32 / 2.0,
+        centre_y: height as f32 / 2.0,
+        pixel_filter: match settings.filter {
+            PixelFilter::Box => layout::FILTER_BOX,
+            PixelFilter::Tent => layout::FILTER_TENT,
+            PixelFilter::Gaussian => layout::FILTER_GAUSSIAN,
+        },
+        seed: settings.seed,
+        film_top: rows.start,
+        film_width: width,
+        film_height: rows.len() as u32,
+        max_bounces: settings.max_bounces,
+        clamp: settings.clamp.map_or(f32::MAX, |clamp| clamp.min(f32::MAX)),
+        ..Batch::default()
+    }
+}

@@ -1,0 +1,141 @@
+//! Viewpoints.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::Scene;
+use crate::error::{Result, require};
+use crate::math::Bounds;
+
+/// How a [`Camera`] maps the world to the image. The image's size sets the horizontal extent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// Rays fan out from the lens.
+    Perspective {
+        /// The vertical field of view, in radians.
+        fov: f32,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// The height of the view, in metres.
+        height: f32,
+    },
+}
+
+/// A viewpoint. It looks down its own -Z, with +Y up.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// A label for people.
+    pub name: String,
+    /// The centre of the lens.
+    pub position: DVec3,
+    /// From the camera's axes to the world's.
+    pub orientation: DQuat,
+    /// Perspective or orthographic.
+    pub projection: Projection,
+    /// The radius of a thin lens in metres; 0 keeps everything sharp.
+    pub aperture_radius: f32,
+    /// The distance along the view to the sharp plane.
+    pub focus_distance: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            position: DVec3::ZERO,
+            orientation: DQuat::IDENTITY,
+            projection: Projection::Perspective { fov: 40f32.to_radians() },
+            aperture_radius: 0.0,
+            focus_distance: 1.0,
+        }
+    }
+}
+
+impl Camera {
+    /// An upright camera focused on `target`, with a vertical field of view of 40 degrees.
+    pub fn looking(position: DVec3, target: DVec3) -> Result<Self> {
+        let orientation = facing(target - position, DVec3::Y);
+        require!(orientation.is_some(), "a camera at {position} cannot look at {target}");
+        let orientation = orientation.unwrap_or_default();
+        let focus_distance = position.distance(target) as f32;
+        Ok(Self { position, orientation, focus_distance, ..Self::default() })
+    }
+
+    /// A three-quarter view of the whole scene, for an image of this width over height and this
+    /// vertical field of view in radians.
+    pub fn framing(scene: &Scene, aspect: f32, fov: f32) -> Self {
+        const MARGIN: f64 = 1.08;
+        let mut bounds = scene.bounds();
+        if bounds.size() == DVec3::ZERO {
+            bounds = Bounds::around([DVec3::NEG_ONE, DVec3::ONE]);
+        }
+        let back = DVec3::new(0.55, 0.36, 1.0).normalize();
+        let orientation = facing(-back, DVec3::Y).unwrap_or_default();
+        let rise = f64::from(fov / 2.0).tan() / MARGIN;
+        let distance_to_fit = |corner: DVec3| {
+            let seen = orientation.inverse() * (corner - bounds.centre());
+            seen.z + (seen.y.abs() / rise).max(seen.x.abs() / (rise * f64::from(aspect)))
+        };
+        // Each instance's own box fits more closely than the box around them all.
+        let boxes = scene.instances().filter_map(|(_, instance)| scene.bounds_of(instance));
+        let corners = boxes.filter(|b| !b.is_empty()).flat_map(Bounds::corners);
+        let distance = corners.map(distance_to_fit).fold(bounds.size().length() / 2.0, f64::max);
+        Self {
+            position: bounds.centre() + back * distance,
+            orientation,
+            projection: Projection::Perspective { fov },
+            focus_distance: distance as f32,
+            ..Self::default()
+        }
+    }
+
+    /// The way that the camera looks.
+    pub fn forward(&self) -> DVec3 {
+        self.orientation * DVec3::NEG_Z
+    }
+
+    /// A camera posed by a transform, whose scale is ignored.
+    #[cfg(feature = "import")]
+    pub(crate) fn posed(transform: &glam::DAffine3) -> Option<Self> {
+        let orientation = facing(-transform.matrix3.z_axis, transform.matrix3.y_axis)?;
+        Some(Self { position: transform.translation, orientation, ..Self::default() })
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        require!(
+            self.position.as_vec3().is_finite() && self.orientation.is_normalized(),
+            "the camera's position or orientation is not valid"
+        );
+        match self.projection {
+            Projection::Perspective { fov } => {
+                let degrees = fov.to_degrees();
+                require!(
+                    degrees > 0.0 && degrees < 180.0,
+                    "a field of view of {degrees} degrees is not between 0 and 180"
+                );
+            }
+            Projection::Orthographic { height } => {
+                require!(is_positive(height), "an orthographic height of {height} is not above 0");
+            }
+        }
+        require!(
+            self.aperture_radius == 0.0 || is_positive(self.aperture_radius),
+            "the aperture must be finite and not negative"
+        );
+        require!(is_positive(self.focus_distance), "the focus distance must be above 0");
+        Ok(())
+    }
+}
+
+fn is_positive(value: f32) -> bool {
+    value > 0.0 && value.is_finite()
+}
+
+/// The rotation that takes -Z to `forward`. Looking along `up`, -Z takes its place.
+fn facing(forward: DVec3, up: DVec3) -> Option<DQuat> {
+    let back = -forward.try_normalize()?;
+    let right = up.cross(back).try_normalize().or(DVec3::NEG_Z.cross(back).try_normalize())?;
+    Some(DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back)).normalize())
+}

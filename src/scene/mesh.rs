@@ -1,0 +1,98 @@
+//! Triangle meshes.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::MaterialId;
+use crate::error::{Result, require};
+use crate::math::Bounds;
+
+/// Triangles that share a material. Each attribute is empty or has one entry a position.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// The vertices.
+    pub positions: Vec<Vec3>,
+    /// Indices into `positions`, counter-clockwise seen from the front.
+    pub triangles: Vec<[u32; 3]>,
+    /// The material of every triangle.
+    pub material: MaterialId,
+    /// Shading normals. Without them the triangles are flat.
+    pub normals: Vec<Vec3>,
+    /// Tangents, with the bitangent's sign in `w`. MikkTSpace supplies them when needed.
+    pub tangents: Vec<Vec4>,
+    /// Two sets of texture coordinates; (0, 0) is a bitmap's top left corner.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear RGBA, multiplied into the base colour and alpha.
+    pub colours: Vec<Vec4>,
+}
+
+impl Part {
+    /// Flat, untextured triangles.
+    pub fn new(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>, material: MaterialId) -> Self {
+        Self {
+            positions,
+            triangles,
+            material,
+            normals: Vec::new(),
+            tangents: Vec::new(),
+            uvs: Default::default(),
+            colours: Vec::new(),
+        }
+    }
+
+    pub(crate) fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        self.triangles[triangle].map(|index| self.positions[index as usize])
+    }
+
+    fn validate(&self) -> Result<()> {
+        let count = self.positions.len();
+        for (what, length) in [
+            ("normals", self.normals.len()),
+            ("tangents", self.tangents.len()),
+            ("texture coordinates", self.uvs[0].len()),
+            ("texture coordinates", self.uvs[1].len()),
+            ("colours", self.colours.len()),
+        ] {
+            require!(length == 0 || length == count, "{length} {what} for {count} positions");
+        }
+        for &index in self.triangles.as_flattened() {
+            require!((index as usize) < count, "index {index} is past the {count} vertices");
+        }
+        for (index, position) in self.positions.iter().enumerate() {
+            require!(position.is_finite(), "vertex {index} is at {position}, which is not finite");
+        }
+        Ok(())
+    }
+}
+
+/// One or more [`Part`]s that are placed together and share a BVH.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    parts: Vec<Part>,
+    bounds: Bounds,
+}
+
+impl Mesh {
+    /// Checks the parts' indices, lengths and positions.
+    pub fn new(parts: Vec<Part>) -> Result<Self> {
+        parts.iter().try_for_each(Part::validate)?;
+        let corners = parts.iter().flat_map(|p| (0..p.triangles.len()).flat_map(|i| p.corners(i)));
+        let bounds = Bounds::around(corners.map(|corner| corner.as_dvec3()));
+        Ok(Self { parts, bounds })
+    }
+
+    /// The parts. Ray queries number triangles through them in this order.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// A box around the triangles.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// The number of triangles in all parts.
+    pub fn triangle_count(&self) -> usize {
+        self.parts.iter().map(|part| part.triangles.len()).sum()
+    }
+}

@@ -1,0 +1,122 @@
+//! Every shader is valid in any feature combination, and agrees with Rust about layouts.
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+use super::harness::gpu_with;
+use crate::gpu::shader::{MODULES, Shader};
+use crate::layout::{RECORDS, Variant};
+use crate::trace::{Tally, specialised};
+
+fn validated(shader: &Shader) -> (naga::Module, ModuleInfo) {
+    let text = &shader.text;
+    let place = |location: Option<naga::SourceLocation>| {
+        shader.origin_of(location.map_or(0, |l| l.line_number))
+    };
+    let module = naga::front::wgsl::parse_str(text).unwrap_or_else(|error| {
+        panic!("{}: {}", place(error.location(text)), error.emit_to_string(text))
+    });
+    // Packing floats to 16 bits is core WebGPU, and is all that is allowed here.
+    let info = Validator::new(ValidationFlags::all(), Capabilities::default())
+        .validate(&module)
+        .unwrap_or_else(|error| {
+            panic!("{}: {}", place(error.location(text)), error.emit_to_string(text))
+        });
+    (module, info)
+}
+
+fn passes() -> impl Iterator<Item = &'static str> {
+    MODULES.iter().filter_map(|(name, _)| name.strip_prefix("passes/"))
+}
+
+#[test]
+fn every_pass_translates_to_spirv_msl_and_hlsl() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut variants = vec![Variant::with_switches(|| true), Variant::with_switches(|| false)];
+    variants.extend((0..4).map(|_| Variant::with_switches(|| random.bool())));
+    for (variant, pass) in
+        variants.iter().flat_map(|variant| passes().map(move |pass| (variant, pass)))
+    {
+        let (module, info) = validated(&specialised(pass, variant));
+        assert!(
+            !spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty()
+        );
+
+        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+        let (_, translation) =
+            msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+        assert!(translation.entry_point_names.iter().all(Result::is_ok), "{pass}");
+
+        let (mut text, options, pipeline) =
+            (String::new(), hlsl::Options::default(), Default::default());
+        let reflection =
+            hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
+        assert!(reflection.entry_point_names.iter().all(Result::is_ok), "{pass}");
+    }
+}
+
+#[test]
+fn every_wgsl_file_is_embedded_and_used() {
+    let variant = Variant::with_switches(|| true);
+    let all: String = passes().map(|pass| specialised(pass, &variant).text).collect();
+    for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl")).unwrap() {
+        let folder = folder.unwrap().path();
+        for file in std::fs::read_dir(&folder).unwrap().filter(|_| !folder.ends_with("tools")) {
+            let path = file.unwrap().path();
+            let source = std::fs::read_to_string(&path).unwrap();
+            assert!(
+                all.contains(source.lines().next().unwrap()),
+                "{} is in no pass",
+                path.display()
+            );
+        }
+    }
+}
+
+fn members(module: &naga::Module, name: &str) -> (Vec<(String, usize)>, usize) {
+    let (_, found) =
+        module.types.iter().find(|(_, kind)| kind.name.as_deref() == Some(name)).unwrap();
+    let naga::TypeInner::Struct { members, span } = &found.inner else {
+        panic!("{name} is no struct")
+    };
+    (
+        members
+            .iter()
+            .map(|member| (member.name.clone().unwrap(), member.offset as usize))
+            .collect(),
+        *span as usize,
+    )
+}
+
+#[test]
+fn rust_and_wgsl_lay_records_out_alike() {
+    for record in RECORDS {
+        let (module, _) = validated(&Shader::new(
+            "layout",
+            &format!("var<private> x: {};", record.name),
+            Vec::new(),
+        ));
+        let in_rust = record.fields.iter().map(|field| (field.name.into(), field.offset)).collect();
+        assert_eq!(members(&module, record.name), (in_rust, record.size), "{}", record.name);
+        assert_eq!(record.size % 16, 0, "{}", record.name);
+    }
+    assert_eq!(size_of::<crate::bvh::Node>(), 5 * 16);
+
+    let (module, _) = validated(&specialised("advance", &Variant::with_switches(|| true)));
+    let header = members(&module, "Queues").0;
+    assert!(header.ends_with(&[
+        ("tally".into(), Tally::BYTES.start as usize),
+        ("entries".into(), Tally::BYTES.end as usize)
+    ]));
+}
+
+#[test]
+fn a_compile_error_names_its_source_file() {
+    let shader = Shader::new(
+        "broken",
+        "//import core/math\n\nfn f() -> f32 { return missing; }",
+        Vec::new(),
+    );
+    let error = gpu_with(wgpu::Limits::default()).kernel(shader, &[]).unwrap_err();
+    assert!(error.to_string().contains("wgsl/broken.wgsl:3"), "{error}");
+}

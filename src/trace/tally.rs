@@ -1,0 +1,48 @@
+//! The counts that the passes keep in the queue buffer's header.
+
+use std::ops::Range;
+
+use super::Pool;
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::layout::{TALLY_CUT_SHORT, TALLY_NODES, TALLY_PRIMARY, TALLY_TRIANGLES, TALLY_WORDS};
+
+/// Each array holds primary, bounce and shadow rays.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub rays: [u64; 3],
+    /// Counted only by a variant that `counts_work`.
+    pub nodes: [u64; 3],
+    pub triangles: [u64; 3],
+}
+
+impl Tally {
+    /// Where `Queues` in `wgsl/state/queues.wgsl` has it: after five words, and before the entries.
+    pub const BYTES: Range<u64> = 20..20 + 4 * TALLY_WORDS as u64;
+
+    pub fn clear(encoder: &mut wgpu::CommandEncoder, pool: &Pool) {
+        encoder.clear_buffer(&pool.queues, 0, Some(Self::BYTES.end));
+    }
+
+    /// Fails if any ray went unanswered, since the image would then be wrong.
+    pub async fn read(gpu: &Gpu, pool: &Pool) -> Result<Self> {
+        let totals: Vec<u64> = gpu.read(&pool.queues, Self::BYTES).await?;
+        if totals[TALLY_CUT_SHORT as usize] > 0 {
+            return Err(Self::cut_short());
+        }
+        let three = |first: u32| std::array::from_fn(|kind| totals[first as usize + kind]);
+        Ok(Self {
+            rays: three(TALLY_PRIMARY),
+            nodes: three(TALLY_NODES),
+            triangles: three(TALLY_TRIANGLES),
+        })
+    }
+
+    pub fn cut_short() -> Error {
+        Error::Device(
+            "the driver cut a long shader loop short, as old versions of lavapipe do at 65,535 \
+             iterations. Use a newer Mesa or another adapter for this scene"
+                .into(),
+        )
+    }
+}

@@ -1,0 +1,267 @@
+//! The scene as it lives on the device. An edit redoes only what depends on it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use web_time::Instant;
+use wgpu::{BindingResource, TextureDimension, TextureFormat, TextureViewDimension};
+
+use crate::bvh::Node;
+use crate::error::Result;
+use crate::gpu::{Binding, Gpu, GrowingBuffer};
+use crate::layout::{ALBEDO_IORS, ALBEDO_STEPS, SceneHeader, Variant};
+use crate::pack::{Atlas, Atlases, Lights, Materials, Meshes, SkyTables, Tables, TopLevel};
+use crate::scene::{EnvironmentMap, Revisions, Scene};
+
+/// Half floats, written by `scripts/make-albedo-table`.
+pub(crate) const ALBEDO_TABLE: &[u8] = include_bytes!("../assets/albedo-table.f16");
+
+/// What a scene takes on the device.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SceneStats {
+    /// The time that the last change took to build and upload.
+    pub build_time: Duration,
+    /// Bytes of BVH nodes.
+    pub node_bytes: u64,
+    /// Bytes of triangles and vertex attributes.
+    pub triangle_bytes: u64,
+    /// Bytes of instances, materials and lights.
+    pub table_bytes: u64,
+    /// Bytes of textures and the environment map.
+    pub texture_bytes: u64,
+    /// What had to be reduced to fit the device.
+    pub warnings: Vec<String>,
+}
+
+/// How much of a scene is needed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Detail {
+    Geometry,
+    Everything,
+}
+
+/// The steps between a scene and its tables, kept so that edits can reuse them.
+pub(crate) struct Packed {
+    revisions: Revisions,
+    meshes: Meshes,
+    atlases: Atlases,
+    lights: Lights,
+    pub top: TopLevel,
+    pub materials: Materials,
+}
+
+pub(crate) struct Resident {
+    gpu: Gpu,
+    detail: Detail,
+    /// None until a scene has been uploaded whole.
+    pub packed: Option<Packed>,
+    pub variant: Variant,
+    pub layout: wgpu::BindGroupLayout,
+    pub stats: SceneStats,
+    header: wgpu::Buffer,
+    nodes: GrowingBuffer,
+    triangles: GrowingBuffer,
+    attributes: GrowingBuffer,
+    tables: GrowingBuffer,
+    sampler: wgpu::Sampler,
+    atlases: [wgpu::Texture; 2],
+    sky_map: Option<Arc<EnvironmentMap>>,
+    sky: [wgpu::Texture; 2],
+    albedo: wgpu::Texture,
+}
+
+impl Resident {
+    pub fn new(gpu: &Gpu, detail: Detail) -> Result<Self> {
+        use Binding::*;
+        let (array, volume) =
+            (Filtered(TextureViewDimension::D2Array), Filtered(TextureViewDimension::D3));
+        let size = [ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_IORS + 1];
+        let albedo =
+            gpu.texture("albedo table", size, TextureDimension::D3, TextureFormat::Rgba16Float);
+        gpu.write_texture(&albedo, [0; 3], size, ALBEDO_TABLE);
+        let linear = wgpu::FilterMode::Linear;
+        let sampler = wgpu::SamplerDescriptor {
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        };
+        Ok(Self {
+            gpu: gpu.clone(),
+            detail,
+            packed: None,
+            variant: Variant::default(),
+            layout: gpu.layout(&[
+                Uniform, Read, Read, Read, Read, Sampler, array, array, Unfiltered, Unfiltered,
+                volume,
+            ]),
+            stats: SceneStats::default(),
+            header: gpu.uniform::<SceneHeader>(),
+            nodes: GrowingBuffer::new(gpu, "the scene's BVH nodes")?,
+            triangles: GrowingBuffer::new(gpu, "the scene's triangles")?,
+            attributes: GrowingBuffer::new(gpu, "the scene's vertex attributes")?,
+            tables: GrowingBuffer::new(gpu, "the scene's instances, materials and lights")?,
+            sampler: gpu.device.create_sampler(&sampler),
+            atlases: upload_atlases(gpu, &mut Atlases::default()),
+            sky_map: None,
+            sky: upload_sky(gpu, None),
+            albedo,
+        })
+    }
+
+    /// Brings the device up to date, and returns whether anything changed.
+    pub fn sync(&mut self, scene: &Scene) -> Result<bool> {
+        if self.packed.as_ref().is_some_and(|packed| packed.revisions == scene.revisions) {
+            return Ok(false);
+        }
+        let start = Instant::now();
+        let previous = self.packed.take();
+        let packed = self.repack(scene, previous)?;
+        let Packed { meshes, top, atlases, materials, lights, .. } = &packed;
+        let tables = Tables::new(scene, meshes, top, atlases, materials, lights);
+        self.tables.fill(&self.gpu, &tables.rows)?;
+        self.gpu.write(&self.header, 0, &[tables.header]);
+        self.variant = Variant { workgroup_size: self.gpu.workgroup_size(), ..tables.variant };
+
+        let map = scene.environment().map.clone().filter(|_| self.detail == Detail::Everything);
+        if map.as_ref().map(Arc::as_ptr) != self.sky_map.as_ref().map(Arc::as_ptr) {
+            self.sky = upload_sky(&self.gpu, map.as_deref());
+            self.sky_map = map;
+        }
+        self.gpu.queue.submit([]);
+        self.gpu.check()?;
+        self.stats = self.measure(&packed.atlases, start.elapsed());
+        self.packed = Some(packed);
+        Ok(true)
+    }
+
+    fn repack(&mut self, scene: &Scene, previous: Option<Packed>) -> Result<Packed> {
+        let (gpu, now, full) = (&self.gpu, scene.revisions, self.detail == Detail::Everything);
+        let before = previous.as_ref().map(|packed| packed.revisions).unwrap_or_default();
+        let (meshes, top, atlases, lights) = match previous {
+            Some(p) => (Some(p.meshes), Some(p.top), Some(p.atlases), Some(p.lights)),
+            None => Default::default(),
+        };
+
+        let recipe = Meshes::recipe(scene, full);
+        let meshes = meshes.filter(|meshes| meshes.recipe == recipe);
+        let new_meshes = meshes.is_none();
+        let mut meshes = meshes.map_or_else(|| Meshes::new(scene, recipe), Ok)?;
+        if new_meshes {
+            self.triangles.fill(gpu, &meshes.triangles)?;
+            self.attributes.fill(gpu, &std::mem::take(&mut meshes.attributes))?;
+        }
+
+        let top = top.filter(|_| !new_meshes && before.instances == now.instances);
+        let new_top = top.is_none();
+        let top = top.map_or_else(|| TopLevel::new(scene, &meshes), Ok)?;
+        if new_top {
+            // No top level has more nodes than instances, so moving them never outgrows this.
+            let room = (meshes.nodes.len() + scene.instances().len()) * size_of::<Node>();
+            if self.nodes.reserve(gpu, room)? || new_meshes {
+                gpu.write(&self.nodes.buffer, 0, &meshes.nodes);
+            }
+            gpu.write(&self.nodes.buffer, meshes.nodes.len(), &top.nodes);
+        }
+
+        let recipe = if full { Atlases::recipe(scene) } else { Default::default() };
+        let atlases = match atlases.filter(|atlases| atlases.recipe == recipe) {
+            Some(atlases) => atlases,
+            None => {
+                let mut atlases =
+                    Atlases::new(scene, recipe, gpu.device.limits().max_texture_dimension_2d)?;
+                self.atlases = upload_atlases(gpu, &mut atlases);
+                atlases
+            }
+        };
+
+        let same_lights =
+            !new_top && (before.lights, before.materials) == (now.lights, now.materials);
+        let lights = match lights.filter(|_| same_lights) {
+            Some(lights) => lights,
+            None if full => Lights::new(scene, &meshes, &top)?,
+            None => Lights::default(),
+        };
+        let materials = Materials::new(scene, &atlases)?;
+        Ok(Packed { revisions: now, meshes, atlases, lights, top, materials })
+    }
+
+    /// Group 0 of every pass that reads the scene. It is stale after a `sync` that changed anything.
+    pub fn bind_group(&self) -> wgpu::BindGroup {
+        let dimension = Some(TextureViewDimension::D2Array);
+        let as_array = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
+        let atlases = self.atlases.each_ref().map(|atlas| atlas.create_view(&as_array));
+        let others =
+            [&self.sky[0], &self.sky[1], &self.albedo].map(|t| t.create_view(&Default::default()));
+        let tables = [&self.nodes, &self.triangles, &self.attributes, &self.tables]
+            .map(|table| &table.buffer);
+        let buffers = [&self.header].into_iter().chain(tables).map(wgpu::Buffer::as_entire_binding);
+        let views = atlases.iter().chain(&others).map(BindingResource::TextureView);
+        self.gpu.bind(
+            &self.layout,
+            buffers.chain([BindingResource::Sampler(&self.sampler)]).chain(views),
+        )
+    }
+
+    fn measure(&self, atlases: &Atlases, build_time: Duration) -> SceneStats {
+        let bytes =
+            |texture: &wgpu::Texture| texture.format().theoretical_memory_footprint(texture.size());
+        let mut warnings = atlases.warnings.clone();
+        let kept = [self.sky[0].width(), self.sky[0].height()];
+        if self.sky_map.as_ref().is_some_and(|map| map.size() != kept) {
+            warnings.push(format!(
+                "the environment map was reduced to {}x{} to fit the device",
+                kept[0], kept[1]
+            ));
+        }
+        SceneStats {
+            build_time,
+            node_bytes: self.nodes.buffer.size(),
+            triangle_bytes: self.triangles.buffer.size() + self.attributes.buffer.size(),
+            table_bytes: self.tables.buffer.size(),
+            texture_bytes: self.atlases.iter().chain(&self.sky).map(bytes).sum(),
+            warnings,
+        }
+    }
+}
+
+fn upload_atlases(gpu: &Gpu, atlases: &mut Atlases) -> [wgpu::Texture; 2] {
+    let upload = |atlas: &mut Atlas, format| {
+        let texture = gpu.texture("texture atlas", atlas.size, TextureDimension::D2, format);
+        for tile in std::mem::take(&mut atlas.tiles) {
+            gpu.write_texture(
+                &texture,
+                tile.corner,
+                [tile.size[0], tile.size[1], 1],
+                tile.pixels.as_flattened(),
+            );
+        }
+        texture
+    };
+    [
+        upload(&mut atlases.srgb, TextureFormat::Rgba8UnormSrgb),
+        upload(&mut atlases.linear, TextureFormat::Rgba8Unorm),
+    ]
+}
+
+/// The map and its distribution.
+fn upload_sky(gpu: &Gpu, map: Option<&EnvironmentMap>) -> [wgpu::Texture; 2] {
+    // A map past 8192 texels wide would take gigabytes as floats.
+    let limit = gpu.device.limits().max_texture_dimension_2d.min(8193);
+    let sky = map.map(|map| SkyTables::new(map, limit));
+    let [width, height] = sky.as_ref().map_or([0; 2], |sky| sky.size);
+    let sizes = [[width, height, 1], [width + 1, height + 1, 1]];
+    let texels =
+        gpu.texture("environment map", sizes[0], TextureDimension::D2, TextureFormat::Rgba32Float);
+    let cdf = gpu.texture(
+        "environment distribution",
+        sizes[1],
+        TextureDimension::D2,
+        TextureFormat::R32Float,
+    );
+    if let Some(sky) = sky {
+        gpu.write_texture(&texels, [0; 3], sizes[0], bytemuck::cast_slice(&sky.texels));
+        gpu.write_texture(&cdf, [0; 3], sizes[1], bytemuck::cast_slice(&sky.cdf));
+    }
+    [texels, cdf]
+}

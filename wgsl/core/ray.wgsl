@@ -1,0 +1,19 @@
+// Rays, and what they hit.
+
+// Hits lie in (t_min, t_max], and t counts lengths of the direction.
+struct Ray {
+    origin: vec3f,
+    t_min: f32,
+    direction: vec3f,
+    t_max: f32,
+}
+
+struct Hit {
+    t: f32,
+    uv: vec2f,
+    // NONE for a miss.
+    instance: u32,
+    primitive: u32,
+    // Where the triangle is stored, or the face of a shape.
+    slot: u32,
+}

@@ -1,0 +1,120 @@
+// Next-event estimation. The sky, each directional light and a few draws from the light tree are
+// candidates. One gets the shadow ray, chosen by what it would add (Talbot et al. 2005).
+//import lights/environment lights/punctual lights/area lights/tree bsdf/layered
+
+struct DirectLight {
+    direction: vec3f,
+    end: vec3f,
+    is_distant: bool,
+    // Whether it lies behind the surface.
+    transmitted: bool,
+    // What it adds if nothing is in the way.
+    light: vec3f,
+}
+
+fn far_candidate_count() -> u32 {
+    return u32(HAS_SKY) + select(0u, scene.sun_count, HAS_SUNS);
+}
+
+fn sample_local_light(receiver: Receiver, u: vec3f) -> LightSample {
+    var pick = u.z;
+    let choice = choose_emitter(receiver, &pick);
+    var sample: LightSample;
+    if choice.probability <= 1e-20 {
+        return sample;
+    }
+    let emitter = emitter_at(choice.emitter);
+    if HAS_BULBS && (!HAS_AREA_LIGHTS || emitter.instance == NONE) {
+        sample = sample_bulb(light_at(emitter.slot), receiver.position, u.xy);
+    } else {
+        sample = sample_area_light(emitter, receiver.position, vec3f(u.xy, pick));
+    }
+    let rate = choice.probability * f32(scene.tree_draws);
+    sample.weight /= rate;
+    sample.pdf *= rate;
+    return sample;
+}
+
+// The density with which light sampling finds this point on an emitter.
+fn local_light_pdf(receiver: Receiver, surface: Surface) -> f32 {
+    if !HAS_AREA_LIGHTS || surface.emitter == NONE {
+        return 0.0;
+    }
+    let emitter = emitter_at(surface.emitter);
+    let rate = emitter_probability(receiver, emitter) * f32(scene.tree_draws);
+    return rate * area_light_pdf(emitter, receiver.position, surface.position);
+}
+
+// The MIS weight of a scattered ray that found a light. A `scatter_pdf` of 0 is a mirror's or the camera's.
+fn scatter_weight(scatter_pdf: f32, light_pdf: f32) -> f32 {
+    if scatter_pdf == 0.0 || light_pdf == 0.0 || !SAMPLES_LIGHTS {
+        return 1.0;
+    }
+    return select(0.0, mis_weight(scatter_pdf, light_pdf), SAMPLES_BSDFS);
+}
+
+// What a ray that leaves the scene finds.
+fn distant_light(receiver: Receiver, direction: vec3f, scatter_pdf: f32) -> vec3f {
+    var light = vec3f(0.0);
+    if HAS_SKY {
+        let sky = sky_towards(receiver, direction);
+        light = sky.rgb * scatter_weight(scatter_pdf, sky.a);
+    }
+    for (var i = 0u; HAS_SUNS && i < scene.sun_count; i++) {
+        let sun = sun_towards(light_at(i), direction);
+        light += sun.rgb * scatter_weight(scatter_pdf, sun.a);
+    }
+    return light;
+}
+
+// `occlusion` dims only the lights that scattered rays can also find.
+fn sample_direct_light(receiver: Receiver, bsdf: Bsdf, occlusion: f32, u: vec4f) -> DirectLight {
+    let far_count = far_candidate_count();
+    let draws = select(0u, scene.tree_draws, HAS_AREA_LIGHTS || HAS_BULBS);
+    var pick = u.w;
+    // One reservoir for distant lights and one for local ones.
+    var far: DirectLight;
+    var near: DirectLight;
+    var totals = vec2f(0.0);
+    for (var i = 0u; i < far_count + draws; i++) {
+        let is_distant = i < far_count;
+        var sample: LightSample;
+        if HAS_SKY && i == 0u {
+            sample = sample_sky(receiver, u.xy);
+        } else if HAS_SUNS && is_distant {
+            sample = sample_sun(light_at(i - u32(HAS_SKY)), u.xy);
+        } else if HAS_AREA_LIGHTS || HAS_BULBS {
+            sample = sample_local_light(receiver, vec3f(u.xy, min((f32(i - far_count) + u.z) / f32(draws), BELOW_ONE)));
+        }
+        let transmitted = bsdf_transmits(bsdf) && dot(sample.direction, bsdf.geometric_normal) < 0.0;
+        let scattered = bsdf_evaluate(bsdf, sample.direction, transmitted);
+        var light = sample.weight * scattered.value;
+        if sample.pdf > 0.0 {
+            light *= occlusion * select(1.0, mis_weight(sample.pdf, scattered.pdf), SAMPLES_BSDFS) * f32(SAMPLES_LIGHTS);
+        }
+        let worth = mean3(light);
+        if worth > 1e-30 {
+            totals += select(vec2f(0.0, worth), vec2f(worth, 0.0), is_distant);
+            if decide(&pick, worth / select(totals.y, totals.x, is_distant)) {
+                let candidate = DirectLight(sample.direction, sample.end, is_distant, transmitted, light / worth);
+                if is_distant {
+                    far = candidate;
+                } else {
+                    near = candidate;
+                }
+            }
+        }
+    }
+
+    // Neither kind may starve the other: a sun that a roof blocks must leave rays for the lamps.
+    var far_share = f32(totals.x > 0.0);
+    if totals.x > 0.0 && totals.y > 0.0 {
+        far_share = clamp(totals.x / (totals.x + totals.y), 0.1, 0.8);
+    }
+    if pick < far_share {
+        far.light *= totals.x / far_share;
+        return far;
+    }
+    near.light *= totals.y / (1.0 - far_share);
+    return near;
+}

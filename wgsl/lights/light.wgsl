@@ -1,0 +1,23 @@
+// What every kind of light takes and gives.
+//import core/math
+
+// A point that gathers light.
+struct Receiver {
+    position: vec3f,
+    // Zero where light counts from every side.
+    normal: vec3f,
+}
+
+struct LightSample {
+    direction: vec3f,
+    // Where a shadow ray must end, unless the light is infinitely far away.
+    end: vec3f,
+    // Radiance divided by the density of the sample; zero for a failed sample.
+    weight: vec3f,
+    // The density by solid angle, or 0 if no scattered ray can find this light.
+    pdf: f32,
+}
+
+fn is_one_sided(receiver: Receiver) -> bool {
+    return any(receiver.normal != vec3f(0.0));
+}

@@ -1,0 +1,55 @@
+// Prepares the denoiser's input: illumination with the variance of its mean, and packed guides.
+// Light that came straight from emitters and sky stays out, so that lamps keep their edges.
+//import state/film
+
+@group(1) @binding(0) var<storage, read_write> guides: array<vec4u>;
+@group(1) @binding(2) var<storage, read_write> filtered: array<vec4f>;
+
+fn illumination(at: u32) -> vec3f {
+    return min(scattered_light(at) / modulation(at), vec3f(1e15));
+}
+
+fn depth_step(pixel: vec2i, axis: vec2i, depth: f32) -> f32 {
+    let last = vec2i(vec2u(job.width, job.height)) - 1;
+    let before = film_normal_depth[film_index(max(pixel - axis, vec2i(0)))].w;
+    let after = film_normal_depth[film_index(min(pixel + axis, last))].w;
+    // The smaller step is the surface's own slope; the larger may cross a silhouette.
+    return min(abs(depth - before), abs(after - depth));
+}
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
+    if !is_on_film(pixel) {
+        return;
+    }
+    let at = film_index(pixel);
+    let count = max(film_radiance[at].w, 1.0);
+    let light = illumination(at);
+    let own = luminance(light);
+
+    var moments = vec3f(0.0);
+    var brightest = 0.0;
+    for (var i = 0; i < 9; i++) {
+        let other = pixel + vec2i(i % 3 - 1, i / 3 - 1);
+        if i != 4 && is_on_film(other) {
+            let value = luminance(illumination(film_index(other)));
+            moments += vec3f(1.0, value, value * value);
+            brightest = max(brightest, value);
+        }
+    }
+    let mean = moments.y / max(moments.x, 1.0);
+    let spatial = max(moments.z / max(moments.x, 1.0) - mean * mean, 0.0);
+    // A few samples say little about their own spread, so neighbours speak for them at first.
+    let temporal = film_seen[at].w / (count * max(count - 1.0, 1.0) * square(luminance(modulation(at))));
+    let variance = mix(max(spatial, temporal), temporal, saturate((count - 2.0) / 6.0));
+
+    // A pixel that outshines all its neighbours by no more than its own noise is a firefly.
+    let ceiling = max(1.5 * brightest, own - 1.5 * sqrt(variance));
+    let kept = select(1.0, ceiling / max(own, 1e-20), own > ceiling && moments.x > 0.0);
+    filtered[at] = vec4f(light * kept, variance * kept);
+
+    let normal_depth = film_normal_depth[at];
+    let slope = max(depth_step(pixel, vec2i(1, 0), normal_depth.w), depth_step(pixel, vec2i(0, 1), normal_depth.w));
+    guides[at] = vec4u(pack_direction(normal_depth.xyz), pack4x8unorm(sqrt(saturate(film_albedo[at]))), bitcast<vec2u>(vec2f(normal_depth.w, slope)));
+}

@@ -1,0 +1,16 @@
+// Measures a coarse grid of the film, from which the CPU chooses an exposure.
+//import state/film
+
+// For each cell, the mean luminance of scattered light, of albedo, and of all light.
+@group(1) @binding(0) var<storage, read_write> cells: array<vec4f>;
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    var sum = vec3f(0.0);
+    for (var i = 0u; i < 64u; i++) {
+        let pixel = (id.xy * 8u + vec2u(i % 8u, i / 8u)) * vec2u(job.width, job.height) / (METER_CELLS * 8u);
+        let at = film_index(vec2i(pixel));
+        sum += vec3f(luminance(scattered_light(at)), luminance(film_albedo[at].rgb), luminance(film_radiance[at].rgb));
+    }
+    cells[id.y * METER_CELLS + id.x] = vec4f(sum / 64.0, 0.0);
+}

@@ -1,0 +1,180 @@
+// Takes every queued path through one event: it gathers what the ray found, queues a shadow ray
+// towards a light, and scatters.
+//import state/paths state/queues scene/vertex lights/direct
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= queues.ray_count {
+        return;
+    }
+    let index = queued(queues.ray_queue, id.x);
+    let source = sampler_of_path(index);
+    var path = load_path(index);
+    var vertex: Vertex;
+    if !arrive(index, source, &path, &vertex) {
+        return;
+    }
+    let distance = length(vertex.position - path.origin);
+    path.cone.x += path.cone.y * distance;
+    if KEEPS_GUIDES && (path.flags & PATH_HAS_GUIDES) == 0u {
+        record_guides(index, &path, vertex, distance);
+    }
+    if path.bounces >= batch.max_bounces {
+        return;
+    }
+    if bsdf_rough_share(vertex.bsdf) > 0.0 {
+        queue_shadow_ray(index, path, vertex, sample_set(source, SET_LIGHT, path.bounces));
+    }
+    if scatter(&path, vertex, sample_set(source, SET_SCATTER, path.bounces)) {
+        store_path(index, path);
+        push_ray(index);
+    }
+}
+
+fn previous_receiver(path: Path) -> Receiver {
+    return Receiver(path.origin, select(vec3f(0.0), path.normal, (path.flags & PATH_ONE_SIDED) != 0u));
+}
+
+// Follows the ray to its end and gathers the light there. Returns whether the path scatters.
+fn arrive(index: u32, source: Sampler, path: ptr<function, Path>, vertex: ptr<function, Vertex>) -> bool {
+    let hit = load_hit(index);
+    let direction = (*path).direction;
+    if HAS_VOLUMES && (*path).media.x != 0u {
+        let length = select(hit.t - (*path).resume_t, scene.diameter, hit.instance == NONE);
+        let u = sample_set(source, SET_MEDIUM, (*path).bounces + ((*path).crossings << 12u));
+        let flight = fly(medium_at((*path).media.x), length, (*path).throughput, u.xy);
+        (*path).throughput *= flight.weight;
+        if flight.scatters {
+            *vertex = medium_vertex((*path).origin + direction * ((*path).resume_t + flight.distance), direction, (*path).media);
+            return true;
+        }
+    }
+    if hit.instance == NONE {
+        finish(index, *path, distant_light(previous_receiver(*path), direction, (*path).pdf));
+        return false;
+    }
+
+    let surface = surface_at(hit.instance, hit.slot, hit.uv, (*path).origin + direction * hit.t);
+    let material = material_at(surface.material);
+    let front = dot(surface.normal, direction) <= 0.0;
+    if HAS_VOLUMES && is_hidden_boundary((*path).media, material, front) {
+        (*path).media = media_crossing((*path).media, material.medium, front);
+        (*path).resume_t = hit.t;
+        (*path).resume_instance = hit.instance;
+        (*path).crossings += 1u;
+        store_path(index, *path);
+        push_ray(index);
+        return false;
+    }
+
+    let width = (*path).cone.x + (*path).cone.y * length(surface.position - (*path).origin);
+    let lookup = Lookup(surface.coordinates, width * surface.uv_density);
+    if HAS_UNLIT && (material.flags & MATERIAL_UNLIT) != 0u {
+        finish(index, *path, base_colour(material, lookup));
+        return false;
+    }
+    if HAS_EMISSION {
+        gather_emission(index, *path, surface, material);
+    }
+    if (*path).bounces >= batch.max_bounces {
+        return false;
+    }
+    *vertex = surface_vertex(surface, material, lookup, -direction, (*path).media, path_wavelength(source, path, material));
+    return true;
+}
+
+fn gather_emission(index: u32, path: Path, surface: Surface, material: Material) {
+    let radiance = emitted(material, surface, -path.direction);
+    if max3(radiance) > 0.0 {
+        var light_pdf = 0.0;
+        if path.pdf > 0.0 {
+            light_pdf = local_light_pdf(previous_receiver(path), surface);
+        }
+        gather(index, path.throughput * radiance * scatter_weight(path.pdf, light_pdf), path.bounces);
+    }
+}
+
+// Ends a path on the sky or an unlit surface. Seen in a mirror, that is what guides the denoiser.
+fn finish(index: u32, path: Path, radiance: vec3f) {
+    gather(index, path.throughput * radiance, path.bounces);
+    if KEEPS_GUIDES && path.bounces > 0u && (path.flags & PATH_HAS_GUIDES) == 0u {
+        store_floats(PLANE_ALBEDO, index, vec4f(min(path.throughput * radiance, vec3f(1.0)), 0.0));
+    }
+}
+
+// Narrows the path to one wavelength at its first dispersive surface. Returns 0 until then.
+fn path_wavelength(source: Sampler, path: ptr<function, Path>, material: Material) -> f32 {
+    let has_one = ((*path).flags & PATH_HAS_WAVELENGTH) != 0u;
+    if !HAS_DISPERSION || !(has_one || medium_at(material.medium).dispersion > 0.0) {
+        return 0.0;
+    }
+    let u = sample_set(source, SET_WAVELENGTH, 0u).x;
+    if !has_one {
+        (*path).throughput *= wavelength_colour(u);
+        (*path).flags |= PATH_HAS_WAVELENGTH;
+    }
+    return wavelength_from(u);
+}
+
+// Depth is that of the first surface. Albedo and normal come from the first that is not mostly
+// mirror or clear glass, so that what is seen in those stays sharp.
+fn record_guides(index: u32, path: ptr<function, Path>, vertex: Vertex, distance: f32) {
+    let depth = select(load_floats(PLANE_NORMAL_DEPTH, index).w, distance, (*path).bounces == 0u);
+    let normal = select(vertex.bsdf.lambert.normal, -(*path).direction, vertex.bsdf.in_medium);
+    store_floats(PLANE_NORMAL_DEPTH, index, vec4f(normal, depth));
+    store_floats(PLANE_ALBEDO, index, vec4f(min((*path).throughput * vertex.bsdf.albedo, vec3f(3.0)), 0.0));
+    if bsdf_rough_share(vertex.bsdf) > 0.2 {
+        (*path).flags |= PATH_HAS_GUIDES;
+    }
+}
+
+fn queue_shadow_ray(index: u32, path: Path, vertex: Vertex, u: vec4f) {
+    let direct = sample_direct_light(receiver_at(vertex), vertex.bsdf, vertex.occlusion, u);
+    var ray = ShadowRay(departure(vertex, direct.direction, direct.transmitted), direct.direction, FAR, path.throughput * direct.light, vertex.media.x, path.bounces + 1u);
+    if max3(ray.light) <= 0.0 {
+        return;
+    }
+    if direct.transmitted {
+        ray.light *= vertex.compression;
+        ray.medium = vertex.media_beyond.x;
+    }
+    if !direct.is_distant {
+        ray.direction = normalize_or(direct.end - ray.origin, direct.direction);
+        ray.length = length(direct.end - ray.origin) * (1.0 - 16.0 * ULP);
+    }
+    store_shadow_ray(index, ray);
+    push_shadow(index);
+}
+
+// Picks the next ray, and returns whether the path goes on.
+fn scatter(path: ptr<function, Path>, vertex: Vertex, u: vec4f) -> bool {
+    let sample = bsdf_sample(vertex.bsdf, u.xyz);
+    (*path).throughput *= sample.weight * (vertex.occlusion * select(1.0, vertex.compression, sample.transmitted));
+    (*path).media = select(vertex.media, vertex.media_beyond, sample.transmitted);
+    (*path).bounces += 1u;
+
+    // Russian roulette, on the throughput that will be left once the path is out of any glass.
+    let strength = max3((*path).throughput) * square(medium_ior((*path).media.x, 0.0));
+    let survival = select(f32(strength > 0.0), min(strength * ROULETTE_GRACE, 1.0), (*path).bounces >= ROULETTE_FROM_BOUNCE);
+    if u.w >= survival {
+        return false;
+    }
+    (*path).throughput /= survival;
+
+    let receiver = receiver_at(vertex);
+    (*path).origin = departure(vertex, sample.wi, sample.transmitted);
+    (*path).direction = sample.wi;
+    (*path).pdf = sample.pdf;
+    (*path).normal = receiver.normal;
+    (*path).flags = ((*path).flags & ~PATH_ONE_SIDED) | select(0u, PATH_ONE_SIDED, is_one_sided(receiver));
+    (*path).resume_t = 0.0;
+    if sample.pdf > 0.0 {
+        // A small fraction of the lobe's width, so that coarser textures never show.
+        (*path).cone.y = max((*path).cone.y, 0.02 * inverseSqrt(max(sample.pdf, 0.1)));
+    }
+    return true;
+}
+
+const ROULETTE_FROM_BOUNCE = 2u;
+// Paths are spared until their throughput falls below one over this.
+const ROULETTE_GRACE = 4.0;

@@ -1,0 +1,64 @@
+// A point at which a path scatters, and how new rays leave it.
+//import scene/materials scene/media bsdf/dispersion lights/light
+
+struct Vertex {
+    position: vec3f,
+    bsdf: Bsdf,
+    // As in `Surface`; all zero in a medium. The bulge is towards the viewer.
+    offset: f32,
+    bulge: f32,
+    size: f32,
+    // The media on the viewer's side and on the far side.
+    media: vec4u,
+    media_beyond: vec4u,
+    // What radiance is multiplied by on its way from the far side: the ratio of squared indices.
+    compression: f32,
+    occlusion: f32,
+}
+
+fn medium_vertex(position: vec3f, direction: vec3f, media: vec4u) -> Vertex {
+    return Vertex(position, bsdf_in_medium(direction, medium_at(media.x).anisotropy), 0.0, 0.0, 0.0, media, media, 1.0, 1.0);
+}
+
+// `wavelength` is 0 for a path that still carries all colours.
+fn medium_ior(id: u32, wavelength: f32) -> f32 {
+    if !HAS_VOLUMES {
+        return 1.0;
+    }
+    let medium = medium_at(id);
+    if HAS_DISPERSION && wavelength > 0.0 {
+        return dispersed_ior(medium.ior, medium.dispersion, wavelength);
+    }
+    return medium.ior;
+}
+
+fn surface_vertex(surface: Surface, material: Material, lookup: Lookup, wo: vec3f, media: vec4u, wavelength: f32) -> Vertex {
+    let front = dot(surface.normal, wo) >= 0.0;
+    let facing = select(-1.0, 1.0, front);
+    let beyond = media_crossing(media, material.medium, front);
+    var layers = layers_at(material, surface, lookup, facing);
+    layers.solid = HAS_VOLUMES && material.medium != 0u;
+    layers.eta = material.ior / medium_ior(media.x, wavelength);
+    if layers.solid {
+        let inward = medium_ior(material.medium, wavelength) / medium_ior(select(beyond.x, media.x, front), wavelength);
+        layers.eta = select(1.0 / inward, inward, front);
+    }
+    let compression = select(1.0, 1.0 / square(layers.eta), layers.solid);
+    return Vertex(surface.position, bsdf_for(layers, wo), surface.offset, surface.bulge * facing, surface.size, media, beyond, compression, baked_occlusion(material, lookup));
+}
+
+fn receiver_at(vertex: Vertex) -> Receiver {
+    return Receiver(vertex.position, select(vertex.bsdf.lambert.normal, vec3f(0.0), bsdf_transmits(vertex.bsdf)));
+}
+
+// Where a ray towards `wi` starts. One that grazes a smooth-shaded triangle starts up on the
+// curved surface that the normals describe, so that the facets cast no shadows on each other
+// (after Hanika 2021). It rises no further than it needs to clear the triangle.
+fn departure(vertex: Vertex, wi: vec3f, transmitted: bool) -> vec3f {
+    let normal = vertex.bsdf.geometric_normal;
+    var height = select(vertex.offset, -vertex.offset, transmitted);
+    if HAS_VERTEX_NORMALS && !bsdf_transmits(vertex.bsdf) {
+        height += max(min((0.05 - dot(normal, wi)) * vertex.size, 2.0 * vertex.bulge), 0.0);
+    }
+    return vertex.position + normal * height;
+}

@@ -1,0 +1,21 @@
+// A batch is a run of pixels, each with a run of samples. Path i is sample i % count of pixel i / count.
+//import core/sampler
+
+@group(1) @binding(0) var<uniform> batch: Batch;
+
+// Pixels are numbered down strips of 8 rows, so that neighbours in a batch are near in the image.
+// The result is relative to the film.
+fn pixel_of(number: u32) -> vec2u {
+    let top = number / (batch.film_width * 8u) * 8u;
+    let within = number - top * batch.film_width;
+    let rows = min(batch.film_height - top, 8u);
+    return vec2u(within / rows, top + within % rows);
+}
+
+fn image_pixel_of_path(path: u32) -> vec2u {
+    return pixel_of(batch.first_pixel + path / batch.sample_count) + vec2u(0u, batch.film_top);
+}
+
+fn sampler_of_path(path: u32) -> Sampler {
+    return sampler_for(batch.seed, image_pixel_of_path(path), batch.first_sample + path % batch.sample_count);
+}
