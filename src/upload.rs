@@ -9,7 +9,7 @@ use wgpu::{BindingResource, TextureDimension, TextureFormat, TextureViewDimensio
 use crate::bvh::Node;
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, GrowingBuffer};
-use crate::layout::{ALBEDO_IORS, ALBEDO_STEPS, SceneHeader, Variant};
+use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, SceneHeader, Variant};
 use crate::pack::{Atlas, Atlases, Lights, Materials, Meshes, SkyTables, Tables, TopLevel};
 use crate::scene::{EnvironmentMap, Revisions, Scene};
 
@@ -76,7 +76,7 @@ impl Resident {
         use Binding::*;
         let (array, volume) =
             (Filtered(TextureViewDimension::D2Array), Filtered(TextureViewDimension::D3));
-        let size = [ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_IORS + 1];
+        let size = [ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_SLICES];
         let albedo =
             gpu.texture("albedo table", size, TextureDimension::D3, TextureFormat::Rgba16Float);
         gpu.write_texture(&albedo, [0; 3], size, ALBEDO_TABLE);

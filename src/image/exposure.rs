@@ -3,10 +3,10 @@
 
 use glam::Vec4;
 
-/// The level at which a white surface in the brighter parts of the picture is shown.
-const TARGET: f32 = 0.9;
+/// The level at which a white surface in the brightest parts of the picture is shown.
+const TARGET: f32 = 1.1;
 /// The share of the picture that counts as less bright than those parts.
-const PERCENTILE: f32 = 0.8;
+const PERCENTILE: f32 = 0.95;
 /// Within this many stops of the target, a scene is shown as it was lit.
 const TOLERANCE: f32 = 0.75;
 

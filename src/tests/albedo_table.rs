@@ -4,7 +4,7 @@ use half::f16;
 
 use super::harness::Probe;
 use crate::Scene;
-use crate::layout::{ALBEDO_IORS, ALBEDO_STEPS};
+use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS};
 use crate::upload::ALBEDO_TABLE;
 
 fn integrate() -> Vec<f32> {
@@ -12,7 +12,7 @@ fn integrate() -> Vec<f32> {
         Probe::new(&Scene::new(), include_str!("../../wgsl/tools/albedo_table.wgsl"), |variant| {
             variant
         });
-    let entries = probe.run(ALBEDO_STEPS * ALBEDO_STEPS * (ALBEDO_IORS + 1), &[]);
+    let entries = probe.run(ALBEDO_STEPS * ALBEDO_STEPS * ALBEDO_SLICES, &[]);
     entries.iter().flat_map(|entry| entry.to_array()).collect()
 }
 

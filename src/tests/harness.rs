@@ -1,8 +1,9 @@
 //! A device, small scenes, and ways to run shaders on them.
 
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use glam::Vec4;
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4, vec3};
 use pollster::block_on;
 
 use crate::gpu::Binding;
@@ -22,6 +23,178 @@ pub fn gpu_with(limits: wgpu::Limits) -> Gpu {
 pub fn gpu() -> &'static Gpu {
     static SHARED: LazyLock<Gpu> = LazyLock::new(|| gpu_with(wgpu::Limits::default()));
     &SHARED
+}
+
+pub fn at(x: f64, y: f64, z: f64) -> DAffine3 {
+    DAffine3::from_translation(DVec3::new(x, y, z))
+}
+
+pub fn sphere(radius: f32) -> Shape {
+    Shape::Sphere { radius }
+}
+
+pub fn cuboid(x: f32, y: f32, z: f32) -> Shape {
+    Shape::Box { size: vec3(x, y, z) }
+}
+
+pub fn grey(albedo: f32) -> Material {
+    Material::matte(Vec3::splat(albedo))
+}
+
+/// A square in the plane z = 0 that faces +Z and shows a whole texture upright.
+pub fn square(half: f32) -> Part {
+    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
+    let positions = corners.map(|(x, y)| vec3(x, y, 0.0) * half).into();
+    let mut part = Part::new(positions, vec![[0, 1, 2], [0, 2, 3]], MaterialId(0));
+    part.uvs[0] = corners.map(|(x, y)| Vec2::new(1.0 + x, 1.0 - y) / 2.0).into();
+    part
+}
+
+/// A closed ball of radius 1 with `rings` bands of latitude, and no normals.
+pub fn ball(rings: u32) -> Part {
+    let sides = 2 * rings;
+    let mut positions = vec![Vec3::Y, Vec3::NEG_Y];
+    for index in sides..rings * sides {
+        let [polar, azimuth] =
+            [index / sides, index % sides].map(|i| i as f32 / rings as f32 * std::f32::consts::PI);
+        positions.push(vec3(polar.sin() * azimuth.cos(), polar.cos(), polar.sin() * azimuth.sin()));
+    }
+    let vertex = |ring: u32, side: u32| {
+        if ring % rings == 0 { ring / rings } else { 2 + (ring - 1) * sides + side % sides }
+    };
+    let quads = (0..rings * sides).map(|index| (index / sides, index % sides));
+    let triangles = quads.flat_map(|(r, s)| {
+        [
+            [vertex(r, s), vertex(r, s + 1), vertex(r + 1, s + 1)],
+            [vertex(r, s), vertex(r + 1, s + 1), vertex(r + 1, s)],
+        ]
+    });
+    let triangles = triangles.filter(|[a, b, c]| a != b && b != c).collect();
+    Part::new(positions, triangles, MaterialId(0))
+}
+
+pub fn smooth_ball(rings: u32) -> Part {
+    let part = ball(rings);
+    Part { normals: part.positions.clone(), ..part }
+}
+
+/// Shorthand for building scenes that are known to be valid.
+impl Scene {
+    pub(super) fn with_shape(
+        mut self,
+        shape: Shape,
+        material: Material,
+        transform: DAffine3,
+    ) -> Self {
+        let material = self.add_material(material).unwrap();
+        self.add_instance(Instance::new(Geometry::Shape(shape, material), transform)).unwrap();
+        self
+    }
+
+    pub(super) fn with_part(mut self, part: Part, material: Material, transform: DAffine3) -> Self {
+        let material = self.add_material(material).unwrap();
+        let mesh = self.add_mesh(Mesh::new(vec![Part { material, ..part }]).unwrap()).unwrap();
+        self.add_instance(Instance::new(Geometry::Mesh(mesh), transform)).unwrap();
+        self
+    }
+
+    pub(super) fn with_light(mut self, light: Light) -> Self {
+        self.add_light(light).unwrap();
+        self
+    }
+
+    pub(super) fn with_sky(mut self, radiance: f32) -> Self {
+        self.set_environment(Environment::constant(Vec3::splat(radiance))).unwrap();
+        self
+    }
+
+    pub(super) fn texture(&mut self, size: [u32; 2], pixels: &[[u8; 4]]) -> Texture {
+        Texture::new(self.add_bitmap(Bitmap::new(size, pixels.into()).unwrap()))
+    }
+}
+
+/// How to take an unbiased picture.
+#[derive(Clone)]
+pub struct Shot {
+    pub camera: Camera,
+    pub settings: Settings,
+    pub goal: Goal,
+}
+
+impl Shot {
+    /// Parallel rays towards the origin, over a square this wide.
+    pub fn parallel(from: [f64; 3], height: f32) -> Self {
+        let camera = Camera::looking(from.into(), DVec3::ZERO).unwrap();
+        Self {
+            camera: Camera { projection: Projection::Orthographic { height }, ..camera },
+            settings: Settings {
+                size: [16, 16],
+                max_bounces: 32,
+                filter: PixelFilter::Box,
+                guides: false,
+                ..Settings::default()
+            },
+            goal: Goal { denoise: Denoise::Off, ..Goal::samples(64) },
+        }
+    }
+
+    /// The square from -1 to 1, seen from +Z.
+    pub fn front() -> Self {
+        Self::parallel([0.0, 0.0, 4.0], 2.0)
+    }
+
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        self.settings.size = [width, height];
+        self
+    }
+
+    pub fn samples(mut self, samples: u32) -> Self {
+        self.goal.samples = samples;
+        self
+    }
+
+    pub fn bounces(mut self, bounces: u32) -> Self {
+        self.settings.max_bounces = bounces;
+        self
+    }
+
+    pub fn denoised(mut self) -> Self {
+        (self.settings.guides, self.goal.denoise) = (true, Denoise::Filter);
+        self
+    }
+
+    pub fn on(&self, renderer: &mut Renderer, scene: &Scene) -> Result<Image> {
+        let rendering = renderer
+            .render(scene, &self.camera, &self.settings, &self.goal, |_| ControlFlow::Continue(()));
+        let image = block_on(rendering)?.image;
+        assert!(image.pixels().iter().all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0));
+        Ok(image)
+    }
+
+    pub fn of(&self, scene: &Scene) -> Image {
+        self.on(&mut Renderer::with_pool(gpu(), 1 << 15).unwrap(), scene).unwrap()
+    }
+}
+
+impl Image {
+    pub(super) fn mean(&self) -> Vec3 {
+        (self.pixels.iter().map(|pixel| pixel.as_dvec3()).sum::<DVec3>() / self.pixels.len() as f64)
+            .as_vec3()
+    }
+
+    pub(super) fn at(&self, x: u32, y: u32) -> Vec3 {
+        self.pixels[(y * self.size[0] + x) as usize]
+    }
+}
+
+/// Within a relative tolerance, which stops shrinking at values of 0.05.
+#[track_caller]
+pub fn assert_near(got: Vec3, want: impl Into<[f32; 3]>, tolerance: f32) {
+    let want = Vec3::from(want.into());
+    assert!(
+        (got - want).abs().cmple(want.max(Vec3::splat(0.05)) * tolerance).all(),
+        "got {got}, want {want}"
+    );
 }
 
 /// Runs a WGSL `fn compute(index: u32) -> vec4f` with a scene bound. The function may read `given`,

@@ -1,5 +1,16 @@
 //! Headless tests of the shipped WGSL, under WebGPU's default limits. Without an adapter they fail.
 
 mod albedo_table;
+mod architecture;
+mod cameras;
+mod chi_square;
 mod harness;
+mod lights;
+mod materials;
+mod media;
+mod oracle;
+mod queries;
+mod rendering;
 mod shaders;
+mod shading_normals;
+mod textures;

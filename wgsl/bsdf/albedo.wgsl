@@ -12,10 +12,11 @@ struct FacetAlbedo {
     glass: f32,
 }
 
-// The axes are the root of the cosine, the roughness and a slice.
+// The axes are the root of the cosine, the roughness and a slice. The first slices run over the
+// index of refraction.
 fn albedo_entry(cosine: f32, roughness: f32, slice: f32) -> vec4f {
     let last = f32(ALBEDO_STEPS - 1u);
-    return albedo_texel((vec3f(sqrt(cosine) * last, roughness * last, slice) + 0.5) / vec3f(vec3u(ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_IORS + 1u)));
+    return albedo_texel((vec3f(sqrt(cosine) * last, roughness * last, slice) + 0.5) / vec3f(vec3u(ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_SLICES)));
 }
 
 fn facet_albedo(facets: Facets, eta: f32) -> FacetAlbedo {
@@ -23,21 +24,28 @@ fn facet_albedo(facets: Facets, eta: f32) -> FacetAlbedo {
     if facets.is_smooth {
         return FacetAlbedo(1.0, fresnel_rise(facets.wo.z, denser), 1.0);
     }
-    var alpha = facets.alpha.x;
-    if HAS_ANISOTROPY {
-        // One alpha for both axes: their mean head on, and towards grazing the one along the view.
-        let along_view = dot(facets.wo.xy * facets.wo.xy, facets.alpha * facets.alpha);
-        let mean = 0.5 * dot(facets.alpha, facets.alpha);
-        let level = dot(facets.wo.xy, facets.wo.xy);
-        alpha = sqrt(mean + ANISOTROPY_VIEW_SHARE * (along_view - level * mean));
+    let alpha = sqrt(0.5 * dot(facets.alpha, facets.alpha));
+    var entry = albedo_entry(facets.wo.z, sqrt(alpha), sqrt((denser - 1.0) / (denser + 1.0)) * f32(ALBEDO_IORS - 1u));
+    if HAS_ANISOTROPY && facets.alpha.x > facets.alpha.y {
+        // Glass is taken to lose light in the same proportion as a mirror.
+        let mirror = anisotropic_mirror(facets);
+        entry = vec4f(mirror, entry.y * mirror / entry.x, 1.0 - (1.0 - entry.zw) * min((1.0 - mirror) / max(1.0 - entry.x, 1e-3), 1.0));
     }
-    let entry = albedo_entry(facets.wo.z, sqrt(alpha), sqrt((denser - 1.0) / (denser + 1.0)) * f32(ALBEDO_IORS - 1u));
     return FacetAlbedo(entry.x, entry.y, select(entry.z, entry.w, eta < 1.0));
 }
 
-const ANISOTROPY_VIEW_SHARE = 0.25;
+// These slices run over the anisotropy. Their four channels are views turned so that the alpha
+// along them rises evenly from the lesser to the greater.
+fn anisotropic_mirror(facets: Facets) -> f32 {
+    let excess = facets.alpha.x - facets.alpha.y;
+    let anisotropy = sqrt(saturate(excess / max(1.0 - facets.alpha.y, 1e-6)));
+    let entry = albedo_entry(facets.wo.z, sqrt(facets.alpha.y), f32(ALBEDO_IORS + 1u) + anisotropy * f32(ALBEDO_ANISOTROPIES - 1u));
+    let along_view = length(facets.wo.xy * facets.alpha) / max(length(facets.wo.xy), 1e-10);
+    let turn = 3.0 * saturate((along_view - facets.alpha.y) / excess);
+    return dot(entry, saturate(1.0 - abs(turn - vec4f(0.0, 1.0, 2.0, 3.0))));
+}
 
-// The last slice belongs to the sheen lobe.
+// One slice belongs to the sheen lobe.
 fn sheen_table(cosine: f32, roughness: f32) -> f32 {
     return albedo_entry(cosine, roughness, f32(ALBEDO_IORS)).x;
 }

@@ -51,5 +51,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     let normal_depth = film_normal_depth[at];
     let slope = max(depth_step(pixel, vec2i(1, 0), normal_depth.w), depth_step(pixel, vec2i(0, 1), normal_depth.w));
-    guides[at] = vec4u(pack_direction(normal_depth.xyz), pack4x8unorm(sqrt(saturate(film_albedo[at]))), bitcast<vec2u>(vec2f(normal_depth.w, slope)));
+    // Where a pixel's samples met different surfaces, their mean normal is short and says little.
+    let trust = 0.04 / (0.04 + 3.0 * saturate(1.0 - length(normal_depth.xyz)));
+    let albedo_and_trust = pack4x8unorm(vec4f(sqrt(saturate(film_albedo[at].rgb)), trust));
+    guides[at] = vec4u(pack_direction(normal_depth.xyz), albedo_and_trust, bitcast<vec2u>(vec2f(normal_depth.w, slope)));
 }

@@ -14,19 +14,24 @@ const ALBEDO_SHARPNESS = 4.0;
 struct Guide {
     normal: vec3f,
     albedo: vec3f,
+    trust: f32,
     depth: f32,
     slope: f32,
 }
 
 fn guide_at(at: u32) -> Guide {
     let words = guides[at];
-    return Guide(unpack_direction(words.x), unpack4x8unorm(words.y).rgb, bitcast<f32>(words.z), bitcast<f32>(words.w));
+    let bytes = unpack4x8unorm(words.y);
+    return Guide(unpack_direction(words.x), bytes.rgb, bytes.a, bitcast<f32>(words.z), bitcast<f32>(words.w));
 }
 
 // Zero for pixels on the same surface, and larger the more they differ.
 fn mismatch(a: Guide, b: Guide, pixels_apart: f32) -> f32 {
     let depth = abs(a.depth - b.depth) / (2.0 * a.slope * pixels_apart + 0.01 * a.depth + 1e-20);
-    return NORMAL_SHARPNESS * (1.0 - dot(a.normal, b.normal)) + ALBEDO_SHARPNESS * length(a.albedo - b.albedo) + depth;
+    let shape = NORMAL_SHARPNESS * (1.0 - dot(a.normal, b.normal)) + depth;
+    // A pixel on an edge matches no surface, so it leans on its nearest neighbours whatever they are.
+    let leniency = select(1.0, a.trust, pixels_apart <= 2.0);
+    return min(shape, 40.0) * leniency + ALBEDO_SHARPNESS * length(a.albedo - b.albedo);
 }
 
 @compute @workgroup_size(8, 8)

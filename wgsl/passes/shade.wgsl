@@ -56,9 +56,13 @@ fn arrive(index: u32, source: Sampler, path: ptr<function, Path>, vertex: ptr<fu
 
     let surface = surface_at(hit.instance, hit.slot, hit.uv, (*path).origin + direction * hit.t);
     let material = material_at(surface.material);
-    let front = dot(surface.normal, direction) <= 0.0;
+    let cosine = dot(surface.normal, direction);
+    let front = cosine <= 0.0;
     if HAS_VOLUMES && is_hidden_boundary((*path).media, material, front) {
-        (*path).media = media_crossing((*path).media, material.medium, front);
+        if !is_reentry((*path).media.x, material.medium, front, hit.t, cosine) {
+            (*path).media = media_crossing((*path).media, material.medium, front);
+        }
+        (*path).resume_medium = select(material.medium, 0u, front);
         (*path).resume_t = hit.t;
         (*path).resume_instance = hit.instance;
         (*path).crossings += 1u;
@@ -80,6 +84,9 @@ fn arrive(index: u32, source: Sampler, path: ptr<function, Path>, vertex: ptr<fu
         return false;
     }
     *vertex = surface_vertex(surface, material, lookup, -direction, (*path).media, path_wavelength(source, path, material));
+    if HAS_SCATTERING && (*path).resume_medium != 0u && (hit.t - (*path).resume_t) * abs(cosine) < COINCIDENT {
+        (*vertex).media = media_entering((*path).media, (*path).resume_medium);
+    }
     return true;
 }
 
@@ -168,6 +175,7 @@ fn scatter(path: ptr<function, Path>, vertex: Vertex, u: vec4f) -> bool {
     (*path).normal = receiver.normal;
     (*path).flags = ((*path).flags & ~PATH_ONE_SIDED) | select(0u, PATH_ONE_SIDED, is_one_sided(receiver));
     (*path).resume_t = 0.0;
+    (*path).resume_medium = 0u;
     if sample.pdf > 0.0 {
         // A small fraction of the lobe's width, so that coarser textures never show.
         (*path).cone.y = max((*path).cone.y, 0.02 * inverseSqrt(max(sample.pdf, 0.1)));

@@ -3,15 +3,13 @@
 
 var<private> shadow: ShadowRay;
 var<private> unblocked: f32;
+// Boundaries come in any order, so each adds its own term: to the optical depth up to the last
+// one, and to the extinction that is left at the ray's end.
 var<private> optical_depth: vec3f;
+var<private> final_extinction: vec3f;
 
 fn shadow_ray() -> Ray {
     return Ray(shadow.origin, 0.0, shadow.direction, shadow.length);
-}
-
-// How far a medium that the ray never leaves is taken to reach.
-fn length_in_media() -> f32 {
-    return select(shadow.length, scene.diameter, shadow.length >= FAR);
 }
 
 fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
@@ -22,8 +20,11 @@ fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
     let surface = surface_of(shadow_ray(), candidate);
     let material = material_at(surface.material);
     if HAS_SCATTERING && (material.flags & MATERIAL_FOG_BOUNDARY) != 0u {
-        // Each boundary switches its fog on or off for the rest of the ray, in whatever order they come.
-        optical_depth += medium_at(material.medium).extinction * (length_in_media() - candidate.t) * select(1.0, -1.0, back);
+        if !is_reentry(shadow.medium, material.medium, !back, candidate.t, dot(surface.normal, shadow.direction)) {
+            let change = medium_at(material.medium).extinction * select(1.0, -1.0, back);
+            optical_depth -= change * candidate.t;
+            final_extinction += change;
+        }
         return false;
     }
     unblocked *= 1.0 - coverage(material, surface);
@@ -43,7 +44,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     var light = shadow.light * unblocked;
     if HAS_VOLUMES {
-        light *= transmittance(optical_depth + medium_at(shadow.medium).extinction * length_in_media());
+        // A medium that the ray never leaves is taken to reach across the scene.
+        let length = select(shadow.length, scene.diameter, shadow.length >= FAR);
+        light *= transmittance(optical_depth + max(final_extinction + medium_at(shadow.medium).extinction, vec3f(0.0)) * length);
     }
     gather(index, light, shadow.bounces);
 }

@@ -12,7 +12,8 @@ fn medium_at(id: u32) -> Medium {
 
 fn media_entering(stack: vec4u, id: u32) -> vec4u {
     // Fog does not displace the glass or liquid that reaches into it.
-    if medium_at(id).ior == 1.0 && medium_at(stack.x).ior != 1.0 {
+    let medium = medium_at(id);
+    if medium.ior == 1.0 && max3(medium.albedo) > 0.0 && medium_at(stack.x).ior != 1.0 {
         return vec4u(stack.x, id, stack.yz);
     }
     return vec4u(id, stack.xyz);
@@ -35,6 +36,15 @@ fn media_crossing(stack: vec4u, id: u32, front: bool) -> vec4u {
 fn is_hidden_boundary(stack: vec4u, material: Material, front: bool) -> bool {
     let overlapped = !front && material.medium != 0u && material.medium != stack.x && any(stack == vec4u(material.medium));
     return overlapped || (material.flags & MATERIAL_FOG_BOUNDARY) != 0u;
+}
+
+// Fog often rests exactly on a floor, and rounding decides which of the two a ray meets first.
+// Within this distance the floor counts as inside the fog.
+const COINCIDENT = 2e-5;
+
+// Whether a ray that leaves such a floor meets the underside of the fog that it is already in.
+fn is_reentry(current: u32, medium: u32, front: bool, t: f32, cosine: f32) -> bool {
+    return front && medium == current && t * abs(cosine) < COINCIDENT;
 }
 
 fn transmittance(optical_depth: vec3f) -> vec3f {

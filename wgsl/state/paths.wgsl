@@ -46,6 +46,8 @@ struct Path {
     // which MIS needs.
     resume_t: f32,
     resume_instance: u32,
+    // The medium that the ray left there, or 0.
+    resume_medium: u32,
     crossings: u32,
 }
 
@@ -70,7 +72,8 @@ fn load_path(index: u32) -> Path {
         let words = load_plane(PLANE_SPAN, index);
         path.resume_t = bitcast<f32>(words.x);
         path.resume_instance = words.y;
-        path.crossings = words.z;
+        path.resume_medium = words.z >> 16u;
+        path.crossings = words.z & 0xffffu;
     }
     return path;
 }
@@ -83,7 +86,7 @@ fn store_path(index: u32, path: Path) {
         store_plane(PLANE_CONE_AND_MEDIA, index, vec4u(bitcast<vec2u>(path.cone), path.media.xz | (path.media.yw << vec2u(16u))));
     }
     if HAS_VOLUMES {
-        store_plane(PLANE_SPAN, index, vec4u(bitcast<u32>(path.resume_t), path.resume_instance, path.crossings, 0u));
+        store_plane(PLANE_SPAN, index, vec4u(bitcast<u32>(path.resume_t), path.resume_instance, (path.resume_medium << 16u) | path.crossings, 0u));
     }
 }
 

@@ -18,6 +18,13 @@ fn glass_entry(facets: Facets, h: vec3f, mirror: f32, eta: f32) -> f32 {
     return mix(through, mirror, fresnel(max(dot(facets.wo, h), 1e-6), eta));
 }
 
+fn turned_mirror(wo: vec3f, alpha: vec2f, turn: f32, u: vec2f) -> f32 {
+    let cosine = sqrt(saturate(turn * (mix(alpha.y, alpha.x, turn) + alpha.y) / (alpha.x + alpha.y)));
+    let facets = facets_for(basis_about(vec3f(0.0, 0.0, 1.0)), alpha, vec3f(wo.x * cosine, wo.x * sine_from_cosine(cosine), wo.z));
+    let wi = reflect(-facets.wo, ggx_sample_visible(facets, u));
+    return select(0.0, ggx_unshadowed(facets, wi), wi.z > 0.0);
+}
+
 fn compute(index: u32) -> vec4f {
     let steps = vec2f(vec2u(index, index / ALBEDO_STEPS) % ALBEDO_STEPS) / f32(ALBEDO_STEPS - 1u);
     let slice = index / (ALBEDO_STEPS * ALBEDO_STEPS);
@@ -29,6 +36,11 @@ fn compute(index: u32) -> vec4f {
         let u = vec2f((f32(i) + 0.5) / f32(SAMPLES), unit_float(i * 0x9e3779b9u));
         if slice < ALBEDO_IORS {
             sum += facet_entry(wo, steps.y, (1.0 + contrast) / (1.0 - contrast), u);
+        } else if slice > ALBEDO_IORS {
+            let anisotropy = f32(slice - ALBEDO_IORS - 1u) / f32(ALBEDO_ANISOTROPIES - 1u);
+            let across = max(square(steps.y), SMOOTH_ALPHA);
+            let alpha = vec2f(mix(across, 1.0, square(anisotropy)), across);
+            sum += vec4f(turned_mirror(wo, alpha, 0.0, u), turned_mirror(wo, alpha, 1.0 / 3.0, u), turned_mirror(wo, alpha, 2.0 / 3.0, u), turned_mirror(wo, alpha, 1.0, u));
         } else {
             let lobe = Sheen(vec3f(0.0, 0.0, 1.0), wo, vec3f(1.0), steps.y);
             sum.x += sheen_evaluate(lobe, sheen_sample(lobe, u).wi).value.x * TAU;
