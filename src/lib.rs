@@ -21,6 +21,8 @@ mod error;
 
 mod math;
 
+mod settings;
+
 mod scene;
 
 #[cfg(feature = "import")]
@@ -46,6 +48,8 @@ mod query;
 
 mod renderer;
 
+mod viewport;
+
 #[cfg(test)]
 mod tests;
 
@@ -53,15 +57,16 @@ pub use {glam, wgpu};
 
 pub use crate::error::{Error, Result};
 pub use crate::gpu::Gpu;
-pub use crate::image::{Image, ToneCurve};
+pub use crate::image::Image;
 pub use crate::math::Bounds;
+pub use crate::pack::Prebuilt;
 pub use crate::query::{Hit, Ray, RayCaster};
-pub use crate::renderer::{
-    Denoise, Goal, PixelFilter, Profile, RayProfile, Renderer, Settings, Still,
-};
+pub use crate::renderer::{Goal, Profile, RayProfile, Renderer, Still};
 pub use crate::scene::{
     AlphaMode, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry, Instance,
     InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part, Projection,
     Scene, Shape, Texture, TextureSlot, Volume, Wrap,
 };
+pub use crate::settings::{Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve};
 pub use crate::upload::SceneStats;
+pub use crate::viewport::{Activity, Channel, Look, Viewport};

@@ -8,11 +8,15 @@ use glam::Vec3;
 use web_time::Instant;
 
 use crate::error::{Result, require};
+use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Kernel};
 use crate::layout::{CUT_SHORT, NONE, QueryBatch, Variant};
+use crate::pack::Detail;
 use crate::scene::Scene;
 use crate::trace::{Tally, specialised};
-use crate::upload::{Detail, Resident, SceneStats};
+use crate::upload::{Resident, SceneStats};
+
+const BINDINGS: [Binding; 3] = [Binding::Uniform, Binding::Read, Binding::Write];
 
 /// A ray whose hits lie in `(t_min, t_max]`, where t counts lengths of the direction.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -81,7 +85,6 @@ impl Hit {
 pub struct RayCaster {
     gpu: Gpu,
     resident: Resident,
-    layout: wgpu::BindGroupLayout,
 }
 
 impl RayCaster {
@@ -89,8 +92,7 @@ impl RayCaster {
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
         let mut resident = Resident::new(gpu, Detail::Geometry)?;
         resident.sync(scene)?;
-        let layout = gpu.layout(&[Binding::Uniform, Binding::Read, Binding::Write]);
-        Ok(Self { gpu: gpu.clone(), resident, layout })
+        Ok(Self { gpu: gpu.clone(), resident })
     }
 
     /// Follows edits to the scene. Moving instances rebuilds only the top level.
@@ -108,72 +110,85 @@ impl RayCaster {
     pub async fn warm_up(&self, any_hit: bool) -> Result<Duration> {
         let start = Instant::now();
         // Some drivers compile only when a pipeline first runs.
-        self.run(&self.kernel(any_hit)?, &[Ray::new(Vec3::ZERO, Vec3::X).within(0.0, 0.0)]).await?;
+        self.run(&self.kernel(any_hit), &[Ray::new(Vec3::ZERO, Vec3::X).within(0.0, 0.0)]).await?;
         Ok(start.elapsed())
     }
 
     /// The nearest hit of each ray.
     pub async fn closest_hits(&self, rays: &[Ray]) -> Result<Vec<Hit>> {
-        self.run(&self.kernel(false)?, rays).await
+        self.run(&self.kernel(false), rays).await
     }
 
     /// Whether each ray hits anything.
     pub async fn any_hits(&self, rays: &[Ray]) -> Result<Vec<bool>> {
-        Ok(self.run(&self.kernel(true)?, rays).await?.iter().map(|hit| !hit.is_miss()).collect())
+        Ok(self.run(&self.kernel(true), rays).await?.iter().map(|hit| !hit.is_miss()).collect())
     }
 
-    pub(crate) fn shader(&self, first_will_do: bool) -> crate::gpu::shader::Shader {
-        specialised("query", &Variant { first_will_do, ..self.resident.variant })
+    pub(crate) fn shader(&self, first_will_do: bool) -> Shader {
+        shader(&self.resident, first_will_do)
     }
 
-    pub(crate) fn compile(&self, shader: crate::gpu::shader::Shader) -> Result<Kernel> {
-        self.gpu.kernel(shader, &[Some(&self.resident.layout), Some(&self.layout)])
+    pub(crate) fn compile(&self, shader: Shader) -> Kernel {
+        kernel(&self.gpu, &self.resident, shader)
     }
 
-    fn kernel(&self, first_will_do: bool) -> Result<Kernel> {
+    fn kernel(&self, first_will_do: bool) -> Kernel {
         self.compile(self.shader(first_will_do))
     }
 
     pub(crate) async fn run(&self, kernel: &Kernel, rays: &[Ray]) -> Result<Vec<Hit>> {
-        require!(self.resident.packed.is_some(), "the last `sync` failed, so there is no scene");
-        rays.iter().enumerate().try_for_each(|(index, ray)| ray.validate(index))?;
-        let gpu = &self.gpu;
-        // Each submission stays far below a watchdog's limit.
-        let chunk = rays.len().clamp(1, if gpu.is_software() { 1 << 16 } else { 1 << 20 });
-        let batch = gpu.uniform::<QueryBatch>();
-        let questions = gpu.storage("the rays", (chunk * size_of::<Ray>()) as u64)?;
-        let answers = gpu.storage("the hits", (chunk * size_of::<Hit>()) as u64)?;
-        let groups = [
-            self.resident.bind_group(),
-            gpu.bind_buffers(&self.layout, &[&batch, &questions, &answers]),
-        ];
-
-        let (mut hits, mut pending) = (Vec::<Hit>::with_capacity(rays.len()), VecDeque::new());
-        for rays in rays.chunks(chunk) {
-            let count = rays.len() as u32;
-            gpu.write(&batch, 0, &[QueryBatch { count, ..Default::default() }]);
-            gpu.write(&questions, 0, rays);
-            gpu.submit(|encoder| {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                pass.set_pipeline(kernel);
-                pass.set_bind_group(0, &groups[0], &[]);
-                pass.set_bind_group(1, &groups[1], &[]);
-                pass.dispatch_workgroups(count.div_ceil(gpu.workgroup_size()), 1, 1);
-            });
-            pending.push_back(gpu.read::<Hit>(&answers, 0..(rays.len() * size_of::<Hit>()) as u64));
-            // One chunk runs while the one before it is read.
-            if pending.len() > 1
-                && let Some(earlier) = pending.pop_front()
-            {
-                hits.extend(earlier.await?);
-            }
-        }
-        for last in pending {
-            hits.extend(last.await?);
-        }
-        if hits.iter().any(|hit| hit.instance == CUT_SHORT) {
-            return Err(Tally::cut_short());
-        }
-        Ok(hits)
+        require!(self.resident.built.is_some(), "the last `sync` failed, so there is no scene");
+        run(&self.gpu, &self.resident.bind_group(), kernel, rays).await
     }
+}
+
+pub(crate) fn shader(scene: &Resident, first_will_do: bool) -> Shader {
+    specialised("query", &Variant { first_will_do, ..scene.variant })
+}
+
+pub(crate) fn kernel(gpu: &Gpu, scene: &Resident, shader: Shader) -> Kernel {
+    gpu.kernel(shader, &[Some(&scene.layout), Some(&gpu.layout(&BINDINGS))])
+}
+
+pub(crate) async fn run(
+    gpu: &Gpu,
+    scene: &wgpu::BindGroup,
+    kernel: &Kernel,
+    rays: &[Ray],
+) -> Result<Vec<Hit>> {
+    rays.iter().enumerate().try_for_each(|(index, ray)| ray.validate(index))?;
+    // Each submission stays far below a watchdog's limit.
+    let chunk = rays.len().clamp(1, if gpu.is_software() { 1 << 16 } else { 1 << 20 });
+    let batch = gpu.uniform::<QueryBatch>();
+    let questions = gpu.storage("the rays", (chunk * size_of::<Ray>()) as u64)?;
+    let answers = gpu.storage("the hits", (chunk * size_of::<Hit>()) as u64)?;
+    let group = gpu.bind_buffers(&gpu.layout(&BINDINGS), &[&batch, &questions, &answers]);
+
+    let (mut hits, mut pending) = (Vec::<Hit>::with_capacity(rays.len()), VecDeque::new());
+    for rays in rays.chunks(chunk) {
+        let count = rays.len() as u32;
+        gpu.write(&batch, 0, &[QueryBatch { count, ..Default::default() }]);
+        gpu.write(&questions, 0, rays);
+        gpu.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(kernel);
+            pass.set_bind_group(0, scene, &[]);
+            pass.set_bind_group(1, &group, &[]);
+            pass.dispatch_workgroups(count.div_ceil(gpu.workgroup_size()), 1, 1);
+        });
+        pending.push_back(gpu.read::<Hit>(&answers, 0..(rays.len() * size_of::<Hit>()) as u64));
+        // One chunk runs while the one before it is read.
+        if pending.len() > 1
+            && let Some(earlier) = pending.pop_front()
+        {
+            hits.extend(earlier.await?);
+        }
+    }
+    for last in pending {
+        hits.extend(last.await?);
+    }
+    if hits.iter().any(|hit| hit.instance == CUT_SHORT) {
+        return Err(Tally::cut_short());
+    }
+    Ok(hits)
 }

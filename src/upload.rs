@@ -1,6 +1,5 @@
 //! The scene as it lives on the device. An edit redoes only what depends on it.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use web_time::Instant;
@@ -10,8 +9,8 @@ use crate::bvh::Node;
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, GrowingBuffer};
 use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, SceneHeader, Variant};
-use crate::pack::{Atlas, Atlases, Lights, Materials, Meshes, SkyTables, Tables, TopLevel};
-use crate::scene::{EnvironmentMap, Revisions, Scene};
+use crate::pack::{Atlas, Atlases, Detail, Prebuilt, SkyTables, Tables};
+use crate::scene::Scene;
 
 /// Half floats, written by `scripts/make-albedo-table`.
 pub(crate) const ALBEDO_TABLE: &[u8] = include_bytes!("../assets/albedo-table.f16");
@@ -34,39 +33,23 @@ pub struct SceneStats {
     pub warnings: Vec<String>,
 }
 
-/// How much of a scene is needed.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Detail {
-    Geometry,
-    Everything,
-}
-
-/// The steps between a scene and its tables, kept so that edits can reuse them.
-pub(crate) struct Packed {
-    revisions: Revisions,
-    meshes: Meshes,
-    atlases: Atlases,
-    lights: Lights,
-    pub top: TopLevel,
-    pub materials: Materials,
-}
-
 pub(crate) struct Resident {
     gpu: Gpu,
     detail: Detail,
-    /// None until a scene has been uploaded whole.
-    pub packed: Option<Packed>,
+    /// What is on the device, or has been offered for it. None after a failure.
+    pub built: Option<Prebuilt>,
     pub variant: Variant,
     pub layout: wgpu::BindGroupLayout,
     pub stats: SceneStats,
     header: wgpu::Buffer,
+    /// The row of the tables at which the materials start.
+    first_material: u32,
     nodes: GrowingBuffer,
     triangles: GrowingBuffer,
     attributes: GrowingBuffer,
     tables: GrowingBuffer,
     sampler: wgpu::Sampler,
     atlases: [wgpu::Texture; 2],
-    sky_map: Option<Arc<EnvironmentMap>>,
     sky: [wgpu::Texture; 2],
     albedo: wgpu::Texture,
 }
@@ -89,7 +72,7 @@ impl Resident {
         Ok(Self {
             gpu: gpu.clone(),
             detail,
-            packed: None,
+            built: None,
             variant: Variant::default(),
             layout: gpu.layout(&[
                 Uniform, Read, Read, Read, Read, Sampler, array, array, Unfiltered, Unfiltered,
@@ -97,13 +80,13 @@ impl Resident {
             ]),
             stats: SceneStats::default(),
             header: gpu.uniform::<SceneHeader>(),
+            first_material: 0,
             nodes: GrowingBuffer::new(gpu, "the scene's BVH nodes")?,
             triangles: GrowingBuffer::new(gpu, "the scene's triangles")?,
             attributes: GrowingBuffer::new(gpu, "the scene's vertex attributes")?,
             tables: GrowingBuffer::new(gpu, "the scene's instances, materials and lights")?,
             sampler: gpu.device.create_sampler(&sampler),
             atlases: upload_atlases(gpu, &mut Atlases::default()),
-            sky_map: None,
             sky: upload_sky(gpu, None),
             albedo,
         })
@@ -111,79 +94,52 @@ impl Resident {
 
     /// Brings the device up to date, and returns whether anything changed.
     pub fn sync(&mut self, scene: &Scene) -> Result<bool> {
-        if self.packed.as_ref().is_some_and(|packed| packed.revisions == scene.revisions) {
+        if self.built.as_ref().is_some_and(|built| built.is_uploaded(scene)) {
             return Ok(false);
         }
         let start = Instant::now();
-        let previous = self.packed.take();
-        let packed = self.repack(scene, previous)?;
-        let Packed { meshes, top, atlases, materials, lights, .. } = &packed;
-        let tables = Tables::new(scene, meshes, top, atlases, materials, lights);
-        self.tables.fill(&self.gpu, &tables.rows)?;
-        self.gpu.write(&self.header, 0, &[tables.header]);
-        self.variant = Variant { workgroup_size: self.gpu.workgroup_size(), ..tables.variant };
-
-        let map = scene.environment().map.clone().filter(|_| self.detail == Detail::Everything);
-        if map.as_ref().map(Arc::as_ptr) != self.sky_map.as_ref().map(Arc::as_ptr) {
-            self.sky = upload_sky(&self.gpu, map.as_deref());
-            self.sky_map = map;
-        }
+        let limit = self.gpu.device.limits().max_texture_dimension_2d;
+        let mut built = Prebuilt::updated(self.built.take(), scene, self.detail, limit)?;
+        self.upload(scene, &mut built)?;
         self.gpu.queue.submit([]);
         self.gpu.check()?;
-        self.stats = self.measure(&packed.atlases, start.elapsed());
-        self.packed = Some(packed);
+        self.stats = self.measure(scene, &built.atlases, start.elapsed());
+        self.built = Some(built);
         Ok(true)
     }
 
-    fn repack(&mut self, scene: &Scene, previous: Option<Packed>) -> Result<Packed> {
-        let (gpu, now, full) = (&self.gpu, scene.revisions, self.detail == Detail::Everything);
-        let before = previous.as_ref().map(|packed| packed.revisions).unwrap_or_default();
-        let (meshes, top, atlases, lights) = match previous {
-            Some(p) => (Some(p.meshes), Some(p.top), Some(p.atlases), Some(p.lights)),
-            None => Default::default(),
-        };
-
-        let recipe = Meshes::recipe(scene, full);
-        let meshes = meshes.filter(|meshes| meshes.recipe == recipe);
-        let new_meshes = meshes.is_none();
-        let mut meshes = meshes.map_or_else(|| Meshes::new(scene, recipe), Ok)?;
-        if new_meshes {
+    fn upload(&mut self, scene: &Scene, built: &mut Prebuilt) -> Result<()> {
+        let (gpu, fresh) = (&self.gpu, std::mem::take(&mut built.fresh));
+        let meshes = &mut built.meshes;
+        if fresh.meshes {
             self.triangles.fill(gpu, &meshes.triangles)?;
             self.attributes.fill(gpu, &std::mem::take(&mut meshes.attributes))?;
         }
-
-        let top = top.filter(|_| !new_meshes && before.instances == now.instances);
-        let new_top = top.is_none();
-        let top = top.map_or_else(|| TopLevel::new(scene, &meshes), Ok)?;
-        if new_top {
+        if fresh.top {
             // No top level has more nodes than instances, so moving them never outgrows this.
             let room = (meshes.nodes.len() + scene.instances().len()) * size_of::<Node>();
-            if self.nodes.reserve(gpu, room)? || new_meshes {
+            if self.nodes.reserve(gpu, room)? || fresh.meshes {
                 gpu.write(&self.nodes.buffer, 0, &meshes.nodes);
             }
-            gpu.write(&self.nodes.buffer, meshes.nodes.len(), &top.nodes);
+            gpu.write(&self.nodes.buffer, meshes.nodes.len(), &built.top.nodes);
         }
-
-        let recipe = if full { Atlases::recipe(scene) } else { Default::default() };
-        let atlases = match atlases.filter(|atlases| atlases.recipe == recipe) {
-            Some(atlases) => atlases,
-            None => {
-                let mut atlases =
-                    Atlases::new(scene, recipe, gpu.device.limits().max_texture_dimension_2d)?;
-                self.atlases = upload_atlases(gpu, &mut atlases);
-                atlases
-            }
-        };
-
-        let same_lights =
-            !new_top && (before.lights, before.materials) == (now.lights, now.materials);
-        let lights = match lights.filter(|_| same_lights) {
-            Some(lights) => lights,
-            None if full => Lights::new(scene, &meshes, &top)?,
-            None => Lights::default(),
-        };
-        let materials = Materials::new(scene, &atlases)?;
-        Ok(Packed { revisions: now, meshes, atlases, lights, top, materials })
+        if fresh.atlases {
+            self.atlases = upload_atlases(gpu, &mut built.atlases);
+        }
+        if fresh.sky {
+            self.sky = upload_sky(gpu, built.sky.take());
+        }
+        if fresh.tables {
+            let tables = Tables::new(scene, built);
+            self.tables.fill(gpu, &tables.rows)?;
+            gpu.write(&self.header, 0, &[tables.header]);
+            self.first_material = tables.header.materials;
+            self.variant = Variant { workgroup_size: gpu.workgroup_size(), ..tables.variant };
+        } else {
+            gpu.write(&self.tables.buffer, self.first_material as usize, &built.materials.rows());
+            built.materials.switch_on(&mut self.variant);
+        }
+        Ok(())
     }
 
     /// Group 0 of every pass that reads the scene. It is stale after a `sync` that changed anything.
@@ -203,12 +159,13 @@ impl Resident {
         )
     }
 
-    fn measure(&self, atlases: &Atlases, build_time: Duration) -> SceneStats {
+    fn measure(&self, scene: &Scene, atlases: &Atlases, build_time: Duration) -> SceneStats {
         let bytes =
             |texture: &wgpu::Texture| texture.format().theoretical_memory_footprint(texture.size());
         let mut warnings = atlases.warnings.clone();
         let kept = [self.sky[0].width(), self.sky[0].height()];
-        if self.sky_map.as_ref().is_some_and(|map| map.size() != kept) {
+        let map = scene.environment().map.as_ref().filter(|_| self.detail == Detail::Everything);
+        if map.is_some_and(|map| map.size() != kept) {
             warnings.push(format!(
                 "the environment map was reduced to {}x{} to fit the device",
                 kept[0], kept[1]
@@ -245,10 +202,7 @@ fn upload_atlases(gpu: &Gpu, atlases: &mut Atlases) -> [wgpu::Texture; 2] {
 }
 
 /// The map and its distribution.
-fn upload_sky(gpu: &Gpu, map: Option<&EnvironmentMap>) -> [wgpu::Texture; 2] {
-    // A map past 8192 texels wide would take gigabytes as floats.
-    let limit = gpu.device.limits().max_texture_dimension_2d.min(8193);
-    let sky = map.map(|map| SkyTables::new(map, limit));
+fn upload_sky(gpu: &Gpu, sky: Option<SkyTables>) -> [wgpu::Texture; 2] {
     let [width, height] = sky.as_ref().map_or([0; 2], |sky| sky.size);
     let sizes = [[width, height, 1], [width + 1, height + 1, 1]];
     let texels =

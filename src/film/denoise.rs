@@ -1,51 +1,73 @@
-//! Drives the à-trous filter. It reads the film and never changes it.
+//! Drives the à-trous filter.
 
-use super::Film;
+use super::{Film, FilmPass, FilmStep, FilmView, PIXEL_BYTES};
 use crate::error::{Result, require};
-use crate::gpu::{Binding, Kernel};
+use crate::gpu::{Binding, Gpu, GrowingBuffer, Stopwatch};
 use crate::layout::FilmJob;
 
 const LEVELS: u32 = 5;
 /// How many pixels away a pixel can affect another.
 pub(crate) const DENOISER_REACH: u32 = 1 << LEVELS;
-/// Keeps each submission short at any image size.
-const PIXELS_PER_SUBMISSION: u32 = 1 << 20;
+
+pub(crate) struct Denoiser {
+    gpu: Gpu,
+    demodulate: FilmPass,
+    filter: FilmPass,
+    /// The guides, and two planes that take turns.
+    planes: [GrowingBuffer; 3],
+}
+
+impl Denoiser {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let pass =
+            |name| FilmPass::new(gpu, name, &[Binding::Write, Binding::Read, Binding::Write]);
+        let plane = || GrowingBuffer::new(gpu, "the denoiser's pixels");
+        let planes = [plane()?, plane()?, plane()?];
+        Ok(Self {
+            gpu: gpu.clone(),
+            demodulate: pass("demodulate"),
+            filter: pass("denoise"),
+            planes,
+        })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.planes.iter().map(|plane| plane.buffer.size()).sum()
+    }
+
+    /// The steps, and the plane whose first three channels they leave the filtered radiance in.
+    pub fn steps(&mut self, film: &FilmView) -> Result<(Vec<FilmStep>, wgpu::Buffer)> {
+        for plane in &mut self.planes {
+            plane.reserve(
+                &self.gpu,
+                (film.size[0] * film.size[1]) as usize * PIXEL_BYTES as usize,
+            )?;
+        }
+        let [guides, mut source, mut target] = self.planes.each_ref().map(|plane| &plane.buffer);
+        let mut step = |pass: &FilmPass, job| {
+            let step =
+                pass.over(film, [guides, source, target].map(wgpu::Buffer::as_entire_binding), job);
+            std::mem::swap(&mut source, &mut target);
+            step
+        };
+        let mut steps = vec![step(&self.demodulate, FilmJob::default())];
+        for level in 0..LEVELS {
+            let is_last = (level + 1 == LEVELS).into();
+            steps.push(step(
+                &self.filter,
+                FilmJob { stride: 1 << level, is_last, ..FilmJob::default() },
+            ));
+        }
+        Ok((steps, source.clone()))
+    }
+}
 
 impl Film {
     /// A plane whose first three channels will be the filtered radiance.
-    pub fn denoised(&self) -> Result<wgpu::Buffer> {
+    pub fn denoised(&self, stopwatch: &mut Stopwatch) -> Result<wgpu::Buffer> {
         require!(self.keeps_guides(), "denoising needs `Settings::guides`");
-        let plane = || self.gpu.storage("the denoiser's pixels", self.radiance().size());
-        let (guides, mut source, mut target) = (plane()?, plane()?, plane()?);
-        let layout = self.gpu.layout(&[Binding::Write, Binding::Read, Binding::Write]);
-        let (demodulate, filter) =
-            (self.kernel("demodulate", &layout)?, self.kernel("denoise", &layout)?);
-
-        let mut run = |kernel: &Kernel, job: FilmJob| {
-            let group = self.gpu.bind_buffers(&layout, &[&guides, &source, &target]);
-            let [width, height] = self.size;
-            let rows = (PIXELS_PER_SUBMISSION / width).next_multiple_of(8);
-            for first_row in (0..height).step_by(rows as usize) {
-                self.run(
-                    kernel,
-                    &group,
-                    FilmJob { first_row, ..job },
-                    [width, rows.min(height - first_row)],
-                );
-            }
-            std::mem::swap(&mut source, &mut target);
-        };
-        run(&demodulate, FilmJob::default());
-        for level in 0..LEVELS {
-            run(
-                &filter,
-                FilmJob {
-                    stride: 1 << level,
-                    is_last: (level + 1 == LEVELS).into(),
-                    ..FilmJob::default()
-                },
-            );
-        }
-        Ok(source)
+        let (steps, plane) = Denoiser::new(&self.gpu)?.steps(&self.view)?;
+        steps.into_iter().for_each(|step| step.finish(stopwatch));
+        Ok(plane)
     }
 }

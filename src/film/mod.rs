@@ -1,15 +1,19 @@
 //! Running means of every pixel, and the passes that turn them into an image.
 
 mod denoise;
+mod history;
+mod reading;
 
 use glam::Vec4;
 
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel};
-use crate::layout::{Batch, FilmJob, METER_CELLS, Variant};
+use crate::layout::{Batch, Variant};
 use crate::trace::{Pool, specialised};
 
-pub(crate) use denoise::DENOISER_REACH;
+pub(crate) use denoise::{DENOISER_REACH, Denoiser};
+pub(crate) use history::{History, Viewpoint};
+pub(crate) use reading::{FilmPass, FilmStep, FilmView, Meter};
 
 const PIXEL_BYTES: u64 = size_of::<Vec4>() as u64;
 
@@ -21,9 +25,7 @@ pub(crate) struct Film {
     variant: Variant,
     accumulate: Kernel,
     accumulate_group: wgpu::BindGroup,
-    job: wgpu::Buffer,
-    reading_layout: wgpu::BindGroupLayout,
-    reading_group: wgpu::BindGroup,
+    pub view: FilmView,
 }
 
 impl Film {
@@ -42,21 +44,16 @@ impl Film {
         let variant =
             Variant { keeps_guides, workgroup_size: gpu.workgroup_size(), ..Variant::default() };
         let writing = gpu.layout(&[Uniform, Write, Write, Write, Write, Write]);
-        let reading_layout = gpu.layout(&[Uniform, Read, Read, Read, Read]);
-        let job = gpu.uniform::<FilmJob>();
         Ok(Self {
             gpu: gpu.clone(),
             size,
-            accumulate: gpu.kernel(specialised("accumulate", &variant), &[None, Some(&writing)])?,
+            accumulate: gpu.kernel(specialised("accumulate", &variant), &[None, Some(&writing)]),
             accumulate_group: gpu.bind_buffers(
                 &writing,
                 &[&pool.batch, &pool.paths, radiance, seen, albedo, normal_depth],
             ),
-            reading_group: gpu
-                .bind_buffers(&reading_layout, &[&job, radiance, seen, albedo, normal_depth]),
-            reading_layout,
+            view: FilmView::new(gpu, size, planes.each_ref().map(wgpu::Buffer::as_entire_binding)),
             variant,
-            job,
             planes,
         })
     }
@@ -91,32 +88,6 @@ impl Film {
         if !self.keeps_guides() {
             return Ok(Vec::new());
         }
-        let cells = self.gpu.storage("the meter", u64::from(METER_CELLS.pow(2)) * PIXEL_BYTES)?;
-        let layout = self.gpu.layout(&[Binding::Write]);
-        let group = self.gpu.bind_buffers(&layout, &[&cells]);
-        self.run(&self.kernel("meter", &layout)?, &group, FilmJob::default(), [METER_CELLS; 2]);
-        self.gpu.read(&cells, 0..cells.size()).await
-    }
-
-    /// A pass that reads the film as group 0.
-    fn kernel(&self, name: &str, outputs: &wgpu::BindGroupLayout) -> Result<Kernel> {
-        self.gpu
-            .kernel(specialised(name, &self.variant), &[Some(&self.reading_layout), Some(outputs)])
-    }
-
-    /// Submits such a pass over a grid of invocations.
-    fn run(&self, kernel: &Kernel, outputs: &wgpu::BindGroup, job: FilmJob, grid: [u32; 2]) {
-        self.gpu.write(
-            &self.job,
-            0,
-            &[FilmJob { width: self.size[0], height: self.size[1], ..job }],
-        );
-        self.gpu.submit(|encoder| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(kernel);
-            pass.set_bind_group(0, &self.reading_group, &[]);
-            pass.set_bind_group(1, outputs, &[]);
-            pass.dispatch_workgroups(grid[0].div_ceil(8), grid[1].div_ceil(8), 1);
-        });
+        Meter::new(&self.gpu)?.read(&self.view).await
     }
 }

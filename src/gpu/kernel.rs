@@ -1,98 +1,36 @@
-//! Compute pipelines and their bind groups.
+//! Compute pipelines. Asking for one is quick; it is compiled by `Gpu::compile`, or when first used.
 
-use std::sync::PoisonError;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Gpu;
 use super::shader::Shader;
-use crate::error::{Error, Result};
+use super::{Gpu, lock};
+use crate::error::Result;
 
-pub(crate) type Kernel = wgpu::ComputePipeline;
+#[derive(Clone, Debug)]
+pub(crate) struct Kernel(Arc<Source>);
 
-/// What a shader declares at one binding.
-#[derive(Clone, Copy)]
-pub(crate) enum Binding {
-    Uniform,
-    Read,
-    Write,
-    Sampler,
-    Filtered(wgpu::TextureViewDimension),
-    /// A 2D texture of 32-bit floats, which not every device can filter.
-    Unfiltered,
+#[derive(Debug)]
+struct Source {
+    device: wgpu::Device,
+    fault: Arc<Mutex<Option<String>>>,
+    shader: Shader,
+    layout: wgpu::PipelineLayout,
+    pipeline: OnceLock<wgpu::ComputePipeline>,
 }
 
-impl Binding {
-    fn kind(self) -> wgpu::BindingType {
-        let buffer = |ty| wgpu::BindingType::Buffer {
-            ty,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
-        let texture = |view_dimension, filterable| wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable },
-            view_dimension,
-            multisampled: false,
-        };
-        match self {
-            Self::Uniform => buffer(wgpu::BufferBindingType::Uniform),
-            Self::Read => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
-            Self::Write => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
-            Self::Sampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            Self::Filtered(dimension) => texture(dimension, true),
-            Self::Unfiltered => texture(wgpu::TextureViewDimension::D2, false),
-        }
+impl Deref for Kernel {
+    type Target = wgpu::ComputePipeline;
+
+    fn deref(&self) -> &Self::Target {
+        self.0.pipeline.get_or_init(|| self.0.compile())
     }
 }
 
-impl Gpu {
-    /// Bindings are numbered in order.
-    pub(crate) fn layout(&self, bindings: &[Binding]) -> wgpu::BindGroupLayout {
-        let entry = |(binding, kind): (u32, &Binding)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty: kind.kind(),
-            count: None,
-        };
-        let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
-        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
-            entries: &entries,
-        })
-    }
-
-    pub(crate) fn bind<'a>(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
-    ) -> wgpu::BindGroup {
-        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-        let entries: Vec<_> = (0..).zip(resources).map(entry).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
-        })
-    }
-
-    pub(crate) fn bind_buffers(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        buffers: &[&wgpu::Buffer],
-    ) -> wgpu::BindGroup {
-        self.bind(layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
-    }
-
-    /// Compiles a shader's `main`, unless the same text has been compiled before.
-    pub(crate) fn kernel(
-        &self,
-        shader: Shader,
-        groups: &[Option<&wgpu::BindGroupLayout>],
-    ) -> Result<Kernel> {
-        let cache = || self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(kernel) = cache().get(&shader.text) {
-            return Ok(kernel.clone());
-        }
-        let label = Some(shader.name.as_str());
-        let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
+impl Source {
+    fn compile(&self) -> wgpu::ComputePipeline {
+        let label = Some(self.shader.name.as_str());
+        let source = wgpu::ShaderSource::Wgsl(self.shader.text.as_str().into());
         let checks = wgpu::ShaderRuntimeChecks {
             force_loop_bounding: false,
             ..wgpu::ShaderRuntimeChecks::checked()
@@ -107,28 +45,73 @@ impl Gpu {
                 checks,
             )
         };
-        let layout =
-            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: groups, immediate_size: 0 };
-        let kernel = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        if let Some(message) = lock(&self.fault).as_mut() {
+            locate(message, &self.shader);
+        }
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
-            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            layout: Some(&self.layout),
             module: &module,
             entry_point: Some("main"),
             compilation_options: Default::default(),
             cache: None,
-        });
-        self.check().map_err(|error| located(error, &shader))?;
-        cache().insert(shader.text, kernel.clone());
-        Ok(kernel)
+        })
     }
 }
 
 /// Adds the source file to a compiler's message, which names a line of the assembled text.
-fn located(error: Error, shader: &Shader) -> Error {
-    let Error::Device(message) = &error else { return error };
+fn locate(message: &mut String, shader: &Shader) {
     let marked = message.split_once("┌─ ").and_then(|(_, place)| place.split(':').nth(1));
-    match marked.and_then(|line| line.parse().ok()) {
-        Some(line) => Error::Device(format!("{}: {message}", shader.origin_of(line))),
-        None => error,
+    let is_about_it = message.contains(&format!("'{}'", shader.name));
+    if let Some(line) = marked.and_then(|line| line.parse().ok()).filter(|_| is_about_it) {
+        *message = format!("{}: {message}", shader.origin_of(line));
+    }
+}
+
+impl Gpu {
+    pub(crate) fn pipeline_layout(
+        &self,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> wgpu::PipelineLayout {
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: groups,
+            immediate_size: 0,
+        })
+    }
+
+    /// A shader's `main`. The same text is compiled only once.
+    pub(crate) fn kernel(
+        &self,
+        shader: Shader,
+        groups: &[Option<&wgpu::BindGroupLayout>],
+    ) -> Kernel {
+        let mut kernels = lock(&self.kernels);
+        let kernel = kernels.entry(shader.text.clone()).or_insert_with(|| {
+            Kernel(Arc::new(Source {
+                device: self.device.clone(),
+                fault: self.fault.clone(),
+                shader,
+                layout: self.pipeline_layout(groups),
+                pipeline: OnceLock::new(),
+            }))
+        });
+        kernel.clone()
+    }
+
+    /// The kernels that something holds and that are not compiled yet.
+    pub(crate) fn uncompiled(&self) -> Vec<Kernel> {
+        let is_due = |Kernel(source): &&Kernel| {
+            Arc::strong_count(source) > 1 && source.pipeline.get().is_none()
+        };
+        lock(&self.kernels).values().filter(is_due).cloned().collect()
+    }
+
+    /// Compiles every shader that has been asked for and not yet used. Natively this keeps its
+    /// thread busy, so an interactive program runs it on another.
+    pub async fn compile(&self) -> Result<()> {
+        use rayon::prelude::*;
+        self.uncompiled().par_iter().for_each(|kernel| _ = kernel.deref());
+        self.check()
     }
 }

@@ -1,20 +1,24 @@
 //! The device, its errors, and the plumbing that every pass shares.
 
 mod adapter;
+mod binding;
 mod kernel;
 mod resources;
 pub(crate) mod shader;
+mod stopwatch;
 
 use std::collections::HashMap;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
 
 use futures_channel::oneshot;
 
-pub(crate) use kernel::{Binding, Kernel};
+pub(crate) use binding::Binding;
+pub(crate) use kernel::Kernel;
 pub(crate) use resources::GrowingBuffer;
+pub(crate) use stopwatch::{PassTimes, Stopwatch};
 
 use crate::error::{Error, Result};
 
@@ -24,27 +28,32 @@ pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     /// The first error that the device reported.
-    fault: Arc<OnceLock<String>>,
+    fault: Arc<Mutex<Option<String>>>,
     /// By WGSL source.
-    pipelines: Arc<Mutex<HashMap<String, wgpu::ComputePipeline>>>,
+    kernels: Arc<Mutex<HashMap<String, Kernel>>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
     /// Uses the caller's device, which needs no more than WebGPU's default limits. This replaces
     /// its handlers for uncaptured errors and for device loss: both become [`Error::Device`].
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let fault = Arc::new(OnceLock::new());
+        let fault = Arc::new(Mutex::new(None));
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| match error {
+            lock(&on_error).get_or_insert_with(|| match error {
                 wgpu::Error::OutOfMemory { .. } => "the device is out of memory".into(),
                 other => other.to_string(),
             });
         }));
         device.set_device_lost_callback(move |reason, message| {
-            on_loss.get_or_init(|| format!("the device was lost ({reason:?}) {message}"));
+            lock(&on_loss)
+                .get_or_insert_with(|| format!("the device was lost ({reason:?}) {message}"));
         });
-        Self { device, queue, fault, pipelines: Arc::default() }
+        Self { device, queue, fault, kernels: Arc::default() }
     }
 
     /// The adapter's name, driver and back end.
@@ -68,7 +77,7 @@ impl Gpu {
 
     fn poll(&self, how: wgpu::PollType) -> Result<()> {
         let polled = self.device.poll(how);
-        match (self.fault.get(), polled) {
+        match (lock(&self.fault).as_ref(), polled) {
             (Some(fault), _) => Err(Error::Device(fault.clone())),
             (None, Ok(_) | Err(wgpu::PollError::Timeout)) => Ok(()),
             (None, Err(error)) => Err(Error::Device(error.to_string())),
@@ -96,6 +105,15 @@ impl Gpu {
             Poll::map(answer, |answer| answer.map_err(abandoned))
         })
         .await
+    }
+
+    /// Resolves to the time at which everything submitted so far is seen to have run.
+    pub(crate) fn finish_time(&self) -> oneshot::Receiver<web_time::Instant> {
+        let (sender, finished) = oneshot::channel();
+        self.queue.on_submitted_work_done(move || {
+            let _ = sender.send(web_time::Instant::now());
+        });
+        finished
     }
 
     /// Records commands and submits them.

@@ -96,6 +96,27 @@ impl Gpu {
         })
     }
 
+    /// A 2D texture that a pass writes, as `usage` says, and others read.
+    pub(crate) fn target(
+        &self,
+        label: &str,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::TextureView {
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some(label),
+            size: extent([width, height, 1]),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: usage | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        };
+        self.device.create_texture(&descriptor).create_view(&Default::default())
+    }
+
     pub(crate) fn write_texture(
         &self,
         texture: &wgpu::Texture,

@@ -11,7 +11,7 @@ const PERCENTILE: f32 = 0.95;
 const TOLERANCE: f32 = 0.75;
 
 /// Each cell holds the luminance of scattered light, of albedo, and of all light.
-pub(super) fn stops_for(cells: &[Vec4]) -> f32 {
+pub(crate) fn stops_for(cells: &[Vec4]) -> f32 {
     let lit =
         cells.iter().filter(|cell| cell.y > 0.004 && cell.x > 0.0).map(|cell| cell.x / cell.y);
     let glowing = cells.iter().map(|cell| cell.z).filter(|&level| level > 0.0);

@@ -11,9 +11,10 @@ use exr::prelude::{SpecificChannels, WritableImage};
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-pub use tone::ToneCurve;
+pub(crate) use exposure::stops_for;
 
 use crate::math::{linear_to_srgb, to_byte};
+use crate::settings::ToneCurve;
 
 /// Radiance in linear Rec.709, row 0 at the top.
 #[derive(Clone, Debug)]
@@ -38,7 +39,7 @@ impl Image {
     /// The exposure, in stops, that suits the light falling on the scene. It is 0 for ordinary
     /// levels, and for an image rendered without `Settings::guides`.
     pub fn auto_exposure(&self) -> f32 {
-        exposure::stops_for(&self.meter)
+        stops_for(&self.meter)
     }
 
     /// 8-bit sRGB pixels, after an exposure in stops and a tone curve.

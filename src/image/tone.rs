@@ -1,19 +1,9 @@
-//! Tone curves: from radiance to what a display can show.
+//! Tone curves: from radiance to what a display can show. `wgsl/core/tone.wgsl` has the same
+//! for the viewport, and a test holds the two together.
 
 use glam::{Mat3, Vec3};
 
-/// How radiance is fitted into a display's range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ToneCurve {
-    /// Khronos PBR Neutral, which keeps base colours true.
-    #[default]
-    Neutral,
-    /// Sobotka's AgX, which is filmic and holds the widest range.
-    Agx,
-    /// No curve: values above 1 clip.
-    Linear,
-}
+use crate::settings::ToneCurve;
 
 impl ToneCurve {
     /// Linear in, linear out.

@@ -2,13 +2,22 @@
 
 mod gltf;
 mod pictures;
+mod render_options;
+mod scene_file;
+mod sky;
 
 use std::io;
 use std::path::Path;
 
+pub use render_options::RenderOptions;
+pub use scene_file::Edited;
+pub use sky::{Sky, SkySource};
+
 use crate::error::{Error, Result};
 use crate::scene::{EnvironmentMap, Scene};
 
+/// The extensions of the files that [`load`] reads.
+pub const EXTENSIONS: &[&str] = &["glb", "gltf", "toml"];
 /// The largest file that is read.
 const MAX_FILE_BYTES: u64 = 8 << 30;
 
@@ -32,6 +41,9 @@ pub struct Imported {
     pub warnings: Vec<String>,
     /// The names of the file's material variants.
     pub variants: Vec<String>,
+    /// How the file asks to be rendered.
+    pub render: RenderOptions,
+    origin: scene_file::Origin,
 }
 
 impl Imported {
@@ -63,6 +75,7 @@ pub fn from_bytes(
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase();
     let parsed = check_is_content(bytes).and_then(|()| match extension.as_str() {
         "glb" | "gltf" => gltf::import(bytes, resources, options),
+        "toml" => scene_file::import(bytes, resources, options),
         _ => Err(invalid("this is not a known kind of scene file; rayfront reads .glb and .gltf")),
     });
     parsed.map_err(|error| in_file(name, error))

@@ -53,6 +53,16 @@ constants! {
     FILTER_TENT = 1;
     FILTER_GAUSSIAN = 2;
 
+    TONE_NEUTRAL = 0;
+    TONE_AGX = 1;
+    TONE_LINEAR = 2;
+
+    CHANNEL_COLOUR = 0;
+    CHANNEL_ALBEDO = 1;
+    CHANNEL_NORMAL = 2;
+    CHANNEL_DEPTH = 3;
+    CHANNEL_VARIANCE = 4;
+
     PLANE_ORIGIN = 0;
     PLANE_DIRECTION = 1;
     PLANE_THROUGHPUT = 2;
@@ -66,6 +76,7 @@ constants! {
     PLANE_SCATTERED = 9;
     /// Light straight from an emitter or the sky.
     PLANE_SEEN = 10;
+    /// With one more than the index of the instance that the camera sees.
     PLANE_ALBEDO = 11;
     PLANE_NORMAL_DEPTH = 12;
     PLANE_COUNT = 13;

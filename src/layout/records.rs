@@ -251,7 +251,10 @@ records! {
         capacity: u32,
         max_bounces: u32,
         clamp: f32,
-        unused: Vec2,
+        /// The pixel filter's random numbers, where all pixels must share them.
+        shared_jitter: Vec2,
+        unused: Vec3,
+        occlusion_distance: f32,
     }
 
     FilmJob in "" {
@@ -259,8 +262,39 @@ records! {
         height: u32,
         first_row: u32,
         stride: u32,
-        unused: Vec3,
         is_last: u32,
+        channel: u32,
+        tone: u32,
+        /// What the channel is multiplied by before it is shown.
+        gain: f32,
+    }
+
+    /// The views that the film and its history were taken with.
+    Reprojection in "" {
+        previous_size: Vec2,
+        pixel_size: f32,
+        previous_pixel_size: f32,
+        orthographic: u32,
+        /// Texels from one plane of a history to the next.
+        plane: u32,
+        previous_plane: u32,
+        motion_count: u32,
+        unused: Vec3,
+        /// What a sample of the history counts for; 0 if there is none.
+        trust: f32,
+    }
+
+    /// From the camera's space to the previous camera's, for the points of one instance.
+    Motion in "motions" {
+        x_axis: Vec3,
+        /// As the film has it. They ascend from 0, which stands for all that did not move.
+        id: u32,
+        y_axis: Vec3,
+        unused: u32,
+        z_axis: Vec3,
+        also_unused: u32,
+        position: Vec3,
+        still_unused: u32,
     }
 
     QueryBatch in "" {

@@ -64,6 +64,11 @@ variant! {
 
         keeps_guides,
         counts_work,
+        /// A path ends after its first rough bounce.
+        only_direct,
+        /// A camera ray brings back the work of its traversal as a colour.
+        shows_cost,
+        rasterises,
         /// Tests turn off one strategy or the other, to see that each finds the same image.
         samples_lights,
         samples_bsdfs,

@@ -1,6 +1,7 @@
 //! A BVH for each mesh, flattened into shared node, triangle and attribute tables.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use glam::{DAffine3, DMat3, Vec3};
 use rayon::prelude::*;
@@ -24,6 +25,8 @@ pub(crate) struct PackedMesh {
     pub flattened: bool,
     /// Where each primitive is stored; NONE if it has no area.
     pub slots: Vec<u32>,
+    /// All of those.
+    pub stored: Range<u32>,
     pub parts: Vec<layout::Part>,
 }
 
@@ -99,6 +102,7 @@ impl Meshes {
             first_primitive += count;
         }
 
+        let first_slot = self.triangles.len() as u32;
         let mut slots = vec![NONE; triangles.len()];
         for primitive in tree.order {
             let triangle = triangles[primitive as usize];
@@ -115,6 +119,7 @@ impl Meshes {
             unpacking,
             flattened,
             slots,
+            stored: first_slot..self.triangles.len() as u32,
             parts,
         });
     }

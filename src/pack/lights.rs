@@ -28,8 +28,9 @@ pub(crate) struct Lights {
 
 impl Lights {
     pub fn new(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Result<Self> {
-        let shining =
-            scene.lights().map(|(_, light)| light).filter(|light| light.intensity != Vec3::ZERO);
+        let own_sun = scene.environment().placed_sun();
+        let all = scene.lights().map(|(_, light)| light).chain(&own_sun);
+        let shining = all.filter(|light| light.intensity != Vec3::ZERO);
         let (suns, bulbs): (Vec<_>, Vec<_>) =
             shining.partition(|light| light.kind == LightKind::Directional);
         if suns.len() > MAX_SUNS {

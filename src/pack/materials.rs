@@ -55,6 +55,19 @@ impl Materials {
         Ok(packed)
     }
 
+    /// The three tables, as they follow each other on the device.
+    pub fn rows(&self) -> Vec<layout::Row> {
+        use bytemuck::cast_slice;
+        [cast_slice(&self.records), cast_slice(&self.textures), cast_slice(&self.media)].concat()
+    }
+
+    /// Whether no other table can tell these materials from those.
+    pub fn can_replace(&self, other: &Self) -> bool {
+        let outline = |m: &layout::Material| (m.flags, m.emission);
+        self.records.iter().map(outline).eq(other.records.iter().map(outline))
+            && (&self.textures, self.media.len()) == (&other.textures, other.media.len())
+    }
+
     pub fn switch_on(&self, variant: &mut Variant) {
         let any = |test: fn(&layout::Material) -> bool| self.records.iter().any(test);
         variant.used_slots = self.records.iter().fold(0, |all, record| all | record.slots);

@@ -9,6 +9,7 @@ mod light_tree;
 mod lights;
 mod materials;
 mod media;
+mod prebuilt;
 mod top_level;
 
 use bytemuck::Pod;
@@ -20,6 +21,8 @@ pub(crate) use geometry::Meshes;
 pub(crate) use lights::Lights;
 pub(crate) use materials::{Materials, slot_declarations};
 pub(crate) use media::media_around;
+pub use prebuilt::Prebuilt;
+pub(crate) use prebuilt::{Detail, Draw};
 pub(crate) use top_level::TopLevel;
 
 use crate::layout::{self, NONE, Row, SceneHeader, Variant};
@@ -34,14 +37,8 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    pub fn new(
-        scene: &Scene,
-        meshes: &Meshes,
-        top: &TopLevel,
-        atlases: &Atlases,
-        materials: &Materials,
-        lights: &Lights,
-    ) -> Self {
+    pub fn new(scene: &Scene, built: &Prebuilt) -> Self {
+        let Prebuilt { meshes, top, atlases, materials, lights, .. } = built;
         let (mut instances, mut parts) = (top.instances.clone(), Vec::new());
         let mut flags = Vec::with_capacity(instances.len());
         for (id, instance) in scene.instances() {

@@ -1,58 +1,43 @@
 //! Schedules the passes, and restarts accumulation when something changes.
 
+mod job;
 mod pacing;
 mod profile;
-mod settings;
 mod still;
 mod view;
 
-use std::ops::Range;
 use std::time::Duration;
 
 use glam::Vec4;
 use web_time::Instant;
 
-use pacing::{Pacer, Sweep};
+pub(crate) use job::Job;
+use pacing::Pacer;
+pub(crate) use pacing::resized;
 pub use profile::{Profile, RayProfile};
-pub use settings::{Denoise, PixelFilter, Settings};
 pub use still::{Goal, Still};
 
 use crate::error::{Error, Result};
-use crate::film::Film;
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
-use crate::layout::{Batch, Variant};
-use crate::pack::media_around;
+use crate::layout::Variant;
+use crate::pack::{Detail, Prebuilt};
 use crate::scene::{Camera, Scene};
-use crate::trace::{self, Pass, Pool, Step, Tally, Tracer};
-use crate::upload::{Detail, Resident, SceneStats};
+use crate::settings::{Denoise, MAX_SAMPLES, Settings};
+use crate::trace::{Pool, Tally};
+use crate::upload::{Resident, SceneStats};
 
-/// Deep paths are split over several submissions, so that none grows long.
-const STEPS_PER_SUBMISSION: usize = 48;
-
-/// A progressive path tracer. [`Renderer::render`] makes a finished image. For an interactive
-/// one, call [`Renderer::sync`] and [`Renderer::step`] every frame; neither waits for the device.
+/// A progressive path tracer. [`Renderer::render`] makes a finished image. To drive it
+/// yourself, call [`Renderer::sync`] and [`Renderer::step`]; neither waits for the device. For a
+/// picture that follows a moving camera, see [`Viewport`](crate::Viewport).
 pub struct Renderer {
     gpu: Gpu,
-    resident: Resident,
-    pool: Pool,
+    pub(crate) resident: Resident,
+    pub(crate) pool: Pool,
     pacer: Pacer,
     job: Option<Job>,
     /// Tests change the variant through this.
     pub(crate) adjust: fn(&mut Variant),
-}
-
-/// One accumulation, and what it was started with.
-struct Job {
-    camera: Camera,
-    settings: Settings,
-    variant: Variant,
-    tracer: Tracer,
-    film: Film,
-    scene_group: wgpu::BindGroup,
-    view: Batch,
-    steps: Vec<Step>,
-    sweep: Sweep,
 }
 
 impl Renderer {
@@ -69,66 +54,52 @@ impl Renderer {
         Ok(Self { gpu: gpu.clone(), resident, pool, pacer, job: None, adjust: |_| {} })
     }
 
-    /// Follows the scene, camera and settings. If any has changed, it uploads what it must,
-    /// compiles what the scene newly needs, and starts the image again.
+    /// Hands over the slow part of the next [`Renderer::sync`], done beforehand.
+    pub fn offer(&mut self, built: Prebuilt) {
+        (self.resident.built, self.job) = (Some(built), None);
+    }
+
+    /// Follows the scene, camera and settings. If any has changed, it uploads what it must and
+    /// starts the image again.
     pub fn sync(&mut self, scene: &Scene, camera: &Camera, settings: &Settings) -> Result<()> {
         camera.validate()?;
         settings.validate()?;
-        let previous = self.job.take();
+        let mut previous = self.job.take();
         let scene_changed = self.resident.sync(scene)?;
-        let unchanged =
-            |job: &Job| !scene_changed && job.camera == *camera && job.settings == *settings;
-        if previous.as_ref().is_some_and(unchanged) {
-            self.job = previous;
-            return Ok(());
-        }
-
-        let mut variant = Variant {
-            keeps_guides: settings.guides,
-            samples_lights: true,
-            samples_bsdfs: true,
-            ..self.resident.variant
-        };
-        (self.adjust)(&mut variant);
-        let size = [settings.size[0], settings.rows().len() as u32];
-        let (tracer, film) = previous.map(|job| ((job.variant, job.tracer), job.film)).unzip();
-        let film = film.filter(|film| film.size == size && film.keeps_guides() == settings.guides);
-        let film =
-            film.map_or_else(|| Film::new(&self.gpu, &self.pool, size, settings.guides), Ok)?;
-        let tracer = match tracer {
-            Some((compiled_for, tracer)) if compiled_for == variant => tracer,
-            _ => {
+        self.job = previous
+            .take_if(|job| !scene_changed && job.camera == *camera && job.settings == *settings);
+        if self.job.is_none() {
+            let variant = previous.as_ref().map(|job| job.tracer.variant);
+            let job = Job::new(self, scene, camera, settings, previous)?;
+            if variant != Some(job.tracer.variant) {
                 self.pacer.forget();
-                Tracer::new(&self.gpu, &self.pool, &self.resident.layout, &variant)?
             }
-        };
-        let packed = self.resident.packed.as_ref().ok_or_else(not_synced)?;
-        let media = media_around(scene, &packed.materials, camera.position);
-        self.job = Some(Job {
-            camera: camera.clone(),
-            settings: settings.clone(),
-            variant,
-            tracer,
-            film,
-            scene_group: self.resident.bind_group(),
-            view: Batch {
-                capacity: self.pool.capacity,
-                ..view::batch_for(camera, settings, &packed.top.space, media)
-            },
-            steps: trace::schedule(settings.max_bounces, &variant),
-            sweep: Sweep::default(),
-        });
-        self.restart()
+            self.job.insert(job).restart(&self.gpu, &self.pool);
+        }
+        self.gpu.check()
     }
 
-    fn restart(&mut self) -> Result<()> {
-        let job = self.job.as_mut().ok_or_else(not_synced)?;
-        job.sweep = Sweep::over(job.film.size[0] * job.film.size[1]);
-        self.gpu.submit(|encoder| {
-            job.film.clear(encoder);
-            Tally::clear(encoder, &self.pool);
-        });
-        self.gpu.check()
+    pub(crate) fn job(&self) -> Result<&Job> {
+        self.job.as_ref().ok_or_else(not_synced)
+    }
+
+    /// Submits up to about `paths` towards `samples` in every pixel. Returns how many it did.
+    pub(crate) fn trace(
+        &mut self,
+        samples: u32,
+        paths: u32,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<u32> {
+        let (job, mut done) = (self.job.as_mut().ok_or_else(not_synced)?, 0);
+        while done < paths {
+            let most = (paths - done).max(pacing::SMALLEST_BATCH).min(self.pool.capacity);
+            let Some((_, count)) = job.submit_next(&self.gpu, &self.pool, samples, most, stopwatch)
+            else {
+                break;
+            };
+            done += count;
+        }
+        Ok(done)
     }
 
     /// Submits one short batch towards `samples` in every pixel, if the device has room for it.
@@ -136,28 +107,28 @@ impl Renderer {
     pub fn step(&mut self, samples: u32) -> Result<bool> {
         self.gpu.check()?;
         let job = self.job.as_mut().ok_or_else(not_synced)?;
-        let goal = samples.min(settings::MAX_SAMPLES);
+        let goal = samples.min(MAX_SAMPLES);
+        let untimed = &mut Stopwatch::default();
         if self.pacer.has_room()
-            && let Some((pixels, samples)) = job.sweep.next(goal, self.pacer.batch_paths)
+            && let Some((submission, paths)) =
+                job.submit_next(&self.gpu, &self.pool, goal, self.pacer.batch_paths, untimed)
         {
-            let paths = (pixels.len() * samples.len()) as u32;
-            let submission = job.submit(&self.gpu, &self.pool, pixels, samples);
             self.pacer.submitted(&self.gpu, submission, paths);
         }
-        Ok(job.sweep.complete_samples() < goal)
+        Ok(job.complete_samples() < goal)
     }
 
     /// The samples a pixel that have been submitted, on average.
     pub fn samples(&self) -> f64 {
-        self.job.as_ref().map_or(0.0, |job| job.sweep.mean_samples())
+        self.job.as_ref().map_or(0.0, Job::mean_samples)
     }
 
     /// The image as it is once everything submitted has run.
     pub async fn read_image(&self, denoise: Denoise) -> Result<Image> {
-        let film = &self.job.as_ref().ok_or_else(not_synced)?.film;
+        let film = &self.job()?.film;
         let plane = match denoise {
             Denoise::Off => film.radiance().clone(),
-            Denoise::Filter => film.denoised()?,
+            Denoise::Filter => film.denoised(&mut Stopwatch::default())?,
         };
         let pixels: Vec<Vec4> = self.gpu.read(&plane, 0..plane.size()).await?;
         Tally::read(&self.gpu, &self.pool).await?;
@@ -189,54 +160,13 @@ impl Renderer {
         }
         let start = Instant::now();
         self.sync(scene, camera, settings)?;
-        self.job.as_ref().ok_or_else(not_synced)?.submit(&self.gpu, &self.pool, 0..1, 0..1);
-        self.restart()?;
+        self.gpu.compile().await?;
+        let job = self.job.as_mut().ok_or_else(not_synced)?;
+        job.restart(&self.gpu, &self.pool);
+        job.submit_next(&self.gpu, &self.pool, 1, 1, &mut Stopwatch::default());
+        job.restart(&self.gpu, &self.pool);
         Tally::read(&self.gpu, &self.pool).await?;
         Ok(start.elapsed())
-    }
-}
-
-impl Job {
-    fn batch(&self, pixels: Range<u32>, samples: Range<u32>) -> Batch {
-        Batch {
-            first_pixel: pixels.start,
-            pixel_count: pixels.len() as u32,
-            first_sample: samples.start,
-            sample_count: samples.len() as u32,
-            ..self.view
-        }
-    }
-
-    fn submit(
-        &self,
-        gpu: &Gpu,
-        pool: &Pool,
-        pixels: Range<u32>,
-        samples: Range<u32>,
-    ) -> wgpu::SubmissionIndex {
-        let batch = self.batch(pixels, samples);
-        gpu.write(&pool.batch, 0, &[batch]);
-        let submissions = self.steps.chunks(STEPS_PER_SUBMISSION).map(|steps| {
-            gpu.submit(|encoder| {
-                self.record(
-                    &mut encoder.begin_compute_pass(&Default::default()),
-                    pool,
-                    &batch,
-                    steps,
-                )
-            })
-        });
-        submissions.reduce(|_, later| later).expect("a schedule is never empty")
-    }
-
-    fn record(&self, pass: &mut wgpu::ComputePass, pool: &Pool, batch: &Batch, steps: &[Step]) {
-        pass.set_bind_group(0, &self.scene_group, &[]);
-        for &step in steps {
-            match step.0 {
-                Pass::Accumulate => self.film.accumulate(pass, batch),
-                _ => self.tracer.record(pass, pool, batch, step),
-            }
-        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::gpu::Gpu;
 /// Far below any desktop's watchdog, and long enough to hide the cost of submitting.
 const BATCH_TIME: Duration = Duration::from_millis(100);
 const FIRST_BATCH: u32 = 1 << 12;
-const SMALLEST_BATCH: u32 = 1 << 8;
+pub(super) const SMALLEST_BATCH: u32 = 1 << 8;
 /// The device works on one batch while the next waits.
 const IN_FLIGHT: usize = 2;
 /// Samples of one pixel are traced side by side, where their rays are most alike, up to this many.
@@ -26,11 +26,13 @@ pub(super) struct Sweep {
     /// The samples of the current sweep; all before them are in every pixel.
     samples: Range<u32>,
     next_pixel: u32,
+    /// A rasterised image serves one sample of every pixel, so then no run is longer.
+    one_by_one: bool,
 }
 
 impl Sweep {
-    pub fn over(pixels: u32) -> Self {
-        Self { pixels, ..Self::default() }
+    pub fn over(pixels: u32, one_by_one: bool) -> Self {
+        Self { pixels, one_by_one, ..Self::default() }
     }
 
     /// The samples that every pixel has.
@@ -49,7 +51,8 @@ impl Sweep {
         if self.next_pixel == 0 {
             // Early sweeps are thin, so that a whole image exists soon.
             let run = (done / 2).clamp(1, COHERENT_SAMPLES).max(paths / self.pixels);
-            self.samples = done..goal.clamp(done, done + run.min(SMALLEST_BATCH));
+            let longest = if self.one_by_one { 1 } else { SMALLEST_BATCH };
+            self.samples = done..goal.clamp(done, done + run.min(longest));
         }
         if done >= goal {
             return None;
@@ -95,10 +98,7 @@ impl Pacer {
     }
 
     pub fn submitted(&mut self, gpu: &Gpu, submission: wgpu::SubmissionIndex, paths: u32) {
-        let (sender, finished) = oneshot::channel();
-        gpu.queue.on_submitted_work_done(move || {
-            let _ = sender.send(Instant::now());
-        });
+        let finished = gpu.finish_time();
         self.in_flight.push_back(InFlight {
             submission,
             submitted: Instant::now(),
@@ -129,20 +129,16 @@ impl Pacer {
         let Some(batch) = self.in_flight.pop_front() else { return };
         let took = finished.saturating_duration_since(batch.submitted.max(self.last_finish));
         self.last_finish = finished;
-        self.batch_paths = resized(self.batch_paths, batch.paths, took).min(self.capacity);
+        self.batch_paths = resized(self.batch_paths, batch.paths, took, BATCH_TIME)
+            .clamp(SMALLEST_BATCH, self.capacity.max(SMALLEST_BATCH));
     }
 }
 
 /// The next batch's size, now that `paths` took this long. It falls at once but only doubles,
 /// because a cheap batch may have been all sky.
-fn resized(size: u32, paths: u32, took: Duration) -> u32 {
-    let affordable = (f64::from(paths) * BATCH_TIME.div_duration_f64(took)) as u32;
-    let next = if took > BATCH_TIME {
-        affordable
-    } else {
-        affordable.min(paths.saturating_mul(2)).max(size)
-    };
-    next.max(SMALLEST_BATCH)
+pub(crate) fn resized(size: u32, paths: u32, took: Duration, budget: Duration) -> u32 {
+    let affordable = (f64::from(paths) * budget.div_duration_f64(took)) as u32;
+    if took > budget { affordable } else { affordable.min(paths.saturating_mul(2)).max(size) }
 }
 
 #[cfg(test)]
@@ -154,7 +150,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..50 {
             let (pixels, goal) = (random.u32(1..3000), random.u32(1..700));
-            let (mut sweep, mut counts) = (Sweep::over(pixels), vec![0; pixels as usize]);
+            let (mut sweep, mut counts) =
+                (Sweep::over(pixels, random.bool()), vec![0; pixels as usize]);
             let mut paths = SMALLEST_BATCH;
             while let Some((batch_pixels, samples)) = sweep.next(goal, paths) {
                 assert!((1..=paths as usize).contains(&(batch_pixels.len() * samples.len())));
@@ -172,6 +169,7 @@ mod tests {
 
     #[test]
     fn batches_shrink_at_once_and_grow_by_steps() {
+        let resized = |size, paths, took| resized(size, paths, took, BATCH_TIME);
         assert_eq!(resized(100_000, 100_000, BATCH_TIME * 10), 10_000);
         assert_eq!(resized(100_000, 100_000, BATCH_TIME / 10), 200_000);
         assert_eq!(resized(100_000, 300, BATCH_TIME / 10), 100_000);

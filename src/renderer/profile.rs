@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use web_time::Instant;
-
-use super::{Job, Renderer, Settings, not_synced};
+use super::{Renderer, not_synced};
 use crate::error::{Error, Result};
+use crate::gpu::{PassTimes, Stopwatch};
 use crate::layout::Variant;
 use crate::scene::{Camera, Scene};
-use crate::trace::{Pass, Step, Tally, Tracer};
+use crate::settings::Settings;
+use crate::trace::{PRIMARY, Tally, Tracer};
 
-/// Two timestamps a step must fit WebGPU's largest query set.
-const MAX_STEPS: usize = 2048;
+/// With more, a batch has more steps than a stopwatch has stamps.
+const MAX_BOUNCES: u32 = 480;
 
 /// The cost of one kind of ray.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,7 +37,7 @@ pub struct Profile {
     pub bounce: RayProfile,
     /// Rays towards lights.
     pub shadow: RayProfile,
-    /// The device's time in each pass, by name. The denoiser's is wall time, with its readback.
+    /// The device's time in each pass, by name. Finding the camera rays' hits is "primary".
     pub passes: Vec<(&'static str, Duration)>,
 }
 
@@ -51,38 +51,35 @@ impl Renderer {
         settings: &Settings,
         samples: u32,
     ) -> Result<Profile> {
-        if !self.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            return Err(Error::Device(
-                "this device has no timestamp queries to profile with".into(),
-            ));
+        let stopwatch = &mut Stopwatch::new(&self.gpu).ok_or_else(|| {
+            Error::Device("this device has no timestamp queries to profile with".into())
+        })?;
+        if settings.max_bounces > MAX_BOUNCES {
+            return Err(Error::Limit(format!("at most {MAX_BOUNCES} bounces can be profiled")));
         }
         self.prepare(scene, camera, settings).await?;
-        let timed = self.timed_steps(samples).await?;
+        let mut passes = PassTimes::new();
+        let job = self.job.as_mut().ok_or_else(not_synced)?;
+        // Batches keep the size that rendering has settled on.
+        while job
+            .submit_next(&self.gpu, &self.pool, samples, self.pacer.batch_paths, stopwatch)
+            .is_some()
+        {
+            for (name, time) in stopwatch.read(&self.gpu).await? {
+                Stopwatch::add(&mut passes, name, time);
+            }
+        }
         let rays = Tally::read(&self.gpu, &self.pool).await?.rays;
-        let total = |counts: &dyn Fn(Step) -> bool| {
-            timed.iter().filter(|(step, _)| counts(*step)).map(|(_, time)| *time).sum()
-        };
-        let named = [
-            ("generate", Pass::Generate),
-            ("extend", Pass::Extend),
-            ("shade", Pass::Shade),
-            ("advance", Pass::Advance),
-            ("shadow", Pass::Shadow),
-            ("accumulate", Pass::Accumulate),
-        ];
-        let mut passes = named.map(|(name, pass)| (name, total(&|step| step.0 == pass))).to_vec();
         if settings.guides {
             // The first run compiles.
-            self.denoiser_time().await?;
-            passes.push(("denoise", self.denoiser_time().await?));
+            job.film.denoised(&mut Stopwatch::default())?;
+            job.film.denoised(stopwatch)?;
+            passes.extend(stopwatch.read(&self.gpu).await?);
         }
 
         let work = self.count_work().await?;
-        let times = [
-            total(&|step| step == (Pass::Extend, 0)),
-            total(&|(pass, round)| pass == Pass::Extend && round > 0),
-            total(&|(pass, _)| pass == Pass::Shadow),
-        ];
+        let time_in = |pass| passes.iter().find(|(name, _)| *name == pass).map(|found| found.1);
+        let times = [PRIMARY, "extend", "shadow"].map(|pass| time_in(pass).unwrap_or_default());
         let [primary, bounce, shadow] = std::array::from_fn(|kind| RayProfile {
             count: rays[kind],
             time: times[kind],
@@ -92,63 +89,13 @@ impl Renderer {
         Ok(Profile { primary, bounce, shadow, passes })
     }
 
-    /// Each step's time, summed over batches of the size that rendering has settled on.
-    async fn timed_steps(&mut self, samples: u32) -> Result<Vec<(Step, Duration)>> {
-        let (gpu, job) = (&self.gpu, self.job.as_mut().ok_or_else(not_synced)?);
-        if job.steps.len() > MAX_STEPS {
-            return Err(Error::Limit("too many bounces to profile".into()));
-        }
-        let count = 2 * job.steps.len() as u32;
-        let descriptor =
-            wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count };
-        let query_set = &gpu.device.create_query_set(&descriptor);
-        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-        let resolved = gpu.buffer("timestamps", 8 * u64::from(count), usage);
-        let tick = f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
-
-        let mut timed: Vec<_> = job.steps.iter().map(|&step| (step, Duration::ZERO)).collect();
-        while let Some((pixels, samples)) = job.sweep.next(samples, self.pacer.batch_paths) {
-            let batch = job.batch(pixels, samples);
-            gpu.write(&self.pool.batch, 0, &[batch]);
-            gpu.submit(|encoder| {
-                for (index, &step) in (0..).zip(&job.steps) {
-                    let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-                        query_set,
-                        beginning_of_pass_write_index: Some(2 * index),
-                        end_of_pass_write_index: Some(2 * index + 1),
-                    });
-                    let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
-                    job.record(
-                        &mut encoder.begin_compute_pass(&descriptor),
-                        &self.pool,
-                        &batch,
-                        &[step],
-                    );
-                }
-                encoder.resolve_query_set(query_set, 0..count, &resolved, 0);
-            });
-            let stamps: Vec<[u64; 2]> = gpu.read(&resolved, 0..resolved.size()).await?;
-            for ((_, total), [begin, end]) in timed.iter_mut().zip(stamps) {
-                *total += Duration::from_secs_f64(end.saturating_sub(begin) as f64 * tick);
-            }
-        }
-        Ok(timed)
-    }
-
-    async fn denoiser_time(&self) -> Result<Duration> {
-        let start = Instant::now();
-        let plane = self.job.as_ref().ok_or_else(not_synced)?.film.denoised()?;
-        self.gpu.read::<u32>(&plane, 0..plane.size()).await?;
-        Ok(start.elapsed())
-    }
-
     /// Traces one sample a pixel with counters, whose atomics would spoil any timing.
     async fn count_work(&mut self) -> Result<Tally> {
-        let job = self.job.take().ok_or_else(not_synced)?;
-        let variant = Variant { counts_work: true, ..job.variant };
-        let tracer = Tracer::new(&self.gpu, &self.pool, &self.resident.layout, &variant)?;
-        self.job = Some(Job { variant, tracer, ..job });
-        self.restart()?;
+        let job = self.job.as_mut().ok_or_else(not_synced)?;
+        let variant = Variant { counts_work: true, ..job.tracer.variant };
+        job.tracer =
+            Tracer::new(&self.gpu, &self.pool, &self.resident.layout, &job.settings, variant, None);
+        job.restart(&self.gpu, &self.pool);
         while self.step(1)? {
             self.pacer.room(&self.gpu).await?;
         }

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::settings::MAX_SAMPLES;
-use super::{Denoise, Renderer, Settings};
+use super::Renderer;
 use crate::error::{Result, require};
 use crate::film::{DENOISER_REACH, Film};
+use crate::gpu::Gpu;
 use crate::image::Image;
 use crate::scene::{Camera, Scene};
+use crate::settings::{Denoise, MAX_SAMPLES, Settings};
 use crate::trace::Tally;
 
 /// When a render is finished: at whichever limit comes first.
@@ -29,6 +30,11 @@ impl Goal {
     /// Exactly this many samples in every pixel.
     pub fn samples(samples: u32) -> Self {
         Self { samples, time: None, denoise: Denoise::default() }
+    }
+
+    /// Enough for a denoised picture: 256 samples, or 16 on a software adapter.
+    pub fn suiting(gpu: &Gpu) -> Self {
+        Self::samples(if gpu.is_software() { 16 } else { 256 })
     }
 
     /// As many samples as this time allows.

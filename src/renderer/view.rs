@@ -2,20 +2,21 @@
 
 use glam::{DMat3, UVec4};
 
-use super::{PixelFilter, Settings};
 use crate::layout::{self, Batch};
-use crate::math::Space;
+use crate::pack::TopLevel;
 use crate::scene::{Camera, Projection};
+use crate::settings::{PixelFilter, Settings};
 
 pub(super) fn batch_for(
     camera: &Camera,
     settings: &Settings,
-    space: &Space,
+    top: &TopLevel,
     media: UVec4,
 ) -> Batch {
+    let space = &top.space;
     let in_units = |metres: f32| (f64::from(metres) * space.scale) as f32;
     let (orthographic, view_height) = match camera.projection {
-        Projection::Perspective { fov } => (0, 2.0 * (fov / 2.0).tan()),
+        Projection::Perspective { .. } => (0, camera.view_height()),
         Projection::Orthographic { height } => (1, in_units(height)),
     };
     let axes = DMat3::from_quat(camera.orientation).as_mat3();
@@ -43,6 +44,10 @@ pub(super) fn batch_for(
         film_height: rows.len() as u32,
         max_bounces: settings.max_bounces,
         clamp: settings.clamp.map_or(f32::MAX, |clamp| clamp.min(f32::MAX)),
+        occlusion_distance: settings
+            .occlusion_distance
+            .map_or(0.1 * top.diameter, in_units)
+            .min(1e18),
         ..Batch::default()
     }
 }

@@ -54,6 +54,9 @@ impl Default for Camera {
 }
 
 impl Camera {
+    /// A field of view that flatters a model, for [`Camera::framing`].
+    pub const FRAMING_FOV: f32 = 35f32.to_radians();
+
     /// An upright camera focused on `target`, with a vertical field of view of 40 degrees.
     pub fn looking(position: DVec3, target: DVec3) -> Result<Self> {
         let orientation = facing(target - position, DVec3::Y);
@@ -91,9 +94,23 @@ impl Camera {
         }
     }
 
+    /// The height of the view: in metres if it is orthographic, else at one metre from the lens.
+    pub fn view_height(&self) -> f32 {
+        match self.projection {
+            Projection::Perspective { fov } => 2.0 * (fov / 2.0).tan(),
+            Projection::Orthographic { height } => height,
+        }
+    }
+
     /// The way that the camera looks.
     pub fn forward(&self) -> DVec3 {
         self.orientation * DVec3::NEG_Z
+    }
+
+    /// The angle about +Y from looking along -Z to the way that it looks.
+    pub(crate) fn heading(&self) -> f32 {
+        let back = -self.forward();
+        back.x.atan2(back.z) as f32
     }
 
     /// A camera posed by a transform, whose scale is ignored.
@@ -134,7 +151,7 @@ fn is_positive(value: f32) -> bool {
 }
 
 /// The rotation that takes -Z to `forward`. Looking along `up`, -Z takes its place.
-fn facing(forward: DVec3, up: DVec3) -> Option<DQuat> {
+pub(crate) fn facing(forward: DVec3, up: DVec3) -> Option<DQuat> {
     let back = -forward.try_normalize()?;
     let right = up.cross(back).try_normalize().or(DVec3::NEG_Z.cross(back).try_normalize())?;
     Some(DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back)).normalize())

@@ -7,6 +7,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::bitmap::check_size;
+use super::{Light, stamp};
 use crate::error::{Result, require};
 
 /// An equirectangular map of radiance. Its top row is +Y, its centre column +X, and three quarters
@@ -15,6 +16,8 @@ use crate::error::{Result, require};
 pub struct EnvironmentMap {
     size: [u32; 2],
     pixels: Vec<Vec3>,
+    /// Tells it from every other map.
+    pub(crate) stamp: u64,
 }
 
 impl EnvironmentMap {
@@ -27,7 +30,7 @@ impl EnvironmentMap {
         for value in values {
             *value = if *value > 0.0 { value.min(brightest).min(1e18) } else { 0.0 };
         }
-        Ok(Self { size, pixels })
+        Ok(Self { size, pixels, stamp: stamp() })
     }
 
     /// Tabulates radiance as a function of the direction looked in.
@@ -38,7 +41,11 @@ impl EnvironmentMap {
             let (sin, cos) = (((index / width) as f32 + 0.5) / height as f32 * PI).sin_cos();
             radiance(Vec3::new(sin * azimuth.cos(), cos, sin * azimuth.sin()))
         };
-        Self { size, pixels: (0..width * height).into_par_iter().map(texel).collect() }
+        Self {
+            size,
+            pixels: (0..width * height).into_par_iter().map(texel).collect(),
+            stamp: stamp(),
+        }
     }
 
     /// Width and height.
@@ -62,6 +69,8 @@ pub struct Environment {
     pub map: Option<Arc<EnvironmentMap>>,
     /// Turns the map about +Y, in radians counter-clockwise seen from above.
     pub rotation: f32,
+    /// A directional light that is scaled and turned with the map.
+    pub sun: Option<Light>,
 }
 
 impl Environment {
@@ -72,7 +81,16 @@ impl Environment {
 
     /// A map at its own strength.
     pub fn from_map(map: EnvironmentMap) -> Self {
-        Self { radiance: Vec3::ONE, map: Some(Arc::new(map)), rotation: 0.0 }
+        Self { radiance: Vec3::ONE, map: Some(Arc::new(map)), ..Self::default() }
+    }
+
+    /// The sun as it shines on the scene.
+    pub(crate) fn placed_sun(&self) -> Option<Light> {
+        self.sun.clone().map(|sun| Light {
+            intensity: sun.intensity * self.radiance,
+            direction: sun.direction.rotate_y(self.rotation),
+            ..sun
+        })
     }
 
     pub(super) fn validate(&self) -> Result<()> {
@@ -81,6 +99,6 @@ impl Environment {
             "the environment's radiance must be finite and not negative"
         );
         require!(self.rotation.is_finite(), "the environment's rotation is not finite");
-        Ok(())
+        self.sun.iter().try_for_each(Light::validate)
     }
 }

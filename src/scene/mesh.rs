@@ -86,6 +86,12 @@ impl Mesh {
         &self.parts
     }
 
+    /// For changing materials, which leaves the mesh valid.
+    #[cfg(feature = "import")]
+    pub(super) fn materials_mut(&mut self) -> impl Iterator<Item = &mut MaterialId> {
+        self.parts.iter_mut().map(|part| &mut part.material)
+    }
+
     /// A box around the triangles.
     pub fn bounds(&self) -> Bounds {
         self.bounds

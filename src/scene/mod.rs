@@ -8,6 +8,8 @@ mod demo;
 mod environment;
 mod light;
 mod material;
+#[cfg(feature = "import")]
+mod merge;
 mod mesh;
 mod shape;
 mod sky;
@@ -19,6 +21,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::DAffine3;
 
 pub use bitmap::Bitmap;
+#[cfg(feature = "import")]
+pub(crate) use camera::facing;
 pub use camera::{Camera, Projection};
 pub use environment::{Environment, EnvironmentMap};
 pub use light::{Light, LightKind};
@@ -235,11 +239,12 @@ impl Scene {
         self.instances.iter().filter_map(|i| self.bounds_of(i)).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Whether the scene is a finished set, with a camera and lamps of its own, rather than a model
-    /// that needs lighting. A textured glow, such as a screen's, is no lamp.
+    /// Whether the scene is a finished set, with a sky, or a camera and lamps, of its own, rather
+    /// than a model that needs lighting. A textured glow, such as a screen's, is no lamp.
     pub fn is_staged(&self) -> bool {
         let is_lamp = |m: &Material| m.emits() && m.texture(TextureSlot::Emission).is_none();
-        !self.cameras.is_empty() && (!self.lights.is_empty() || self.materials.iter().any(is_lamp))
+        let has_lamps = !self.lights.is_empty() || self.materials.iter().any(is_lamp);
+        self.environment.radiance != glam::Vec3::ZERO || (has_lamps && !self.cameras.is_empty())
     }
 
     /// Whether any material has fog or subsurface scattering, whose paths take many bounces.
@@ -248,7 +253,7 @@ impl Scene {
     }
 
     /// An instance's box in the world; none if it is infinite.
-    pub(crate) fn bounds_of(&self, instance: &Instance) -> Option<Bounds> {
+    pub fn bounds_of(&self, instance: &Instance) -> Option<Bounds> {
         let local = match instance.geometry {
             Geometry::Mesh(id) => self.mesh(id).bounds(),
             Geometry::Shape(shape, _) => shape.bounds()?,
@@ -257,14 +262,25 @@ impl Scene {
     }
 
     /// The material of each part of an instance. A shape has one part.
-    pub(crate) fn materials_of(&self, instance: &Instance) -> Vec<MaterialId> {
+    pub fn materials_of(&self, instance: &Instance) -> Vec<MaterialId> {
         match instance.geometry {
             Geometry::Mesh(id) => self.mesh(id).parts().iter().map(|part| part.material).collect(),
             Geometry::Shape(_, material) => vec![material],
         }
     }
 
-    pub(crate) fn mesh(&self, id: MeshId) -> &Mesh {
+    /// The instance of an id from this scene.
+    pub fn instance(&self, id: InstanceId) -> &Instance {
+        &self.instances[id.index()]
+    }
+
+    /// The light of an id from this scene.
+    pub fn light(&self, id: LightId) -> &Light {
+        &self.lights[id.index()]
+    }
+
+    /// The mesh of an id from this scene.
+    pub fn mesh(&self, id: MeshId) -> &Mesh {
         &self.meshes[id.index()]
     }
 
@@ -272,7 +288,8 @@ impl Scene {
         &self.bitmaps[id.index()]
     }
 
-    pub(crate) fn material(&self, id: MaterialId) -> &Material {
+    /// The material of an id from this scene.
+    pub fn material(&self, id: MaterialId) -> &Material {
         &self.materials[id.index()]
     }
 

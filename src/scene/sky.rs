@@ -23,9 +23,9 @@ const MULTIPLE_SCATTERING: f32 = 0.06;
 const OBSERVER: Vec3 = Vec3::new(0.0, GROUND + 0.1, 0.0);
 
 impl Environment {
-    /// A clear sky and the sun that lights it; add both to the scene. The elevation is the sun's
-    /// angle above the horizon, the azimuth its angle from +Z towards +X, both in radians.
-    pub fn sun_and_sky(elevation: f32, azimuth: f32) -> Result<(Self, Light)> {
+    /// A clear sky and the sun that lights it. The elevation is the sun's angle above the horizon,
+    /// the azimuth its angle from +Z towards +X, both in radians.
+    pub fn sun_and_sky(elevation: f32, azimuth: f32) -> Result<Self> {
         require!(
             (0.0..=PI / 2.0).contains(&elevation) && azimuth.is_finite(),
             "the sun's elevation must lie between 0 and 90 degrees"
@@ -39,7 +39,7 @@ impl Environment {
             sky(above, sun).lerp(ground, (-view.y * 20.0).clamp(0.0, 1.0))
         });
         let light = Light::directional(-sun, sunlight);
-        Ok((Self::from_map(map), Light { name: "Sun".into(), radius: SUN_RADIUS, ..light }))
+        Ok(Self { sun: Some(Light { radius: SUN_RADIUS, ..light }), ..Self::from_map(map) })
     }
 }
 
@@ -83,8 +83,8 @@ mod tests {
 
     #[test]
     fn the_sky_is_blue_and_a_low_sun_is_red() {
-        let (noon, high) = Environment::sun_and_sky(1.0, 0.0).unwrap();
-        let (_, low) = Environment::sun_and_sky(0.05, 0.0).unwrap();
+        let [noon, evening] = [1.0, 0.05].map(|up| Environment::sun_and_sky(up, 0.0).unwrap());
+        let (high, low) = (noon.sun.unwrap(), evening.sun.unwrap());
         let zenith = noon.map.unwrap().pixels()[0];
         assert!(zenith.z > 1.5 * zenith.x, "{zenith}");
         assert!(low.intensity.x > 4.0 * low.intensity.z, "{}", low.intensity);

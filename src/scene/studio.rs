@@ -54,7 +54,6 @@ impl Environment {
             let lights: Vec3 = SOFT_BOXES.iter().map(|light| light.radiance(direction)).sum();
             Vec3::new(0.98, 1.0, 1.04) * backdrop + lights
         });
-        let back = -camera.forward();
-        Self { rotation: back.x.atan2(back.z) as f32, ..Self::from_map(map) }
+        Self { rotation: camera.heading(), ..Self::from_map(map) }
     }
 }

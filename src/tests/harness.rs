@@ -9,8 +9,8 @@ use pollster::block_on;
 use crate::gpu::Binding;
 use crate::gpu::shader::Shader;
 use crate::layout::Variant;
-use crate::pack::slot_declarations;
-use crate::upload::{Detail, Resident};
+use crate::pack::{Detail, slot_declarations};
+use crate::upload::Resident;
 use crate::*;
 
 /// A device of its own, for tests that break it or lower its limits.
@@ -221,7 +221,7 @@ impl Probe {
             adjust(resident.variant).declarations().into_iter().chain(slot_declarations());
         let layout = gpu().layout(&[Binding::Read, Binding::Write]);
         let shader = Shader::new("probe", &source, constants.collect());
-        let kernel = gpu().kernel(shader, &[Some(&resident.layout), Some(&layout)]).unwrap();
+        let kernel = gpu().kernel(shader, &[Some(&resident.layout), Some(&layout)]);
         Self { resident, layout, kernel }
     }
 

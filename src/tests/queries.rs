@@ -250,7 +250,7 @@ fn no_ray_escapes_a_closed_mesh_with_or_without_fused_arithmetic() {
         fused.text =
             fused.text.replace(&triangle_test, &triangle_test.replace("dot(", "dot3(")) + FUSED;
         for shader in [caster.shader(false), fused] {
-            let hits = block_on(caster.run(&caster.compile(shader).unwrap(), &rays)).unwrap();
+            let hits = block_on(caster.run(&caster.compile(shader), &rays)).unwrap();
             assert_eq!(
                 hits.iter().filter(|hit| hit.is_miss()).count(),
                 0,

@@ -117,6 +117,8 @@ fn a_compile_error_names_its_source_file() {
         "//import core/math\n\nfn f() -> f32 { return missing; }",
         Vec::new(),
     );
-    let error = gpu_with(wgpu::Limits::default()).kernel(shader, &[]).unwrap_err();
+    let gpu = gpu_with(wgpu::Limits::default());
+    let _wanted = gpu.kernel(shader, &[]);
+    let error = pollster::block_on(gpu.compile()).unwrap_err();
     assert!(error.to_string().contains("wgsl/broken.wgsl:3"), "{error}");
 }

@@ -1,7 +1,11 @@
 //! The path pool, its queues, and the passes that trace a batch of paths.
 
+mod raster;
 mod tally;
 
+use std::collections::BTreeMap;
+
+pub(crate) use raster::Raster;
 pub(crate) use tally::Tally;
 
 use crate::error::Result;
@@ -9,6 +13,7 @@ use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Kernel};
 use crate::layout::{Batch, PLANE_COUNT, Row, Variant};
 use crate::pack::slot_declarations;
+use crate::settings::{Mode, Settings};
 
 /// How many hidden boundaries, such as those of fog, a path that takes all its bounces may cross.
 const MAX_CROSSINGS: u32 = 16;
@@ -16,30 +21,63 @@ const MAX_CROSSINGS: u32 = 16;
 const SHADOW_DISPATCH: u64 = size_of::<Row>() as u64;
 
 /// One dispatch. Each is a file in `wgsl/passes/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Pass {
     Generate,
     Extend,
+    /// Takes the place of the first `Extend` after rasterising.
+    Resolve,
     Shade,
+    /// Takes the place of `Shade` for ambient occlusion.
+    Occlude,
     Advance,
     Shadow,
     Accumulate,
 }
 
+impl Pass {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Generate => "generate",
+            Self::Extend => "extend",
+            Self::Resolve => "resolve",
+            Self::Shade => "shade",
+            Self::Occlude => "occlude",
+            Self::Advance => "advance",
+            Self::Shadow => "shadow",
+            Self::Accumulate => "accumulate",
+        }
+    }
+}
+
 /// A pass, and the round of the bounce loop that it belongs to.
 pub(crate) type Step = (Pass, u32);
 
+/// What the time to find the hits of camera rays is counted under.
+pub(crate) const PRIMARY: &str = "primary";
+
+pub(crate) fn name_of(step: Step) -> &'static str {
+    if matches!(step, (Pass::Extend | Pass::Resolve, 0)) { PRIMARY } else { step.0.file() }
+}
+
 /// The whole of a batch. Queue lengths never come back to the CPU: a round with no rays left
 /// dispatches no workgroups.
-pub(crate) fn schedule(max_bounces: u32, variant: &Variant) -> Vec<Step> {
-    let last = max_bounces + if variant.has_volumes { MAX_CROSSINGS } else { 0 };
-    let mut steps = vec![(Pass::Generate, 0)];
-    for round in 0..=last {
-        steps.extend(
-            [Pass::Extend, Pass::Shade, Pass::Advance, Pass::Shadow].map(|pass| (pass, round)),
-        );
+fn schedule(settings: &Settings, variant: &Variant) -> Vec<Step> {
+    use Pass::*;
+    let (round, last): (&[_], _) = match settings.mode {
+        Mode::TraversalCost => (&[], 0),
+        Mode::AmbientOcclusion => (&[Occlude, Advance, Shadow], 0),
+        Mode::Path | Mode::Direct => {
+            let crossings = if variant.has_volumes { MAX_CROSSINGS } else { 0 };
+            (&[Shade, Advance, Shadow], settings.max_bounces + crossings)
+        }
+    };
+    let mut steps = vec![(Generate, 0)];
+    for number in 0..=last {
+        steps.push((if number == 0 && variant.rasterises { Resolve } else { Extend }, number));
+        steps.extend(round.iter().map(|&pass| (pass, number)));
     }
-    steps.push((Pass::Accumulate, last));
+    steps.push((Accumulate, last));
     steps
 }
 
@@ -85,36 +123,45 @@ impl Pool {
     }
 }
 
-/// The passes, compiled for one scene's features.
+/// The steps of a batch, and their passes compiled for one scene's features.
 pub(crate) struct Tracer {
-    generate: Kernel,
-    extend: Kernel,
-    shade: Kernel,
-    advance: Kernel,
-    shadow: Kernel,
-    workgroup_size: u32,
+    pub variant: Variant,
+    pub steps: Vec<Step>,
+    kernels: BTreeMap<Pass, Kernel>,
 }
 
 impl Tracer {
+    /// Takes over what it can from an earlier one.
     pub fn new(
         gpu: &Gpu,
         pool: &Pool,
         scene: &wgpu::BindGroupLayout,
-        variant: &Variant,
-    ) -> Result<Self> {
+        settings: &Settings,
+        variant: Variant,
+        earlier: Option<Self>,
+    ) -> Self {
         let [state, dispatches] = pool.layouts.each_ref().map(Some);
-        let kernel = |name, groups: &[_]| gpu.kernel(specialised(name, variant), groups);
-        Ok(Self {
-            generate: kernel("generate", &[Some(scene), state])?,
-            extend: kernel("extend", &[Some(scene), state])?,
-            shade: kernel("shade", &[Some(scene), state])?,
-            advance: kernel("advance", &[None, state, dispatches])?,
-            shadow: kernel("shadow", &[Some(scene), state])?,
-            workgroup_size: variant.workgroup_size,
-        })
+        let steps = schedule(settings, &variant);
+        let mut kernels = earlier
+            .filter(|earlier| earlier.variant == variant)
+            .map(|earlier| earlier.kernels)
+            .unwrap_or_default();
+        for &(pass, _) in steps.iter().filter(|step| step.0 != Pass::Accumulate) {
+            kernels.entry(pass).or_insert_with(|| {
+                let shader = specialised(pass.file(), &variant);
+                match pass {
+                    Pass::Advance => gpu.kernel(shader, &[None, state, dispatches]),
+                    Pass::Resolve => gpu
+                        .kernel(shader, &[Some(scene), state, Some(&Raster::reading_layout(gpu))]),
+                    _ => gpu.kernel(shader, &[Some(scene), state]),
+                }
+            });
+        }
+        Self { variant, steps, kernels }
     }
 
-    /// Records any step but accumulation, which is the film's. The scene must be bound as group 0.
+    /// Records any step but accumulation, which is the film's. The scene must be bound as group 0,
+    /// and to resolve, what was rasterised as group 2.
     pub fn record(
         &self,
         pass: &mut wgpu::ComputePass,
@@ -123,15 +170,9 @@ impl Tracer {
         (step, round): Step,
     ) {
         pass.set_bind_group(1, &pool.state_group, &[]);
-        pass.set_pipeline(match step {
-            Pass::Generate => &self.generate,
-            Pass::Extend => &self.extend,
-            Pass::Shade => &self.shade,
-            Pass::Advance => &self.advance,
-            Pass::Shadow => &self.shadow,
-            Pass::Accumulate => return,
-        });
-        let every_path = (batch.pixel_count * batch.sample_count).div_ceil(self.workgroup_size);
+        pass.set_pipeline(&self.kernels[&step]);
+        let every_path =
+            (batch.pixel_count * batch.sample_count).div_ceil(self.variant.workgroup_size);
         match step {
             Pass::Advance => {
                 pass.set_bind_group(2, &pool.dispatch_group, &[]);

@@ -25,17 +25,20 @@ impl Tally {
     }
 
     /// Fails if any ray went unanswered, since the image would then be wrong.
-    pub async fn read(gpu: &Gpu, pool: &Pool) -> Result<Self> {
-        let totals: Vec<u64> = gpu.read(&pool.queues, Self::BYTES).await?;
-        if totals[TALLY_CUT_SHORT as usize] > 0 {
-            return Err(Self::cut_short());
+    pub fn read(gpu: &Gpu, pool: &Pool) -> impl Future<Output = Result<Self>> + use<> {
+        let reading = gpu.read::<u64>(&pool.queues, Self::BYTES);
+        async move {
+            let totals = reading.await?;
+            if totals[TALLY_CUT_SHORT as usize] > 0 {
+                return Err(Self::cut_short());
+            }
+            let three = |first: u32| std::array::from_fn(|kind| totals[first as usize + kind]);
+            Ok(Self {
+                rays: three(TALLY_PRIMARY),
+                nodes: three(TALLY_NODES),
+                triangles: three(TALLY_TRIANGLES),
+            })
         }
-        let three = |first: u32| std::array::from_fn(|kind| totals[first as usize + kind]);
-        Ok(Self {
-            rays: three(TALLY_PRIMARY),
-            nodes: three(TALLY_NODES),
-            triangles: three(TALLY_TRIANGLES),
-        })
     }
 
     pub fn cut_short() -> Error {

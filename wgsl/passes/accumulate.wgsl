@@ -7,6 +7,7 @@
 // The mean light that came straight from emitters and sky, and Welford's sum of squared
 // deviations of the luminance of the rest.
 @group(1) @binding(3) var<storage, read_write> film_seen: array<vec4f>;
+// Mean albedo, and one more than the index of the instance that the first sample saw.
 @group(1) @binding(4) var<storage, read_write> film_albedo: array<vec4f>;
 @group(1) @binding(5) var<storage, read_write> film_normal_depth: array<vec4f>;
 
@@ -35,7 +36,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if KEEPS_GUIDES {
             let deviation = clamp(luminance(scattered - (radiance.rgb - seen.rgb)), -1e15, 1e15);
             seen += vec4f((direct - seen.rgb) * share, deviation * deviation * (1.0 - share));
-            albedo += (load_floats(PLANE_ALBEDO, path) - albedo) * share;
+            albedo += (load_floats(PLANE_ALBEDO, path) - albedo) * vec4f(vec3f(share), f32(count == 1.0));
             normal_depth += (load_floats(PLANE_NORMAL_DEPTH, path) - normal_depth) * share;
         }
         radiance = vec4f(radiance.rgb + (scattered + direct - radiance.rgb) * share, count);

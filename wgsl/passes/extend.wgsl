@@ -1,30 +1,5 @@
-// Finds the closest hit of every queued ray. Alpha and back faces are settled here, so that a ray
-// which passes through them costs no bounce.
-//import state/paths state/work scene/coverage
-
-var<private> path_index: u32;
-var<private> path: Path;
-
-fn path_ray() -> Ray {
-    // Starting just before the last hidden boundary finds any surface that coincides with it.
-    return Ray(path.origin, path.resume_t * (1.0 - 4.0 * ULP), path.direction, FAR);
-}
-
-fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
-    if HAS_VOLUMES && (candidate.t < path.resume_t || (candidate.t == path.resume_t && candidate.instance <= path.resume_instance)) {
-        return false;
-    }
-    let culled = select(0u, MATERIAL_CULLED, HAS_CULLING && back && path.bounces == 0u);
-    if (flags & (culled | select(0u, MATERIAL_MASK | MATERIAL_BLEND, HAS_ALPHA))) == 0u {
-        return true;
-    }
-    let surface = surface_of(path_ray(), candidate);
-    let material = material_at(surface.material);
-    if (material.flags & culled) != 0u {
-        return false;
-    }
-    return !HAS_ALPHA || is_covered(coverage(material, surface), candidate, back, sampler_of_path(path_index), path.bounces);
-}
+// Finds the closest hit of every queued ray.
+//import state/path_ray core/tone
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -35,4 +10,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     path = load_path(path_index);
     let hit = reported(closest_hit(path_ray()), select(TALLY_BOUNCE, TALLY_PRIMARY, path.bounces + path.crossings == 0u));
     store_hit(path_index, PathHit(hit.instance, hit.slot, hit.uv, hit.t));
+    if SHOWS_COST {
+        // The ramp runs from 4 tests to 256, evenly in their logarithm.
+        gather(path_index, heat_colour((log2(f32(work_done.x + work_done.y + 1u)) - 2.0) / 6.0), 0u);
+    }
 }

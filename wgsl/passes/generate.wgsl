@@ -1,26 +1,6 @@
 // Starts a camera ray for every path of the batch, and fills the first ray queue.
 //import state/paths state/queues core/warp
 
-// Filters are importance-sampled (Ernst et al. 2006), so that every sample weighs the same and
-// belongs to one pixel. The result is relative to the pixel's centre.
-fn filter_offset(u: vec2f) -> vec2f {
-    let signed = 2.0 * u - 1.0;
-    switch batch.pixel_filter {
-        case FILTER_TENT: {
-            return sign(signed) * (1.0 - sqrt(1.0 - abs(signed)));
-        }
-        case FILTER_GAUSSIAN: {
-            // A deviation of 0.4 pixels, cut off at three deviations.
-            let p = in_disc(u);
-            let radius_squared = max(dot(p, p), 1e-12);
-            return p * (0.4 * sqrt(-2.0 * log(1.0 - radius_squared * 0.9889) / radius_squared));
-        }
-        default: {
-            return 0.5 * signed;
-        }
-    }
-}
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let index = id.x;
@@ -29,7 +9,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let u = sample_set(sampler_of_path(index), SET_CAMERA, 0u);
-    let from_centre = vec2f(image_pixel_of_path(index)) + 0.5 - vec2f(batch.centre_x, batch.centre_y) + filter_offset(u.xy);
+    let from_centre = vec2f(image_pixel_of_path(index)) + 0.5 - vec2f(batch.centre_x, batch.centre_y) + filter_offset(select(u.xy, batch.shared_jitter, RASTERISES));
     let on_film = vec3f(from_centre * vec2f(batch.pixel_size, -batch.pixel_size), 0.0);
     let on_lens = vec3f(in_disc(u.zw) * batch.aperture_radius, 0.0);
     let orthographic = batch.orthographic != 0u;

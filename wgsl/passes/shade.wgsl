@@ -19,7 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if KEEPS_GUIDES && (path.flags & PATH_HAS_GUIDES) == 0u {
         record_guides(index, &path, vertex, distance);
     }
-    if path.bounces >= batch.max_bounces {
+    if is_spent(path) {
         return;
     }
     if bsdf_rough_share(vertex.bsdf) > 0.0 {
@@ -29,6 +29,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         store_path(index, path);
         push_ray(index);
     }
+}
+
+fn is_spent(path: Path) -> bool {
+    return path.bounces >= batch.max_bounces || (ONLY_DIRECT && (path.flags & PATH_HAS_SPREAD) != 0u);
 }
 
 fn previous_receiver(path: Path) -> Receiver {
@@ -80,7 +84,7 @@ fn arrive(index: u32, source: Sampler, path: ptr<function, Path>, vertex: ptr<fu
     if HAS_EMISSION {
         gather_emission(index, *path, surface, material);
     }
-    if (*path).bounces >= batch.max_bounces {
+    if is_spent(*path) {
         return false;
     }
     *vertex = surface_vertex(surface, material, lookup, -direction, (*path).media, path_wavelength(source, path, material));
@@ -105,7 +109,7 @@ fn gather_emission(index: u32, path: Path, surface: Surface, material: Material)
 fn finish(index: u32, path: Path, radiance: vec3f) {
     gather(index, path.throughput * radiance, path.bounces);
     if KEEPS_GUIDES && path.bounces > 0u && (path.flags & PATH_HAS_GUIDES) == 0u {
-        store_floats(PLANE_ALBEDO, index, vec4f(min(path.throughput * radiance, vec3f(1.0)), 0.0));
+        store_floats(PLANE_ALBEDO, index, vec4f(min(path.throughput * radiance, vec3f(1.0)), load_floats(PLANE_ALBEDO, index).w));
     }
 }
 
@@ -123,13 +127,14 @@ fn path_wavelength(source: Sampler, path: ptr<function, Path>, material: Materia
     return wavelength_from(u);
 }
 
-// Depth is that of the first surface. Albedo and normal come from the first that is not mostly
-// mirror or clear glass, so that what is seen in those stays sharp.
+// Depth and id are those of the first surface. Albedo and normal come from the first that is not
+// mostly mirror or clear glass, so that what is seen in those stays sharp.
 fn record_guides(index: u32, path: ptr<function, Path>, vertex: Vertex, distance: f32) {
     let depth = select(load_floats(PLANE_NORMAL_DEPTH, index).w, distance, (*path).bounces == 0u);
+    let id = select(load_floats(PLANE_ALBEDO, index).w, f32(load_hit(index).instance + 1u), (*path).bounces == 0u);
     let normal = select(vertex.bsdf.lambert.normal, -(*path).direction, vertex.bsdf.in_medium);
     store_floats(PLANE_NORMAL_DEPTH, index, vec4f(normal, depth));
-    store_floats(PLANE_ALBEDO, index, vec4f(min((*path).throughput * vertex.bsdf.albedo, vec3f(3.0)), 0.0));
+    store_floats(PLANE_ALBEDO, index, vec4f(min((*path).throughput * vertex.bsdf.albedo, vec3f(3.0)), id));
     if bsdf_rough_share(vertex.bsdf) > 0.2 {
         (*path).flags |= PATH_HAS_GUIDES;
     }
@@ -177,6 +182,7 @@ fn scatter(path: ptr<function, Path>, vertex: Vertex, u: vec4f) -> bool {
     (*path).resume_t = 0.0;
     (*path).resume_medium = 0u;
     if sample.pdf > 0.0 {
+        (*path).flags |= PATH_HAS_SPREAD;
         // A small fraction of the lobe's width, so that coarser textures never show.
         (*path).cone.y = max((*path).cone.y, 0.02 * inverseSqrt(max(sample.pdf, 0.1)));
     }

@@ -4,8 +4,10 @@
 // which may let a ray through. `flags` joins the flags of the instance's materials.
 //import core/ray scene/tables scene/node scene/triangle scene/shapes
 
-// Nodes visited and triangles tested, if COUNTS_WORK.
+// Nodes visited and triangles tested, if COUNTS_WORK or SHOWS_COST.
 var<private> work_done: vec2u;
+// For a ray whose nearest triangle is known.
+var<private> only_shapes: bool;
 
 fn closest_hit(ray: Ray) -> Hit {
     return traverse(ray, false);
@@ -69,7 +71,7 @@ fn traverse(ray: Ray, first_will_do: bool) -> Hit {
             }
             // The slack keeps boxes that may hold a tie.
             waiting = cross_node(node, origin, slabs, ray.t_min, best.t + abs(best.t) * 0x1p-16f);
-            work_done.x += u32(COUNTS_WORK);
+            work_done.x += u32(COUNTS_WORK || SHOWS_COST);
         }
 
         if waiting.items.y != 0u {
@@ -82,14 +84,14 @@ fn traverse(ray: Ray, first_will_do: bool) -> Hit {
                 if crossing.found && is_nearer(candidate, best, ray.t_min) && stops_ray(candidate, crossing.back, flags) {
                     best = candidate;
                 }
-                work_done.y += u32(COUNTS_WORK);
+                work_done.y += u32(COUNTS_WORK || SHOWS_COST);
             } else {
                 let placement = placement_at(item);
                 let local_origin = into_placement(placement, ray.origin - placement.position);
                 direction = into_placement(placement, ray.direction);
                 if HAS_SHAPES && placement.shape != 0u {
                     best = nearer_shape_hit(placement, local_origin, direction, ray.t_min, best);
-                } else {
+                } else if !only_shapes {
                     if waiting.children.y >= FIRST_CHILD_BIT {
                         stack[height] = waiting.children;
                         height += 1u;

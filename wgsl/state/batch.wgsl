@@ -1,5 +1,5 @@
 // A batch is a run of pixels, each with a run of samples. Path i is sample i % count of pixel i / count.
-//import core/sampler
+//import core/sampler core/warp
 
 @group(1) @binding(0) var<uniform> batch: Batch;
 
@@ -18,4 +18,24 @@ fn image_pixel_of_path(path: u32) -> vec2u {
 
 fn sampler_of_path(path: u32) -> Sampler {
     return sampler_for(batch.seed, image_pixel_of_path(path), batch.first_sample + path % batch.sample_count);
+}
+
+// Filters are importance-sampled (Ernst et al. 2006), so that every sample weighs the same and
+// belongs to one pixel. The result is relative to the pixel's centre.
+fn filter_offset(u: vec2f) -> vec2f {
+    let signed = 2.0 * u - 1.0;
+    switch batch.pixel_filter {
+        case FILTER_TENT: {
+            return sign(signed) * (1.0 - sqrt(1.0 - abs(signed)));
+        }
+        case FILTER_GAUSSIAN: {
+            // A deviation of 0.4 pixels, cut off at three deviations.
+            let p = in_disc(u);
+            let radius_squared = max(dot(p, p), 1e-12);
+            return p * (0.4 * sqrt(-2.0 * log(1.0 - radius_squared * 0.9889) / radius_squared));
+        }
+        default: {
+            return 0.5 * signed;
+        }
+    }
 }

@@ -7,6 +7,9 @@
 @group(0) @binding(3) var<storage, read> film_albedo: array<vec4f>;
 @group(0) @binding(4) var<storage, read> film_normal_depth: array<vec4f>;
 
+// Keeps black surfaces from dividing by zero.
+const ALBEDO_FLOOR = 0.01;
+
 fn is_on_film(pixel: vec2i) -> bool {
     return all(vec2u(pixel) < vec2u(job.width, job.height));
 }
@@ -21,5 +24,5 @@ fn scattered_light(at: u32) -> vec3f {
 
 // What scattered light is divided by to leave the illumination, which is smooth across textures.
 fn modulation(at: u32) -> vec3f {
-    return film_albedo[at].rgb + 0.01;
+    return film_albedo[at].rgb + ALBEDO_FLOOR;
 }

@@ -28,6 +28,7 @@ fn store_vector(plane: u32, path: u32, vector: vec3f, word: u32) {
 const PATH_ONE_SIDED = 1u;
 const PATH_HAS_GUIDES = 2u;
 const PATH_HAS_WAVELENGTH = 4u;
+const PATH_HAS_SPREAD = 8u;
 
 struct Path {
     origin: vec3f,

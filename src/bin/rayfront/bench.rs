@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use rayfront::{Denoise, Goal, RayProfile, Renderer, Settings};
+use rayfront::{Choice, Denoise, Goal, Primary, RayProfile, Renderer, Settings};
 use serde::Serialize;
 
 use crate::staging::Staging;
@@ -27,6 +27,9 @@ pub struct Bench {
     /// Scattering events on a path
     #[arg(long, value_name = "N", default_value_t = 8)]
     max_bounces: u32,
+    /// How camera rays find their surfaces
+    #[arg(long, value_parser = values::choice::<Primary>(), default_value = Primary::default().name(), ignore_case = true)]
+    primary: Primary,
     #[command(flatten)]
     adapter: AdapterChoice,
     #[command(flatten)]
@@ -40,9 +43,10 @@ impl Bench {
         let mut settings = Settings::default();
         settings.size = self.size.unwrap_or(size);
         settings.max_bounces = self.max_bounces;
+        settings.primary = self.primary;
         let mut goal = Goal::samples(self.spp.unwrap_or(samples));
         goal.denoise = Denoise::Off;
-        let stage = self.staging.stage(settings.size)?;
+        let stage = self.staging.stage(Some(settings.size))?;
         let (scene, camera) = (&stage.scene, &stage.camera);
 
         let mut renderer = Renderer::new(&gpu)?;

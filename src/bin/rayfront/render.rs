@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use rayfront::{Denoise, Goal, Gpu, PixelFilter, Renderer, Settings, ToneCurve};
+use rayfront::import::RenderOptions;
+use rayfront::{Denoise, Goal, Gpu, Mode, PixelFilter, Primary, Renderer, Settings, ToneCurve};
 
 use crate::AdapterChoice;
 use crate::output::{Output, tell};
@@ -17,44 +18,52 @@ use crate::stats::Stats;
 use crate::values::{self, NumberOrWord};
 
 const PROGRESS_STEPS: u64 = 10_000;
-/// Random walks under a surface take many steps before they come out.
-const SCATTERING_BOUNCES: u32 = 256;
 
 #[derive(Args)]
 pub struct Render {
     /// The image: .png is tone-mapped, .exr holds radiance
     #[arg(short, long, value_name = "OUT", value_parser = destination)]
     output: Destination,
-    /// The image's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
-    size: [u32; 2],
+    /// The image's size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
     /// Samples a pixel [default: 256, or 16 on a software adapter]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
     spp: Option<u32>,
     /// Stop sampling after this long
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
     time: Option<Duration>,
-    /// The same seed gives the same image on one adapter
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u32,
+    /// The same seed gives the same image on one adapter [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u32>,
+    /// All light, direct light with mirror reflections, ambient occlusion, or a heat map of
+    /// traversal [default: path]
+    #[arg(long, value_parser = values::choice::<Mode>(), ignore_case = true)]
+    mode: Option<Mode>,
+    /// How far `--mode ao` looks [default: a tenth of the scene's size]
+    #[arg(long, value_name = "METRES", value_parser = values::positive)]
+    ao_distance: Option<f32>,
+    /// How camera rays find their surfaces [default: traced]
+    #[arg(long, value_parser = values::choice::<Primary>(), ignore_case = true)]
+    primary: Option<Primary>,
     /// Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media]
     #[arg(long, value_name = "N")]
     max_bounces: Option<u32>,
-    /// What is done about noise
-    #[arg(long, value_enum, default_value = "filter", ignore_case = true)]
-    denoise: DenoiseName,
-    /// The pixel filter
-    #[arg(long, value_enum, default_value = "gaussian", ignore_case = true)]
-    filter: FilterName,
-    /// The most that one sample of indirect light may add
-    #[arg(long, value_name = "off|X", default_value = "off", value_parser = values::clamp)]
-    clamp: NumberOrWord,
-    /// A PNG's tone curve
-    #[arg(long, value_enum, default_value = "neutral", ignore_case = true)]
-    tone: ToneName,
-    /// A PNG's exposure
-    #[arg(long, value_name = "auto|STOPS", default_value = "auto", value_parser = values::exposure, allow_negative_numbers = true)]
-    exposure: NumberOrWord,
+    /// What is done about noise [default: filter]
+    #[arg(long, value_parser = values::choice::<Denoise>(), ignore_case = true)]
+    denoise: Option<Denoise>,
+    /// The pixel filter [default: gaussian]
+    #[arg(long, value_parser = values::choice::<PixelFilter>(), ignore_case = true)]
+    filter: Option<PixelFilter>,
+    /// The most that one sample of indirect light may add [default: off]
+    #[arg(long, value_name = "off|X", value_parser = values::clamp)]
+    clamp: Option<NumberOrWord>,
+    /// A PNG's tone curve [default: neutral]
+    #[arg(long, value_parser = values::choice::<ToneCurve>(), ignore_case = true)]
+    tone: Option<ToneCurve>,
+    /// A PNG's exposure [default: auto]
+    #[arg(long, value_name = "auto|STOPS", value_parser = values::exposure, allow_negative_numbers = true)]
+    exposure: Option<NumberOrWord>,
     /// Write times and the ray count as JSON
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
@@ -80,35 +89,15 @@ fn destination(text: &str) -> Result<Destination, &'static str> {
     Ok(Destination { is_png: ends_in("png"), path })
 }
 
-/// A library enum's variants as flag values, since the library knows nothing of clap.
-macro_rules! names {
-    ($($name:ident for $library:ident { $($variant:ident),+ })+) => {$(
-        #[derive(Clone, Copy, ValueEnum)]
-        enum $name { $($variant),+ }
-
-        impl From<$name> for $library {
-            fn from(name: $name) -> Self {
-                match name { $($name::$variant => Self::$variant),+ }
-            }
-        }
-    )+};
-}
-names! {
-    DenoiseName for Denoise { Off, Filter }
-    FilterName for PixelFilter { Box, Tent, Gaussian }
-    ToneName for ToneCurve { Neutral, Agx, Linear }
-}
-
 impl Render {
     pub async fn run(self) -> Result<()> {
-        let mut settings = self.settings();
-        settings.validate()?;
+        // Bad flags are reported before a long load.
+        self.over(RenderOptions::default()).settings(&Default::default()).validate()?;
         let output = Output::claim(&self.output.path)?;
         let stats_file = self.stats.as_deref().map(Output::claim).transpose()?;
         let stage = self.staging.stage(self.size)?;
-        if self.max_bounces.is_none() && stage.scene.has_scattering_media() {
-            settings.max_bounces = SCATTERING_BOUNCES;
-        }
+        let options = self.over(stage.options.clone());
+        let settings = self.settings(&options, &stage.scene);
         let gpu = self.adapter.open().await?;
         let mut renderer = Renderer::new(&gpu)?;
 
@@ -124,19 +113,18 @@ impl Render {
                 ControlFlow::Continue(())
             }
         };
-        let still = renderer
-            .render(&stage.scene, &stage.camera, &settings, &self.goal(&gpu), on_progress)
-            .await;
+        let goal = self.goal(&options, &gpu);
+        let still =
+            renderer.render(&stage.scene, &stage.camera, &settings, &goal, on_progress).await;
         bar.finish_and_clear();
         let still = still.with_context(|| stage.name.clone())?;
 
         let image = &still.image;
         output.write(|file| match self.output.is_png {
-            true => image.write_png(
-                file,
-                self.exposure.0.unwrap_or_else(|| image.auto_exposure()),
-                self.tone.into(),
-            ),
+            true => {
+                let (exposure, curve) = options.grade();
+                image.write_png(file, exposure.unwrap_or_else(|| image.auto_exposure()), curve)
+            }
             false => image.write_exr(file),
         })?;
         let times = [
@@ -169,23 +157,34 @@ impl Render {
         Ok(())
     }
 
-    fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
-        settings.size = self.size;
-        settings.seed = self.seed;
-        settings.max_bounces = self.max_bounces.unwrap_or(settings.max_bounces);
-        settings.filter = self.filter.into();
-        settings.clamp = self.clamp.0;
-        let meters = self.output.is_png && self.exposure.0.is_none();
-        settings.guides = meters || Denoise::from(self.denoise) != Denoise::Off;
+    /// A flag overrides what the file asks for.
+    fn over(&self, mut options: RenderOptions) -> RenderOptions {
+        options.size = self.size.or(options.size);
+        options.spp = self.spp.or(options.spp.filter(|_| self.time.is_none()));
+        options.seed = self.seed.or(options.seed);
+        options.mode = self.mode.or(options.mode);
+        options.ao_distance = self.ao_distance.or(options.ao_distance);
+        options.primary = self.primary.or(options.primary);
+        options.max_bounces = self.max_bounces.or(options.max_bounces);
+        options.denoise = self.denoise.or(options.denoise);
+        options.filter = self.filter.or(options.filter);
+        options.clamp = self.clamp.map_or(options.clamp, |clamp| clamp.0);
+        options.tone = self.tone.or(options.tone);
+        options.exposure = self.exposure.map_or(options.exposure, |stops| stops.0);
+        options
+    }
+
+    fn settings(&self, options: &RenderOptions, scene: &rayfront::Scene) -> Settings {
+        let mut settings = options.settings(scene);
+        let meters = self.output.is_png && options.grade().0.is_none();
+        settings.guides = meters || options.denoise != Some(Denoise::Off);
         settings
     }
 
-    fn goal(&self, gpu: &Gpu) -> Goal {
-        let mut goal =
-            self.time.map_or(Goal::samples(if gpu.is_software() { 16 } else { 256 }), Goal::time);
-        goal.samples = self.spp.unwrap_or(goal.samples);
-        goal.denoise = self.denoise.into();
+    fn goal(&self, options: &RenderOptions, gpu: &Gpu) -> Goal {
+        let mut goal = self.time.map_or(Goal::suiting(gpu), Goal::time);
+        goal.samples = options.spp.unwrap_or(goal.samples);
+        goal.denoise = options.denoise.unwrap_or_default();
         goal
     }
 }

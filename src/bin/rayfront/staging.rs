@@ -6,13 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use clap::Args;
 use rayfront::glam::DVec3;
-use rayfront::import::{self, Imported};
-use rayfront::{Camera, Environment, LightKind, Projection, Scene};
+use rayfront::import::{self, Imported, RenderOptions, Sky};
+use rayfront::{Camera, LightKind, Projection, Scene};
 
 use crate::output::tell;
-use crate::values::{self, Sky};
-
-const DEFAULT_FOV: f32 = 35f32.to_radians();
+use crate::values::{self, SkyName};
 
 /// Reads a scene and shows its warnings. Returns the time that it took, too.
 pub fn load(path: &Path, options: &import::Options) -> Result<(Imported, Duration)> {
@@ -26,7 +24,7 @@ pub fn load(path: &Path, options: &import::Options) -> Result<(Imported, Duratio
 
 #[derive(Args)]
 pub struct Staging {
-    /// A .glb or .gltf file [default: the built-in demo]
+    /// A model, or a .toml scene file [default: the built-in demo]
     scene: Option<PathBuf>,
     /// The material variant to show
     #[arg(long, value_name = "NAME|INDEX")]
@@ -45,23 +43,31 @@ pub struct Stage {
     pub name: String,
     pub scene: Scene,
     pub camera: Camera,
+    /// What the file asks for, at the size chosen.
+    pub options: RenderOptions,
     pub load_time: Duration,
 }
 
 impl Staging {
-    pub fn stage(&self, [width, height]: [u32; 2]) -> Result<Stage> {
+    /// A `size` overrides the file's.
+    pub fn stage(&self, size: Option<[u32; 2]>) -> Result<Stage> {
         let start = Instant::now();
         let mut options = import::Options::default();
         options.variant = self.variant.clone();
         options.occlusion_maps = self.occlusion_maps;
-        let (name, mut scene) = match &self.scene {
-            Some(path) => (path.display().to_string(), load(path, &options)?.0.scene),
-            None => ("the demo".into(), Scene::demo()),
+        let (name, mut imported) = match &self.scene {
+            Some(path) => (path.display().to_string(), load(path, &options)?.0),
+            None => ("the demo".into(), Imported::demo()),
         };
-        let camera =
-            self.view.camera(&scene, width as f32 / height as f32).with_context(|| name.clone())?;
-        self.lighting.apply(&mut scene, &camera)?;
-        Ok(Stage { name, scene, camera, load_time: start.elapsed() })
+        imported.render.size = size.or(imported.render.size);
+        let [width, height] = imported.render.settings(&imported.scene).size;
+        let camera = self.view.camera(&imported.scene, width as f32 / height as f32);
+        let camera = camera.with_context(|| name.clone())?;
+        let sky = self.lighting.sky(&imported, &camera)?;
+        let mut scene = imported.scene;
+        scene.set_environment(sky.environment())?;
+        self.lighting.soften(&mut scene)?;
+        Ok(Stage { name, scene, camera, options: imported.render, load_time: start.elapsed() })
     }
 }
 
@@ -93,7 +99,7 @@ struct View {
 
 impl View {
     fn camera(&self, scene: &Scene, aspect: f32) -> Result<Camera> {
-        let framing = || Camera::framing(scene, aspect, self.fov.unwrap_or(DEFAULT_FOV));
+        let framing = || Camera::framing(scene, aspect, self.fov.unwrap_or(Camera::FRAMING_FOV));
         let mut camera = match &self.camera {
             Some(wanted) => find_camera(scene.cameras(), wanted)?.clone(),
             None => scene.cameras().first().cloned().unwrap_or_else(framing),
@@ -140,13 +146,13 @@ struct Lighting {
     /// An .hdr or .exr map, a constant radiance, `studio` or `sky` [default: the studio, unless the
     /// file has a camera and lamps of its own]
     #[arg(long, value_name = "FILE|R,G,B|studio|sky", value_parser = values::sky)]
-    env: Option<Sky>,
+    env: Option<SkyName>,
     /// Multiplies the environment
-    #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = values::not_negative)]
-    env_strength: f32,
+    #[arg(long, value_name = "X", value_parser = values::not_negative)]
+    env_strength: Option<f32>,
     /// Turns the environment counter-clockwise, seen from above
-    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, value_parser = values::number, allow_negative_numbers = true)]
-    env_rotation: f64,
+    #[arg(long, value_name = "DEGREES", value_parser = values::number, allow_negative_numbers = true)]
+    env_rotation: Option<f64>,
     /// Where the sun of `--env sky` is, in degrees; the azimuth runs from +Z to +X [default: 35,-25]
     #[arg(long, value_name = "ELEVATION,AZIMUTH", value_parser = values::sun_position)]
     sun: Option<[f32; 2]>,
@@ -159,7 +165,7 @@ struct Lighting {
 }
 
 impl Lighting {
-    fn apply(&self, scene: &mut Scene, camera: &Camera) -> Result<()> {
+    fn soften(&self, scene: &mut Scene) -> Result<()> {
         let lights: Vec<_> = scene.lights().map(|(id, light)| (id, light.clone())).collect();
         for (id, mut light) in lights {
             let is_sun = light.kind == LightKind::Directional;
@@ -168,25 +174,21 @@ impl Lighting {
             light.radius = radius.unwrap_or(light.radius);
             scene.set_light(id, light)?;
         }
+        Ok(())
+    }
 
-        let rotation = self.env_rotation.to_radians() as f32;
-        let mut environment = match self.env.as_ref().or(self.sun.and(Some(&Sky::Daylight))) {
-            None if scene.is_staged() => scene.environment().clone(),
-            None | Some(Sky::Studio) => Environment::studio(camera),
-            Some(Sky::Constant(radiance)) => Environment::constant(*radiance),
-            Some(Sky::Map(path)) => Environment::from_map(import::load_environment(path)?),
-            Some(Sky::Daylight) => {
-                let [elevation, azimuth] = self.sun.unwrap_or([35.0, -25.0].map(f32::to_radians));
-                let (mut sky, mut sun) = Environment::sun_and_sky(elevation, azimuth + rotation)?;
-                sun.intensity *= self.env_strength;
-                scene.add_light(sun)?;
-                // The azimuth has turned sun and sky together.
-                sky.rotation = -rotation;
-                sky
+    fn sky(&self, imported: &Imported, camera: &Camera) -> Result<Sky> {
+        let mut sky = match self.env.as_ref().or(self.sun.and(Some(&SkyName::Daylight))) {
+            None => imported.sky(camera),
+            Some(SkyName::Studio) => Sky::studio(camera),
+            Some(SkyName::Constant(radiance)) => Sky::constant(*radiance),
+            Some(SkyName::Map(path)) => {
+                Sky::map(&path.to_string_lossy(), import::load_environment(path)?)
             }
+            Some(SkyName::Daylight) => Sky::daylight(self.sun.unwrap_or(Sky::MORNING_SUN))?,
         };
-        environment.radiance *= self.env_strength;
-        environment.rotation += rotation;
-        Ok(scene.set_environment(environment)?)
+        sky.strength = self.env_strength.unwrap_or(sky.strength);
+        sky.rotation = self.env_rotation.map_or(sky.rotation, |turn| turn.to_radians() as f32);
+        Ok(sky)
     }
 }

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rayfront::Choice;
 use rayfront::glam::{DVec3, Vec3};
 
 type Parsed<T> = Result<T, String>;
@@ -65,6 +67,13 @@ pub fn size(text: &str) -> Parsed<[u32; 2]> {
     sides.ok_or_else(|| "expected WIDTHxHEIGHT, such as 1920x1080".into())
 }
 
+pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::ALL.iter().map(|value| value.name())).try_map(|name| {
+        let named = T::ALL.iter().find(|value| value.name().eq_ignore_ascii_case(&name));
+        named.copied().ok_or("no such value")
+    })
+}
+
 /// A number, or one word that stands for its absence.
 #[derive(Clone, Copy)]
 pub struct NumberOrWord(pub Option<f32>);
@@ -82,25 +91,25 @@ pub fn exposure(text: &str) -> Parsed<NumberOrWord> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Sky {
+pub enum SkyName {
     Studio,
     Daylight,
     Constant(Vec3),
     Map(PathBuf),
 }
 
-pub fn sky(text: &str) -> Parsed<Sky> {
+pub fn sky(text: &str) -> Parsed<SkyName> {
     let is_numeric = |letter: char| letter.is_ascii_digit() || ",.+-eE ()[]".contains(letter);
     Ok(match text.to_lowercase().as_str() {
-        "studio" => Sky::Studio,
-        "sky" => Sky::Daylight,
+        "studio" => SkyName::Studio,
+        "sky" => SkyName::Daylight,
         _ if text.chars().all(is_numeric) => {
             let radiance = DVec3::from(numbers(text, "R,G,B")?).as_vec3();
             if radiance.min_element() < 0.0 {
                 return Err("a radiance must not be negative".into());
             }
-            Sky::Constant(radiance)
+            SkyName::Constant(radiance)
         }
-        _ => Sky::Map(text.into()),
+        _ => SkyName::Map(text.into()),
     })
 }

@@ -1,0 +1,82 @@
+//! Says where a scene file is wrong, and what was probably meant.
+
+use std::ops::Range;
+
+use toml::Spanned;
+
+pub(super) struct Mistake {
+    span: Range<usize>,
+    cause: String,
+}
+
+impl Mistake {
+    pub fn new(span: Range<usize>, cause: impl ToString) -> Self {
+        Self { span, cause: cause.to_string() }
+    }
+
+    /// A name that is none of the known ones.
+    pub fn unknown<'a>(
+        span: Range<usize>,
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        const MOST_LISTED: usize = 40;
+        let known: Vec<_> = known.into_iter().filter(|name| !name.is_empty()).collect();
+        let plain = |name: &str| name.to_lowercase().replace(['-', ' '], "_");
+        let likeness = |other: &str| strsim::jaro_winkler(&plain(name), &plain(other));
+        let advice = match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(best) if likeness(best) > 0.8 => format!("did you mean `{best}`?"),
+            Some(_) => format!("try one of {}", known[..known.len().min(MOST_LISTED)].join(", ")),
+            None => "none is defined".into(),
+        };
+        Self::new(span, format!("unknown {what} `{name}`; {advice}"))
+    }
+
+    pub fn describe(&self, text: &str) -> String {
+        let before = text.get(..self.span.start).unwrap_or(text);
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        let line = before.matches('\n').count() + 1;
+        let column = before[line_start..].chars().count() + 1;
+        let written = text[line_start..].lines().next().unwrap_or_default();
+        let hint = TYPING_HINTS.iter().find(|(letters, _)| written.contains(*letters));
+        let hint = hint.map(|(_, hint)| format!("; {hint}")).unwrap_or_default();
+        let shown: String = written.trim().chars().take(100).collect();
+        format!("line {line}, column {column}: {}{hint}\n    {shown}", self.cause)
+    }
+}
+
+/// Characters that word processors, keyboards and Windows paths bring, which TOML refuses.
+const TYPING_HINTS: [(&[char], &str); 5] = [
+    (&['“', '”', '‘', '’', '„'], "use straight quotes (\")"),
+    (&['\u{a0}', '\u{202f}', '\u{200b}'], "the line has a non-breaking or invisible space"),
+    (&['−', '–'], "use a plain hyphen (-) for minus"),
+    (&['\u{fffd}'], "save the file as UTF-8"),
+    (&['\\'], "write paths with / or in 'single quotes'"),
+];
+
+impl From<toml::de::Error> for Mistake {
+    fn from(error: toml::de::Error) -> Self {
+        let (span, message) = (error.span().unwrap_or_default(), error.message());
+        // serde puts the unknown name in backticks, and then those that it expected.
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let what = [("unknown field", "key"), ("unknown variant", "name")]
+            .into_iter()
+            .find(|(start, _)| message.starts_with(start));
+        match what.zip(quoted.next()) {
+            Some(((_, what), name)) => Self::unknown(span, what, name, quoted),
+            None => Self::new(span, message),
+        }
+    }
+}
+
+/// Ties an error to the entry that caused it.
+pub(super) trait Blame<T> {
+    fn blame<E>(self, entry: &Spanned<E>) -> Result<T, Mistake>;
+}
+
+impl<T, E: ToString> Blame<T> for Result<T, E> {
+    fn blame<S>(self, entry: &Spanned<S>) -> Result<T, Mistake> {
+        self.map_err(|error| Mistake::new(entry.span(), error))
+    }
+}

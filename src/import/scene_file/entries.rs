@@ -1,0 +1,355 @@
+//! The tables of a scene file, and their conversion to and from a scene's contents.
+
+use std::collections::BTreeMap;
+
+use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::material::MaterialEntry;
+use super::values::{Colour, Triple, tidy};
+use crate::error::{Result, require};
+use crate::import::{RenderOptions, invalid};
+use crate::scene::{Camera, Light, LightKind, Projection, Shape, facing};
+
+/// Tables by a name or an index.
+pub(super) type Named<T> = BTreeMap<String, Spanned<T>>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct SceneFile {
+    pub version: u32,
+    pub render: Option<Spanned<RenderOptions>>,
+    pub environment: Option<Spanned<EnvironmentEntry>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub camera: Vec<Spanned<CameraEntry>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub material: Named<MaterialEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub model: Vec<Spanned<ModelEntry>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shape: Vec<Spanned<ShapeEntry>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub light: Vec<Spanned<LightEntry>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum EnvironmentKind {
+    Model,
+    Studio,
+    Sky,
+    Constant,
+    Map,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct EnvironmentEntry {
+    pub kind: Option<EnvironmentKind>,
+    pub file: Option<Spanned<String>>,
+    #[serde(alias = "color")]
+    pub colour: Option<Colour>,
+    pub sun: Option<[f32; 2]>,
+    pub strength: Option<f32>,
+    pub rotation: Option<f32>,
+}
+
+pub(super) trait Posed {
+    fn transform(&self) -> Result<DAffine3>;
+    fn set_transform(&mut self, transform: DAffine3);
+}
+
+/// A table with the keys that place something. serde's `flatten` would lose lines and columns.
+macro_rules! placed {
+    ($($name:ident { $($(#[$note:meta])* $field:ident: $kind:ty,)* } then { $($table:ident: $entry:ty,)* })+) => {$(
+        #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(super) struct $name {
+            $($(#[$note])* pub $field: $kind,)*
+            pub position: Option<[f64; 3]>,
+            pub rotation: Option<[f64; 3]>,
+            pub scale: Option<Triple>,
+            pub matrix: Option<[[f64; 4]; 3]>,
+            $(#[serde(default, skip_serializing_if = "BTreeMap::is_empty")] pub $table: Named<$entry>,)*
+        }
+
+        impl Posed for $name {
+            fn transform(&self) -> Result<DAffine3> {
+                let Self { position, rotation, scale, matrix, .. } = *self;
+                Pose { position, rotation, scale, matrix }.transform()
+            }
+
+            fn set_transform(&mut self, transform: DAffine3) {
+                Pose { position: self.position, rotation: self.rotation, scale: self.scale, matrix: self.matrix } =
+                    Pose::of(transform);
+            }
+        }
+    )+};
+}
+
+placed! {
+    ShapeEntry {
+        name: Option<String>,
+        kind: Option<ShapeKind>,
+        radius: Option<f32>,
+        size: Option<Triple>,
+        material: Option<Spanned<String>>,
+    } then {}
+
+    ModelEntry {
+        file: Option<Spanned<String>>,
+        variant: Option<String>,
+        material: Option<Spanned<String>>,
+    } then {
+        materials: MaterialEntry,
+        objects: ObjectEntry,
+        lights: LightEntry,
+    }
+
+    ObjectEntry {} then {}
+}
+
+struct Pose {
+    position: Option<[f64; 3]>,
+    /// Degrees about X, then Y, then Z.
+    rotation: Option<[f64; 3]>,
+    scale: Option<Triple>,
+    /// Rows, for what the other three cannot say, such as shear.
+    matrix: Option<[[f64; 4]; 3]>,
+}
+
+impl Pose {
+    fn transform(&self) -> Result<DAffine3> {
+        if let Some(rows) = self.matrix {
+            let alone = self.position.is_none() && self.rotation.is_none() && self.scale.is_none();
+            require!(alone, "give either `matrix`, or `position`, `rotation` and `scale`");
+            let columns = std::array::from_fn(|column| rows.map(|row| row[column]));
+            return Ok(DAffine3::from_cols_array_2d(&columns));
+        }
+        let [x, y, z] = self.rotation.unwrap_or_default().map(f64::to_radians);
+        Ok(DAffine3::from_scale_rotation_translation(
+            self.scale.map_or(DVec3::ONE, DVec3::from),
+            DQuat::from_euler(EulerRot::XYZEx, x, y, z),
+            self.position.unwrap_or_default().into(),
+        ))
+    }
+
+    fn of(transform: DAffine3) -> Self {
+        let (scale, rotation, position) = transform.to_scale_rotation_translation();
+        let degrees = |angle: f64| (angle.to_degrees() * 1e9).round() / 1e9 + 0.0;
+        let scale = scale.to_array().map(tidy);
+        let split = Self {
+            position: Some(position.to_array().map(tidy)),
+            rotation: Some(<[f64; 3]>::from(rotation.to_euler(EulerRot::XYZEx)).map(degrees))
+                .filter(|angles| *angles != [0.0; 3]),
+            scale: Some(if scale == [scale[0]; 3] {
+                Triple::All(scale[0])
+            } else {
+                Triple::Each(scale)
+            })
+            .filter(|scale| *scale != Triple::All(1.0)),
+            matrix: None,
+        };
+        let tolerance = 1e-7 * DVec3::from(scale).abs().min_element();
+        if split
+            .transform()
+            .is_ok_and(|again| again.matrix3.abs_diff_eq(transform.matrix3, tolerance))
+        {
+            return split;
+        }
+        let columns = transform.to_cols_array_2d();
+        let rows = std::array::from_fn(|row| columns.map(|column| column[row]));
+        Self { position: None, rotation: None, scale: None, matrix: Some(rows) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum ShapeKind {
+    Sphere,
+    Box,
+    Plane,
+}
+
+impl ShapeEntry {
+    pub fn shape(&self) -> Result<Shape> {
+        match (self.kind, self.radius, self.size) {
+            (Some(ShapeKind::Sphere), radius, None) => {
+                Ok(Shape::Sphere { radius: radius.unwrap_or(1.0) })
+            }
+            (Some(ShapeKind::Box), None, size) => {
+                Ok(Shape::Box { size: size.map_or(DVec3::ONE, DVec3::from).as_vec3() })
+            }
+            (Some(ShapeKind::Plane), None, None) => Ok(Shape::Plane),
+            (None, ..) => Err(invalid("a shape needs `kind = \"sphere\"`, \"box\" or \"plane\"")),
+            _ => Err(invalid("a sphere takes `radius`, a box `size`, and a plane neither")),
+        }
+    }
+
+    pub fn set_shape(&mut self, shape: Shape) {
+        (self.kind, self.radius, self.size) = match shape {
+            Shape::Sphere { radius } => (Some(ShapeKind::Sphere), Some(radius), None),
+            Shape::Box { size } => {
+                // By way of text, so that 0.1 is not written as 0.10000000149.
+                let size =
+                    size.to_array().map(|side| side.to_string().parse().unwrap_or(side.into()));
+                (Some(ShapeKind::Box), None, Some(Triple::Each(size)))
+            }
+            Shape::Plane => (Some(ShapeKind::Plane), None, None),
+        };
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CameraEntry {
+    pub name: Option<String>,
+    #[serde(alias = "look_from")]
+    position: [f64; 3],
+    look_at: [f64; 3],
+    up: Option<[f64; 3]>,
+    fov: Option<f32>,
+    orthographic: Option<f32>,
+    aperture: Option<f32>,
+    focus: Option<f32>,
+}
+
+impl CameraEntry {
+    pub fn camera(&self) -> Result<Camera> {
+        let upright = Camera::looking(self.position.into(), self.look_at.into())?;
+        let up = self.up.map_or(DVec3::Y, DVec3::from);
+        let camera = Camera {
+            name: self.name.clone().unwrap_or_default(),
+            orientation: facing(upright.forward(), up).unwrap_or(upright.orientation),
+            projection: match (self.fov, self.orthographic) {
+                (None, None) => upright.projection,
+                (Some(degrees), None) => Projection::Perspective { fov: degrees.to_radians() },
+                (None, Some(height)) => Projection::Orthographic { height },
+                _ => return Err(invalid("give either `fov` or `orthographic`")),
+            },
+            aperture_radius: self.aperture.unwrap_or_default(),
+            focus_distance: self.focus.unwrap_or(upright.focus_distance),
+            ..upright
+        };
+        camera.validate().map(|()| camera)
+    }
+
+    pub fn of(camera: &Camera) -> Self {
+        let target = camera.position + camera.forward() * f64::from(camera.focus_distance);
+        let upright = facing(camera.forward(), DVec3::Y).unwrap_or_default();
+        let is_rolled = upright.angle_between(camera.orientation) > 1e-6;
+        let (fov, orthographic) = match camera.projection {
+            Projection::Perspective { fov } => (Some(fov.to_degrees()), None),
+            Projection::Orthographic { height } => (None, Some(height)),
+        };
+        Self {
+            name: Some(camera.name.clone()),
+            position: camera.position.to_array().map(tidy),
+            look_at: target.to_array().map(tidy),
+            up: is_rolled.then(|| (camera.orientation * DVec3::Y).to_array().map(tidy)),
+            fov,
+            orthographic,
+            aperture: Some(camera.aperture_radius).filter(|&radius| radius > 0.0),
+            focus: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum LightName {
+    Point,
+    Spot,
+    #[serde(alias = "sun")]
+    Directional,
+}
+
+/// A light, or the changes to one of a model's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LightEntry {
+    name: Option<String>,
+    kind: Option<LightName>,
+    #[serde(alias = "color")]
+    colour: Option<Colour>,
+    intensity: Option<f32>,
+    position: Option<[f64; 3]>,
+    direction: Option<[f32; 3]>,
+    look_at: Option<[f64; 3]>,
+    /// The inner and outer angle from the axis, in degrees.
+    cone: Option<[f32; 2]>,
+    radius: Option<f32>,
+    /// A directional light's diameter, in degrees.
+    angle: Option<f32>,
+}
+
+impl LightEntry {
+    /// `base`, with whatever the entry gives.
+    pub fn over(&self, base: &Light) -> Result<Light> {
+        let spot = |[inner, outer]: [f32; 2]| LightKind::Spot {
+            inner_angle: inner.to_radians(),
+            outer_angle: outer.to_radians(),
+        };
+        let kind = match (self.kind, self.cone) {
+            (None, None) => base.kind,
+            (Some(LightName::Point), None) => LightKind::Point,
+            (Some(LightName::Directional), None) => LightKind::Directional,
+            (Some(LightName::Spot) | None, cone) => spot(cone.unwrap_or([30.0, 45.0])),
+            _ => return Err(invalid("only a spot light has a `cone`")),
+        };
+        let is_sun = kind == LightKind::Directional;
+        require!(
+            if is_sun { self.radius } else { self.angle }.is_none(),
+            "a directional light is softened by `angle`, and the others by `radius`"
+        );
+        require!(
+            self.direction.is_none() || self.look_at.is_none(),
+            "give either `direction` or `look_at`"
+        );
+        let position = self.position.map_or(base.position, DVec3::from);
+        let aimed = self.look_at.map(|target| (DVec3::from(target) - position).as_vec3());
+        let (colour, intensity) = split(base.intensity);
+        Ok(Light {
+            name: self.name.clone().unwrap_or_else(|| base.name.clone()),
+            kind,
+            intensity: self.colour.map_or(colour, Vec3::from) * self.intensity.unwrap_or(intensity),
+            position,
+            direction: aimed.or(self.direction.map(Vec3::from)).unwrap_or(base.direction),
+            radius: self
+                .radius
+                .or(self.angle.map(|angle| angle.to_radians() / 2.0))
+                .unwrap_or(base.radius),
+        })
+    }
+
+    pub fn of(light: &Light) -> Self {
+        let (kind, cone) = match light.kind {
+            LightKind::Point => (LightName::Point, None),
+            LightKind::Directional => (LightName::Directional, None),
+            LightKind::Spot { inner_angle, outer_angle } => {
+                (LightName::Spot, Some([inner_angle, outer_angle].map(f32::to_degrees)))
+            }
+        };
+        let is_sun = kind == LightName::Directional;
+        let (colour, intensity) = split(light.intensity);
+        Self {
+            name: Some(light.name.clone()).filter(|name| !name.is_empty()),
+            kind: Some(kind),
+            colour: Some(colour.into()),
+            intensity: Some(intensity),
+            position: (!is_sun).then(|| light.position.to_array().map(tidy)),
+            direction: (kind != LightName::Point).then_some(light.direction.into()),
+            look_at: None,
+            cone,
+            radius: (!is_sun).then_some(light.radius),
+            angle: is_sun.then_some(2.0 * light.radius.to_degrees()),
+        }
+    }
+}
+
+/// A colour whose brightest channel is 1, and what multiplies it.
+fn split(intensity: Vec3) -> (Vec3, f32) {
+    let peak = intensity.max_element();
+    (if peak > 0.0 { intensity / peak } else { Vec3::ONE }, peak)
+}

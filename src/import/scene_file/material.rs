@@ -1,0 +1,189 @@
+//! A material in a scene file: a whole one, or the changes to one of a model's.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine2, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::diagnosis::Mistake;
+use super::values::Colour;
+use crate::scene::{AlphaMode, BitmapId, Material, Texture, TextureSlot, Volume};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Preset {
+    Plastic,
+    Matte,
+    Metal,
+    Mirror,
+    Glass,
+    Lamp,
+    Fog,
+}
+
+impl Preset {
+    fn material(self) -> Material {
+        let light_grey = Material::default().base_colour;
+        match self {
+            Self::Plastic => Material::default(),
+            Self::Matte => Material::matte(light_grey),
+            Self::Metal => Material::metal(light_grey, 0.3),
+            Self::Mirror => Material::metal(Vec3::splat(0.95), 0.0),
+            Self::Glass => Material::glass(1.5, 0.0),
+            Self::Lamp => Material::lamp(Vec3::splat(10.0)),
+            Self::Fog => Material::fog(Vec3::splat(0.9), 10.0),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum AlphaName {
+    Opaque,
+    Mask,
+    Blend,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MediumEntry {
+    #[serde(alias = "color")]
+    colour: Option<Colour>,
+    distance: Option<f32>,
+    albedo: Option<Colour>,
+    anisotropy: Option<f32>,
+}
+
+/// Declares the entry, with a key for each of these fields of [`Material`].
+macro_rules! entry {
+    ($($field:ident $(or $alias:literal)?: $kind:ty,)+) => {
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(super) struct MaterialEntry {
+            like: Option<Preset>,
+            $($(#[serde(alias = $alias)])? $field: Option<$kind>,)+
+            alpha_mode: Option<AlphaName>,
+            alpha_cutoff: Option<f32>,
+            /// In degrees.
+            anisotropy_rotation: Option<f32>,
+            solid: Option<bool>,
+            texture_scale: Option<f32>,
+            medium: Option<MediumEntry>,
+            #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+            pub textures: BTreeMap<TextureSlot, Spanned<String>>,
+        }
+
+        impl MaterialEntry {
+            fn apply_plain_fields(&self, material: &mut Material) {
+                $(material.$field = self.$field.map_or(material.$field, Into::into);)+
+            }
+
+            fn record_plain_fields(&mut self, before: &Material, after: &Material) {
+                $(if before.$field != after.$field {
+                    self.$field = Some(after.$field.into());
+                })+
+            }
+        }
+    };
+}
+
+entry! {
+    base_colour or "base_color": Colour,
+    metallic: f32,
+    roughness: f32,
+    emission: Colour,
+    ior: f32,
+    specular: f32,
+    specular_colour or "specular_color": Colour,
+    transmission: f32,
+    dispersion: f32,
+    diffuse_transmission: f32,
+    diffuse_transmission_colour or "diffuse_transmission_color": Colour,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_scale: f32,
+    sheen_colour or "sheen_color": Colour,
+    sheen_roughness: f32,
+    anisotropy: f32,
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: [f32; 2],
+    normal_scale: f32,
+    occlusion_strength: f32,
+    alpha: f32,
+    double_sided: bool,
+    unlit: bool,
+}
+
+impl MaterialEntry {
+    /// `base`, with whatever the entry gives. `bitmap` supplies the image in a file.
+    pub fn over(
+        &self,
+        base: &Material,
+        mut bitmap: impl FnMut(&Spanned<String>) -> Result<BitmapId, Mistake>,
+    ) -> Result<Material, Mistake> {
+        let mut material = self.like.map_or_else(|| base.clone(), Preset::material);
+        material.name.clone_from(&base.name);
+        self.apply_plain_fields(&mut material);
+        material.anisotropy_rotation =
+            self.anisotropy_rotation.map_or(material.anisotropy_rotation, f32::to_radians);
+        material.alpha_mode = match (self.alpha_mode, self.alpha_cutoff) {
+            (Some(AlphaName::Opaque), _) => AlphaMode::Opaque,
+            (Some(AlphaName::Blend), _) => AlphaMode::Blend,
+            (Some(AlphaName::Mask), None) => AlphaMode::Mask(0.5),
+            (_, Some(cutoff)) => AlphaMode::Mask(cutoff),
+            // Alpha that is ignored is never what was meant.
+            _ if material.alpha_mode == AlphaMode::Opaque && self.alpha.is_some() => {
+                AlphaMode::Blend
+            }
+            _ => material.alpha_mode,
+        };
+
+        let is_solid = self.solid.unwrap_or(self.medium.is_some() || material.volume.is_some());
+        let (medium, volume) =
+            (self.medium.unwrap_or_default(), material.volume.unwrap_or_default());
+        let clear_distance = medium.colour.map_or(f32::INFINITY, |_| 1.0);
+        let distance = Some(volume.attenuation_distance).filter(|distance| distance.is_finite());
+        material.volume = is_solid.then_some(Volume {
+            attenuation_colour: medium.colour.map_or(volume.attenuation_colour, Into::into),
+            attenuation_distance: medium.distance.or(distance).unwrap_or(clear_distance),
+            scattering_albedo: medium.albedo.map_or(volume.scattering_albedo, Into::into),
+            scattering_anisotropy: medium.anisotropy.unwrap_or(volume.scattering_anisotropy),
+        });
+
+        let transform = Affine2::from_scale(Vec2::splat(self.texture_scale.unwrap_or(1.0)));
+        for (&slot, file) in &self.textures {
+            material.textures.insert(slot, Texture { transform, ..Texture::new(bitmap(file)?) });
+            // A texture multiplies its factor, which should not darken it unasked.
+            if slot == TextureSlot::BaseColour && self.base_colour.is_none() {
+                material.base_colour = Vec3::ONE;
+            }
+        }
+        Ok(material)
+    }
+
+    /// Adds the keys that turn `before`, which the entry now gives, into `after`.
+    pub fn record(&mut self, before: &Material, after: &Material) {
+        self.record_plain_fields(before, after);
+        if before.anisotropy_rotation != after.anisotropy_rotation {
+            self.anisotropy_rotation = Some(after.anisotropy_rotation.to_degrees());
+        }
+        if (before.alpha_mode, before.alpha) != (after.alpha_mode, after.alpha) {
+            (self.alpha_mode, self.alpha_cutoff) = match after.alpha_mode {
+                AlphaMode::Opaque => (Some(AlphaName::Opaque), None),
+                AlphaMode::Blend => (Some(AlphaName::Blend), None),
+                AlphaMode::Mask(cutoff) => (Some(AlphaName::Mask), Some(cutoff)),
+            };
+        }
+        if before.volume != after.volume {
+            self.solid = Some(after.volume.is_some());
+            self.medium = after.volume.map(|volume| MediumEntry {
+                colour: Some(volume.attenuation_colour.into()),
+                distance: Some(volume.attenuation_distance),
+                albedo: Some(volume.scattering_albedo.into()),
+                anisotropy: Some(volume.scattering_anisotropy),
+            });
+        }
+    }
+}

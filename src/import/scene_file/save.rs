@@ -1,0 +1,238 @@
+//! Writes a scene file: the entries that a scene came from, with the edits made to it since.
+
+use std::ops::Range;
+
+use glam::DAffine3;
+use toml::Spanned;
+
+use super::entries::*;
+use super::{Assembly, DEMO, Origin, Placed, VERSION};
+use crate::error::Result;
+use crate::import::{Imported, RenderOptions, Sky, SkySource, invalid};
+use crate::scene::{Camera, Geometry, Instance, Material, MaterialId, Scene};
+
+/// The camera that a saved file opens on.
+const SAVED_VIEW: &str = "Saved view";
+
+/// An imported scene as it stands after edits. Materials, transforms and lights may be changed,
+/// and shapes, their materials and lights added.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Edited {
+    /// The contents.
+    pub scene: Scene,
+    /// The view.
+    pub camera: Camera,
+    /// The environment.
+    pub sky: Sky,
+    /// How to render it.
+    pub render: RenderOptions,
+}
+
+impl Imported {
+    /// A copy to edit, on the first camera or else framed for this width over height, and lit.
+    pub fn edit(&self, aspect: f32) -> Result<Edited> {
+        let framing = || Camera::framing(&self.scene, aspect, Camera::FRAMING_FOV);
+        let camera = self.scene.cameras().first().cloned().unwrap_or_else(framing);
+        let (mut scene, sky) = (self.scene.clone(), self.sky(&camera));
+        scene.set_environment(sky.environment())?;
+        Ok(Edited { scene, camera, sky, render: self.render.clone() })
+    }
+
+    /// The text of a scene file that opens as `edited`. `name` is that of the file which was
+    /// imported, and `relocate` turns a path from that file's folder into one from the new file's.
+    pub fn scene_file(
+        &self,
+        name: &str,
+        edited: &Edited,
+        relocate: &dyn Fn(&str) -> String,
+    ) -> Result<String> {
+        let Assembly { mut file, models, .. } = match &self.origin {
+            Origin::SceneFile(assembly) => (**assembly).clone(),
+            Origin::Demo => around(DEMO, &self.scene),
+            Origin::Model => around(name, &self.scene),
+        };
+        let mut writer =
+            Writer { file: &mut file, models, before: &self.scene, after: &edited.scene };
+        let material_names = writer.record_materials();
+        writer.record_instances(&material_names)?;
+        writer.record_lights();
+
+        file.version = VERSION;
+        file.render =
+            Some(new(edited.render.clone())).filter(|_| edited.render != RenderOptions::default());
+        file.environment = Some(new(environment_entry(&edited.sky, &edited.camera)));
+        file.camera.retain(|camera| camera.get_ref().name.as_deref() != Some(SAVED_VIEW));
+        file.camera.insert(
+            0,
+            new(CameraEntry::of(&Camera { name: SAVED_VIEW.into(), ..edited.camera.clone() })),
+        );
+        for path in paths(&mut file).filter(|path| *path != DEMO) {
+            *path = relocate(&path.replace('\\', "/"));
+        }
+        toml::to_string(&file).map_err(invalid)
+    }
+}
+
+fn new<T>(value: T) -> Spanned<T> {
+    Spanned::new(0..0, value)
+}
+
+/// The scene file that places just this model.
+fn around(name: &str, scene: &Scene) -> Assembly {
+    let model = ModelEntry { file: Some(new(name.into())), ..ModelEntry::default() };
+    let placed = Placed {
+        transform: DAffine3::IDENTITY,
+        materials: 0..scene.materials().len(),
+        instances: 0..scene.instances().len(),
+        lights: 0..scene.lights().len(),
+    };
+    let file = SceneFile { model: vec![new(model)], ..SceneFile::default() };
+    Assembly { file, models: vec![placed], ..Assembly::default() }
+}
+
+struct Writer<'a> {
+    file: &'a mut SceneFile,
+    models: Vec<Placed>,
+    before: &'a Scene,
+    after: &'a Scene,
+}
+
+impl Writer<'_> {
+    /// Returns the name of each material that has an entry of its own.
+    fn record_materials(&mut self) -> Vec<Option<String>> {
+        let own: Vec<_> = self.file.material.keys().cloned().collect();
+        let names: Vec<_> = self.before.materials().map(|(_, material)| &*material.name).collect();
+        let mut own_names = Vec::new();
+        for (id, after) in self.after.materials() {
+            let (index, plain) = (id.index(), Material::default());
+            let before = if index < names.len() { self.before.material(id) } else { &plain };
+            let in_model = |placed: &Placed| placed.materials.contains(&index);
+            let needs_entry =
+                !self.models.iter().any(in_model) && (before != after || index >= names.len());
+            let name =
+                own.get(index).cloned().or_else(|| needs_entry.then(|| self.unused_name(after)));
+            if let Some(name) = &name {
+                let entry =
+                    self.file.material.entry(name.clone()).or_insert(new(Default::default()));
+                entry.get_mut().record(before, after);
+            }
+            for (model, placed) in self.file.model.iter_mut().zip(&self.models) {
+                if in_model(placed) && before != after {
+                    let changes = &mut model.get_mut().materials;
+                    change_to(changes, &names, &placed.materials, index).record(before, after);
+                }
+            }
+            own_names.push(name);
+        }
+        own_names
+    }
+
+    fn unused_name(&self, material: &Material) -> String {
+        let mut name =
+            if material.name.is_empty() { "Material" } else { &material.name }.to_owned();
+        let (stem, mut number) = (name.clone(), 1);
+        while self.file.material.contains_key(&name) {
+            number += 1;
+            name = format!("{stem} {number}");
+        }
+        name
+    }
+
+    fn record_instances(&mut self, material_names: &[Option<String>]) -> Result<()> {
+        let names: Vec<_> = self.before.instances().map(|(_, instance)| &*instance.name).collect();
+        let name_of = |material: MaterialId| material_names[material.index()].clone().map(new);
+        for (id, after) in self.after.instances() {
+            let index = id.index();
+            let moved =
+                index >= names.len() || self.before.instance(id).transform != after.transform;
+            if let Some(model) =
+                self.models.iter().position(|placed| placed.instances.contains(&index))
+            {
+                let (changes, placed) =
+                    (&mut self.file.model[model].get_mut().objects, &self.models[model]);
+                if moved {
+                    change_to(changes, &names, &placed.instances, index)
+                        .set_transform(placed.transform.inverse() * after.transform);
+                }
+                continue;
+            }
+            let Instance { geometry: Geometry::Shape(shape, material), name, transform } = after
+            else {
+                return Err(invalid("a mesh that is from no file cannot be saved"));
+            };
+            if index >= names.len() {
+                let name = Some(name.clone());
+                self.file.shape.push(new(ShapeEntry { name, ..ShapeEntry::default() }));
+            }
+            let position = if index < names.len() { index } else { self.file.shape.len() - 1 };
+            let entry = self.file.shape[position].get_mut();
+            entry.set_shape(*shape);
+            entry.material = name_of(*material);
+            if moved {
+                entry.set_transform(*transform);
+            }
+        }
+        Ok(())
+    }
+
+    fn record_lights(&mut self) {
+        let names: Vec<_> = self.before.lights().map(|(_, light)| &*light.name).collect();
+        for (id, after) in self.after.lights() {
+            let (index, entry) = (id.index(), LightEntry::of(after));
+            match self.models.iter().position(|placed| placed.lights.contains(&index)) {
+                _ if index >= names.len() => self.file.light.push(new(entry)),
+                _ if self.before.light(id) == after => {}
+                None => self.file.light[index] = new(entry),
+                Some(model) => {
+                    let changes = &mut self.file.model[model].get_mut().lights;
+                    *change_to(changes, &names, &self.models[model].lights, index) = entry;
+                }
+            }
+        }
+    }
+}
+
+/// The table of changes to one item of a model: under its name if that is its alone.
+fn change_to<'a, T: Default>(
+    changes: &'a mut Named<T>,
+    names: &[&str],
+    model: &Range<usize>,
+    index: usize,
+) -> &'a mut T {
+    let (name, number) = (names[index], format!("#{}", index - model.start));
+    let is_unique = names[model.clone()].iter().filter(|other| **other == name).count() == 1;
+    let by_name =
+        is_unique && !name.is_empty() && !name.starts_with('#') && !changes.contains_key(&number);
+    changes.entry(if by_name { name.into() } else { number }).or_insert(new(T::default())).get_mut()
+}
+
+fn environment_entry(sky: &Sky, camera: &Camera) -> EnvironmentEntry {
+    let mut entry = EnvironmentEntry {
+        strength: Some(sky.strength).filter(|&strength| strength != 1.0),
+        rotation: Some(sky.rotation_for(camera).to_degrees()).filter(|&degrees| degrees != 0.0),
+        ..EnvironmentEntry::default()
+    };
+    match sky.source() {
+        SkySource::Model => entry.kind = Some(EnvironmentKind::Model),
+        SkySource::Studio => entry.kind = Some(EnvironmentKind::Studio),
+        SkySource::Daylight(sun) => entry.sun = Some(sun.map(f32::to_degrees)),
+        SkySource::Constant(radiance) => entry.colour = Some((*radiance).into()),
+        SkySource::Map(file) => entry.file = Some(new(file.clone())),
+    }
+    entry
+}
+
+/// Every path in the file.
+fn paths(file: &mut SceneFile) -> impl Iterator<Item = &mut String> {
+    let (mut files, mut materials) = (Vec::new(), Vec::from_iter(file.material.values_mut()));
+    for model in file.model.iter_mut().map(Spanned::get_mut) {
+        files.extend(&mut model.file);
+        materials.extend(model.materials.values_mut());
+    }
+    files.extend(file.environment.iter_mut().flat_map(|sky| &mut sky.get_mut().file));
+    files.extend(
+        materials.into_iter().flat_map(|material| material.get_mut().textures.values_mut()),
+    );
+    files.into_iter().map(Spanned::get_mut)
+}

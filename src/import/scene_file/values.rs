@@ -1,0 +1,75 @@
+//! Values that a scene file can spell in more than one way.
+
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::math::srgb_to_linear;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or three as in [1, 2, 3]")]
+pub(super) enum Triple {
+    All(f64),
+    Each([f64; 3]),
+}
+
+impl From<Triple> for DVec3 {
+    fn from(triple: Triple) -> Self {
+        match triple {
+            Triple::All(value) => Self::splat(value),
+            Triple::Each(values) => values.into(),
+        }
+    }
+}
+
+/// Linear RGB.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "WrittenColour")]
+pub(super) struct Colour([f32; 3]);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a colour: a number, [red, green, blue] or \"#rrggbb\"")]
+enum WrittenColour {
+    Linear(Triple),
+    Srgb(String),
+}
+
+impl TryFrom<WrittenColour> for Colour {
+    type Error = String;
+
+    fn try_from(written: WrittenColour) -> Result<Self, String> {
+        match written {
+            WrittenColour::Linear(triple) => {
+                let colour = DVec3::from(triple).as_vec3();
+                let usable = colour.is_finite() && colour.min_element() >= 0.0;
+                usable
+                    .then_some(colour.into())
+                    .ok_or("a colour must be finite and not negative".into())
+            }
+            WrittenColour::Srgb(text) => {
+                let digits = text.trim().strip_prefix('#').filter(|digits| digits.len() == 6);
+                let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+                let [_, bytes @ ..] = number
+                    .ok_or_else(|| format!("`{text}` is not a colour such as \"#ff8800\""))?
+                    .to_be_bytes();
+                Ok(Self(bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0))))
+            }
+        }
+    }
+}
+
+impl From<Vec3> for Colour {
+    fn from(colour: Vec3) -> Self {
+        Self(colour.max(Vec3::ZERO).into())
+    }
+}
+
+impl From<Colour> for Vec3 {
+    fn from(colour: Colour) -> Self {
+        colour.0.into()
+    }
+}
+
+/// Drops the digits that are only the rounding of a change of units, so that 90 stays 90.
+pub(super) fn tidy(value: f64) -> f64 {
+    format!("{value:.12e}").parse().unwrap_or(value) + 0.0
+}

@@ -1,0 +1,134 @@
+//! The steps between a scene and its tables, kept so that an edit redoes only what depends on it.
+
+use std::ops::Range;
+
+use super::{Atlases, Lights, Materials, Meshes, SkyTables, TopLevel};
+use crate::error::Result;
+use crate::scene::{Revisions, Scene};
+
+/// A map past 8192 texels wide would take gigabytes as floats.
+const MAX_SKY_SIDE: u32 = 8193;
+
+/// How much of a scene is needed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Detail {
+    Geometry,
+    Everything,
+}
+
+/// What the device does not have yet. The materials are always sent.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Fresh {
+    pub meshes: bool,
+    pub top: bool,
+    pub atlases: bool,
+    pub sky: bool,
+    pub tables: bool,
+}
+
+/// A scene's BVH, atlases and light tree. Building them is the slow part of showing a new scene,
+/// and needs no device, so an interactive program does it on another thread.
+pub struct Prebuilt {
+    revisions: Revisions,
+    /// Of the environment map; 0 for none.
+    sky_stamp: u64,
+    pub(crate) fresh: Fresh,
+    pub(crate) meshes: Meshes,
+    pub(crate) top: TopLevel,
+    pub(crate) atlases: Atlases,
+    pub(crate) materials: Materials,
+    pub(crate) lights: Lights,
+    pub(crate) sky: Option<SkyTables>,
+}
+
+/// Triangles by their slots, and the instances that show them.
+#[derive(Clone)]
+pub(crate) struct Draw {
+    pub slots: Range<u32>,
+    pub instances: Range<u32>,
+}
+
+impl Prebuilt {
+    /// For a device whose `max_texture_dimension_2d` is `texture_limit`.
+    pub fn new(scene: &Scene, texture_limit: u32) -> Result<Self> {
+        Self::updated(None, scene, Detail::Everything, texture_limit)
+    }
+
+    pub(crate) fn is_uploaded(&self, scene: &Scene) -> bool {
+        self.revisions == scene.revisions && self.fresh == Fresh::default()
+    }
+
+    pub(crate) fn updated(
+        previous: Option<Self>,
+        scene: &Scene,
+        detail: Detail,
+        texture_limit: u32,
+    ) -> Result<Self> {
+        let (now, full) = (scene.revisions, detail == Detail::Everything);
+        let (before, old_stamp, mut fresh) = previous
+            .as_ref()
+            .map_or_else(Default::default, |p| (p.revisions, Some(p.sky_stamp), p.fresh));
+        let (meshes, top, atlases, old_materials, lights, mut sky) = match previous {
+            Some(p) => (
+                Some(p.meshes),
+                Some(p.top),
+                Some(p.atlases),
+                Some(p.materials),
+                Some(p.lights),
+                p.sky,
+            ),
+            None => Default::default(),
+        };
+
+        let recipe = Meshes::recipe(scene, full);
+        let meshes = meshes.filter(|meshes| meshes.recipe == recipe);
+        let top = top.filter(|_| meshes.is_some() && before.instances == now.instances);
+        let same_top = top.is_some();
+        fresh.meshes |= meshes.is_none();
+        fresh.top |= top.is_none();
+        let meshes = meshes.map_or_else(|| Meshes::new(scene, recipe), Ok)?;
+        let top = top.map_or_else(|| TopLevel::new(scene, &meshes), Ok)?;
+
+        let recipe = if full { Atlases::recipe(scene) } else { Default::default() };
+        let atlases = atlases.filter(|atlases| atlases.recipe == recipe);
+        fresh.atlases |= atlases.is_none();
+        let atlases = atlases.map_or_else(|| Atlases::new(scene, recipe, texture_limit), Ok)?;
+
+        let map = scene.environment().map.as_deref().filter(|_| full);
+        let sky_stamp = map.map_or(0, |map| map.stamp);
+        if old_stamp != Some(sky_stamp) {
+            sky = map.map(|map| SkyTables::new(map, texture_limit.min(MAX_SKY_SIDE)));
+            fresh.sky = true;
+        }
+
+        let materials = Materials::new(scene, &atlases)?;
+        let only_materials = same_top && before == Revisions { materials: before.materials, ..now };
+        let lights = lights.filter(|_| {
+            only_materials && old_materials.is_some_and(|old| materials.can_replace(&old))
+        });
+        fresh.tables |= lights.is_none() || fresh.atlases;
+        let lights = match lights {
+            Some(lights) => lights,
+            None if full => Lights::new(scene, &meshes, &top)?,
+            None => Lights::default(),
+        };
+        Ok(Self { revisions: now, sky_stamp, fresh, meshes, top, atlases, materials, lights, sky })
+    }
+
+    /// Every visible mesh instance, with neighbours that share a mesh joined.
+    pub(crate) fn draws(&self, scene: &Scene) -> Vec<Draw> {
+        let mut draws = Vec::<Draw>::new();
+        for (id, instance) in
+            scene.instances().filter(|(id, _)| self.top.transforms[id.index()].is_some())
+        {
+            let Some(mesh) = self.meshes.of(id, instance) else { continue };
+            match draws.last_mut() {
+                Some(last) if last.slots == mesh.stored && last.instances.end == id.0 => {
+                    last.instances.end += 1
+                }
+                _ => draws.push(Draw { slots: mesh.stored.clone(), instances: id.0..id.0 + 1 }),
+            }
+        }
+        draws
+    }
+}

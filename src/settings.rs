@@ -1,0 +1,171 @@
+//! What to render, apart from the scene and the camera.
+
+use crate::error::{Error, Result, require};
+
+/// Samplers keep a pixel's coordinates in 16 bits each.
+const MAX_SIDE: u32 = 32768;
+const MAX_PIXELS: u64 = 1 << 28;
+const MAX_BOUNCES: u32 = 1024;
+/// The film counts samples in an f32.
+pub(crate) const MAX_SAMPLES: u32 = 1 << 24;
+
+/// An enum whose variants have the names that flags and scene files use.
+macro_rules! choices {
+    ($($(#[$doc:meta])+ $choice:ident { $($(#[$note:meta])+ $variant:ident = $name:literal,)+ })+) => {$(
+        $(#[$doc])+
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[cfg_attr(feature = "import", derive(serde::Serialize, serde::Deserialize))]
+        #[non_exhaustive]
+        pub enum $choice {
+            $($(#[$note])+ #[cfg_attr(feature = "import", serde(rename = $name))] $variant,)+
+        }
+
+        impl Choice for $choice {
+            const ALL: &[Self] = &[$(Self::$variant),+];
+
+            fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)+ }
+            }
+        }
+    )+};
+}
+
+/// A setting with a few named values.
+pub trait Choice: Copy + PartialEq + 'static {
+    /// Every value.
+    const ALL: &[Self];
+
+    /// The value as flags and scene files spell it.
+    fn name(self) -> &'static str;
+}
+
+choices! {
+    /// What light is followed.
+    Mode {
+        /// All of it.
+        #[default]
+        Path = "path",
+        /// Direct light, also as seen in mirrors and through clear glass.
+        Direct = "direct",
+        /// None: a pixel is the share of its surface's view that nothing nearby blocks.
+        AmbientOcclusion = "ao",
+        /// None: a pixel runs from dark to bright with the nodes and triangles that its ray tested.
+        TraversalCost = "cost",
+    }
+
+    /// How the surface that a camera ray meets is found. Both converge to the same image.
+    Primary {
+        /// By tracing, like every other ray.
+        #[default]
+        Traced = "traced",
+        /// By rasterising meshes. Where that cannot serve, as with depth of field, rays are traced.
+        Rasterised = "raster",
+    }
+
+    /// How samples around a pixel are weighted.
+    PixelFilter {
+        /// Evenly over the one pixel.
+        Box = "box",
+        /// Falling off linearly to the neighbouring pixels' centres.
+        Tent = "tent",
+        /// With a deviation of 0.4 pixels.
+        #[default]
+        Gaussian = "gaussian",
+    }
+
+    /// How noise is removed from an image that is read. The samples themselves are never changed.
+    Denoise {
+        /// Not at all.
+        Off = "off",
+        /// By an edge-aware wavelet filter.
+        #[default]
+        Filter = "filter",
+    }
+
+    /// How radiance is fitted into a display's range.
+    ToneCurve {
+        /// Khronos PBR Neutral, which keeps base colours true.
+        #[default]
+        Neutral = "neutral",
+        /// Sobotka's AgX, which is filmic and holds the widest range.
+        Agx = "agx",
+        /// No curve: values above 1 clip.
+        Linear = "linear",
+    }
+}
+
+impl Mode {
+    /// Whether pixels are light, which needs exposure and a tone curve, and not already colours.
+    pub fn shows_light(self) -> bool {
+        matches!(self, Self::Path | Self::Direct)
+    }
+}
+
+/// Changing any of these restarts accumulation.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Width and height: at most 32,768 each, and 2^28 pixels in all.
+    pub size: [u32; 2],
+    /// What light is followed.
+    pub mode: Mode,
+    /// How far [`Mode::AmbientOcclusion`] looks, in metres; by default a tenth of the scene's size.
+    pub occlusion_distance: Option<f32>,
+    /// How camera rays find their surfaces.
+    pub primary: Primary,
+    /// The same seed gives the same bits on one adapter.
+    pub seed: u32,
+    /// Scattering events on a path, at most 1024: 0 shows only emitters and sky, 1 direct light.
+    pub max_bounces: u32,
+    /// The pixel filter.
+    pub filter: PixelFilter,
+    /// The most that one sample of indirect light may add. It trades fireflies for a bias.
+    pub clamp: Option<f32>,
+    /// Whether to gather albedo, normal and depth, which denoising and automatic exposure need.
+    pub guides: bool,
+    /// The rows to render, if not all.
+    pub(crate) rows: Option<std::ops::Range<u32>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            size: [1280, 720],
+            mode: Mode::default(),
+            occlusion_distance: None,
+            primary: Primary::default(),
+            seed: 0,
+            max_bounces: 16,
+            filter: PixelFilter::default(),
+            clamp: None,
+            guides: true,
+            rows: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Checks the values against their limits, as rendering will.
+    pub fn validate(&self) -> Result<()> {
+        let [width, height] = self.size;
+        require!(width > 0 && height > 0, "an image of {width}x{height} has no pixels");
+        if width.max(height) > MAX_SIDE || u64::from(width) * u64::from(height) > MAX_PIXELS {
+            return Err(Error::Limit(format!(
+                "{width}x{height} is past the limit of {MAX_SIDE} pixels a side and {MAX_PIXELS} in all"
+            )));
+        }
+        if self.max_bounces > MAX_BOUNCES {
+            return Err(Error::Limit(format!("at most {MAX_BOUNCES} bounces are supported")));
+        }
+        require!(self.clamp.is_none_or(|clamp| clamp > 0.0), "the clamp must be above 0");
+        require!(
+            self.occlusion_distance.is_none_or(|distance| distance > 0.0),
+            "the occlusion distance must be above 0"
+        );
+        Ok(())
+    }
+
+    pub(crate) fn rows(&self) -> std::ops::Range<u32> {
+        self.rows.clone().unwrap_or(0..self.size[1])
+    }
+}

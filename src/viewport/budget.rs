@@ -1,0 +1,74 @@
+//! How much of each kind of work fits into one update.
+
+use std::time::Duration;
+
+use futures_channel::oneshot;
+use web_time::Instant;
+
+use crate::gpu::Gpu;
+use crate::renderer::resized;
+
+/// Each kind has its own cost, and so its own allowance.
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    /// Pixels of a whole frame: one sample, denoised and shown.
+    Frame,
+    /// Paths.
+    Tracing,
+    /// Pixels of one pass over the film.
+    Developing,
+}
+
+/// Even a device that is over budget with nothing to do must get somewhere.
+const LEAST: [u32; 3] = [1 << 11, 1 << 12, 1 << 16];
+
+struct Submitted {
+    work: Work,
+    amount: u32,
+    at: Instant,
+    finished: oneshot::Receiver<Instant>,
+}
+
+pub(super) struct Budget {
+    usual: Duration,
+    allowances: [u32; 3],
+    running: Option<Submitted>,
+}
+
+impl Budget {
+    pub fn new(gpu: &Gpu) -> Self {
+        // Work is seen to finish only on a later refresh of the screen, so a GPU gets two.
+        let (milliseconds, head_start) = if gpu.is_software() { (100, 2) } else { (36, 5) };
+        let allowances = LEAST.map(|least| least << head_start);
+        Self { usual: Duration::from_millis(milliseconds), allowances, running: None }
+    }
+
+    pub fn allowance(&self, work: Work, budget: Option<Duration>) -> u32 {
+        if budget == Some(Duration::MAX) { u32::MAX } else { self.allowances[work as usize] }
+    }
+
+    pub fn submitted(&mut self, gpu: &Gpu, work: Work, amount: u32, at: Instant) {
+        self.running = Some(Submitted { work, amount, at, finished: gpu.finish_time() });
+    }
+
+    /// Whether the last update's work is done. If so, its time corrects the allowance.
+    pub fn is_free(&mut self, budget: Option<Duration>) -> bool {
+        let Some(Submitted { work, amount, at, finished }) = &mut self.running else { return true };
+        let Ok(Some(finished)) = finished.try_recv() else { return false };
+        let (index, took) = (*work as usize, finished.saturating_duration_since(*at));
+        let allowance = self.allowances[index];
+        // A stall, such as a driver compiling, says little about the next frame.
+        let least = LEAST[index].max(allowance / 4);
+        self.allowances[index] =
+            resized(allowance, *amount, took, budget.unwrap_or(self.usual)).max(least);
+        self.running = None;
+        true
+    }
+}
+
+/// The size at which an image has at most `pixels`, in steps so that it seldom changes.
+pub(super) fn reduced(size: [u32; 2], pixels: u64) -> [u32; 2] {
+    let at_step = |step: i32| size.map(|side| (f64::from(side) * 0.84f64.powi(step)).ceil() as u32);
+    let fits = |[width, height]: &[u32; 2]| u64::from(*width) * u64::from(*height) <= pixels;
+    (0..64).map(at_step).find(fits).unwrap_or([1, 1])
+}

@@ -1,0 +1,86 @@
+//! How a viewport shows its samples.
+
+use std::time::Duration;
+
+use crate::layout::{self, FilmJob};
+use crate::settings::{Denoise, ToneCurve};
+
+/// What a [`Viewport`](super::Viewport) shows of each pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Channel {
+    /// The picture.
+    #[default]
+    Colour,
+    /// The colour of the first surface that is not a mirror or clear glass.
+    Albedo,
+    /// That surface's normal in the world.
+    Normal,
+    /// The distance to the first surface: brighter is nearer, and mid grey is the camera's focus.
+    Depth,
+    /// The relative standard error, as a heat map from 0.1% to 100%.
+    Variance,
+}
+
+/// Changing any of these keeps the samples gathered.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Look {
+    /// The samples a pixel at which the picture counts as converged.
+    pub samples: u32,
+    /// What is done about noise.
+    pub denoise: Denoise,
+    /// Whether samples are carried over while the camera and instances move.
+    pub temporal: bool,
+    /// In stops; by default the picture is metered.
+    pub exposure: Option<f32>,
+    /// The tone curve.
+    pub tone: ToneCurve,
+    /// What is shown.
+    pub channel: Channel,
+    /// The device's time for one update; by default 36 ms, or 100 on a software adapter. The
+    /// resolution drops while moving to keep within it.
+    pub budget: Option<Duration>,
+    /// Whether to time the passes, which costs a little.
+    pub times_passes: bool,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            samples: 256,
+            denoise: Denoise::default(),
+            temporal: true,
+            exposure: None,
+            tone: ToneCurve::default(),
+            channel: Channel::default(),
+            budget: None,
+            times_passes: false,
+        }
+    }
+}
+
+impl Look {
+    /// What the display pass is told. `focus` is in the units of the film's depths.
+    pub(super) fn display_job(&self, metered: f32, focus: f32) -> FilmJob {
+        FilmJob {
+            channel: match self.channel {
+                Channel::Colour => layout::CHANNEL_COLOUR,
+                Channel::Albedo => layout::CHANNEL_ALBEDO,
+                Channel::Normal => layout::CHANNEL_NORMAL,
+                Channel::Depth => layout::CHANNEL_DEPTH,
+                Channel::Variance => layout::CHANNEL_VARIANCE,
+            },
+            tone: match self.tone {
+                ToneCurve::Neutral => layout::TONE_NEUTRAL,
+                ToneCurve::Agx => layout::TONE_AGX,
+                ToneCurve::Linear => layout::TONE_LINEAR,
+            },
+            gain: match self.channel {
+                Channel::Depth => focus.recip(),
+                _ => self.exposure.unwrap_or(metered).exp2(),
+            },
+            ..FilmJob::default()
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What a viewport reads back from the device. Answers come some updates after they are asked for.
+
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+use std::time::Duration;
+
+use glam::Vec4;
+use web_time::Instant;
+
+use crate::error::Result;
+use crate::film::{FilmView, Meter};
+use crate::gpu::{Gpu, PassTimes, Stopwatch};
+use crate::image::stops_for;
+use crate::trace::{Pool, Tally};
+
+/// A change of exposure smaller than this is not worth showing the picture again for.
+const LEAST_STOPS: f32 = 0.02;
+
+struct Pending<T>(Option<Pin<Box<dyn Future<Output = Result<T>>>>>);
+
+impl<T> Pending<T> {
+    fn answer(&mut self) -> Result<Option<T>> {
+        let polled = self
+            .0
+            .as_mut()
+            .map(|reading| reading.as_mut().poll(&mut Context::from_waker(Waker::noop())));
+        let Some(Poll::Ready(answer)) = polled else { return Ok(None) };
+        self.0 = None;
+        answer.map(Some)
+    }
+}
+
+pub(super) struct Readings {
+    gpu: Gpu,
+    meter: Meter,
+    /// The meter's cells, and the rays traced since a time.
+    film: Pending<(Vec<Vec4>, Tally, Instant)>,
+    times: Pending<PassTimes>,
+    /// None until the scene has been metered.
+    pub exposure: Option<f32>,
+    pub rays_per_second: f64,
+    pub pass_times: Option<Vec<(&'static str, Duration)>>,
+}
+
+impl Readings {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            meter: Meter::new(gpu)?,
+            film: Pending(None),
+            times: Pending(None),
+            exposure: None,
+            rays_per_second: 0.0,
+            pass_times: None,
+        })
+    }
+
+    pub fn is_metering(&self) -> bool {
+        self.film.0.is_some()
+    }
+
+    pub fn is_timing(&self) -> bool {
+        self.times.0.is_some()
+    }
+
+    /// `started` is when the tally was cleared.
+    pub fn meter(&mut self, film: &FilmView, pool: &Pool, started: Instant) {
+        let (cells, tally) = (self.meter.read(film), Tally::read(&self.gpu, pool));
+        self.film.0 = Some(Box::pin(async move { Ok((cells.await?, tally.await?, started)) }));
+    }
+
+    pub fn time(&mut self, stopwatch: &mut Stopwatch) {
+        self.times.0 = Some(Box::pin(stopwatch.read(&self.gpu)));
+    }
+
+    /// Takes in the answers that have come. While `moving`, the exposure adapts gradually.
+    pub fn collect(&mut self, moving: bool) -> Result<()> {
+        if let Some((cells, tally, started)) = self.film.answer()? {
+            let wanted = stops_for(&cells);
+            let exposure = self.exposure.get_or_insert(wanted);
+            if (wanted - *exposure).abs() > LEAST_STOPS {
+                *exposure += (wanted - *exposure) * if moving { 0.2 } else { 1.0 };
+            }
+            let rays: u64 = tally.rays.iter().sum();
+            self.rays_per_second = rays as f64 / started.elapsed().as_secs_f64().max(1e-6);
+        }
+        self.pass_times = self.times.answer()?.or(self.pass_times.take());
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+// Writes one channel of the film to a texture, as sRGB bytes.
+//import state/film core/tone
+
+// The radiance, denoised or not.
+@group(1) @binding(0) var<storage, read> developed: array<vec4f>;
+@group(1) @binding(1) var canvas: texture_storage_2d<rgba8unorm, write>;
+
+fn graded(radiance: vec3f) -> vec3f {
+    let exposed = min(radiance * job.gain, vec3f(1e9));
+    switch job.tone {
+        case TONE_NEUTRAL: {
+            return neutral_curve(exposed);
+        }
+        case TONE_AGX: {
+            return agx_curve(exposed);
+        }
+        default: {
+            return exposed;
+        }
+    }
+}
+
+fn channel_at(at: u32) -> vec3f {
+    let normal_depth = film_normal_depth[at];
+    let is_surface = f32(normal_depth.w > 0.0);
+    switch job.channel {
+        case CHANNEL_ALBEDO: {
+            return film_albedo[at].rgb;
+        }
+        case CHANNEL_NORMAL: {
+            return pow(saturate(0.5 + 0.5 * normal_depth.xyz) + 1e-6, vec3f(2.2)) * is_surface;
+        }
+        case CHANNEL_DEPTH: {
+            return vec3f(square(is_surface / (1.0 + square(normal_depth.w * job.gain))));
+        }
+        case CHANNEL_VARIANCE: {
+            // The pixel's relative standard error, from 0.1% to 100%.
+            let error = sqrt(film_seen[at].w) / (max(film_radiance[at].w, 1.0) * (luminance(film_radiance[at].rgb) + 1e-20));
+            return heat_colour(1.0 + log2(max(error, 1e-6)) / 10.0);
+        }
+        default: {
+            return graded(developed[at].rgb);
+        }
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
+    if is_on_film(pixel) {
+        // Under half a step of dither breaks up bands and leaves exact values alone.
+        let dither = (fract(dot(vec2f(pixel), vec2f(0.7548777, 0.5698403))) - 0.5) * (0.98 / 255.0);
+        textureStore(canvas, pixel, vec4f(srgb_encoded(saturate(channel_at(film_index(pixel)))) + dither, 1.0));
+    }
+}

@@ -1,0 +1,35 @@
+// Takes each camera ray's hit from what was rasterised. A ray is traced only if it passes through
+// that triangle, or to find the analytic shapes in front of it.
+//import state/path_ray
+
+@group(2) @binding(0) var visibility: texture_2d<u32>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= queues.ray_count {
+        return;
+    }
+    path_index = id.x;
+    let seen = textureLoad(visibility, pixel_of(batch.first_pixel + id.x), 0);
+    var hit = Hit(FAR, bitcast<vec2f>(seen.zw), seen.x - 1u, 0u, seen.y);
+    if HAS_SHAPES || HAS_VOLUMES || HAS_ALPHA || HAS_CULLING {
+        path = load_path(path_index);
+        var ray = path_ray();
+        only_shapes = true;
+        if hit.instance != NONE {
+            let triangle = triangle_at(hit.slot);
+            let surface = triangle_surface(instance_at(hit.instance), triangle, hit.uv);
+            hit.t = distance(surface.position, ray.origin);
+            hit.primitive = triangle.primitive;
+            only_shapes = stops_ray(hit, dot(surface.normal, ray.direction) > 0.0, material_at(surface.material).flags);
+            ray.t_max = select(FAR, hit.t, only_shapes);
+        }
+        if HAS_SHAPES || !only_shapes {
+            let traced = reported(closest_hit(ray), TALLY_PRIMARY);
+            if traced.instance != NONE || !only_shapes {
+                hit = traced;
+            }
+        }
+    }
+    store_hit(path_index, PathHit(hit.instance, hit.slot, hit.uv, hit.t));
+}
