@@ -13,12 +13,28 @@ const WHAT_TO_INSTALL: &str = if cfg!(target_os = "linux") {
 };
 
 impl Gpu {
-    /// The adapters of this machine, likely fastest first.
-    pub async fn adapters() -> Vec<wgpu::Adapter> {
+    /// The instance that suits rayfront, for a program that opens the device itself.
+    pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         // wgpu would add a dispatch before each indirect one; ours are bounded by the path pool.
         descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
-        let descriptor = descriptor.with_env();
+        descriptor.with_env()
+    }
+
+    /// The device that suits rayfront: all of the adapter's limits, and timestamps if it has them.
+    pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
+            label: Some("rayfront"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }
+    }
+
+    /// The adapters of this machine, likely fastest first.
+    pub async fn adapters() -> Vec<wgpu::Adapter> {
+        let descriptor = Self::instance_descriptor();
         let backends = descriptor.backends;
         let mut adapters = wgpu::Instance::new(descriptor).enumerate_adapters(backends).await;
         adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
@@ -33,7 +49,13 @@ impl Gpu {
     /// Opens the first of [`Gpu::adapters`], or the one that `choice` picks: by its index there, or
     /// by a part of its name or back end in any letter case.
     pub async fn open(choice: Option<&str>) -> Result<Self> {
-        let adapters = Self::adapters().await;
+        let adapter = Self::choose_adapter(choice).await?;
+        Self::on_adapter(&adapter, adapter.limits()).await
+    }
+
+    /// The adapter that [`Gpu::open`] would open.
+    pub async fn choose_adapter(choice: Option<&str>) -> Result<wgpu::Adapter> {
+        let mut adapters = Self::adapters().await;
         if adapters.is_empty() {
             return Err(Error::NoAdapter(format!("no GPU adapter was found. {WHAT_TO_INSTALL}")));
         }
@@ -55,18 +77,12 @@ impl Gpu {
                 list.join(", ")
             )));
         };
-        let adapter = &adapters[index];
-        Self::on_adapter(adapter, adapter.limits()).await
+        Ok(adapters.swap_remove(index))
     }
 
     pub(crate) async fn on_adapter(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Self> {
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("rayfront"),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
-            required_limits: limits,
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        };
+        let descriptor =
+            wgpu::DeviceDescriptor { required_limits: limits, ..Self::device_descriptor(adapter) };
         let opened = adapter.request_device(&descriptor).await;
         let (device, queue) = opened.map_err(|error| Error::Device(error.to_string()))?;
         Ok(Self::from_device(device, queue))

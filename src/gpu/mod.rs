@@ -70,8 +70,8 @@ impl Gpu {
         64
     }
 
-    /// Runs any callbacks that are due, and fails if the device has.
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Runs any callbacks that are due, and fails if the device has failed or been lost.
+    pub fn check(&self) -> Result<()> {
         self.poll(wgpu::PollType::Poll)
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::scene_file::exactly;
 use crate::error::{Result, require};
 use crate::scene::Scene;
 use crate::settings::{Denoise, MAX_SAMPLES, Mode, PixelFilter, Primary, Settings, ToneCurve};
@@ -16,6 +17,7 @@ const SCATTERING_BOUNCES: u32 = 256;
 #[non_exhaustive]
 pub struct RenderOptions {
     /// See [`Settings::size`].
+    #[serde(default, deserialize_with = "exactly")]
     pub size: Option<[u32; 2]>,
     /// Samples a pixel.
     #[serde(alias = "samples")]

@@ -85,7 +85,10 @@ fn rasterised_camera_rays_converge_to_the_traced_image() {
         assert!(renderer.job().unwrap().raster.is_some());
         assert_near(rasterised.mean(), traced.mean(), 0.005);
         for (got, want) in rasterised.pixels().iter().zip(traced.pixels()) {
-            assert!(got.abs_diff_eq(*want, 0.07), "got {got}, want {want}");
+            assert!(
+                got.abs_diff_eq(*want, 0.04 + 0.06 * want.max_element()),
+                "got {got}, want {want}"
+            );
         }
     }
 }

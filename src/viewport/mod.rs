@@ -306,6 +306,12 @@ impl Viewport {
         }
     }
 
+    /// The renderer, which has the scene already, for making a still. The picture then starts again.
+    pub fn renderer(&mut self) -> &mut Renderer {
+        self.subject = None;
+        &mut self.renderer
+    }
+
     /// The samples a pixel so far, on average.
     pub fn samples(&self) -> f64 {
         self.renderer.samples()

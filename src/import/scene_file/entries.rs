@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::material::MaterialEntry;
-use super::values::{Colour, Triple, tidy};
+use super::values::{Colour, Triple, exactly, tidy};
 use crate::error::{Result, require};
 use crate::import::{RenderOptions, invalid};
 use crate::scene::{Camera, Light, LightKind, Projection, Shape, facing};
@@ -50,6 +50,7 @@ pub(super) struct EnvironmentEntry {
     pub file: Option<Spanned<String>>,
     #[serde(alias = "color")]
     pub colour: Option<Colour>,
+    #[serde(default, deserialize_with = "exactly")]
     pub sun: Option<[f32; 2]>,
     pub strength: Option<f32>,
     pub rotation: Option<f32>,
@@ -67,10 +68,13 @@ macro_rules! placed {
         #[serde(deny_unknown_fields)]
         pub(super) struct $name {
             $($(#[$note])* pub $field: $kind,)*
+            #[serde(default, deserialize_with = "exactly")]
             pub position: Option<[f64; 3]>,
+            #[serde(default, deserialize_with = "exactly")]
             pub rotation: Option<[f64; 3]>,
             pub scale: Option<Triple>,
-            pub matrix: Option<[[f64; 4]; 3]>,
+            #[serde(default, deserialize_with = "exactly")]
+            pub matrix: Option<[Row; 3]>,
             $(#[serde(default, skip_serializing_if = "BTreeMap::is_empty")] pub $table: Named<$entry>,)*
         }
 
@@ -110,13 +114,17 @@ placed! {
     ObjectEntry {} then {}
 }
 
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Row(#[serde(deserialize_with = "exactly")] [f64; 4]);
+
 struct Pose {
     position: Option<[f64; 3]>,
     /// Degrees about X, then Y, then Z.
     rotation: Option<[f64; 3]>,
     scale: Option<Triple>,
     /// Rows, for what the other three cannot say, such as shear.
-    matrix: Option<[[f64; 4]; 3]>,
+    matrix: Option<[Row; 3]>,
 }
 
 impl Pose {
@@ -124,7 +132,7 @@ impl Pose {
         if let Some(rows) = self.matrix {
             let alone = self.position.is_none() && self.rotation.is_none() && self.scale.is_none();
             require!(alone, "give either `matrix`, or `position`, `rotation` and `scale`");
-            let columns = std::array::from_fn(|column| rows.map(|row| row[column]));
+            let columns = std::array::from_fn(|column| rows.map(|row| row.0[column]));
             return Ok(DAffine3::from_cols_array_2d(&columns));
         }
         let [x, y, z] = self.rotation.unwrap_or_default().map(f64::to_radians);
@@ -159,7 +167,7 @@ impl Pose {
             return split;
         }
         let columns = transform.to_cols_array_2d();
-        let rows = std::array::from_fn(|row| columns.map(|column| column[row]));
+        let rows = std::array::from_fn(|row| Row(columns.map(|column| column[row])));
         Self { position: None, rotation: None, scale: None, matrix: Some(rows) }
     }
 }
@@ -206,8 +214,11 @@ impl ShapeEntry {
 pub(super) struct CameraEntry {
     pub name: Option<String>,
     #[serde(alias = "look_from")]
+    #[serde(deserialize_with = "exactly")]
     position: [f64; 3],
+    #[serde(deserialize_with = "exactly")]
     look_at: [f64; 3],
+    #[serde(default, deserialize_with = "exactly")]
     up: Option<[f64; 3]>,
     fov: Option<f32>,
     orthographic: Option<f32>,
@@ -274,10 +285,14 @@ pub(super) struct LightEntry {
     #[serde(alias = "color")]
     colour: Option<Colour>,
     intensity: Option<f32>,
+    #[serde(default, deserialize_with = "exactly")]
     position: Option<[f64; 3]>,
+    #[serde(default, deserialize_with = "exactly")]
     direction: Option<[f32; 3]>,
+    #[serde(default, deserialize_with = "exactly")]
     look_at: Option<[f64; 3]>,
     /// The inner and outer angle from the axis, in degrees.
+    #[serde(default, deserialize_with = "exactly")]
     cone: Option<[f32; 2]>,
     radius: Option<f32>,
     /// A directional light's diameter, in degrees.

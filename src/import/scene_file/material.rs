@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::diagnosis::Mistake;
-use super::values::Colour;
+use super::values::{Colour, exactly};
 use crate::scene::{AlphaMode, BitmapId, Material, Texture, TextureSlot, Volume};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,12 +57,12 @@ struct MediumEntry {
 
 /// Declares the entry, with a key for each of these fields of [`Material`].
 macro_rules! entry {
-    ($($field:ident $(or $alias:literal)?: $kind:ty,)+) => {
+    ($($(#[$note:meta])* $field:ident $(or $alias:literal)?: $kind:ty,)+) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(deny_unknown_fields)]
         pub(super) struct MaterialEntry {
             like: Option<Preset>,
-            $($(#[serde(alias = $alias)])? $field: Option<$kind>,)+
+            $($(#[$note])* $(#[serde(alias = $alias)])? $field: Option<$kind>,)+
             alpha_mode: Option<AlphaName>,
             alpha_cutoff: Option<f32>,
             /// In degrees.
@@ -108,6 +108,7 @@ entry! {
     anisotropy: f32,
     iridescence: f32,
     iridescence_ior: f32,
+    #[serde(default, deserialize_with = "exactly")]
     iridescence_thickness: [f32; 2],
     normal_scale: f32,
     occlusion_strength: f32,

@@ -16,6 +16,7 @@ use glam::DAffine3;
 use diagnosis::Mistake;
 use entries::SceneFile;
 pub use save::Edited;
+pub(super) use values::exactly;
 
 use super::{Imported, Options, Resources, Sky, invalid};
 use crate::error::Result;

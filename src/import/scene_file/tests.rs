@@ -121,7 +121,7 @@ fn a_mistake_gets_its_place_and_a_suggestion() {
         ("\"demo\"", "\"scene.toml\"", "cannot place another scene file"),
         ("[1, 2, 3]", "[1, 2]", "line 13, column 8: expected a number, or three"),
         ("[1, 2, 3]", "0", "line 10, column 1: "),
-        ("[0, 1, 0]", "[0, 1,5, 0]", "line 14, column 12: "),
+        ("[0, 1, 0]", "[0, 1,5, 0]", "line 14, column 12: expected 3 values, found 4"),
         ("#ff0000", "red", "not a colour such as"),
         ("320", "0", "has no pixels"),
         ("version = 1", "version = 2\nlater = true", "needs a newer one"),
@@ -176,7 +176,7 @@ fn edit(edited: &mut Edited, random: &mut fastrand::Rng) {
     let material =
         scene.add_material(Material { name: "Gold".into(), ..Material::glass(1.3, 0.1) }).unwrap();
     let ball = Instance::new(Geometry::Shape(Shape::Sphere { radius: 0.3 }, material), turn);
-    scene.add_instance(ball).unwrap();
+    scene.add_instance(Instance { name: "Added".into(), ..ball }).unwrap();
     scene.add_light(Light::point(DVec3::ONE, vec3(3.0, 2.0, 1.0))).unwrap();
     edited.render.spp = Some(random.u32(1..100));
 }

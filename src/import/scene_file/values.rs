@@ -1,7 +1,7 @@
 //! Values that a scene file can spell in more than one way.
 
 use glam::{DVec3, Vec3};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::math::srgb_to_linear;
 
@@ -68,6 +68,28 @@ impl From<Colour> for Vec3 {
         colour.0.into()
     }
 }
+
+/// An array of just this length. Left alone, the parser drops extra items, such as those that a
+/// decimal comma makes.
+pub(in crate::import) fn exactly<'de, D, T, R, const N: usize>(
+    deserializer: D,
+) -> Result<R, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de>,
+    R: Holding<T, N>,
+{
+    let wrong = |items: Vec<T>| {
+        let hint = if items.len() > N { "; decimals take a point, as in 1.5" } else { "" };
+        de::Error::custom(format!("expected {N} values, found {}{hint}", items.len()))
+    };
+    <[T; N]>::try_from(Vec::deserialize(deserializer)?).map(R::from).map_err(wrong)
+}
+
+/// An array, or an optional one.
+pub(in crate::import) trait Holding<T, const N: usize>: From<[T; N]> {}
+impl<T, const N: usize> Holding<T, N> for [T; N] {}
+impl<T, const N: usize> Holding<T, N> for Option<[T; N]> {}
 
 /// Drops the digits that are only the rounding of a change of units, so that 90 stays 90.
 pub(super) fn tidy(value: f64) -> f64 {
