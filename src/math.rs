@@ -34,7 +34,8 @@ impl Bounds {
         (self.max - self.min).max(DVec3::ZERO)
     }
 
-    pub(crate) fn union(self, other: Self) -> Self {
+    /// The box around both.
+    pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 

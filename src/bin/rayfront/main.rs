@@ -1,6 +1,8 @@
 //! The `rayfront` command line.
 
 mod bench;
+#[cfg(feature = "desktop")]
+mod desktop;
 mod info;
 mod npy;
 mod output;
@@ -9,10 +11,15 @@ mod staging;
 mod stats;
 mod trace;
 mod values;
+#[cfg(feature = "desktop")]
+#[path = "../../viewer/mod.rs"]
+mod viewer;
 
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
+#[cfg(feature = "desktop")]
+use desktop::platform;
 use rayfront::Gpu;
 
 /// A physically based path tracer for any GPU.
@@ -27,6 +34,9 @@ struct Cli {
 enum Command {
     /// Render a scene to a PNG or OpenEXR image
     Render(render::Render),
+    /// Open a scene in a window
+    #[cfg(feature = "desktop")]
+    View(desktop::View),
     /// Answer ray queries from a NumPy file
     Trace(trace::Trace),
     /// Describe a scene, or list the adapters
@@ -53,6 +63,8 @@ fn main() -> ExitCode {
     let outcome = pollster::block_on(async {
         match command {
             Command::Render(render) => render.run().await,
+            #[cfg(feature = "desktop")]
+            Command::View(view) => view.run(),
             Command::Trace(trace) => trace.run().await,
             Command::Info(info) => info.run().await,
             Command::Bench(bench) => bench.run().await,

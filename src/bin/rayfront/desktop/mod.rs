@@ -1,0 +1,30 @@
+//! `rayfront view`: the viewer in a window.
+
+pub mod platform;
+mod recent;
+mod window;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use crate::AdapterChoice;
+use crate::viewer::Viewer;
+use platform::Source;
+
+#[derive(Args)]
+pub struct View {
+    /// A model, or a .toml scene file [default: the built-in demo]
+    scene: Option<PathBuf>,
+    #[command(flatten)]
+    adapter: AdapterChoice,
+}
+
+impl View {
+    pub fn run(self) -> Result<()> {
+        let source = self.scene.map_or(Source::Demo, Source::file);
+        window::run(Viewer::new(source, false), self.adapter.adapter)
+            .context("cannot open the viewer")
+    }
+}

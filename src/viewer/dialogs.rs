@@ -1,0 +1,234 @@
+//! The questions that wait for an answer.
+
+use std::rc::Rc;
+
+use egui::{
+    Align, Button, Context, DragValue, Grid, Key, Layout, Modal, ProgressBar, RichText, TextEdit,
+    Ui,
+};
+
+use super::actions::SHORTCUTS;
+use super::files::{AfterSaving, ImageOrder, Progress, Stop, has_extension};
+use super::panels::row;
+use super::{Viewer, theme};
+use crate::platform::{self, Source};
+
+pub enum Dialog {
+    Unsaved(Leaving),
+    SaveScene { path: String, then: AfterSaving },
+    SaveImage(ImageOrder),
+    Rendering(Rc<Progress>),
+    Shortcuts,
+}
+
+pub enum Leaving {
+    Open(Vec<Source>),
+    Quit,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Answer {
+    Yes,
+    No,
+    Cancel,
+    Browse,
+}
+
+const GESTURES: [(&str, &str); 9] = [
+    ("Orbit", "Drag"),
+    ("Pan", "Shift+drag, middle drag or two fingers"),
+    ("Zoom", "Scroll or pinch"),
+    ("Look around", "Right drag"),
+    ("Fly", "W A S D, Q down, E up; Shift is faster"),
+    ("Select", "Click"),
+    ("Move the selection", "Drag its handles"),
+    ("Focus", "Ctrl+click"),
+    ("Orbit around a point", "Double-click"),
+];
+
+impl Viewer {
+    pub(super) fn show_dialog(&mut self, context: &Context) {
+        let Some(mut dialog) = self.dialog.take() else { return };
+        let name = self.document.as_ref().map(|document| document.name()).unwrap_or_default();
+        let modal = Modal::new(egui::Id::unique("dialog"))
+            .frame(theme::card(context).inner_margin(20))
+            .show(context, |ui| {
+                ui.set_width(420f32.min(context.content_rect().width() - 64.0));
+                ui.spacing_mut().item_spacing.y = 8.0;
+                dialog.contents(ui, &name)
+            });
+        let is_dismissed = modal.should_close() && !matches!(dialog, Dialog::Rendering(_));
+        match (dialog, modal.inner.or(is_dismissed.then_some(Answer::Cancel))) {
+            (Dialog::Rendering(progress), answer) => {
+                let stop =
+                    answer.map(
+                        |answer| {
+                            if answer == Answer::No { Stop::AndSave } else { Stop::AndDiscard }
+                        },
+                    );
+                progress.stop.set(stop.or(progress.stop.get()));
+                self.dialog = Some(Dialog::Rendering(progress));
+            }
+            (Dialog::Unsaved(leaving), Some(Answer::Yes)) => {
+                self.save_scene(context, AfterSaving::Leave(leaving))
+            }
+            (Dialog::Unsaved(leaving), Some(Answer::No)) => self.leave(leaving),
+            (Dialog::SaveScene { path, then }, Some(Answer::Yes)) => {
+                self.write_scene(context, path, then)
+            }
+            (Dialog::SaveImage(order), Some(Answer::Yes)) => self.save_image(context, order),
+            (mut dialog, Some(Answer::Browse)) => {
+                let browsing = platform::browse(dialog.path().cloned().unwrap_or_default());
+                self.dialog = Some(dialog);
+                self.after(context, browsing, |viewer, _, chosen| {
+                    if let Some((path, chosen)) =
+                        viewer.dialog.as_mut().and_then(Dialog::path).zip(chosen)
+                    {
+                        *path = chosen;
+                    }
+                });
+            }
+            (dialog, None) => self.dialog = Some(dialog),
+            (_, Some(_)) => {}
+        }
+    }
+}
+
+impl Dialog {
+    fn path(&mut self) -> Option<&mut String> {
+        match self {
+            Self::SaveScene { path, .. } | Self::SaveImage(ImageOrder { path, .. }) => Some(path),
+            _ => None,
+        }
+    }
+
+    fn contents(&mut self, ui: &mut Ui, name: &str) -> Option<Answer> {
+        match self {
+            Self::Unsaved(_) => {
+                ui.heading("Save your edits?");
+                ui.label(format!("{name} has changes that are in no scene file yet."));
+                buttons(
+                    ui,
+                    &[("Save", Answer::Yes), ("Discard", Answer::No), ("Cancel", Answer::Cancel)],
+                )
+            }
+            Self::SaveScene { path, then } => {
+                ui.heading("Save scene");
+                ui.weak(match then {
+                    AfterSaving::CopyCommand => {
+                        "The command needs a scene file to hold your edits."
+                    }
+                    _ => "A scene file holds the view and your edits, and refers to the models.",
+                });
+                destination(ui, path, &["toml"])
+            }
+            Self::SaveImage(ImageOrder { path, size, samples }) => {
+                ui.heading("Save image");
+                ui.weak("A PNG looks as the picture does. An EXR holds radiance.");
+                row(ui, "Size", |ui| {
+                    let aspect = f64::from(size[0]) / f64::from(size[1]);
+                    let width = ui.add(
+                        DragValue::new(&mut size[0]).range(1..=32768).update_while_editing(false),
+                    );
+                    if width.changed() {
+                        size[1] = (f64::from(size[0]) / aspect).round().max(1.0) as u32;
+                    }
+                    ui.label("×");
+                    ui.add(DragValue::new(&mut size[1]).range(1..=32768)).accessible_name("Height");
+                    width
+                });
+                row(ui, "Samples", |ui| ui.add(DragValue::new(samples).range(1..=1 << 24)));
+                destination(ui, path, &["png", "exr"])
+            }
+            Self::Rendering(progress) => {
+                ui.heading("Rendering");
+                ui.add(
+                    ProgressBar::new(progress.done.get()).desired_height(6.0).fill(theme::ACCENT),
+                );
+                ui.ctx().request_repaint();
+                buttons(ui, &[("Save it now", Answer::No), ("Cancel", Answer::Cancel)])
+            }
+            Self::Shortcuts => {
+                ui.heading("Shortcuts");
+                egui::ScrollArea::vertical()
+                    .max_height(ui.ctx().content_rect().height() - 200.0)
+                    .show(ui, shortcuts);
+                buttons(ui, &[("Close", Answer::Yes)])
+            }
+        }
+    }
+}
+
+fn shortcuts(ui: &mut Ui) {
+    let keys = SHORTCUTS.iter().filter_map(|&(action, _, key)| {
+        let first = action.shortcut().filter(|first| first.logical_key == key)?;
+        Some((action.label().trim_end_matches('…'), ui.ctx().format_shortcut(&first)))
+    });
+    let rows: Vec<_> =
+        GESTURES.iter().map(|&(what, how)| (what, how.to_owned())).chain(keys).collect();
+    Grid::new("shortcuts").num_columns(2).spacing([20.0, 2.0]).show(ui, |ui| {
+        for (what, how) in rows {
+            ui.label(what);
+            ui.add(egui::Label::new(RichText::new(how).weak()).wrap());
+            ui.end_row();
+        }
+    });
+}
+
+/// The file's name, and the buttons that save to it.
+fn destination(ui: &mut Ui, path: &mut String, extensions: &[&str]) -> Option<Answer> {
+    let mut answer = None;
+    row(ui, "File", |ui| {
+        let room = ui.available_width() - if platform::HAS_FILE_SYSTEM { 88.0 } else { 8.0 };
+        let field = ui.add(TextEdit::singleline(path).desired_width(room));
+        if ui.memory(|memory| memory.focused().is_none()) && !field.lost_focus() {
+            field.request_focus();
+        }
+        if platform::HAS_FILE_SYSTEM && ui.button("Browse…").clicked() {
+            answer = Some(Answer::Browse);
+        }
+        if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            answer = Some(Answer::Yes);
+        }
+        field
+    });
+    let completed = match extensions.iter().any(|extension| has_extension(path.trim(), extension)) {
+        true => path.trim().to_owned(),
+        false => format!("{}.{}", path.trim(), extensions[0]),
+    };
+    let replaces = platform::exists(&completed);
+    if replaces {
+        ui.colored_label(
+            ui.visuals().warn_fg_color,
+            "A file of this name exists, and will be replaced.",
+        );
+    }
+    let verb = if !platform::HAS_FILE_SYSTEM {
+        "Download"
+    } else if replaces {
+        "Replace"
+    } else {
+        "Save"
+    };
+    let answer = buttons(ui, &[(verb, Answer::Yes), ("Cancel", Answer::Cancel)]).or(answer);
+    if answer == Some(Answer::Yes) {
+        *path = completed;
+    }
+    answer
+}
+
+/// A row at the right, with the first as the main one.
+fn buttons(ui: &mut Ui, choices: &[(&str, Answer)]) -> Option<Answer> {
+    ui.add_space(8.0);
+    let size = egui::vec2(ui.available_width(), 28.0);
+    let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        choices.iter().enumerate().fold(None, |answer, (index, &(label, meaning))| {
+            let button = match index {
+                0 => Button::new(RichText::new(label).color(theme::BACKDROP)).fill(theme::ACCENT),
+                _ => Button::new(label),
+            };
+            ui.add(button.min_size(egui::vec2(80.0, 28.0))).clicked().then_some(meaning).or(answer)
+        })
+    });
+    row.inner
+}

@@ -1,0 +1,112 @@
+//! Marks the selection on the picture, with handles that move it.
+
+use egui::{Color32, CursorIcon, Pos2, Rect, Sense, Stroke, Ui, vec2};
+use rayfront::glam::{DAffine3, DVec3};
+use rayfront::{Camera, Instance, LightKind, Scene};
+
+use super::document::{Change, Document, Selection};
+use super::navigation::{corners, height_at, place_seen};
+use super::theme::{ACCENT, AXES};
+
+const HANDLE_LENGTH: f32 = 64.0;
+/// The share of each edge of the box that is drawn at either end.
+const BRACKET: f64 = 0.18;
+
+struct Lens<'a> {
+    camera: &'a Camera,
+    rect: Rect,
+}
+
+impl Lens<'_> {
+    fn project(&self, point: DVec3) -> Option<Pos2> {
+        let (place, _) = place_seen(self.camera, point)?;
+        let offset = vec2(place.x as f32, place.y as f32);
+        (offset.length() < 100.0).then(|| self.rect.center() + offset * self.rect.height())
+    }
+}
+
+pub fn selection(
+    ui: &mut Ui,
+    rect: Rect,
+    document: &mut Document,
+    selection: Selection,
+) -> rayfront::Result<()> {
+    let (edited, painter) = (document.edited(), ui.painter_at(rect));
+    let lens = Lens { camera: &edited.camera, rect };
+    let anchor = match selection {
+        Selection::Instance(id, _) => {
+            draw_brackets(&painter, &lens, &edited.scene, edited.scene.instance(id))
+        }
+        Selection::Light(id) if edited.scene.light(id).kind != LightKind::Directional => {
+            edited.scene.light(id).position
+        }
+        _ => return Ok(()),
+    };
+    let shift = handles(ui, &painter, &lens, anchor);
+    if shift == DVec3::ZERO {
+        return Ok(());
+    }
+    document.change(Change::Contents(selection), |edited| match selection {
+        Selection::Instance(id, _) => {
+            let mut instance = edited.scene.instance(id).clone();
+            instance.transform.translation += shift;
+            edited.scene.set_instance(id, instance)
+        }
+        Selection::Light(id) => {
+            let mut light = edited.scene.light(id).clone();
+            light.position += shift;
+            edited.scene.set_light(id, light)
+        }
+        Selection::Material(_) => Ok(()),
+    })
+}
+
+/// Draws the corners of the instance's own box, and returns its middle.
+fn draw_brackets(
+    painter: &egui::Painter,
+    lens: &Lens,
+    scene: &Scene,
+    instance: &Instance,
+) -> DVec3 {
+    let own = scene.bounds_of(&Instance::new(instance.geometry, DAffine3::IDENTITY));
+    let Some(own) = own.filter(|own| !own.is_empty()) else {
+        return instance.transform.translation;
+    };
+    let corners = corners(own).map(|corner| instance.transform.transform_point3(corner));
+    for (index, bit) in (0..8).flat_map(|index| [1, 2, 4].map(|bit| (index, bit))) {
+        let towards = corners[index].lerp(corners[index ^ bit], BRACKET);
+        if let Some((from, to)) = lens.project(corners[index]).zip(lens.project(towards)) {
+            painter.line_segment([from, to], Stroke::new(1.5, ACCENT));
+        }
+    }
+    instance.transform.transform_point3(own.centre())
+}
+
+/// Draws a handle for each axis, and returns how far they were dragged.
+fn handles(ui: &Ui, painter: &egui::Painter, lens: &Lens, anchor: DVec3) -> DVec3 {
+    let Some((centre, (_, depth))) = lens.project(anchor).zip(place_seen(lens.camera, anchor))
+    else {
+        return DVec3::ZERO;
+    };
+    let length = height_at(lens.camera, depth) * f64::from(HANDLE_LENGTH / lens.rect.height());
+    let mut shift = DVec3::ZERO;
+    for (index, (axis, colour)) in DVec3::AXES.into_iter().zip(AXES).enumerate() {
+        // An axis that points at the camera cannot be dragged along.
+        let Some(tip) =
+            lens.project(anchor + axis * length).filter(|tip| tip.distance(centre) > 12.0)
+        else {
+            continue;
+        };
+        let grip = Rect::from_center_size(tip, vec2(22.0, 22.0)).intersect(lens.rect);
+        let response = ui
+            .interact(grip, ui.scope_id().with(("handle", index)), Sense::drag())
+            .on_hover_cursor(CursorIcon::Grab);
+        let radius = if response.hovered() || response.dragged() { 7.5 } else { 5.5 };
+        painter.line_segment([centre, tip], Stroke::new(2.0, colour));
+        painter.circle(tip, radius, colour, Stroke::new(1.0, Color32::from_black_alpha(140)));
+        let along = tip - centre;
+        shift += axis * length * f64::from(response.drag_delta().dot(along) / along.length_sq());
+    }
+    painter.circle_filled(centre, 3.0, Color32::WHITE);
+    shift
+}

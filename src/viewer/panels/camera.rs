@@ -1,0 +1,51 @@
+//! Edits the camera.
+
+use egui::Ui;
+use rayfront::{Camera, Projection};
+
+use super::widgets::*;
+use crate::viewer::document::{Change, Document};
+
+pub fn panel(ui: &mut Ui, document: &mut Document, picks_focus: &mut bool) -> rayfront::Result<()> {
+    let (before, navigator) = (&document.edited().camera, &document.navigator);
+    let (mut camera, size) = (before.clone(), navigator.scene_size() as f32);
+    title(ui, "Lens");
+    let mut is_parallel = matches!(camera.projection, Projection::Orthographic { .. });
+    if choice(ui, "Projection", &mut is_parallel, &[(false, "Perspective"), (true, "Orthographic")])
+    {
+        camera.projection = match is_parallel {
+            true => Projection::Orthographic { height: navigator.view_height(&camera) as f32 },
+            false => Projection::Perspective { fov: Camera::FRAMING_FOV },
+        };
+    }
+    match &mut camera.projection {
+        Projection::Perspective { fov } => angle(ui, "Field of view", fov, 1.0..=150.0),
+        Projection::Orthographic { height } => {
+            amount(ui, "Height", height, 1e-3 * size..=10.0 * size)
+        }
+        _ => false,
+    };
+    amount(ui, "Aperture", &mut camera.aperture_radius, 0.0..=0.1 * size);
+    amount(ui, "Focus", &mut camera.focus_distance, 1e-3 * size..=20.0 * size);
+    row(ui, "", |ui| ui.toggle_value(picks_focus, "Click in the picture to focus"));
+
+    title(ui, "Place");
+    let (mut position, mut pivot) = (camera.position, navigator.pivot(&camera));
+    let speed = f64::from(size) / 500.0;
+    let is_moved = vector(ui, "Position", &mut position, speed, "")
+        | vector(ui, "Looks at", &mut pivot, speed, "");
+    if is_moved {
+        (camera.position, camera.orientation) =
+            (position, Camera::looking(position, pivot)?.orientation);
+    }
+    if camera != *before {
+        document.change(Change::Camera, |edited| {
+            edited.camera = camera;
+            Ok(())
+        })?;
+    }
+    if is_moved {
+        document.navigate(|navigator, camera| navigator.centre_on(camera, pivot));
+    }
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! Edits a material.
+
+use egui::Ui;
+use rayfront::glam::Vec3;
+use rayfront::{AlphaMode, Material, MaterialId, Volume};
+
+use super::widgets::*;
+use crate::viewer::document::{Change, Document, Selection};
+
+pub fn panel(ui: &mut Ui, document: &mut Document, id: MaterialId) -> rayfront::Result<()> {
+    title(ui, &name_or(&document.edited().scene.material(id).name, "Material", id.index()));
+    fields(ui, document, id)
+}
+
+pub fn fields(ui: &mut Ui, document: &mut Document, id: MaterialId) -> rayfront::Result<()> {
+    let before = document.edited().scene.material(id);
+    let mut material = before.clone();
+    ui.push_id(id.index(), |ui| edit(ui, &mut material, document.navigator.scene_size() as f32));
+    if material == *before {
+        return Ok(());
+    }
+    document.change(Change::Contents(Selection::Material(id)), |edited| {
+        edited.scene.set_material(id, material)
+    })
+}
+
+/// A layer that the material uses starts unfolded.
+fn edit(ui: &mut Ui, m: &mut Material, scene_size: f32) {
+    colour(ui, "Colour", &mut m.base_colour);
+    share(ui, "Metallic", &mut m.metallic);
+    share(ui, "Roughness", &mut m.roughness);
+    if !m.textures.is_empty() {
+        let count = m.textures.len();
+        ui.small(
+            egui::RichText::new(format!(
+                "Values multiply the material's {count} texture{}.",
+                if count == 1 { "" } else { "s" }
+            ))
+            .weak(),
+        );
+    }
+    section(ui, "Reflection", m.anisotropy > 0.0, |ui| {
+        slider(ui, "Refraction", &mut m.ior, 1.0..=3.0);
+        share(ui, "Specular", &mut m.specular);
+        colour(ui, "Tint", &mut m.specular_colour);
+        share(ui, "Anisotropy", &mut m.anisotropy);
+        angle(ui, "Direction", &mut m.anisotropy_rotation, -180.0..=180.0);
+        slider(ui, "Normal map", &mut m.normal_scale, 0.0..=4.0);
+    });
+    section(ui, "Transmission", m.transmission + m.diffuse_transmission > 0.0, |ui| {
+        share(ui, "Glass", &mut m.transmission);
+        share(ui, "Translucency", &mut m.diffuse_transmission);
+        let mut is_solid = m.volume.is_some();
+        if switch(ui, "Solid", &mut is_solid) {
+            m.volume = is_solid.then(Volume::default);
+        }
+        if let Some(volume) = &mut m.volume {
+            slider(ui, "Dispersion", &mut m.dispersion, 0.0..=5.0);
+            medium(ui, volume, scene_size);
+        }
+    });
+    section(ui, "Clear coat", m.clearcoat > 0.0, |ui| {
+        share(ui, "Coat", &mut m.clearcoat);
+        share(ui, "Coat roughness", &mut m.clearcoat_roughness);
+    });
+    section(ui, "Sheen", m.sheen_colour != Vec3::ZERO, |ui| {
+        colour(ui, "Fibres", &mut m.sheen_colour);
+        share(ui, "Spread", &mut m.sheen_roughness);
+    });
+    section(ui, "Iridescence", m.iridescence > 0.0, |ui| {
+        share(ui, "Film", &mut m.iridescence);
+        slider(ui, "Film refraction", &mut m.iridescence_ior, 1.0..=3.0);
+        slider(ui, "Nanometres", &mut m.iridescence_thickness[1], 0.0..=1200.0);
+    });
+    section(ui, "Emission", m.emission != Vec3::ZERO, |ui| {
+        radiance(ui, "Light", &mut m.emission, 1000.0);
+        switch(ui, "Unlit", &mut m.unlit);
+    });
+    section(ui, "Visibility", m.alpha_mode != AlphaMode::Opaque, |ui| {
+        let mask = Some(m.alpha_mode)
+            .filter(|mode| matches!(mode, AlphaMode::Mask(_)))
+            .unwrap_or(AlphaMode::Mask(0.5));
+        choice(
+            ui,
+            "Coverage",
+            &mut m.alpha_mode,
+            &[(AlphaMode::Opaque, "Opaque"), (mask, "Cut out"), (AlphaMode::Blend, "Blended")],
+        );
+        ui.add_enabled_ui(m.alpha_mode != AlphaMode::Opaque, |ui| share(ui, "Alpha", &mut m.alpha));
+        switch(ui, "Two-sided", &mut m.double_sided);
+    });
+}
+
+fn medium(ui: &mut Ui, volume: &mut Volume, scene_size: f32) {
+    // A clear medium's depth is infinite, and would hide any tint.
+    let mut depth = Some(volume.attenuation_distance)
+        .filter(|depth| depth.is_finite())
+        .unwrap_or(0.05 * scene_size);
+    if colour(ui, "Inside", &mut volume.attenuation_colour)
+        | amount(ui, "At depth", &mut depth, 1e-4 * scene_size..=10.0 * scene_size)
+    {
+        volume.attenuation_distance = depth;
+    }
+    colour(ui, "Scattering", &mut volume.scattering_albedo);
+}

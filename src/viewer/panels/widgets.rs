@@ -1,0 +1,211 @@
+//! Labelled rows, which leave a value alone unless the user changes it.
+
+use std::ops::RangeInclusive;
+
+use egui::emath::Numeric;
+use egui::{
+    Align, CollapsingHeader, ComboBox, DragValue, Label, Layout, Response, RichText, Slider,
+    SliderClamping, Ui, vec2,
+};
+use rayfront::glam::{DVec3, Vec3};
+
+use crate::viewer::theme::AXES;
+
+const LABEL_WIDTH: f32 = 96.0;
+const VALUE_WIDTH: f32 = 58.0;
+
+pub fn row(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui) -> Response) -> Response {
+    let row = ui.horizontal(|ui| {
+        let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
+        let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_size(size);
+            ui.add(Label::new(RichText::new(label).weak()).truncate())
+        });
+        add(ui).labelled_by(label.inner.id)
+    });
+    row.inner
+}
+
+pub fn title(ui: &mut Ui, text: &str) {
+    ui.add_space(2.0);
+    ui.add(Label::new(RichText::new(text).heading().strong()).truncate());
+}
+
+pub fn section(ui: &mut Ui, title: &str, is_open: bool, add: impl FnOnce(&mut Ui)) {
+    ui.add_space(2.0);
+    CollapsingHeader::new(RichText::new(title).strong())
+        .default_open(is_open)
+        .show_unindented(ui, add);
+}
+
+/// A name, or what stands in for a missing one.
+pub fn name_or(name: &str, kind: &str, index: usize) -> String {
+    if name.is_empty() { format!("{kind} {index}") } else { name.into() }
+}
+
+/// A slider and a number. The number can be typed beyond the slider's range.
+pub fn styled_slider<T: Numeric>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    range: RangeInclusive<T>,
+    is_logarithmic: bool,
+    suffix: &str,
+) -> bool {
+    let (mut copy, mut changed) = (*value, false);
+    let (low, high) = (range.start().to_f64(), range.end().to_f64());
+    row(ui, label, |ui| {
+        ui.spacing_mut().slider_width =
+            (ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x).max(20.0);
+        let slider =
+            Slider::new(&mut copy, range).show_value(false).clamping(SliderClamping::Never);
+        changed =
+            ui.add(slider.logarithmic(is_logarithmic).smallest_positive(high * 1e-4)).changed();
+        let speed = if is_logarithmic {
+            copy.to_f64().max(high * 1e-5) * 0.01
+        } else {
+            (high - low) / 300.0
+        };
+        let number = number(&mut copy, speed)
+            .range(low..=if is_logarithmic { f32::MAX.into() } else { high });
+        let response =
+            ui.add_sized([VALUE_WIDTH, ui.spacing().interact_size.y], number.suffix(suffix));
+        changed |= response.changed();
+        response
+    });
+    if changed {
+        *value = copy;
+    }
+    changed
+}
+
+/// Shown to about three digits.
+fn number<T: Numeric>(value: &mut T, speed: f64) -> DragValue<'_> {
+    let digits = |value: f64, _| {
+        let decimals = if T::INTEGRAL {
+            0.0
+        } else if value.abs() < 1e-9 {
+            2.0
+        } else {
+            2.0 - value.abs().log10().floor()
+        };
+        let decimals = if value.abs() < 1.0 && decimals > 2.0 { decimals - 1.0 } else { decimals };
+        format!("{:.*}", decimals.clamp(0.0, 5.0) as usize, value + 0.0)
+    };
+    DragValue::new(value)
+        .speed(speed)
+        .clamp_existing_to_range(false)
+        .custom_formatter(digits)
+        .update_while_editing(false)
+}
+
+pub fn slider<T: Numeric>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    range: RangeInclusive<T>,
+) -> bool {
+    styled_slider(ui, label, value, range, false, "")
+}
+
+pub fn share(ui: &mut Ui, label: &str, value: &mut f32) -> bool {
+    slider(ui, label, value, 0.0..=1.0)
+}
+
+/// For a value that ranges over orders of magnitude.
+pub fn amount<T: Numeric>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    range: RangeInclusive<T>,
+) -> bool {
+    styled_slider(ui, label, value, range, true, "")
+}
+
+/// Radians, shown as degrees.
+pub fn angle(ui: &mut Ui, label: &str, radians: &mut f32, range: RangeInclusive<f32>) -> bool {
+    let mut degrees = radians.to_degrees();
+    styled_slider(ui, label, &mut degrees, range, false, "°")
+        .then(|| *radians = degrees.to_radians())
+        .is_some()
+}
+
+pub fn colour(ui: &mut Ui, label: &str, linear: &mut Vec3) -> bool {
+    let mut copy = linear.to_array();
+    let response = row(ui, label, |ui| {
+        ui.spacing_mut().interact_size = vec2(ui.available_width(), 18.0);
+        ui.color_edit_button_rgb(&mut copy)
+    });
+    response.changed().then(|| *linear = copy.into()).is_some()
+}
+
+/// Light, as a colour and a strength.
+pub fn radiance(ui: &mut Ui, label: &str, value: &mut Vec3, most: f32) -> bool {
+    // The split is remembered, so that a colour can be darkened or outlast a strength of 0.
+    let id = ui.scope_id().with(label);
+    let peak = value.max_element();
+    let kept = ui
+        .data(|data| data.get_temp::<(Vec3, f32)>(id))
+        .filter(|(tint, strength)| tint * strength == *value);
+    let (mut tint, mut strength) =
+        kept.unwrap_or((if peak > 0.0 { *value / peak } else { Vec3::ONE }, peak));
+    let changed = colour(ui, label, &mut tint) | amount(ui, "Strength", &mut strength, 0.0..=most);
+    if changed {
+        *value = tint * strength;
+        ui.data_mut(|data| data.insert_temp(id, (tint, strength)));
+    }
+    changed
+}
+
+pub fn vector(ui: &mut Ui, label: &str, value: &mut DVec3, speed: f64, suffix: &str) -> bool {
+    let mut changed = false;
+    row(ui, label, |ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.spacing_mut().button_padding.x = 2.0;
+        let size = [(ui.available_width() - 8.0) / 3.0, ui.spacing().interact_size.y];
+        for (axis, (name, colour)) in ["X", "Y", "Z"].into_iter().zip(AXES).enumerate() {
+            let field = ui.add_sized(size, number(&mut value[axis], speed).suffix(suffix));
+            ui.painter().vline(
+                field.rect.left() + 1.0,
+                field.rect.y_range().shrink(4.0),
+                (2.0, colour),
+            );
+            changed |= field.accessible_name(format!("{label} {name}")).changed();
+        }
+        ui.response()
+    });
+    changed
+}
+
+pub fn switch(ui: &mut Ui, label: &str, value: &mut bool) -> bool {
+    row(ui, label, |ui| ui.add(egui::Checkbox::without_text(value))).changed()
+}
+
+pub fn choice<T: Clone + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    value: &mut T,
+    options: &[(T, impl AsRef<str>)],
+) -> bool {
+    let before = value.clone();
+    row(ui, label, |ui| list(ui, label, value, options, ui.available_width()));
+    *value != before
+}
+
+pub fn list<T: Clone + PartialEq>(
+    ui: &mut Ui,
+    id: &str,
+    value: &mut T,
+    options: &[(T, impl AsRef<str>)],
+    width: f32,
+) -> Response {
+    let shown =
+        options.iter().find(|(option, _)| option == value).map_or("", |(_, name)| name.as_ref());
+    let list =
+        ComboBox::from_id_salt(id).selected_text(shown).width(width).truncate().show_ui(ui, |ui| {
+            for (option, name) in options {
+                ui.selectable_value(value, option.clone(), name.as_ref());
+            }
+        });
+    list.response
+}

@@ -1,0 +1,102 @@
+//! The library's viewport on egui's device, as a texture that egui can draw.
+
+use egui_wgpu::RenderState;
+use rayfront::import::Edited;
+use rayfront::{Activity, Gpu, Look, Prebuilt, Scene, Settings, Viewport, wgpu};
+
+use super::task::Task;
+use crate::platform;
+
+pub struct Screen {
+    pub gpu: Gpu,
+    /// None before a scene is shown, and while a still is being made with it.
+    pub viewport: Option<Viewport>,
+    pub activity: Activity,
+    state: RenderState,
+    compiling: Option<Task<rayfront::Result<()>>>,
+    texture: Option<(egui::TextureId, wgpu::TextureView)>,
+}
+
+impl Screen {
+    pub fn new(state: &RenderState) -> Self {
+        Self {
+            gpu: Gpu::from_device(state.device.clone(), state.queue.clone()),
+            viewport: None,
+            activity: Activity::Converged,
+            state: state.clone(),
+            compiling: None,
+            texture: None,
+        }
+    }
+
+    pub fn texture_limit(&self) -> u32 {
+        self.state.device.limits().max_texture_dimension_2d
+    }
+
+    /// Loses the device on purpose, which leads to a new one.
+    pub fn reset(&self) {
+        self.state.device.destroy();
+    }
+
+    /// Fails if the scene does not fit the device.
+    pub fn viewport_for(&self, scene: &Scene, built: Prebuilt) -> rayfront::Result<Viewport> {
+        let mut viewport = Viewport::new(&self.gpu)?;
+        viewport.offer(built);
+        let mut settings = Settings::default();
+        settings.size = [1, 1];
+        viewport.renderer().sync(scene, &Default::default(), &settings)?;
+        Ok(viewport)
+    }
+
+    pub fn show(&mut self, viewport: Viewport) {
+        self.viewport = Some(viewport);
+        if let Some((id, _)) = self.texture.take() {
+            self.state.renderer.write().free_texture(&id);
+        }
+    }
+
+    /// Does a frame's share of the rendering, and asks for another frame unless it is finished.
+    pub fn update(
+        &mut self,
+        context: &egui::Context,
+        edited: &Edited,
+        size: [u32; 2],
+        look: &Look,
+    ) -> rayfront::Result<()> {
+        if let Some(compiling) = &mut self.compiling {
+            let Some(compiled) = compiling.poll(context) else { return Ok(()) };
+            self.compiling = None;
+            compiled?;
+        }
+        let Some(viewport) = &mut self.viewport else { return Ok(()) };
+        let mut settings = edited.render.settings(&edited.scene);
+        settings.size = size;
+        self.activity = viewport.update(&edited.scene, &edited.camera, &settings, look)?;
+        if self.activity == Activity::Compiling {
+            self.compiling = Some(Task::new(platform::compile(self.gpu.clone())));
+        }
+        if self.activity != Activity::Converged {
+            context.request_repaint();
+        }
+
+        let is_new = |view: &&wgpu::TextureView| {
+            self.texture.as_ref().is_none_or(|(_, shown)| shown != *view)
+        };
+        if let Some(view) = viewport.output_view().filter(is_new) {
+            let mut renderer = self.state.renderer.write();
+            let id = renderer.register_native_texture(
+                &self.state.device,
+                view,
+                wgpu::FilterMode::Linear,
+            );
+            if let Some((old, _)) = self.texture.replace((id, view.clone())) {
+                renderer.free_texture(&old);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn texture(&self) -> Option<egui::TextureId> {
+        self.texture.as_ref().map(|(id, _)| *id)
+    }
+}

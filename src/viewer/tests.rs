@@ -1,0 +1,307 @@
+//! The whole application without a window, driven through its accessibility tree.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use egui::accesskit::Role;
+use egui::{Key, Modifiers, OutputCommand, Pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use rayfront::glam::{DVec2, DVec3, Vec3};
+use rayfront::import::{Edited, SkySource};
+use rayfront::{Activity, Camera, Gpu, Material, Projection, Scene, wgpu};
+use tempfile::TempDir;
+
+use super::document::Selection;
+use super::navigation::{Navigator, corners, place_seen};
+use super::{Severity, Viewer};
+use crate::platform::Source;
+
+const SCENE: &str = r#"
+version = 1
+render = { spp = 2, max_bounces = 1, exposure = 0, size = [48, 32] }
+environment = { colour = 1 }
+camera = [{ name = "Front", position = [0, 0, 5], look_at = [0, 0, 0] }, { name = "Side", position = [5, 0, 0], look_at = [0, 0, 0] }]
+material.Clay = { like = "matte", base_colour = 0.5 }
+shape = [{ name = "Ball", kind = "sphere", material = "Clay" }]
+light = [{ name = "Bulb", position = [0, 4, 0] }]
+"#;
+
+struct App {
+    harness: Harness<'static, Viewer>,
+    folder: TempDir,
+}
+
+impl App {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("it's a ball.toml");
+        std::fs::write(&path, SCENE).unwrap();
+        let viewer = Viewer::new(Source::file(path), false);
+        let builder = Harness::builder().with_size([1280.0, 800.0]).with_step_dt(0.05);
+        let mut app =
+            Self { harness: builder.build_ui_state(|ui, viewer| viewer.ui(ui), viewer), folder };
+        app.attach();
+        app
+    }
+
+    fn attach(&mut self) {
+        let (instance, configuration) =
+            (wgpu::Instance::new(Gpu::instance_descriptor()), Default::default());
+        let opening =
+            egui_wgpu::RenderState::create(&configuration, &instance, None, Default::default());
+        let context = self.harness.ctx.clone();
+        self.harness
+            .state_mut()
+            .attach(&context, &pollster::block_on(opening).expect("an adapter"));
+        self.settle();
+    }
+
+    /// Runs frames until nothing is left to do.
+    fn settle(&mut self) {
+        let start = Instant::now();
+        loop {
+            self.harness.run_steps(3);
+            let viewer = self.viewer();
+            let is_idle = viewer.screen.as_ref().unwrap().activity == Activity::Converged;
+            if is_idle
+                && viewer.tasks.is_empty()
+                && viewer.queued.is_empty()
+                && viewer.waiting_for().is_none()
+            {
+                return;
+            }
+            assert!(start.elapsed() < Duration::from_secs(300), "the viewer hangs");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn viewer(&self) -> &Viewer {
+        self.harness.state()
+    }
+
+    fn edited(&self) -> &Edited {
+        self.viewer().document.as_ref().unwrap().edited()
+    }
+
+    fn clay(&self) -> &Material {
+        self.edited().scene.materials().next().unwrap().1
+    }
+
+    fn click(&mut self, label: &str) {
+        self.harness
+            .query_all_by_label_contains(label)
+            .find(|node| egui_kittest::kittest::NodeT::accesskit_node(node).role() != Role::Label)
+            .unwrap_or_else(|| panic!("no {label}"))
+            .click();
+        self.harness.run_steps(3);
+    }
+
+    fn command(&mut self, key: Key) {
+        self.harness.key_press_modifiers(Modifiers::COMMAND, key);
+        self.harness.step();
+    }
+
+    fn fill(&mut self, role: Role, label: &str, text: &str) {
+        self.harness.get_by_role_and_label(role, label).focus();
+        self.harness.run_steps(2);
+        self.command(Key::A);
+        self.harness.event(egui::Event::Text(text.into()));
+        self.harness.key_press(Key::Enter);
+        self.settle();
+    }
+
+    fn set(&mut self, label: &str, number: f64) {
+        self.fill(Role::SpinButton, label, &number.to_string());
+    }
+
+    fn save_to(&mut self, key: Key, name: &str) -> std::path::PathBuf {
+        let path = self.folder.path().join(name);
+        self.command(key);
+        self.harness.run_steps(3);
+        self.fill(Role::TextInput, "File", path.to_str().unwrap());
+        path
+    }
+
+    fn open(&mut self, path: &Path) {
+        self.harness.state_mut().open(vec![Source::file(path)]);
+        self.settle();
+    }
+
+    fn picture_centre(&self) -> Pos2 {
+        self.harness.get_by_label("Picture").rect().center()
+    }
+
+    /// The radiance in the middle of the picture.
+    fn shown(&self) -> Vec3 {
+        let viewport = self.viewer().screen.as_ref().unwrap().viewport.as_ref().unwrap();
+        let image = pollster::block_on(viewport.read_image()).unwrap();
+        image.pixels()[16 * 48 + 24]
+    }
+
+    fn has_error(&self, words: &str) -> bool {
+        self.viewer()
+            .notices
+            .iter()
+            .any(|notice| notice.severity == Severity::Error && notice.text.contains(words))
+    }
+}
+
+#[test]
+fn panels_edit_the_scene_and_undo_takes_it_back() {
+    let mut app = App::new();
+    let grey = app.shown();
+    app.click("Ball");
+    app.set("Roughness", 0.25);
+    app.set("Position X", 3.0);
+    assert_eq!(app.clay().roughness, 0.25);
+    assert!(
+        grey.x < 0.8 && app.shown().abs_diff_eq(Vec3::ONE, 1e-3),
+        "the sky shows where the ball was"
+    );
+    assert_eq!(app.viewer().title(), "it's a ball.toml * - rayfront");
+
+    app.click("Bulb");
+    app.set("Strength", 7.0);
+    assert_eq!(app.edited().scene.lights().next().unwrap().1.intensity, Vec3::splat(7.0));
+    app.click("Sky");
+    app.set("Strength", 2.0);
+    assert!(app.shown().abs_diff_eq(Vec3::splat(2.0), 1e-3));
+    app.click("Render");
+    app.set("Samples", 3.0);
+    app.harness.get_by_label("Converged at 3 samples");
+
+    for _ in 0..5 {
+        app.command(Key::Z);
+    }
+    app.settle();
+    assert_eq!((app.viewer().title().as_str(), app.shown()), ("it's a ball.toml - rayfront", grey));
+    app.command(Key::Y);
+    assert_eq!(app.clay().roughness, 0.25);
+}
+
+#[test]
+fn merely_looking_at_the_panels_changes_nothing() {
+    let mut app = App::new();
+    for label in ["Ball", "Clay", "Bulb", "Sky", "Render", "Stats"] {
+        app.click(label);
+    }
+    app.harness.get_by_label("Time a pass, each frame");
+    app.harness.set_size(vec2(390.0, 800.0)).run_steps(3);
+    app.click("Scene");
+    app.click("Side");
+    app.click("Camera");
+    assert_eq!(app.edited().camera.position, DVec3::new(5.0, 0.0, 0.0));
+    assert!(!app.viewer().document.as_ref().unwrap().can_undo());
+}
+
+#[test]
+fn the_pointer_selects_focuses_and_orbits() {
+    let mut app = App::new();
+    app.harness.get_by_label("Picture").click();
+    app.settle();
+    assert!(matches!(app.viewer().selection, Some(Selection::Instance(id, _)) if id.index() == 0));
+    app.harness.key_press(Key::Escape);
+    app.harness.run_steps(20);
+    app.harness.get_by_label("Picture").click_modifiers(Modifiers::COMMAND);
+    app.settle();
+    assert!((app.edited().camera.focus_distance - 4.0).abs() < 1e-3);
+
+    let from = app.picture_centre();
+    app.harness.drag_at(from);
+    app.harness.hover_at(from + vec2(50.0, 0.0));
+    app.harness.hover_at(from + vec2(100.0, 0.0));
+    app.harness.drop_at(from + vec2(100.0, 0.0));
+    app.settle();
+    let position = app.edited().camera.position;
+    assert!(position.x < -1.0 && (position.length() - 5.0).abs() < 1e-6, "{position}");
+}
+
+#[test]
+fn edits_outlast_bad_files_a_lost_device_and_reopening() {
+    let mut app = App::new();
+    let broken = app.folder.path().join("broken.glb");
+    std::fs::write(&broken, "glTF").unwrap();
+    app.open(&broken);
+    assert!(app.has_error("broken.glb"));
+    app.click("Dismiss");
+    app.click("Clay");
+    app.set("Metallic", 1.0);
+
+    let before = app.shown();
+    app.viewer().screen.as_ref().unwrap().reset();
+    app.harness.run_steps(2);
+    app.attach();
+    assert_eq!(app.shown(), before);
+
+    app.open(&broken);
+    app.harness.get_by_label("Save your edits?");
+    app.click("Cancel");
+    app.save_to(Key::S, "missing/saved.toml");
+    assert!(app.has_error("missing"));
+    app.click("Cancel");
+    let saved = app.save_to(Key::S, "saved").with_extension("toml");
+    assert_eq!(app.viewer().title(), "saved.toml - rayfront");
+    app.open(&saved);
+    assert_eq!(app.clay().metallic, 1.0);
+    assert_eq!(*app.edited().sky.source(), SkySource::Constant(Vec3::ONE));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_copied_command_renders_the_saved_image() {
+    use clap::Parser;
+    let mut app = App::new();
+    let document = app.harness.state_mut().document.as_mut().unwrap();
+    document.navigate(|navigator, camera| navigator.pan(camera, DVec2::new(0.25, 0.125)));
+    app.click("Sky");
+    app.set("Strength", 0.5);
+    let saved = app.save_to(Key::E, "saved.png");
+
+    app.harness.input_mut().events.push(egui::Event::Key {
+        key: Key::K,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::COMMAND,
+    });
+    app.harness.step();
+    let [OutputCommand::CopyText(line)] = &app.harness.output().platform_output.commands[..] else {
+        panic!("no copy")
+    };
+    let rendered = app.folder.path().join("render.png");
+    let words = shlex::split(line).unwrap().into_iter().map(|word| match &*word {
+        "render.png" => rendered.to_str().unwrap().into(),
+        _ => word,
+    });
+    let crate::Command::Render(render) = crate::Cli::parse_from(words).command else {
+        panic!("{line}")
+    };
+    pollster::block_on(render.run()).unwrap();
+    let [saved, rendered] = [saved, rendered].map(|path| image::open(path).unwrap().into_rgb8());
+    assert_eq!(saved.dimensions(), (48, 32));
+    let difference: u32 =
+        saved.iter().zip(rendered.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
+    assert!(difference < 48 * 32 / 4, "{line}: {difference}");
+}
+
+#[test]
+fn framing_fits_the_scene_from_any_side() {
+    let (scene, mut random) = (Scene::demo(), fastrand::Rng::with_seed(1));
+    for round in 0..50 {
+        let mut camera = Camera::default();
+        if round % 2 == 0 {
+            camera.projection = Projection::Orthographic { height: 1.0 };
+        }
+        let (mut navigator, aspect) =
+            (Navigator::new(&scene, &mut camera), 0.3 + 3.0 * random.f64());
+        navigator.orbit(&mut camera, DVec2::new(random.f64(), random.f64()) * 6.0 - 3.0);
+        navigator.frame(&mut camera, scene.bounds(), aspect);
+        let reach = corners(scene.bounds()).map(|corner| {
+            let (place, _) = place_seen(&camera, corner).unwrap();
+            (place / DVec2::new(aspect, 1.0)).abs().max_element()
+        });
+        let farthest = reach.into_iter().fold(0.0, f64::max);
+        assert!((0.3..=0.5).contains(&farthest), "{farthest}");
+    }
+}
