@@ -45,15 +45,14 @@ pub enum Addition {
 
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-/// Those with Shift come first, since egui lets a shortcut without it match them too.
 pub const SHORTCUTS: [(Action, Modifiers, Key); 13] = [
-    (Action::SaveSceneAs, COMMAND_SHIFT, Key::S),
-    (Action::Redo, COMMAND_SHIFT, Key::Z),
     (Action::Open, Modifiers::COMMAND, Key::O),
     (Action::SaveScene, Modifiers::COMMAND, Key::S),
+    (Action::SaveSceneAs, COMMAND_SHIFT, Key::S),
     (Action::SaveImage, Modifiers::COMMAND, Key::E),
     (Action::CopyCommand, Modifiers::COMMAND, Key::K),
     (Action::Undo, Modifiers::COMMAND, Key::Z),
+    (Action::Redo, COMMAND_SHIFT, Key::Z),
     (Action::Redo, Modifiers::COMMAND, Key::Y),
     (Action::FrameAll, Modifiers::NONE, Key::Home),
     (Action::FrameSelection, Modifiers::NONE, Key::F),
@@ -103,7 +102,8 @@ impl Viewer {
         if self.dialog.is_some() || context.text_edit_focused() || context.any_popup_open() {
             return;
         }
-        for (action, modifiers, key) in SHORTCUTS {
+        // Backwards, since egui lets a shortcut without Shift match the one with it.
+        for (action, modifiers, key) in SHORTCUTS.into_iter().rev() {
             if context.input_mut(|input| input.consume_key(modifiers, key)) && self.can(action) {
                 self.perform(context, action);
             }

@@ -150,8 +150,10 @@ impl Dialog {
             }
             Self::Shortcuts => {
                 ui.heading("Shortcuts");
+                let room = ui.ctx().content_rect().height() - 180.0;
                 egui::ScrollArea::vertical()
-                    .max_height(ui.ctx().content_rect().height() - 200.0)
+                    .max_height(room)
+                    .min_scrolled_height(room)
                     .show(ui, shortcuts);
                 buttons(ui, &[("Close", Answer::Yes)])
             }

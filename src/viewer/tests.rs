@@ -38,7 +38,7 @@ impl App {
         let path = folder.path().join("it's a ball.toml");
         std::fs::write(&path, SCENE).unwrap();
         let viewer = Viewer::new(Source::file(path), false);
-        let builder = Harness::builder().with_size([1280.0, 800.0]).with_step_dt(0.05);
+        let builder = Harness::builder().with_size([880.0, 700.0]).with_step_dt(0.05);
         let mut app =
             Self { harness: builder.build_ui_state(|ui, viewer| viewer.ui(ui), viewer), folder };
         app.attach();
@@ -136,7 +136,8 @@ impl App {
     fn shown(&self) -> Vec3 {
         let viewport = self.viewer().screen.as_ref().unwrap().viewport.as_ref().unwrap();
         let image = pollster::block_on(viewport.read_image()).unwrap();
-        image.pixels()[16 * 48 + 24]
+        let [width, height] = image.size();
+        image.pixels()[(height / 2 * width + width / 2) as usize]
     }
 
     fn has_error(&self, words: &str) -> bool {
@@ -157,7 +158,8 @@ fn panels_edit_the_scene_and_undo_takes_it_back() {
     assert_eq!(app.clay().roughness, 0.25);
     assert!(
         grey.x < 0.8 && app.shown().abs_diff_eq(Vec3::ONE, 1e-3),
-        "the sky shows where the ball was"
+        "the sky shows where the ball was: {grey}, then {}",
+        app.shown()
     );
     assert_eq!(app.viewer().title(), "it's a ball.toml * - rayfront");
 

@@ -27,7 +27,8 @@ pub fn panel(ui: &mut Ui, document: &mut Document, picks_focus: &mut bool) -> ra
     };
     amount(ui, "Aperture", &mut camera.aperture_radius, 0.0..=0.1 * size);
     amount(ui, "Focus", &mut camera.focus_distance, 1e-3 * size..=20.0 * size);
-    row(ui, "", |ui| ui.toggle_value(picks_focus, "Click in the picture to focus"));
+    let picker = egui::Button::new("Pick the focus in the picture").selected(*picks_focus);
+    *picks_focus ^= row(ui, "", |ui| ui.add(picker)).clicked();
 
     title(ui, "Place");
     let (mut position, mut pivot) = (camera.position, navigator.pivot(&camera));

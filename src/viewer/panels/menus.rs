@@ -64,7 +64,7 @@ impl Viewer {
     }
 
     fn items(&mut self, ui: &mut Ui, actions: &[Action]) {
-        ui.set_min_width(180.0);
+        ui.set_min_width(224.0);
         for &action in actions {
             let shortcut =
                 action.shortcut().map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();

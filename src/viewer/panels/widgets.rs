@@ -27,7 +27,8 @@ pub fn row(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui) -> Response) -> R
 }
 
 pub fn title(ui: &mut Ui, text: &str) {
-    ui.add_space(2.0);
+    let is_first = ui.min_rect().height() == 0.0;
+    ui.add_space(if is_first { 2.0 } else { 14.0 });
     ui.add(Label::new(RichText::new(text).heading().strong()).truncate());
 }
 
