@@ -96,6 +96,8 @@ impl History {
         self.motions.fill(&self.gpu, &motions)?;
         // The samples of a coarser film are each shared among several pixels.
         let fineness = (before.size[1] as f32 / now.size[1] as f32).min(1.0);
+        // Those of a far coarser one would show as blocks.
+        let fineness = if fineness < 0.25 { 0.0 } else { fineness };
         let views = Reprojection {
             previous_size: Vec2::from(before.size.map(|side| side as f32)),
             pixel_size: now.pixel_size,

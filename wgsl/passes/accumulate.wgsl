@@ -7,7 +7,8 @@
 // The mean light that came straight from emitters and sky, and Welford's sum of squared
 // deviations of the luminance of the rest.
 @group(1) @binding(3) var<storage, read_write> film_seen: array<vec4f>;
-// Mean albedo, and one more than the index of the instance that the first sample saw.
+// Mean albedo, and one more than the index of the instance that the first sample saw, negated if
+// that was a mirror or clear glass.
 @group(1) @binding(4) var<storage, read_write> film_albedo: array<vec4f>;
 @group(1) @binding(5) var<storage, read_write> film_normal_depth: array<vec4f>;
 

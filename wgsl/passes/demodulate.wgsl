@@ -5,8 +5,8 @@
 @group(1) @binding(0) var<storage, read_write> guides: array<vec4u>;
 @group(1) @binding(2) var<storage, read_write> filtered: array<vec4f>;
 
-fn illumination(at: u32) -> vec3f {
-    return min(scattered_light(at) / modulation(at), vec3f(1e15));
+fn illumination(at: u32, albedo: vec3f) -> vec3f {
+    return min(scattered_light(at) / modulation(albedo), vec3f(1e15));
 }
 
 fn depth_step(pixel: vec2i, axis: vec2i, depth: f32) -> f32 {
@@ -25,7 +25,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let at = film_index(pixel);
     let count = max(film_radiance[at].w, 1.0);
-    let light = illumination(at);
+    let albedo = steady_albedo(pixel);
+    let light = illumination(at, albedo);
     let own = luminance(light);
 
     var moments = vec3f(0.0);
@@ -33,7 +34,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var i = 0; i < 9; i++) {
         let other = pixel + vec2i(i % 3 - 1, i / 3 - 1);
         if i != 4 && is_on_film(other) {
-            let value = luminance(illumination(film_index(other)));
+            let beside = film_index(other);
+            let value = luminance(illumination(beside, select(film_albedo[beside].rgb, albedo, is_seen_indirectly(at))));
             moments += vec3f(1.0, value, value * value);
             brightest = max(brightest, value);
         }
@@ -41,7 +43,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let mean = moments.y / max(moments.x, 1.0);
     let spatial = max(moments.z / max(moments.x, 1.0) - mean * mean, 0.0);
     // A few samples say little about their own spread, so neighbours speak for them at first.
-    let temporal = film_seen[at].w / (count * max(count - 1.0, 1.0) * square(luminance(modulation(at))));
+    let temporal = film_seen[at].w / (count * max(count - 1.0, 1.0) * square(luminance(modulation(albedo))));
     let variance = mix(max(spatial, temporal), temporal, saturate((count - 2.0) / 6.0));
 
     // A pixel that outshines all its neighbours by no more than its own noise is a firefly.
@@ -52,7 +54,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let normal_depth = film_normal_depth[at];
     let slope = max(depth_step(pixel, vec2i(1, 0), normal_depth.w), depth_step(pixel, vec2i(0, 1), normal_depth.w));
     // Where a pixel's samples met different surfaces, their mean normal is short and says little.
-    let trust = 0.04 / (0.04 + 3.0 * saturate(1.0 - length(normal_depth.xyz)));
-    let albedo_and_trust = pack4x8unorm(vec4f(sqrt(saturate(film_albedo[at].rgb)), trust));
+    let trust = select(0.04 / (0.04 + 3.0 * saturate(1.0 - length(normal_depth.xyz))), 0.02, is_seen_indirectly(at));
+    let albedo_and_trust = pack4x8unorm(vec4f(sqrt(saturate(albedo)), trust));
     guides[at] = vec4u(pack_direction(normal_depth.xyz), albedo_and_trust, bitcast<vec2u>(vec2f(normal_depth.w, slope)));
 }

@@ -131,11 +131,13 @@ fn path_wavelength(source: Sampler, path: ptr<function, Path>, material: Materia
 // mostly mirror or clear glass, so that what is seen in those stays sharp.
 fn record_guides(index: u32, path: ptr<function, Path>, vertex: Vertex, distance: f32) {
     let depth = select(load_floats(PLANE_NORMAL_DEPTH, index).w, distance, (*path).bounces == 0u);
-    let id = select(load_floats(PLANE_ALBEDO, index).w, f32(load_hit(index).instance + 1u), (*path).bounces == 0u);
+    let is_rough = bsdf_rough_share(vertex.bsdf) > 0.2;
+    let own_id = f32(load_hit(index).instance + 1u) * select(-1.0, 1.0, is_rough);
+    let id = select(load_floats(PLANE_ALBEDO, index).w, own_id, (*path).bounces == 0u);
     let normal = select(vertex.bsdf.lambert.normal, -(*path).direction, vertex.bsdf.in_medium);
     store_floats(PLANE_NORMAL_DEPTH, index, vec4f(normal, depth));
     store_floats(PLANE_ALBEDO, index, vec4f(min((*path).throughput * vertex.bsdf.albedo, vec3f(3.0)), id));
-    if bsdf_rough_share(vertex.bsdf) > 0.2 {
+    if is_rough {
         (*path).flags |= PATH_HAS_GUIDES;
     }
 }

@@ -37,12 +37,12 @@ struct Neighbourhood {
 }
 
 fn illumination(pixel: Pixel) -> vec3f {
-    return min(max(pixel.radiance.rgb - pixel.seen.rgb, vec3f(0.0)) / (pixel.albedo.rgb + ALBEDO_FLOOR), vec3f(1e15));
+    return min(max(pixel.radiance.rgb - pixel.seen.rgb, vec3f(0.0)) / modulation(pixel.albedo.rgb), vec3f(1e15));
 }
 
 // What the film's sums of squares are divided by to be those of the illumination.
 fn squared_modulation(albedo: vec3f) -> f32 {
-    return square(luminance(albedo + ALBEDO_FLOOR));
+    return square(luminance(modulation(albedo)));
 }
 
 fn film_pixel(at: u32) -> Pixel {
@@ -89,7 +89,7 @@ fn reprojected(pixel: vec2i, now: Pixel) -> vec3f {
     let depth = select(1e6, now.normal_depth.w, now.normal_depth.w > 0.0);
     let on_film = (vec2f(pixel) + 0.5 - 0.5 * vec2f(vec2u(job.width, job.height))) * vec2f(views.pixel_size, -views.pixel_size);
     let here = select(normalize(vec3f(on_film, -1.0)) * depth, vec3f(on_film, -depth), orthographic);
-    let motion = motion_of(u32(now.albedo.w));
+    let motion = motion_of(u32(abs(now.albedo.w)));
     let there = mat3x3f(motion.x_axis, motion.y_axis, motion.z_axis) * here + motion.position;
     let before = there.xy / select(max(-there.z, 1e-6 * depth), 1.0, orthographic) / views.previous_pixel_size;
     let place = clamp(vec2f(before.x, -before.y) + 0.5 * views.previous_size - 0.5, vec2f(-2.0), views.previous_size + 1.0);
@@ -153,7 +153,7 @@ fn with_history(pixel: vec2i, now: Pixel, fade: f32) -> Pixel {
     let albedo = mix(now.albedo.rgb, clamp(old.albedo.rgb, around.least.rgb, around.most.rgb), detail_share);
     let seen = mix(now.seen.rgb, clamp(old.seen.rgb, around.least_seen, around.most_seen), detail_share);
     return Pixel(
-        vec4f(light * (albedo + ALBEDO_FLOOR) + seen, count + weight),
+        vec4f(light * modulation(albedo) + seen, count + weight),
         vec4f(seen, squares),
         vec4f(albedo, now.albedo.w),
         mix(now.normal_depth, old.normal_depth, detail_share),

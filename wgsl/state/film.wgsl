@@ -22,7 +22,29 @@ fn scattered_light(at: u32) -> vec3f {
     return max(film_radiance[at].rgb - film_seen[at].rgb, vec3f(0.0));
 }
 
+// Whether the pixel's guides are those of something seen in a mirror or through glass.
+fn is_seen_indirectly(at: u32) -> bool {
+    return film_albedo[at].w < 0.0;
+}
+
+// Glass reflects some samples and refracts others, which makes the guides behind it noisy. A
+// geometric mean of the neighbours' is little moved by a few bright reflections.
+fn steady_albedo(pixel: vec2i) -> vec3f {
+    let own = film_albedo[film_index(pixel)];
+    if own.w >= 0.0 {
+        return own.rgb;
+    }
+    var sum = vec4f(0.0);
+    for (var i = 0; i < 9; i++) {
+        let other = pixel + vec2i(i % 3 - 1, i / 3 - 1);
+        if is_on_film(other) && film_albedo[film_index(other)].w == own.w {
+            sum += vec4f(log(film_albedo[film_index(other)].rgb + ALBEDO_FLOOR), 1.0);
+        }
+    }
+    return max(exp(sum.rgb / sum.w) - ALBEDO_FLOOR, vec3f(0.0));
+}
+
 // What scattered light is divided by to leave the illumination, which is smooth across textures.
-fn modulation(at: u32) -> vec3f {
-    return film_albedo[at].rgb + ALBEDO_FLOOR;
+fn modulation(albedo: vec3f) -> vec3f {
+    return albedo + ALBEDO_FLOOR;
 }
