@@ -110,8 +110,13 @@ impl Gpu {
     /// Compiles every shader that has been asked for and not yet used. Natively this keeps its
     /// thread busy, so an interactive program runs it on another.
     pub async fn compile(&self) -> Result<()> {
+        #[cfg(not(target_family = "wasm"))]
         use rayon::prelude::*;
-        self.uncompiled().par_iter().for_each(|kernel| _ = kernel.deref());
+        let kernels = self.uncompiled();
+        cfg_select! {
+            target_family = "wasm" => kernels.iter().for_each(|kernel| _ = kernel.deref()),
+            _ => kernels.par_iter().for_each(|kernel| _ = kernel.deref()),
+        };
         self.check()
     }
 }

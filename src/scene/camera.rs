@@ -120,7 +120,8 @@ impl Camera {
         Some(Self { position: transform.translation, orientation, ..Self::default() })
     }
 
-    pub(crate) fn validate(&self) -> Result<()> {
+    /// Checks that it can be rendered from.
+    pub fn validate(&self) -> Result<()> {
         require!(
             self.position.as_vec3().is_finite() && self.orientation.is_normalized(),
             "the camera's position or orientation is not valid"

@@ -29,15 +29,38 @@ fn passes() -> impl Iterator<Item = &'static str> {
     MODULES.iter().filter_map(|(name, _)| name.strip_prefix("passes/"))
 }
 
+/// Nine variants in which every two switches take all four pairs of values. Each switch is on in a
+/// different four of the first seven, off in the eighth and on in the last.
+fn variants() -> impl Iterator<Item = Variant> {
+    (0..9).map(|index| {
+        let mut patterns = (0u32..1 << 7).filter(|bits| bits.count_ones() == 4);
+        Variant::with_switches(|| {
+            (patterns.next().expect("at most 35 switches") | 1 << 8) >> index & 1 == 1
+        })
+    })
+}
+
+/// Every pass in each of the variants, without repeats.
+fn shaders() -> Vec<Shader> {
+    let all = variants().flat_map(|variant| passes().map(move |pass| specialised(pass, &variant)));
+    let mut seen = std::collections::HashSet::new();
+    all.filter(|shader| seen.insert(shader.text.clone())).collect()
+}
+
+#[test]
+#[ignore = "writes what the browser's tests compile"]
+fn write_the_shaders() {
+    let all: Vec<_> =
+        shaders().into_iter().map(|shader| [shader.name, shader.text].join("\n")).collect();
+    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/target/shaders.txt"), all.join("\0"))
+        .unwrap();
+}
+
 #[test]
 fn every_pass_translates_to_spirv_msl_and_hlsl() {
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut variants = vec![Variant::with_switches(|| true), Variant::with_switches(|| false)];
-    variants.extend((0..4).map(|_| Variant::with_switches(|| random.bool())));
-    for (variant, pass) in
-        variants.iter().flat_map(|variant| passes().map(move |pass| (variant, pass)))
-    {
-        let (module, info) = validated(&specialised(pass, variant));
+    for shader in shaders() {
+        let pass = &shader.name;
+        let (module, info) = validated(&shader);
         assert!(
             !spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty()
         );

@@ -87,7 +87,7 @@ impl Viewer {
         }
     }
 
-    pub(super) fn open_regardless(&mut self, sources: Vec<Source>) {
+    pub fn open_regardless(&mut self, sources: Vec<Source>) {
         if sources.first().is_some_and(|first| !is_environment(&first.name())) {
             self.loading = None;
             self.queued.clear();
@@ -163,31 +163,5 @@ impl Viewer {
         }
         self.recent = platform::remember(source);
         Ok(())
-    }
-
-    /// Keeps the scene off a device that it would only break again.
-    pub fn give_up_rendering(&mut self) {
-        self.tasks.clear();
-    }
-
-    /// Puts the open scene on a new device.
-    pub(super) fn rebuild(&mut self) {
-        self.tasks.clear();
-        self.dialog.take_if(|dialog| matches!(dialog, Dialog::Rendering(_)));
-        let Some((document, screen)) = self.document.as_ref().zip(self.screen.as_ref()) else {
-            return;
-        };
-        let (scene, limit) = (document.edited().scene.clone(), screen.texture_limit());
-        let building = platform::in_background(move || Prebuilt::new(&scene, limit));
-        self.after(&egui::Context::default(), building, |viewer, _, built| {
-            let Some((document, screen)) = viewer.document.as_ref().zip(viewer.screen.as_mut())
-            else {
-                return;
-            };
-            let viewport =
-                built.and_then(|built| screen.viewport_for(&document.edited().scene, built));
-            let shown = viewport.map(|viewport| screen.show(viewport));
-            viewer.report(shown);
-        });
     }
 }

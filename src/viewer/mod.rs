@@ -5,15 +5,16 @@ mod actions;
 mod canvas;
 mod command;
 mod dialogs;
-mod document;
-mod files;
+pub mod document;
+pub mod files;
 mod layout;
 pub mod loading;
 mod navigation;
 mod overlay;
 mod panels;
+mod recovery;
 mod screen;
-pub mod task;
+mod task;
 #[cfg(test)]
 mod tests;
 mod theme;
@@ -54,6 +55,7 @@ pub struct Viewer {
     dialog: Option<Dialog>,
     notices: Vec<Notice>,
     recent: Vec<Source>,
+    losses: recovery::Losses,
     pub wants_to_quit: bool,
 }
 
@@ -72,7 +74,7 @@ pub struct Notice {
 }
 
 impl Viewer {
-    pub fn new(first: Source, is_bare: bool) -> Self {
+    pub fn new(is_bare: bool) -> Self {
         Self {
             document: None,
             screen: None,
@@ -86,21 +88,15 @@ impl Viewer {
             picks_focus: false,
             canvas_size: [1280, 720],
             statistics: Statistics::default(),
-            queued: vec![first],
+            queued: Vec::new(),
             loading: None,
             tasks: Vec::new(),
             dialog: None,
             notices: Vec::new(),
             recent: platform::recent_files(),
+            losses: Default::default(),
             wants_to_quit: false,
         }
-    }
-
-    /// Gives it a device to draw with: at the start, and again after one is lost.
-    pub fn attach(&mut self, context: &egui::Context, state: &egui_wgpu::RenderState) {
-        theme::apply(context);
-        self.screen = Some(Screen::new(state));
-        self.rebuild();
     }
 
     pub fn ui(&mut self, ui: &mut egui::Ui) {
@@ -147,6 +143,12 @@ impl Viewer {
     /// Shows the error, if there is one.
     fn report<T>(&mut self, outcome: Result<T, impl ToString>) -> Option<T> {
         outcome.map_err(|error| self.tell(Severity::Error, error)).ok()
+    }
+
+    /// Whether anything is being loaded, built or saved.
+    #[cfg(any(test, target_family = "wasm"))]
+    pub fn is_busy(&self) -> bool {
+        !self.tasks.is_empty() || !self.queued.is_empty() || self.loading.is_some()
     }
 
     pub fn title(&self) -> String {

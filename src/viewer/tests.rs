@@ -37,7 +37,8 @@ impl App {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join("it's a ball.toml");
         std::fs::write(&path, SCENE).unwrap();
-        let viewer = Viewer::new(Source::file(path), false);
+        let mut viewer = Viewer::new(false);
+        viewer.open(vec![Source::file(path)]);
         let builder = Harness::builder().with_size([880.0, 700.0]).with_step_dt(0.05);
         let mut app =
             Self { harness: builder.build_ui_state(|ui, viewer| viewer.ui(ui), viewer), folder };
@@ -64,11 +65,7 @@ impl App {
             self.harness.run_steps(3);
             let viewer = self.viewer();
             let is_idle = viewer.screen.as_ref().unwrap().activity == Activity::Converged;
-            if is_idle
-                && viewer.tasks.is_empty()
-                && viewer.queued.is_empty()
-                && viewer.waiting_for().is_none()
-            {
+            if is_idle && !viewer.is_busy() && viewer.waiting_for().is_none() {
                 return;
             }
             assert!(start.elapsed() < Duration::from_secs(300), "the viewer hangs");

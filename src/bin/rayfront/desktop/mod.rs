@@ -23,8 +23,8 @@ pub struct View {
 
 impl View {
     pub fn run(self) -> Result<()> {
-        let source = self.scene.map_or(Source::Demo, Source::file);
-        window::run(Viewer::new(source, false), self.adapter.adapter)
-            .context("cannot open the viewer")
+        let mut viewer = Viewer::new(false);
+        viewer.open(vec![self.scene.map_or(Source::Demo, Source::file)]);
+        window::run(viewer, self.adapter.adapter).context("cannot open the viewer")
     }
 }

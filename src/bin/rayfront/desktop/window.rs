@@ -3,9 +3,9 @@
 use std::num::NonZeroU32;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use egui::ViewportId;
 use egui_wgpu::winit::Painter;
 use egui_wgpu::{WgpuConfiguration, WgpuSetupCreateNew};
@@ -18,11 +18,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::{Window, WindowId};
 
 use crate::output::tell;
-use crate::viewer::{Severity, Viewer};
-
-/// A device that fails again this soon is failing because of the scene.
-const RELAPSE: Duration = Duration::from_secs(10);
-const MAX_RELAPSES: u32 = 2;
+use crate::viewer::Viewer;
 
 pub fn run(viewer: Viewer, adapter: Option<String>) -> Result<()> {
     let events = EventLoop::with_user_event()
@@ -34,8 +30,6 @@ pub fn run(viewer: Viewer, adapter: Option<String>) -> Result<()> {
         proxy: events.create_proxy(),
         open: None,
         repaint_at: None,
-        last_loss: None,
-        relapses: 0,
         outcome: Ok(()),
     };
     events.run_app(&mut shell)?;
@@ -49,8 +43,6 @@ struct Shell {
     proxy: EventLoopProxy<Instant>,
     open: Option<Open>,
     repaint_at: Option<Instant>,
-    last_loss: Option<Instant>,
-    relapses: u32,
     outcome: Result<()>,
 }
 
@@ -155,26 +147,9 @@ impl Shell {
 
     fn recover(&mut self, fault: rayfront::Error) -> Result<()> {
         tell("warning", &fault.to_string());
-        let is_relapse =
-            self.last_loss.replace(Instant::now()).is_some_and(|last| last.elapsed() < RELAPSE);
-        self.relapses = if is_relapse { self.relapses + 1 } else { 0 };
-        if self.relapses > MAX_RELAPSES {
-            bail!(fault);
-        }
-        self.viewer.screen = None;
+        self.viewer.lose_device(fault)?;
         let Some(window) = self.open.take().map(|open| open.window) else { return Ok(()) };
-        self.open_device(window)?;
-        if self.relapses == MAX_RELAPSES {
-            self.viewer.give_up_rendering();
-            self.viewer.tell(
-                Severity::Error,
-                format!("{fault}\nRendering has stopped. You can still save the scene."),
-            );
-        } else {
-            self.viewer
-                .tell(Severity::News, "The graphics device was lost, and has been opened again.");
-        }
-        Ok(())
+        self.open_device(window)
     }
 
     fn stop_on(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {

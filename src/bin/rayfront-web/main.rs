@@ -1,0 +1,114 @@
+//! The viewer in a browser. All of it runs in a worker, which `web/src/worker.ts` drives.
+
+mod calls;
+mod host;
+mod input;
+mod painter;
+mod platform;
+#[path = "../../viewer/mod.rs"]
+mod viewer;
+
+use rayfront::Activity;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use painter::Painter;
+use viewer::Viewer;
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| host::panicked(&panic.to_string())));
+}
+
+#[wasm_bindgen]
+pub struct App {
+    viewer: Viewer,
+    input: input::Input,
+    /// None while there is no device.
+    painter: Option<Painter>,
+}
+
+/// What the page does and shows after a frame: `Frame` in `web/src/messages.ts`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Frame {
+    cursor: &'static str,
+    wants_text: bool,
+    copied: Option<String>,
+    title: String,
+    is_unsaved: bool,
+    is_device_lost: bool,
+    /// Whether no picture is to come.
+    is_stopped: bool,
+    progress: Option<Progress>,
+}
+
+#[derive(Serialize)]
+struct Progress {
+    phase: &'static str,
+    samples: u32,
+    goal: u32,
+}
+
+#[wasm_bindgen]
+impl App {
+    #[wasm_bindgen(constructor)]
+    pub fn new(is_bare: bool, user_agent: &str) -> Self {
+        Self { viewer: Viewer::new(is_bare), input: input::Input::new(user_agent), painter: None }
+    }
+
+    /// Gives it a device: at the start, and again after one is lost.
+    pub fn attach(&mut self, painter: Painter) {
+        painter.context.set_os(self.input.system);
+        self.viewer.attach(&painter.context, &painter.state);
+        self.painter = Some(painter);
+    }
+
+    /// Opens the scene and the map among the files of a bundle, or the demo if it has none.
+    pub fn open(&mut self, bundle: u32, paths: Vec<String>, asks_first: bool) {
+        let open = if asks_first { Viewer::open } else { Viewer::open_regardless };
+        open(&mut self.viewer, platform::sources(bundle, paths));
+    }
+
+    /// Takes the events since the last frame, as JSON, and draws.
+    pub fn frame(&mut self, events: &str) -> Result<String, JsError> {
+        let painter = self.painter.as_mut().ok_or(JsError::new("there is no device"))?;
+        let input = self.input.take(serde_json::from_str(events)?);
+        let mut output = painter.context.run_ui(input, |ui| self.viewer.ui(ui));
+        let platform = std::mem::take(&mut output.platform_output);
+        painter.paint(output, self.input.pixels);
+
+        let fault = self.viewer.screen.as_ref().and_then(|screen| screen.gpu.check().err());
+        let is_device_lost = fault.is_some();
+        if let Some(fault) = fault {
+            host::warn(&fault.to_string());
+            self.painter = None;
+            self.viewer.lose_device(fault)?;
+        }
+        let copied = platform.commands.into_iter().find_map(|command| match command {
+            egui::OutputCommand::CopyText(text) => Some(text),
+            _ => None,
+        });
+        Ok(serde_json::to_string(&Frame {
+            cursor: input::css_cursor(platform.cursor_icon),
+            wants_text: platform.ime.is_some(),
+            copied,
+            title: self.viewer.title(),
+            is_unsaved: self.viewer.document.as_ref().is_some_and(|open| open.is_unsaved()),
+            is_device_lost,
+            is_stopped: !is_device_lost && self.progress().is_none() && !self.viewer.is_busy(),
+            progress: self.progress(),
+        })?)
+    }
+
+    fn progress(&self) -> Option<Progress> {
+        let screen = self.viewer.screen.as_ref()?;
+        let samples = screen.viewport.as_ref()?.samples() as u32;
+        let phase = match screen.activity {
+            _ if screen.texture().is_none() => "compiling",
+            Activity::Compiling => "compiling",
+            Activity::Converged => "converged",
+            _ => "rendering",
+        };
+        Some(Progress { phase, samples, goal: self.viewer.sample_goal() })
+    }
+}

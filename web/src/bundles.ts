@@ -1,0 +1,46 @@
+// Gathers what a user or a page wants opened. Nothing is read here.
+import type { Bundle } from "./messages.js";
+import type { Source } from "./types.js";
+
+const MOST_DROPPED = 10_000;
+let lastId = 0;
+
+function ofFiles(entries: [string, Blob][]): Bundle {
+  if (entries.length === 0) throw new Error("There is no file to open.");
+  // The model that lies least deep is the one that is opened.
+  entries.sort(([a], [b]) => a.split("/").length - b.split("/").length);
+  return { id: ++lastId, paths: entries.map(([path]) => path), files: entries.map(([, file]) => file) };
+}
+
+export function bundleOf(source?: Source): Bundle {
+  if (source === undefined) return { id: 0, paths: [] };
+  if (typeof source === "string" || source instanceof URL) {
+    const url = new URL(source, document.baseURI);
+    if (!["http:", "https:"].includes(url.protocol)) throw new Error(`${url.protocol} addresses cannot be opened.`);
+    return { id: ++lastId, paths: [decodeURIComponent(url.pathname.replace(/.*\//, ""))], url: url.href };
+  }
+  const files = source instanceof File ? [source] : [...source];
+  return ofFiles(files.map((file) => [file.webkitRelativePath || file.name, file]));
+}
+
+export function holdsOnlyMaps(bundle: Bundle): boolean {
+  return bundle.paths.length > 0 && bundle.paths.every((path) => /\.(hdr|exr)$/i.test(path));
+}
+
+/** Dropped files, and all that is in dropped folders. */
+export async function droppedBundle(transfer: DataTransfer): Promise<Bundle> {
+  const waiting = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  if (!waiting.some((entry) => entry.isDirectory)) return bundleOf(transfer.files);
+  const found: [string, Blob][] = [];
+  for (const entry of waiting) {
+    if (waiting.length > MOST_DROPPED) throw new Error(`A dropped folder may hold up to ${MOST_DROPPED} files.`);
+    if (entry.isFile) {
+      found.push([entry.fullPath.slice(1), await new Promise<File>((...settle) => (entry as FileSystemFileEntry).file(...settle))]);
+      continue;
+    }
+    const reader = (entry as FileSystemDirectoryEntry).createReader();
+    const more = (): Promise<FileSystemEntry[]> => new Promise((...settle) => reader.readEntries(...settle));
+    for (let some = await more(); some.length > 0; some = await more()) waiting.push(...some);
+  }
+  return ofFiles(found);
+}

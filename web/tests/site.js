@@ -1,0 +1,132 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { brotliCompressSync, constants } from "node:zlib";
+import { PNG } from "pngjs";
+import { card, folder, launch, root, visit } from "./support.js";
+
+const SITE = "sub%20path/index.html";
+const files = [
+  { name: "café #1.bin", mimeType: "", buffer: card.buffer },
+  { name: card.name, mimeType: "", buffer: Buffer.from(card.text) },
+];
+const isRed = ([red, green]) => red > 80 && red > 2 * green;
+
+async function pixel(page, x, y) {
+  return [...PNG.sync.read(await page.screenshot({ clip: { x, y, width: 1, height: 1 } })).data];
+}
+
+/** The interface takes a frame or two to follow each step. */
+async function settle(page) {
+  await page.waitForTimeout(300);
+  await page.evaluate(() => window.viewer.finished());
+}
+
+async function enter(page, text) {
+  await page.waitForFunction(() => window.viewer.shadowRoot.activeElement?.tagName === "INPUT");
+  await page.keyboard.press("Control+a");
+  await page.keyboard.insertText(text);
+  await settle(page);
+  await page.keyboard.press("Enter");
+}
+
+async function download(page, keys, name) {
+  await page.waitForFunction(() => window.viewer.shadowRoot.activeElement?.tagName !== "INPUT");
+  await page.keyboard.press(keys);
+  const [saved] = await Promise.all([page.waitForEvent("download"), enter(page, name)]);
+  assert.equal(saved.suggestedFilename(), name);
+  return readFileSync(await saved.path());
+}
+
+test("the site opens on the demo; a user picks a model, orbits, edits and downloads", async (t) => {
+  const page = await visit(t, SITE);
+  await page.evaluate(() => window.viewer.setSettings({ spp: 1, maxBounces: 1 }));
+  await settle(page);
+  assert.equal(await page.getByRole("application").getAttribute("aria-label"), "demo - rayfront");
+
+  const requested = page.requests.length;
+  const [picker] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
+  await picker.setFiles(files);
+  await page.getByLabel(card.name).waitFor();
+  await settle(page);
+  assert(isRed(await pixel(page, 395, 230)));
+  assert.deepEqual(page.requests.slice(requested).filter((url) => !url.endsWith(".js")), []);
+
+  const before = await page.evaluate(() => window.viewer.getCamera());
+  await page.mouse.move(250, 60);
+  await page.mouse.down();
+  for (const x of [260, 275, 290]) await page.mouse.move(x, 60).then(() => settle(page));
+  await page.mouse.up();
+  const after = await page.evaluate(() => window.viewer.getCamera());
+  assert(Math.abs(after.position[0] - before.position[0]) > 0.3 && Math.abs(after.lookAt[0] - before.lookAt[0]) < 1e-6);
+
+  await page.mouse.click(395, 230);
+  await settle(page);
+  await page.mouse.click(858, 304); // Roughness.
+  await enter(page, "0.25");
+  await settle(page);
+  assert.match(String(await download(page, "Control+s", "edited.toml")), /materials\.Red\]\nroughness = 0\.25/);
+  const image = PNG.sync.read(await download(page, "Control+e", "picture.png"));
+  assert(isRed(image.data.subarray((Math.round(image.height * 0.55) * image.width + (image.width >> 1)) * 4)));
+  assert.equal((await download(page, "Control+e", "picture.exr")).readUInt32LE(), 20000630);
+
+  await page.locator("input[type=file]").setInputFiles(files[1]);
+  await page.waitForFunction(() => window.errors.length > 0);
+  assert.match(await page.evaluate(() => window.errors[0]), /^<img.*café #1\.bin.*not among the files/);
+  assert(isRed(await pixel(page, 395, 200)), "the scene stays");
+  assert.deepEqual(page.complaints, []);
+});
+
+test("on a phone, fingers orbit and zoom; a lost device is replaced until that is hopeless", async (t) => {
+  writeFileSync(join(folder, "ball.toml"), 'version = 1\nrender = { spp = 1, mode = "ao" }\nshape = [{ kind = "sphere" }]');
+  const page = await visit(t, `${SITE}?scene=../ball.toml`, { viewport: { width: 360, height: 500 }, hasTouch: true, isMobile: true });
+  await settle(page);
+  const session = await page.context().newCDPSession(page);
+  const gesture = async (...steps) => {
+    for (const [index, xs] of [...steps, []].entries()) {
+      const type = index === 0 ? "touchStart" : xs.length > 0 ? "touchMove" : "touchEnd";
+      await session.send("Input.dispatchTouchEvent", { type, touchPoints: xs.map((x, id) => ({ x, y: 150, id })) });
+      await settle(page);
+    }
+    return (await page.evaluate(() => window.viewer.getCamera())).position;
+  };
+  const { position } = await page.evaluate(() => window.viewer.getCamera());
+  const orbited = await gesture([100], [130], [160]);
+  assert(Math.abs(orbited[0] - position[0]) > 0.5);
+  assert(Math.hypot(...(await gesture([150, 210], [135, 225], [120, 240]))) < 0.7 * Math.hypot(...orbited));
+
+  const breakDevices = (count) =>
+    page.workers()[0].evaluate((count) => {
+      const [{ createCommandEncoder }, broken] = [GPUDevice.prototype, new Set()];
+      GPUDevice.prototype.createCommandEncoder = function (descriptor) {
+        if (broken.size < count && broken.add(this)) this.destroy();
+        return createCommandEncoder.call(this, descriptor);
+      };
+    }, count);
+  await breakDevices(1);
+  await Promise.all([page.waitForEvent("console", (note) => note.text().includes("lost")), page.touchscreen.tap(30, 200)]);
+  await settle(page);
+  assert((await page.evaluate(async () => (await window.viewer.readImage()).data.some((value) => value > 0.5))));
+  await breakDevices(99);
+  await page.touchscreen.tap(30, 200);
+  assert.match(await page.getByRole("alert").textContent(), /device was lost.*Try again/s);
+});
+
+test("without WebGPU the page says what to do", async (t) => {
+  const browser = await launch(["--disable-gpu", "--disable-software-rasterizer"]);
+  const page = await visit(t, SITE, {}, browser);
+  t.after(() => browser.close());
+  assert.match(await page.getByRole("alert").textContent(), /WebGPU.*Use a current Chrome/);
+  await page.addInitScript(() => delete Navigator.prototype.gpu);
+  await page.reload();
+  assert.match(await page.getByRole("alert").textContent(), /has no WebGPU/);
+});
+
+test("the download is at most 4 MB after Brotli", (t) => {
+  const entries = readdirSync(join(root, "target/site"), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 6 };
+  const size = entries.reduce((sum, entry) => sum + brotliCompressSync(readFileSync(join(entry.parentPath, entry.name)), { params }).length, 0);
+  t.diagnostic(`${size} bytes`);
+  assert(size <= 4e6);
+});
