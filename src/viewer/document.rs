@@ -89,6 +89,12 @@ impl Document {
         step(&mut self.navigator, &mut self.now.edited.camera);
     }
 
+    /// Nor is what the page around the viewer asks for.
+    #[cfg(target_family = "wasm")]
+    pub fn impose(&mut self, options: rayfront::import::RenderOptions) -> rayfront::Result<()> {
+        options.validate().map(|()| self.now.edited.render = options)
+    }
+
     pub fn look_through(&mut self, camera: Camera) {
         let edited = &mut self.now.edited;
         edited.camera = camera;

@@ -168,7 +168,7 @@ fn panels_edit_the_scene_and_undo_takes_it_back() {
     assert!(app.shown().abs_diff_eq(Vec3::splat(2.0), 1e-3));
     app.click("Render");
     app.set("Samples", 3.0);
-    app.harness.get_by_label("Converged at 3 samples");
+    app.harness.get_by_label("Converged: 3 of 3 samples");
 
     for _ in 0..5 {
         app.command(Key::Z);

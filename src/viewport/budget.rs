@@ -32,6 +32,8 @@ struct Submitted {
 pub(super) struct Budget {
     usual: Duration,
     allowances: [u32; 3],
+    /// What an update takes however little it does: the caller's own drawing, and latency.
+    overhead: Duration,
     running: Option<Submitted>,
 }
 
@@ -40,7 +42,12 @@ impl Budget {
         // Work is seen to finish only on a later refresh of the screen, so a GPU gets two.
         let (milliseconds, head_start) = if gpu.is_software() { (100, 2) } else { (36, 5) };
         let allowances = LEAST.map(|least| least << head_start);
-        Self { usual: Duration::from_millis(milliseconds), allowances, running: None }
+        Self {
+            usual: Duration::from_millis(milliseconds),
+            allowances,
+            overhead: Duration::ZERO,
+            running: None,
+        }
     }
 
     pub fn allowance(&self, work: Work, budget: Option<Duration>) -> u32 {
@@ -59,8 +66,13 @@ impl Budget {
         let allowance = self.allowances[index];
         // A stall, such as a driver compiling, says little about the next frame.
         let least = LEAST[index].max(allowance / 4);
-        self.allowances[index] =
-            resized(allowance, *amount, took, budget.unwrap_or(self.usual)).max(least);
+        self.overhead = if allowance == LEAST[index] { took } else { self.overhead.min(took) };
+        let target = match (*work, budget.unwrap_or(self.usual)) {
+            (Work::Frame, target) => target,
+            // Where the overhead alone breaks the budget, doing next to nothing would not mend it.
+            (_, target) => target.max(2 * self.overhead),
+        };
+        self.allowances[index] = resized(allowance, *amount, took, target).max(least);
         self.running = None;
         true
     }

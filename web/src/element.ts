@@ -21,8 +21,8 @@ function spelt(settings: Settings): string {
 export class RayfrontViewer extends HTMLElement {
   static observedAttributes = ["src", "environment"];
 
-  readonly #area = Object.assign(document.createElement("div"), { className: "area", tabIndex: 0, role: "application", ariaLabel: "3D picture" });
-  readonly #picker = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
+  readonly #area: HTMLElement = Object.assign(document.createElement("div"), { className: "area", tabIndex: 0, role: "application", ariaLabel: "3D picture" });
+  readonly #picker: HTMLInputElement = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
   readonly #card = new Card();
   readonly #controls = new Controls(this.#area, (input) => this.#director.tellAll({ type: "input", input }), () => this.#hasPanels);
   readonly #director: Director = new Director({

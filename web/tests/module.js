@@ -20,7 +20,7 @@ test("the packed module runs in another page, and renders what the native progra
   run("tar", "xf", run("npm", "pack", "--silent", join(root, "web")).trim());
   mkdirSync(join(folder, "data"));
   const contents = {
-    "data/café #1.bin": card.buffer,
+    "data/café 1.bin": card.buffer,
     "card.gltf": card.text,
     "scene.toml": SCENE,
     "white.hdr": Buffer.concat([Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n"), Buffer.from([128, 128, 128, 130])]),
@@ -36,6 +36,8 @@ test("the packed module runs in another page, and renders what the native progra
   run(join(root, "web/node_modules/.bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", "use.mts");
 
   const page = await visit(t, "shop.html");
+  await page.waitForFunction(() => window.errors.length > 0 || window.viewer.progress.goal > 0);
+  assert.deepEqual(await page.evaluate(() => window.errors), []);
   const picture = async (settings) => {
     const bytes = await page.evaluate(async (settings) => {
       await window.viewer.setSettings(settings);

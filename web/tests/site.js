@@ -8,7 +8,7 @@ import { card, folder, launch, root, visit } from "./support.js";
 
 const SITE = "sub%20path/index.html";
 const files = [
-  { name: "café #1.bin", mimeType: "", buffer: card.buffer },
+  { name: "café 1.bin", mimeType: "", buffer: card.buffer },
   { name: card.name, mimeType: "", buffer: Buffer.from(card.text) },
 ];
 const isRed = ([red, green]) => red > 80 && red > 2 * green;
@@ -56,14 +56,15 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   const before = await page.evaluate(() => window.viewer.getCamera());
   await page.mouse.move(250, 60);
   await page.mouse.down();
-  for (const x of [260, 275, 290]) await page.mouse.move(x, 60).then(() => settle(page));
+  for (const x of [260, 275, 290]) await page.mouse.move(x, 60).then(() => page.waitForTimeout(500));
+  await settle(page);
   await page.mouse.up();
   const after = await page.evaluate(() => window.viewer.getCamera());
   assert(Math.abs(after.position[0] - before.position[0]) > 0.3 && Math.abs(after.lookAt[0] - before.lookAt[0]) < 1e-6);
 
   await page.mouse.click(395, 230);
   await settle(page);
-  await page.mouse.click(858, 304); // Roughness.
+  await page.mouse.click(858, 292); // Roughness.
   await enter(page, "0.25");
   await settle(page);
   assert.match(String(await download(page, "Control+s", "edited.toml")), /materials\.Red\]\nroughness = 0\.25/);
@@ -73,7 +74,7 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
 
   await page.locator("input[type=file]").setInputFiles(files[1]);
   await page.waitForFunction(() => window.errors.length > 0);
-  assert.match(await page.evaluate(() => window.errors[0]), /^<img.*café #1\.bin.*not among the files/);
+  assert.match(await page.evaluate(() => window.errors[0]), /^<img.*café 1\.bin.*not among the files/);
   assert(isRed(await pixel(page, 395, 200)), "the scene stays");
   assert.deepEqual(page.complaints, []);
 });

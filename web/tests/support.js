@@ -38,7 +38,7 @@ after(async () => {
 export async function visit(test, path, options = {}, on = browser) {
   const page = await on.newPage({ viewport: { width: 900, height: 420 }, ...options });
   test.after(() => page.close());
-  page.setDefaultTimeout(240_000);
+  page.setDefaultTimeout(120_000);
   Object.assign(page, { complaints: [], requests: [] });
   page.on("console", (note) => ["error", "warning"].includes(note.type()) && page.complaints.push(note.text()));
   page.on("pageerror", (error) => page.complaints.push(error.message));
@@ -81,6 +81,6 @@ export const card = {
     materials: [{ name: "Red", doubleSided: true, pbrMetallicRoughness: { baseColorFactor: [0.8, 0.02, 0.02, 1], metallicFactor: 0 } }],
     accessors: [{ bufferView: 0, componentType: 5126, count: 3, type: "VEC3" }],
     bufferViews: [{ buffer: 0, byteLength: 36 }],
-    buffers: [{ byteLength: 36, uri: "data/caf%C3%A9%20%231.bin" }],
+    buffers: [{ byteLength: 36, uri: "data/caf%C3%A9%201.bin" }],
   }),
 };

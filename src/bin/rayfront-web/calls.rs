@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use crate::App;
-use crate::viewer::document::{Change, Document};
+use crate::viewer::document::Document;
 use crate::viewer::files::encode;
 
 #[derive(Serialize, Deserialize)]
@@ -78,10 +78,7 @@ impl App {
         // An option that is off is left out, as in a scene file.
         all.as_object_mut().into_iter().for_each(|all| all.retain(|_, value| !value.is_null()));
         let options: RenderOptions = parse(&all.to_string())?;
-        Ok(document.change(Change::Render, |edited| {
-            edited.render = options;
-            Ok(())
-        })?)
+        Ok(document.impose(options)?)
     }
 
     /// Resolves to the width, the height and the radiance.

@@ -7,6 +7,10 @@ extern "C" {
     #[wasm_bindgen(js_name = requestFrame)]
     pub fn request_frame(milliseconds: f64);
 
+    /// The device has finished a frame.
+    #[wasm_bindgen(js_name = frameDone)]
+    pub fn frame_done();
+
     /// Resolves once the frame that is being drawn is on the screen.
     #[wasm_bindgen(js_name = afterFrame)]
     pub async fn after_frame();

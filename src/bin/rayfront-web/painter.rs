@@ -90,6 +90,7 @@ impl Painter {
             queue.submit(uploads.into_iter().chain([encoder.finish()]));
             queue.present(frame);
         }
+        queue.on_submitted_work_done(host::frame_done);
         output.textures_delta.free.drain().for_each(|id| renderer.free_texture(&id));
     }
 }

@@ -136,7 +136,7 @@ impl Viewer {
             let Some(viewport) = &screen.viewport else { return };
             let (samples, goal) = (viewport.samples(), self.sample_goal());
             if screen.activity == Activity::Converged {
-                ui.add(small(format!("Converged at {} samples", grouped(samples as usize))));
+                ui.add(small(format!("Converged: {0} of {0} samples", grouped(samples as usize))));
                 return;
             }
             let done = (samples / f64::from(goal)) as f32;

@@ -6,6 +6,8 @@ import { compileInBackground, pipelinesReady } from "./pipelines.js";
 
 /** A hidden page gets no animation frames, but should still load. */
 const LONGEST_FRAME_GAP = 250;
+/** The browser would let a slow device fall ever further behind. */
+const MOST_FRAMES_IN_FLIGHT = 2;
 const TRY_THE_DESKTOP = "Try again, or use a smaller scene or the rayfront desktop program.";
 
 const bundles = new Map<number, Bundle>([[0, { id: 0, paths: [] }]]);
@@ -15,6 +17,8 @@ let successor: { onBuilding?: () => void; fail(error: string): void } | undefine
 let planned: { at: number; cancel(): void } | undefined;
 let viewer: { app: App; canvas: OffscreenCanvas };
 let hasDevice = false;
+let framesInFlight = 0;
+let isFrameOwed = false;
 let lastSent = "";
 
 function post(message: ToPage): void {
@@ -51,7 +55,9 @@ function nextFrame(): Promise<Frame> {
 function draw(): void {
   planned?.cancel();
   planned = undefined;
-  if (!hasDevice) return;
+  isFrameOwed = framesInFlight >= MOST_FRAMES_IN_FLIGHT;
+  if (!hasDevice || isFrameOwed) return;
+  framesInFlight += 1;
   const text = viewer.app.frame(JSON.stringify(inputs.splice(0)));
   const frame = JSON.parse(text) as Frame;
   if (text !== lastSent) post({ type: "frame", frame });
@@ -74,6 +80,10 @@ async function openDevice(): Promise<void> {
 const host = {
   requestFrame,
   pipelinesReady,
+  frameDone(): void {
+    framesInFlight -= 1;
+    if (isFrameOwed) requestFrame(0);
+  },
   afterFrame: (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 30)),
   read: (id: number, path: string): Uint8Array => new Uint8Array(read(bundles.get(id) as Bundle, path)),
   replace(id: number, onBuilding: () => void): Promise<string> {
