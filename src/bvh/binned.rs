@@ -14,24 +14,46 @@ pub(super) const HALVE_FROM_DEPTH: u32 = 40;
 const PARALLEL_FROM_ITEMS: usize = 2048;
 
 #[derive(Clone, Copy)]
-struct Item {
+pub(super) struct Item {
     bounds: Aabb,
     index: u32,
 }
 
 impl Item {
+    pub fn new((index, bounds): (u32, Aabb)) -> Self {
+        Self { bounds, index }
+    }
+
     fn centre(&self) -> Vec3A {
         self.bounds.center()
     }
 }
 
-/// A tree with one item in each leaf, or none if there are no items.
-pub(super) fn build(items: impl Iterator<Item = (u32, Aabb)>) -> Option<Bvh2> {
-    let mut items: Vec<Item> = items.map(|(index, bounds)| Item { bounds, index }).collect();
-    let mut nodes = vec![Bvh2Node::default(); (2 * items.len()).checked_sub(1)?];
-    nodes[0] = subtree(&mut items, 0, &mut nodes[1..], 1, 0);
+/// Splits the items as a tree would, until no branch has more than `most`. Each comes with its depth.
+pub(super) fn branches(items: &mut [Item], most: usize, depth: u32) -> Vec<(&mut [Item], u32)> {
+    if items.len() <= most {
+        return vec![(items, depth)];
+    }
+    let split = split(items, depth);
+    let (left, right) = items.split_at_mut(split);
+    let (mut left, right) =
+        rayon::join(|| branches(left, most, depth + 1), || branches(right, most, depth + 1));
+    left.extend(right);
+    left
+}
+
+/// A tree with one item in each leaf. There must be some.
+pub(super) fn build(items: &mut [Item], depth: u32) -> Bvh2 {
+    let mut nodes = vec![Bvh2Node::default(); 2 * items.len() - 1];
+    nodes[0] = subtree(items, 0, &mut nodes[1..], 1, depth);
     let primitive_indices = items.iter().map(|item| item.index).collect();
-    Some(Bvh2 { nodes, primitive_indices, ..Bvh2::default() })
+    Bvh2 { nodes, primitive_indices, ..Bvh2::default() }
+}
+
+/// Moves the left side to the front, and returns its length.
+fn split(items: &mut [Item], depth: u32) -> usize {
+    let worth_weighing = items.len() > 2 && depth < HALVE_FROM_DEPTH;
+    worth_weighing.then(|| partition(items)).flatten().unwrap_or(items.len() / 2)
 }
 
 /// Returns the root over `items`, and fills `below` with its 2n - 2 descendants.
@@ -45,9 +67,7 @@ fn subtree(
     if let [item] = items {
         return Bvh2Node::new(item.bounds, 1, first_item);
     }
-    let count = items.len();
-    let worth_weighing = count > 2 && depth < HALVE_FROM_DEPTH;
-    let split = worth_weighing.then(|| partition(items)).flatten().unwrap_or(count / 2);
+    let (count, split) = (items.len(), split(items, depth));
     let (left_items, right_items) = items.split_at_mut(split);
     let (children, rest) = below.split_at_mut(2);
     let (left_nodes, right_nodes) = rest.split_at_mut(2 * split - 2);

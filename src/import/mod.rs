@@ -1,14 +1,26 @@
 //! Scenes and environment maps from files.
 
+mod animation;
+mod files;
+mod gallery;
 mod gltf;
+mod limits;
+mod obj;
+mod pbrt;
 mod pictures;
+mod ply;
+mod polygons;
+mod radiance;
 mod render_options;
 mod scene_file;
 mod sky;
+mod stl;
+mod text;
 
 use std::io;
 use std::path::Path;
 
+pub use animation::Animation;
 pub use render_options::RenderOptions;
 pub use scene_file::Edited;
 pub use sky::{Sky, SkySource};
@@ -17,9 +29,20 @@ use crate::error::{Error, Result};
 use crate::scene::{EnvironmentMap, Scene};
 
 /// The extensions of the files that [`load`] reads.
-pub const EXTENSIONS: &[&str] = &["glb", "gltf", "toml"];
-/// The largest file that is read.
-const MAX_FILE_BYTES: u64 = 8 << 30;
+pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "pbrt", "ply", "stl", "toml"];
+/// A damaged file could earn a warning on every line.
+const MAX_WARNINGS: usize = 100;
+
+/// The axis that points up in a file whose format does not say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Up {
+    /// Coordinates are taken as they are.
+    #[default]
+    Y,
+    /// The model is turned, so that its +Z becomes +Y.
+    Z,
+}
 
 /// Choices about how a file becomes a scene.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +52,12 @@ pub struct Options {
     pub variant: Option<String>,
     /// Whether to apply baked occlusion textures, which repeat what path tracing finds itself.
     pub occlusion_maps: bool,
+    /// For OBJ, PLY and STL.
+    pub up: Up,
+    /// Which of a glTF file's scenes to show, by name or index.
+    pub scene: Option<String>,
+    /// The one animation clip to play, by name or index. By default all play that do not compete.
+    pub clip: Option<String>,
 }
 
 /// A scene read from a file.
@@ -41,6 +70,12 @@ pub struct Imported {
     pub warnings: Vec<String>,
     /// The names of the file's material variants.
     pub variants: Vec<String>,
+    /// The names of the file's scenes.
+    pub scenes: Vec<String>,
+    /// The names of the file's animation clips.
+    pub clips: Vec<String>,
+    /// What poses the scene, which is at rest. None if nothing moves.
+    pub animation: Option<Animation>,
     /// How the file asks to be rendered.
     pub render: RenderOptions,
     origin: scene_file::Origin,
@@ -48,8 +83,10 @@ pub struct Imported {
 
 impl Imported {
     fn warn(&mut self, warning: String) {
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
+        match self.warnings.len() {
+            MAX_WARNINGS => self.warnings.push("further warnings are not shown".into()),
+            ..MAX_WARNINGS if !self.warnings.contains(&warning) => self.warnings.push(warning),
+            _ => {}
         }
     }
 }
@@ -57,12 +94,12 @@ impl Imported {
 /// Supplies a file that a scene refers to, given its path relative to the scene's own.
 pub type Resources<'a> = dyn Fn(&str) -> io::Result<Vec<u8>> + Sync + 'a;
 
-/// Reads a `.glb` or `.gltf` file and the files that it refers to.
+/// Reads a scene or a model, and the files that it refers to.
 pub fn load(path: &Path, options: &Options) -> Result<Imported> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let name = path.display().to_string();
-    let bytes = read_file(path).map_err(|error| in_file(&name, error))?;
-    from_bytes(&name, &bytes, &|relative| read_file(&folder.join(relative)), options)
+    let bytes = files::read(path).map_err(|error| in_file(&name, error))?;
+    from_bytes(&name, &bytes, &|relative| files::read_in_any_case(folder, relative), options)
 }
 
 /// As [`load`], without a file system. The extension of `name` picks the format.
@@ -73,8 +110,12 @@ pub fn from_bytes(
     options: &Options,
 ) -> Result<Imported> {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase();
-    let parsed = check_is_content(bytes).and_then(|()| match extension.as_str() {
+    let parsed = files::check_is_content(bytes).and_then(|()| match extension.as_str() {
         "glb" | "gltf" => gltf::import(bytes, resources, options),
+        "obj" => obj::import(bytes, resources, options),
+        "pbrt" => pbrt::import(bytes, resources),
+        "ply" => ply::import(bytes, resources, options),
+        "stl" => stl::import(bytes, options),
         "toml" => scene_file::import(bytes, resources, options),
         _ => Err(invalid("this is not a known kind of scene file; rayfront reads .glb and .gltf")),
     });
@@ -84,36 +125,14 @@ pub fn from_bytes(
 /// Reads an equirectangular `.hdr` or `.exr` file.
 pub fn load_environment(path: &Path) -> Result<EnvironmentMap> {
     let name = path.display().to_string();
-    environment_from_bytes(&name, &read_file(path).map_err(|error| in_file(&name, error))?)
+    environment_from_bytes(&name, &files::read(path).map_err(|error| in_file(&name, error))?)
 }
 
 /// As [`load_environment`], without a file system. `name` is for messages.
 pub fn environment_from_bytes(name: &str, bytes: &[u8]) -> Result<EnvironmentMap> {
-    check_is_content(bytes)
-        .and_then(|()| pictures::environment(bytes))
+    files::check_is_content(bytes)
+        .and_then(|()| radiance::environment(bytes))
         .map_err(|error| in_file(name, error))
-}
-
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    // A device or a pipe could be read for ever.
-    if !metadata.is_file() {
-        return Err(io::Error::other("this is not a regular file"));
-    }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("files are limited to {} GiB", MAX_FILE_BYTES >> 30)));
-    }
-    std::fs::read(path)
-}
-
-fn check_is_content(bytes: &[u8]) -> Result<()> {
-    match bytes {
-        [] => Err(invalid("the file is empty")),
-        _ if bytes.starts_with(b"version https://git-lfs") => {
-            Err(invalid("this is a Git LFS pointer, not the file itself; run `git lfs pull`"))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn in_file(name: &str, cause: impl ToString) -> Error {

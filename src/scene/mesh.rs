@@ -44,7 +44,7 @@ impl Part {
         self.triangles[triangle].map(|index| self.positions[index as usize])
     }
 
-    fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         let count = self.positions.len();
         for (what, length) in [
             ("normals", self.normals.len()),

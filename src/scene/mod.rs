@@ -11,6 +11,8 @@ mod material;
 #[cfg(feature = "import")]
 mod merge;
 mod mesh;
+#[cfg(feature = "import")]
+mod motion;
 mod shape;
 mod sky;
 mod studio;
@@ -127,10 +129,22 @@ impl Scene {
         Ok(MeshId(push(&mut self.meshes, Arc::new(mesh))))
     }
 
+    /// Replaces a mesh wherever it is placed. If only its vertices have moved, a renderer refits
+    /// its BVH and does not build it again.
+    pub fn set_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<()> {
+        known("mesh", id.index(), &self.meshes)?;
+        for part in mesh.parts() {
+            known("material", part.material.index(), &self.materials)?;
+        }
+        self.meshes[id.index()] = Arc::new(mesh);
+        self.revisions.meshes = stamp();
+        Ok(())
+    }
+
     /// Adds a bitmap for textures to show.
-    pub fn add_bitmap(&mut self, bitmap: Bitmap) -> BitmapId {
+    pub fn add_bitmap(&mut self, bitmap: impl Into<Arc<Bitmap>>) -> BitmapId {
         self.revisions.bitmaps = stamp();
-        BitmapId(push(&mut self.bitmaps, Arc::new(bitmap)))
+        BitmapId(push(&mut self.bitmaps, bitmap.into()))
     }
 
     /// Adds a material. The bitmaps of its textures must have been added.

@@ -55,7 +55,7 @@ impl Shape {
         }
     }
 
-    pub(super) fn validate(self) -> Result<()> {
+    pub(crate) fn validate(self) -> Result<()> {
         let lengths = self.encoded().1;
         require!(lengths.is_finite() && lengths.min_element() > 0.0, "{self:?} has no volume");
         Ok(())

@@ -5,6 +5,7 @@ use rayfront::import::{self, Imported, Options};
 use rayfront::*;
 use serde_json::{Value, json};
 
+use crate::samples::{material, part};
 use crate::support::*;
 
 fn open(name: &str, bytes: &[u8], options: &Options) -> Result<Imported> {
@@ -21,14 +22,6 @@ fn changed(change: impl FnOnce(&mut Value)) -> Result<Imported> {
     open("a.gltf", document.to_string().as_bytes(), &Options::default())
 }
 
-fn first_part(imported: &Imported) -> &Part {
-    &imported.scene.meshes().next().unwrap().1.parts()[0]
-}
-
-fn material(imported: &Imported) -> &Material {
-    imported.scene.materials().next().unwrap().1
-}
-
 #[test]
 fn every_way_of_saving_gives_the_same_mesh() {
     let pretty = serde_json::to_string_pretty(&square()).unwrap();
@@ -42,8 +35,8 @@ fn every_way_of_saving_gives_the_same_mesh() {
         changed(|d| d["buffers"][0]["uri"] = json!("my data\\ü.bin")),
     ] {
         let imported = imported.unwrap();
-        assert_eq!(first_part(&imported).triangles, [[0, 1, 2], [0, 2, 3]]);
-        assert_eq!(first_part(&imported).positions[2], Vec3::new(1.0, 1.0, 0.0));
+        assert_eq!(part(&imported).triangles, [[0, 1, 2], [0, 2, 3]]);
+        assert_eq!(part(&imported).positions[2], Vec3::new(1.0, 1.0, 0.0));
         assert_eq!(imported.warnings, [""; 0]);
     }
 }
@@ -55,11 +48,11 @@ fn strips_fans_and_sparse_accessors() {
             d["meshes"][0]["primitives"][0] = json!({"attributes": {"POSITION": 0}, "mode": mode})
         })
     };
-    assert_eq!(first_part(&unindexed(5).unwrap()).triangles, [[0, 1, 2], [1, 3, 2]]);
-    assert_eq!(first_part(&unindexed(6).unwrap()).triangles, [[1, 2, 0], [2, 3, 0]]);
+    assert_eq!(part(&unindexed(5).unwrap()).triangles, [[0, 1, 2], [1, 3, 2]]);
+    assert_eq!(part(&unindexed(6).unwrap()).triangles, [[1, 2, 0], [2, 3, 0]]);
     let sparse = json!({"count": 1, "indices": {"bufferView": 0, "byteOffset": 85, "componentType": 5121}, "values": {"bufferView": 0, "byteOffset": 56}});
     assert_eq!(
-        first_part(&changed(|d| d["accessors"][1]["sparse"] = sparse).unwrap()).uvs[0][3],
+        part(&changed(|d| d["accessors"][1]["sparse"] = sparse).unwrap()).uvs[0][3],
         Vec2::ONE
     );
 }
@@ -160,16 +153,4 @@ fn broken_files_name_themselves_and_the_cause() {
         let message = outcome.unwrap_err().to_string();
         assert!(message.starts_with("a.gltf: ") && message.contains(cause), "{message}");
     }
-}
-
-#[test]
-fn damaged_files_never_panic() {
-    let (mut random, whole) = (fastrand::Rng::with_seed(1), square_glb());
-    let outcomes = (0..3000).map(|_| {
-        let mut bytes = whole.clone();
-        let at = random.usize(..bytes.len());
-        bytes[at] = if random.bool() { random.u8(..) } else { random.u8(b'0'..=b'9') };
-        open("a.glb", &bytes, &Options::default()).is_ok()
-    });
-    assert!((100..2900).contains(&outcomes.filter(|&opened| opened).count()));
 }

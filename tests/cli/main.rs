@@ -1,5 +1,11 @@
 //! The program as users run it, and the importers on files written here. One binary, to link once.
 
+mod animation;
 mod commands;
+mod damage;
 mod gltf;
+mod gltf_extensions;
+mod models;
+mod pbrt;
+mod samples;
 mod support;

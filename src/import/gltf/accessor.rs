@@ -39,7 +39,32 @@ impl Component {
     }
 }
 
+/// What the values of an accessor are divided by.
+pub(super) fn full_scale(accessor: &Accessor) -> Result<f32> {
+    Ok(if accessor.normalized {
+        Component::of(accessor.component_type)?.full_scale as f32
+    } else {
+        1.0
+    })
+}
+
 impl Container<'_> {
+    /// How many elements an accessor has, once it is known that the file holds them.
+    pub fn count(&self, index: usize) -> Result<usize> {
+        let Accessor { buffer_view, byte_offset, count, .. } =
+            *item(&self.document.accessors, "accessor", index)?;
+        if let Some(view) = buffer_view {
+            self.records(view, byte_offset, count, 1)
+                .map(drop)
+                .at(format_args!("accessors[{index}]"))?;
+        }
+        Ok(count)
+    }
+
+    pub fn scalars(&self, index: usize) -> Result<Vec<f32>> {
+        self.elements(index, |[value]| value as f32)
+    }
+
     /// Each element as `N` floats. Where the accessor has three and `N` is four, the last is 1.
     pub fn vectors<const N: usize, T: From<[f32; N]>>(&self, index: usize) -> Result<Vec<T>> {
         self.elements(index, |values: [f64; N]| values.map(|value| value as f32).into())

@@ -1,18 +1,23 @@
 //! Finds a glTF file's JSON and the bytes of its buffers and images.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
+use super::compression;
 use super::document::{Document, Image, item};
 use crate::error::{Result, require};
-use crate::import::{At, Resources, check_is_content, invalid};
+use crate::import::{At, Resources, files, invalid, text};
 
 pub(super) struct Container<'a> {
     pub document: Document,
     /// A buffer that cannot be read is an error only when something needs it.
-    buffers: Vec<Result<Cow<'a, [u8]>>>,
+    buffers: Vec<OnceLock<Result<Cow<'a, [u8]>>>>,
+    /// Each compressed view's contents.
+    unpacked: Vec<OnceLock<Result<Vec<u8>>>>,
+    binary: Option<&'a [u8]>,
     resources: &'a Resources<'a>,
 }
 
@@ -20,8 +25,8 @@ impl<'a> Container<'a> {
     pub fn open(bytes: &'a [u8], resources: &'a Resources) -> Result<Self> {
         let (json, binary) =
             if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-        let text = String::from_utf8_lossy(json);
-        let mut parser = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+        let text = text::decode(json);
+        let mut parser = serde_json::Deserializer::from_str(&text);
         let document: Document =
             serde_path_to_error::deserialize(&mut parser).map_err(|error| {
                 let place = if error.inner().is_data() {
@@ -37,26 +42,36 @@ impl<'a> Container<'a> {
             "asset.version is '{version}', and only glTF 2 is supported"
         );
 
-        let buffers = document.buffers.iter().map(|buffer| match &buffer.uri {
-            Some(uri) => fetch(uri, resources).map(Cow::Owned),
-            None => binary
-                .map(Cow::Borrowed)
-                .ok_or_else(|| invalid("it has no URI, and the file has no binary chunk")),
-        });
-        Ok(Self { buffers: buffers.collect(), document, resources })
+        compression::check_unpacked_size(&document)?;
+        let buffers = document.buffers.iter().map(|_| OnceLock::new()).collect();
+        let unpacked = document.buffer_views.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { document, buffers, unpacked, binary, resources })
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {
         let view = item(&self.document.buffer_views, "bufferView", index)?;
-        let buffer = item(&self.buffers, "buffer", view.buffer)?
-            .as_ref()
-            .at(format_args!("buffers[{}]", view.buffer))?;
-        let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
+        let bytes = match compression::meshopt_of(view) {
+            Some(stream) => {
+                let unpacked =
+                    self.unpacked[index].get_or_init(|| compression::meshopt(self, stream));
+                unpacked.as_deref().map_err(Clone::clone)
+            }
+            None => self.slice(view.buffer, view.byte_offset, view.byte_length),
+        };
+        bytes.at(format_args!("bufferViews[{index}]"))
+    }
+
+    pub fn slice(&self, index: usize, offset: usize, length: usize) -> Result<&[u8]> {
+        let read = || match &self.document.buffers[index].uri {
+            Some(uri) => fetch(uri, self.resources).map(Cow::Owned),
+            None => (self.binary.map(Cow::Borrowed))
+                .ok_or_else(|| invalid("it has no URI, and the file has no binary chunk")),
+        };
+        let buffer = item(&self.buffers, "buffer", index)?.get_or_init(read);
+        let buffer = buffer.as_ref().at(format_args!("buffers[{index}]"))?;
+        let bytes = buffer.get(offset..).and_then(|rest| rest.get(..length));
         bytes.ok_or_else(|| {
-            invalid(format!(
-                "bufferViews[{index}] runs past the {} bytes of its buffer",
-                buffer.len()
-            ))
+            invalid(format!("it runs past the {} bytes of its buffer", buffer.len()))
         })
     }
 
@@ -102,12 +117,7 @@ fn fetch(uri: &str, resources: &Resources) -> Result<Vec<u8>> {
             .decode(encoded)
             .at("its data URI");
     }
-    require!(
-        !uri.contains("://"),
-        "'{uri}' is a URL, and rayfront reads only files beside the scene"
-    );
-    let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-    let bytes = resources(&path).at(format_args!("cannot read '{path}'"))?;
-    check_is_content(&bytes).at(format_args!("'{path}'"))?;
-    Ok(bytes)
+    let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    // Some exporters do not escape a percent sign.
+    files::fetch(resources, &path).or_else(|error| files::fetch(resources, uri).map_err(|_| error))
 }

@@ -33,6 +33,8 @@ objects! {
         samplers: Vec<Sampler>,
         images: Vec<Image>,
         cameras: Vec<Value>,
+        skins: Vec<Skin>,
+        animations: Vec<Clip>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<BufferView>,
         buffers: Vec<Buffer>,
@@ -42,6 +44,7 @@ objects! {
         version: String,
     }
     Roots {
+        name: String,
         nodes: Vec<usize>,
     }
     Node {
@@ -53,22 +56,49 @@ objects! {
         scale: Option<[f64; 3]>,
         mesh: Option<usize>,
         camera: Option<usize>,
+        skin: Option<usize>,
+        weights: Option<Vec<f32>>,
         extensions: Value,
     }
     Mesh {
         name: Option<String>,
         primitives: Vec<Primitive>,
+        weights: Vec<f32>,
     }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
+        targets: Vec<BTreeMap<String, usize>>,
         extensions: Value,
+    }
+    Skin {
+        joints: Vec<usize>,
+        inverse_bind_matrices: Option<usize>,
+    }
+    Clip {
+        name: String,
+        channels: Vec<Channel>,
+        samplers: Vec<Keyframes>,
+    }
+    Channel {
+        sampler: usize,
+        target: ChannelTarget,
+    }
+    ChannelTarget {
+        node: Option<usize>,
+        path: String,
+    }
+    Keyframes {
+        input: usize,
+        output: usize,
+        interpolation: String,
     }
     Texture {
         source: Option<usize>,
         sampler: Option<usize>,
+        extensions: Value,
     }
     Sampler {
         mag_filter: u32,
@@ -104,6 +134,7 @@ objects! {
         byte_offset: usize,
         byte_length: usize,
         byte_stride: Option<usize>,
+        extensions: Value,
     }
     Buffer {
         uri: Option<String>,
@@ -115,6 +146,25 @@ pub(super) fn item<'a, T>(items: &'a [T], what: &str, index: usize) -> Result<&'
     items
         .get(index)
         .ok_or_else(|| invalid(format!("there is no {what} {index}: the file has {}", items.len())))
+}
+
+/// Finds what a user chose by its name or its index.
+pub(super) fn choose<'a>(
+    what: &str,
+    wanted: &str,
+    names: impl ExactSizeIterator<Item = &'a String> + Clone,
+) -> Result<usize> {
+    let by_name =
+        names.clone().position(|name| name.to_lowercase() == wanted.trim().to_lowercase());
+    by_name.or(wanted.parse().ok().filter(|&index| index < names.len())).ok_or_else(|| {
+        let label = |(index, name): (usize, &String)| match name.is_empty() {
+            true => index.to_string(),
+            false => format!("'{name}'"),
+        };
+        let known: Vec<_> = names.enumerate().map(label).collect();
+        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+        invalid(format!("there is no {what} '{wanted}': it has {known}"))
+    })
 }
 
 /// Reads loosely structured objects, such as extensions. A missing object has no fields.

@@ -2,11 +2,13 @@
 
 use serde_json::Value;
 
+use super::compression::Draco;
 use super::container::Container;
-use super::document::{self, Fields, Primitive};
+use super::deform::Pliable;
+use super::document::{self, Fields, Primitive, item};
 use crate::error::{Result, require};
 use crate::import::At;
-use crate::scene::{MaterialId, Mesh, Part};
+use crate::scene::{MaterialId, Part};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -29,56 +31,91 @@ pub(super) fn material_of(primitive: &Primitive, variant: Option<usize>) -> Resu
     Ok(primitive.material)
 }
 
-/// `materials` has an entry for each primitive.
+/// Its vertices, counting each morph target's, and its triangles.
+pub(super) fn size(file: &Container, mesh: &document::Mesh) -> Result<[u64; 2]> {
+    let mut size = [0u64; 2];
+    for (index, primitive) in surfaces(mesh) {
+        let count = |accessor: Option<&usize>, name| {
+            let count = accessor.map(|&accessor| file.count(accessor)).transpose();
+            count.at(format_args!("primitives[{index}]: {name}"))
+        };
+        let vertices = count(primitive.attributes.get("POSITION"), "POSITION")?.unwrap_or(0) as u64;
+        let corners = count(primitive.indices.as_ref(), "indices")?.map_or(vertices, |n| n as u64);
+        let triangles = if primitive.mode > Some(TRIANGLES) { corners } else { corners / 3 };
+        let copies = (primitive.targets.len() + 1).max(primitive.attributes.len() / 4) as u64;
+        size = [
+            size[0].saturating_add(vertices.saturating_mul(copies)),
+            size[1].saturating_add(triangles),
+        ];
+    }
+    Ok(size)
+}
+
+fn surfaces(mesh: &document::Mesh) -> impl Iterator<Item = (usize, &Primitive)> {
+    mesh.primitives.iter().enumerate().filter(|(_, primitive)| is_surface(primitive))
+}
+
+/// `materials` has an entry for each primitive. Joints and targets are read only if it `deforms`.
 pub(super) fn read(
     file: &Container,
     mesh: &document::Mesh,
     materials: &[MaterialId],
-) -> Result<Mesh> {
-    let surfaces = mesh
-        .primitives
-        .iter()
-        .zip(materials)
-        .enumerate()
-        .filter(|(_, (primitive, _))| is_surface(primitive));
-    let parts = surfaces.map(|(index, (primitive, &material))| {
-        part(file, primitive, material).at(format_args!("primitives[{index}]"))
-    });
-    Mesh::new(parts.collect::<Result<_>>()?)
+    deforms: bool,
+) -> Result<Vec<Pliable>> {
+    let read = |(index, primitive): (usize, &Primitive)| {
+        let attempt = || {
+            let source = Source::new(file, primitive)?;
+            let rest = source.part(materials[index])?;
+            if deforms { Pliable::read(rest, &source) } else { Ok(Pliable::rigid(rest)) }
+        };
+        attempt().at(format_args!("primitives[{index}]"))
+    };
+    surfaces(mesh).map(read).collect()
 }
 
-fn part(file: &Container, primitive: &Primitive, material: MaterialId) -> Result<Part> {
-    fn attribute<const N: usize, T: From<[f32; N]>>(
-        file: &Container,
-        primitive: &Primitive,
-        name: &str,
-    ) -> Result<Vec<T>> {
-        primitive
-            .attributes
-            .get(name)
-            .map_or(Ok(Vec::new()), |&accessor| file.vectors(accessor).at(name))
+/// Where a primitive's vertices come from.
+pub(super) struct Source<'a, 'file> {
+    pub file: &'a Container<'file>,
+    pub primitive: &'a Primitive,
+    draco: Option<Draco<'a>>,
+}
+
+impl<'a, 'file> Source<'a, 'file> {
+    fn new(file: &'a Container<'file>, primitive: &'a Primitive) -> Result<Self> {
+        Ok(Self { file, primitive, draco: Draco::of(file, primitive).at("its Draco data")? })
     }
-    let positions = attribute::<3, _>(file, primitive, "POSITION")?;
-    // The specification has a primitive without positions skipped.
-    if positions.is_empty() {
-        return Ok(Part::new(positions, Vec::new(), material));
+
+    /// Empty if the primitive lacks it.
+    pub fn attribute<const N: usize, T: From<[f32; N]>>(&self, name: &str) -> Result<Vec<T>> {
+        let Some(&index) = self.primitive.attributes.get(name) else { return Ok(Vec::new()) };
+        let accessor = item(&self.file.document.accessors, "accessor", index).at(name)?;
+        let unpacked = self.draco.as_ref().and_then(|draco| draco.attribute(name, accessor));
+        unpacked.unwrap_or_else(|| self.file.vectors(index)).at(name)
     }
-    let indices = match primitive.indices {
-        Some(accessor) => file.indices(accessor).at("indices")?,
-        None => (0..positions.len() as u32).collect(),
-    };
-    Ok(Part {
-        triangles: triangles(&indices, primitive.mode.unwrap_or(TRIANGLES))?,
-        positions,
-        material,
-        normals: attribute::<3, _>(file, primitive, "NORMAL")?,
-        tangents: attribute::<4, _>(file, primitive, "TANGENT")?,
-        uvs: [
-            attribute::<2, _>(file, primitive, "TEXCOORD_0")?,
-            attribute::<2, _>(file, primitive, "TEXCOORD_1")?,
-        ],
-        colours: attribute::<4, _>(file, primitive, "COLOR_0")?,
-    })
+
+    fn part(&self, material: MaterialId) -> Result<Part> {
+        let positions = self.attribute::<3, _>("POSITION")?;
+        // The specification has a primitive without positions skipped.
+        if positions.is_empty() {
+            return Ok(Part::new(positions, Vec::new(), material));
+        }
+        let mode = self.primitive.mode.unwrap_or(TRIANGLES);
+        let triangles = match (&self.draco, self.primitive.indices) {
+            (Some(draco), _) => draco.triangles(),
+            (_, Some(accessor)) => triangles(&self.file.indices(accessor).at("indices")?, mode)?,
+            _ => triangles(&(0..positions.len() as u32).collect::<Vec<_>>(), mode)?,
+        };
+        let part = Part {
+            triangles,
+            positions,
+            material,
+            normals: self.attribute::<3, _>("NORMAL")?,
+            tangents: self.attribute::<4, _>("TANGENT")?,
+            uvs: [self.attribute::<2, _>("TEXCOORD_0")?, self.attribute::<2, _>("TEXCOORD_1")?],
+            colours: self.attribute::<4, _>("COLOR_0")?,
+        };
+        part.validate().map(|()| part)
+    }
 }
 
 fn triangles(indices: &[u32], mode: u32) -> Result<Vec<[u32; 3]>> {

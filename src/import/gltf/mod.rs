@@ -1,27 +1,34 @@
 //! glTF 2.0, as `.glb` and `.gltf`.
 
 mod accessor;
+mod compression;
 mod container;
+mod deform;
 mod document;
+mod instances;
 mod material;
 mod mesh;
 mod nodes;
 mod props;
+mod rig;
 mod textures;
+mod tracks;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rayon::prelude::*;
 use serde_json::Value;
 
 use container::Container;
-use document::{Fields, item};
+use document::{Fields, choose};
+pub(super) use material::single_scattering_albedo;
+pub(super) use rig::Rig;
 
-use super::{At, Imported, Options, Resources, invalid};
+use super::{Animation, Imported, Options, Resources, invalid};
 use crate::error::{Result, require};
-use crate::scene::{Geometry, Instance, MaterialId, MeshId};
 
 const EXTENSIONS: &[&str] = &[
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -39,6 +46,8 @@ const EXTENSIONS: &[&str] = &[
     "KHR_materials_volume",
     "KHR_materials_volume_scatter",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     // Metadata, with no effect on a picture.
     "KHR_xmp",
@@ -62,79 +71,31 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
         .iter()
         .map(|variant| variant.field_or("name", String::new()))
         .collect::<Result<_>>()?;
-    let variant = options
-        .variant
-        .as_deref()
-        .map(|name| find_variant(name, &imported.variants))
-        .transpose()?;
-
-    let placed = nodes::flatten(document)?;
-    let used = placed.iter().filter_map(|placed| placed.node.mesh).collect();
-    let meshes = add_meshes(&file, &used, variant, options, &mut imported)?;
-    for placed in &placed {
-        if let Some(mesh) = placed.node.mesh {
-            let name =
-                placed.node.name.clone().or(document.meshes[mesh].name.clone()).unwrap_or_default();
-            let instance = Instance {
-                name,
-                geometry: Geometry::Mesh(meshes[&mesh]),
-                transform: placed.transform,
-            };
-            imported.scene.add_instance(instance).at(format_args!("nodes[{}]", placed.index))?;
-        }
-    }
-    props::add_lights(document, &placed, &mut imported)?;
-    props::add_cameras(document, &placed, &mut imported)?;
-    let triangles: usize = imported.scene.meshes().map(|(_, mesh)| mesh.triangle_count()).sum();
-    require!(triangles > 0, "its scene has no triangles");
-    Ok(imported)
-}
-
-fn find_variant(wanted: &str, names: &[String]) -> Result<usize> {
-    let by_name = names.iter().position(|name| name.to_lowercase() == wanted.trim().to_lowercase());
-    by_name.or(wanted.parse().ok().filter(|&index| index < names.len())).ok_or_else(|| {
-        let known = if names.is_empty() {
-            "it has none".into()
-        } else {
-            format!("it has '{}'", names.join("', '"))
-        };
-        invalid(format!("there is no material variant '{wanted}': {known}"))
-    })
-}
-
-/// Adds only the meshes and materials in use, so that the rest cost neither time nor shader features.
-fn add_meshes(
-    file: &Container,
-    used: &BTreeSet<usize>,
-    variant: Option<usize>,
-    options: &Options,
-    imported: &mut Imported,
-) -> Result<BTreeMap<usize, MeshId>> {
-    let mut choices = BTreeMap::new();
-    for &index in used {
-        let primitives = &item(&file.document.meshes, "mesh", index)?.primitives;
-        let materials: Result<Vec<_>> =
-            primitives.iter().map(|primitive| mesh::material_of(primitive, variant)).collect();
-        choices.insert(index, materials.at(format_args!("meshes[{index}]"))?);
-        if primitives.iter().any(|primitive| !mesh::is_surface(primitive)) {
-            imported.warn("points and lines are not rendered".into());
-        }
-    }
-    let materials = textures::add_materials(
-        file,
-        choices.values().flatten().copied().collect(),
-        options,
-        imported,
-    )?;
-
-    let read = |(&index, choices): (&usize, &Vec<Option<usize>>)| {
-        let materials: Vec<MaterialId> = choices.iter().map(|choice| materials[choice]).collect();
-        (
-            index,
-            mesh::read(file, &file.document.meshes[index], &materials)
-                .at(format_args!("meshes[{index}]")),
-        )
+    imported.scenes = document.scenes.iter().map(|scene| scene.name.clone()).collect();
+    imported.clips = document.animations.iter().map(|clip| clip.name.clone()).collect();
+    let chosen = |what, wanted: &Option<String>, names: &[String]| {
+        wanted.as_deref().map(|wanted| choose(what, wanted, names.iter())).transpose()
     };
-    let meshes: Vec<_> = choices.par_iter().map(read).collect();
-    meshes.into_iter().map(|(index, mesh)| Ok((index, imported.scene.add_mesh(mesh?)?))).collect()
+    let variant = chosen("material variant", &options.variant, &imported.variants)?;
+    let scene = chosen("scene", &options.scene, &imported.scenes)?;
+    let clip = chosen("animation", &options.clip, &imported.clips)?;
+
+    let tree = nodes::Tree::new(document, scene)?;
+    let tracks = tracks::read(&file, clip).unwrap_or_else(|error| {
+        imported.warn(format!("the animation was left out: {error}"));
+        Vec::new()
+    });
+    let mut props = instances::add(&file, &tree, &tracks, variant, options, &mut imported)?;
+    props.extend(props::add_lights(document, tree.shown(), &mut imported)?);
+    props.extend(props::add_cameras(document, tree.shown(), &mut imported)?);
+    let triangles: usize = imported.scene.meshes().map(|(_, mesh)| mesh.triangle_count()).sum();
+    require!(
+        triangles > 0,
+        "its scene has no triangles{}",
+        if imported.scene.meshes().len() > 0 { ", only points or lines" } else { "" }
+    );
+    if !tracks.is_empty() {
+        imported.animation = Animation::of(Rig::new(&tree, tracks, props));
+    }
+    Ok(imported)
 }

@@ -2,11 +2,12 @@
 
 use std::f32::consts::FRAC_PI_4;
 
-use glam::Vec3;
+use glam::{DAffine3, DVec3, Vec3};
 use serde_json::Value;
 
 use super::document::{Document, Fields, item};
 use super::nodes::Placed;
+use super::rig::Prop;
 use crate::error::Result;
 use crate::import::{At, Imported, invalid};
 use crate::scene::{Camera, Light, LightKind, Projection};
@@ -17,17 +18,17 @@ pub(super) fn add_lights(
     document: &Document,
     placed: &[Placed],
     imported: &mut Imported,
-) -> Result<()> {
+) -> Result<Vec<(usize, Prop)>> {
+    let mut props = Vec::new();
     let definitions: Vec<Value> = document.extensions[LIGHTS].field_or("lights", Vec::new())?;
     for placed in placed {
         if let Some(index) = placed.node.extensions[LIGHTS].field("light")? {
             let light = light(item(&definitions, "light", index)?, placed);
-            light
-                .and_then(|light| imported.scene.add_light(light))
-                .at(format_args!("lights[{index}]"))?;
+            let added = light.and_then(|light| imported.scene.add_light(light));
+            props.push((placed.index, Prop::Light(added.at(format_args!("lights[{index}]"))?)));
         }
     }
-    Ok(())
+    Ok(props)
 }
 
 fn light(definition: &Value, placed: &Placed) -> Result<Light> {
@@ -47,10 +48,14 @@ fn light(definition: &Value, placed: &Placed) -> Result<Light> {
         intensity: Vec3::from(definition.field_or("color", [1.0; 3])?)
             * definition.field_or("intensity", 1f32)?,
         position: placed.transform.translation,
-        direction: -placed.transform.matrix3.z_axis.normalize_or(glam::DVec3::Z).as_vec3(),
+        direction: shining(&placed.transform),
         // Extras are anyone's to use, so a value of another type is not an error.
         radius: definition["extras"][size].as_f64().unwrap_or(0.0) as f32,
     })
+}
+
+pub(super) fn shining(transform: &DAffine3) -> Vec3 {
+    -transform.matrix3.z_axis.normalize_or(DVec3::Z).as_vec3()
 }
 
 /// In the order of the file's `cameras`. One that cannot be used costs only itself.
@@ -58,17 +63,19 @@ pub(super) fn add_cameras(
     document: &Document,
     placed: &[Placed],
     imported: &mut Imported,
-) -> Result<()> {
+) -> Result<Vec<(usize, Prop)>> {
+    let mut props = Vec::new();
     let mut holders: Vec<_> =
         placed.iter().filter_map(|placed| Some((placed.node.camera?, placed))).collect();
     holders.sort_by_key(|(index, _)| *index);
     for (index, placed) in holders {
         let camera = camera(item(&document.cameras, "camera", index)?, placed);
-        if let Err(error) = camera.and_then(|camera| imported.scene.add_camera(camera)) {
-            imported.warn(format!("cameras[{index}] was left out: {error}"));
+        match camera.and_then(|camera| imported.scene.add_camera(camera)) {
+            Ok(()) => props.push((placed.index, Prop::Camera(imported.scene.cameras().len() - 1))),
+            Err(error) => imported.warn(format!("cameras[{index}] was left out: {error}")),
         }
     }
-    Ok(())
+    Ok(props)
 }
 
 fn camera(definition: &Value, placed: &Placed) -> Result<Camera> {

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine2, Vec2};
-use rayon::prelude::*;
 use serde_json::Value;
 
 use super::container::Container;
@@ -34,15 +33,9 @@ pub(super) fn add_materials(
 
     let textures = materials.iter().flat_map(|(_, material, _)| material.textures.values());
     let images: BTreeSet<BitmapId> = textures.map(|texture| texture.bitmap).collect();
-    let decode = |id: &BitmapId| {
-        (
-            *id,
-            file.image(&file.document.images[id.index()])
-                .and_then(|bytes| pictures::bitmap(&bytes)),
-        )
-    };
+    let files = images.iter().map(|id| file.image(&file.document.images[id.index()])).collect();
     let mut bitmaps = BTreeMap::new();
-    for (image, decoded) in images.par_iter().map(decode).collect::<Vec<_>>() {
+    for (image, decoded) in images.into_iter().zip(pictures::bitmaps(files, &mut 0, imported)) {
         match decoded {
             Ok(bitmap) => drop(bitmaps.insert(image, imported.scene.add_bitmap(bitmap))),
             Err(error) => {
@@ -90,7 +83,11 @@ fn read(
 
 fn texture(document: &Document, info: &Value) -> Result<Option<Texture>> {
     let texture = item(&document.textures, "texture", info.field_or("index", 0)?)?;
-    let Some(image) = texture.source else { return Ok(None) };
+    // A plain source beside one of these is the fallback, and often a placeholder.
+    let [webp, basis] =
+        ["EXT_texture_webp", "KHR_texture_basisu"].map(|name| &texture.extensions[name]);
+    let source = webp.field("source")?.or(basis.field("source")?).or(texture.source);
+    let Some(image) = source else { return Ok(None) };
     item(&document.images, "image", image)?;
     let default = Sampler::default();
     let sampler =

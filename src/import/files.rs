@@ -1,0 +1,85 @@
+//! Finds and reads the files that a scene refers to.
+
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use super::{At, Resources, invalid, limits};
+use crate::error::{Result, require};
+
+pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = std::fs::metadata(path)?;
+    // A device or a pipe could be read for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("this is not a regular file"));
+    }
+    limits::FILE_BYTES.check(metadata.len()).map_err(io::Error::other)?;
+    std::fs::read(path)
+}
+
+/// Files made on Windows or macOS name each other in any letter case.
+pub(super) fn read_in_any_case(folder: &Path, relative: &str) -> io::Result<Vec<u8>> {
+    let step = |folder: PathBuf, component: Component| {
+        let exact = folder.join(component);
+        if exact.exists() {
+            return exact;
+        }
+        let lower = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
+        let wanted = lower(component.as_os_str());
+        let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+        let alike = entries.filter(|entry| lower(&entry.file_name()) == wanted);
+        alike.map(|entry| entry.path()).min().unwrap_or(exact)
+    };
+    read(&Path::new(relative).components().fold(folder.into(), step))
+}
+
+/// Reads a file that a scene names. A path from its author's machine, such as
+/// `C:\work\maps\wood.png`, is also tried as `maps/wood.png` and `wood.png`.
+pub(super) fn fetch(resources: &Resources, name: &str) -> Result<Vec<u8>> {
+    require!(!name.contains("://"), "'{name}' is a URL, and rayfront reads only local files");
+    let path = name.replace('\\', "/");
+    let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+    // Windows would take a leading pair of slashes for another machine.
+    let root = if path.starts_with('/') { "/" } else { "" };
+    let mut found = resources(&format!("{root}{}", steps.join("/")));
+    for kept in [2, 1].into_iter().filter(|&kept| kept < steps.len() + root.len()) {
+        found = found
+            .or_else(|first| resources(&steps[steps.len() - kept..].join("/")).map_err(|_| first));
+    }
+    let bytes = found.at(format_args!("cannot read '{path}'"))?;
+    check_is_content(&bytes).at(format_args!("'{path}'"))?;
+    Ok(bytes)
+}
+
+/// As [`fetch`], decompressing a `.gz` file.
+pub(super) fn fetch_unpacked(resources: &Resources, name: &str) -> Result<Vec<u8>> {
+    let bytes = fetch(resources, name)?;
+    if !name.to_lowercase().ends_with(".gz") {
+        return Ok(bytes);
+    }
+    // Counting first keeps a small file from filling the memory.
+    let unpacking = || flate2::read::MultiGzDecoder::new(&bytes[..]);
+    let mut bounded = unpacking().take(limits::UNPACKED_BYTES.0 + 1);
+    let length = io::copy(&mut bounded, &mut io::sink()).at(format_args!("'{name}'"))?;
+    limits::UNPACKED_BYTES.check(length).at(format_args!("'{name}'"))?;
+    let mut unpacked = Vec::with_capacity(length as usize);
+    unpacking().read_to_end(&mut unpacked).at(format_args!("'{name}'"))?;
+    Ok(unpacked)
+}
+
+/// The path of `name`, which the file at `path` gave relative to itself.
+pub(super) fn beside(path: &str, name: &str) -> String {
+    match path.rfind(['/', '\\']) {
+        Some(end) if !name.starts_with(['/', '\\']) => format!("{}/{name}", &path[..end]),
+        _ => name.into(),
+    }
+}
+
+pub(super) fn check_is_content(bytes: &[u8]) -> Result<()> {
+    match bytes {
+        [] => Err(invalid("the file is empty")),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            Err(invalid("this is a Git LFS pointer, not the file itself; run `git lfs pull`"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,42 @@
+//! How much a file may ask for. `docs/formats.md` lists these.
+
+use crate::error::{Error, Result};
+
+/// A limit, and what it counts.
+#[derive(Clone, Copy)]
+pub(super) struct Limit(pub u64, &'static str);
+
+pub(super) const FILE_BYTES: Limit = Limit(8 << 30, "bytes in a file");
+pub(super) const UNPACKED_BYTES: Limit = Limit(1 << 31, "bytes of decompressed data");
+pub(super) const TRIANGLES: Limit = Limit(1 << 27, "triangles");
+pub(super) const VERTICES: Limit = Limit(1 << 28, "vertices");
+pub(super) const INSTANCES: Limit = Limit(crate::scene::MAX_INSTANCES as u64, "instances");
+/// Ear clipping takes quadratic time at worst.
+pub(super) const CONCAVE_CORNERS: Limit = Limit(1 << 15, "corners in a concave polygon");
+pub(super) const IMAGE_SIDE: Limit = Limit(1 << 15, "pixels along an image's side");
+pub(super) const IMAGE_PIXELS: Limit = Limit(1 << 28, "pixels in an image");
+pub(super) const TEXTURE_PIXELS: Limit =
+    Limit(if usize::BITS > 32 { 1 << 31 } else { 1 << 29 }, "pixels of textures");
+pub(super) const KEYFRAME_VALUES: Limit = Limit(1 << 27, "values in keyframes");
+pub(super) const TESSELLATED: Limit = Limit(1 << 26, "triangles from curved shapes");
+pub(super) const NESTED_BLOCKS: Limit = Limit(1 << 10, "nested blocks");
+pub(super) const NESTED_INCLUDES: Limit = Limit(64, "nested includes");
+pub(super) const INCLUDES: Limit = Limit(1 << 16, "includes");
+pub(super) const REPEATED_BYTES: Limit = Limit(1 << 28, "bytes of files included more than once");
+pub(super) const SKY_MAPS: Limit = Limit(8, "infinite lights with maps");
+
+impl Limit {
+    pub fn check(self, count: impl TryInto<u64>) -> Result<()> {
+        let (Self(most, what), count) = (self, count.try_into().unwrap_or(u64::MAX));
+        match count <= most {
+            true => Ok(()),
+            false => Err(Error::Limit(format!("{count} {what} are past the limit of {most}"))),
+        }
+    }
+
+    /// Adds to a running total, and checks that.
+    pub fn spend(self, total: &mut u64, count: impl TryInto<u64>) -> Result<()> {
+        *total = total.saturating_add(count.try_into().unwrap_or(u64::MAX));
+        self.check(*total)
+    }
+}

@@ -1,0 +1,140 @@
+//! Wavefront OBJ, with its MTL material libraries.
+
+mod library;
+mod material;
+mod model;
+mod statements;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use glam::{DVec3, Vec3};
+
+use library::Library;
+use model::{ABSENT, Corner, Model};
+
+use super::gallery::Gallery;
+use super::{At, Imported, Options, Resources, polygons, text};
+use crate::error::Result;
+use crate::scene::{MaterialId, Part, TextureSlot};
+
+pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> Result<Imported> {
+    let mut imported = Imported::default();
+    let mut model = Model::read(&text::decode(bytes), &mut imported)?;
+    let (positions, origin) = polygons::recentre(std::mem::take(&mut model.positions));
+    smooth(&mut model, &positions);
+
+    let ends = model.runs.iter().skip(1).map(|run| run.0).chain([model.faces.len()]);
+    let runs = model.runs.iter().zip(ends).map(|((start, name), end)| (*start..end, name.as_str()));
+    let runs: Vec<_> = runs.filter(|(faces, _)| !faces.is_empty()).collect();
+    let materials = add_materials(&model, &runs, resources, &mut imported)?;
+    let mut parts = Vec::new();
+    for (faces, name) in runs {
+        let mut part = part(&model, &positions, faces, materials[name])?;
+        if imported.scene.material(part.material).texture(TextureSlot::BaseColour).is_some() {
+            // A scan's colours repeat its texture.
+            part.colours = Vec::new();
+        }
+        parts.push(part);
+    }
+    if parts.iter().all(|part| part.triangles.is_empty()) {
+        return Err(polygons::no_faces(positions.len()));
+    }
+    polygons::place(parts, origin, options, &mut imported)?;
+    Ok(imported)
+}
+
+/// Adds only the materials in use.
+fn add_materials<'a>(
+    model: &Model,
+    runs: &[(Range<usize>, &'a str)],
+    resources: &Resources,
+    imported: &mut Imported,
+) -> Result<BTreeMap<&'a str, MaterialId>> {
+    let library = Library::read(&model.libraries, resources, imported);
+    let used: BTreeMap<_, _> = runs.iter().map(|&(_, name)| (name, library.find(name))).collect();
+    let mut gallery = Gallery::new(resources);
+    gallery.preload(used.values().flatten().flat_map(|found| material::pictures(found)), imported);
+    let add = |(name, definition): (&'a str, Option<_>)| {
+        let material = match definition {
+            Some(definition) => material::convert(definition, &mut gallery, imported)?,
+            None => {
+                // Blender names its lack of a material.
+                if library.is_whole && !matches!(name, "" | "(null)" | "None") {
+                    imported.warn(format!("the material {} is not defined", text::quoted(name)));
+                }
+                polygons::plain_material(!model.colours.is_empty())
+            }
+        };
+        Ok((name, imported.scene.add_material(material)?))
+    };
+    used.into_iter().map(add).collect()
+}
+
+/// Gives normals to the corners that have none but are in a smoothing group.
+fn smooth(model: &mut Model, positions: &[Vec3]) {
+    let (mut shared, mut sums) = (HashMap::default(), Vec::<DVec3>::new());
+    for face in 0..model.faces.len() {
+        let (group, span) = (model.faces[face].smoothing_group, model.span(face));
+        let corners = &mut model.corners[span];
+        if group == 0 || corners.len() < 3 || corners.iter().all(|corner| corner[2] != ABSENT) {
+            continue;
+        }
+        let count = corners.len();
+        let at =
+            |corners: &[Corner], i: usize| positions[corners[i % count][0] as usize].as_dvec3();
+        let spoke = |i| at(corners, i) - at(corners, 0);
+        let normal: DVec3 = (1..count - 1).map(|i| spoke(i).cross(spoke(i + 1))).sum();
+        for i in 0..count {
+            if corners[i][2] != ABSENT {
+                continue;
+            }
+            let index = *shared.entry((corners[i][0], group)).or_insert(sums.len());
+            sums.resize(sums.len().max(index + 1), DVec3::ZERO);
+            // Weighing by angle makes the result independent of how faces are cut.
+            let [a, b] = [i + 1, i + count - 1].map(|other| at(corners, other) - at(corners, i));
+            sums[index] += normal.normalize_or_zero() * a.cross(b).length().atan2(a.dot(b));
+            corners[i][2] = (model.normals.len() + index) as u32;
+        }
+    }
+    model.normals.extend(sums.iter().map(|sum| sum.normalize_or_zero().as_vec3()));
+}
+
+fn part(
+    model: &Model,
+    positions: &[Vec3],
+    faces: Range<usize>,
+    material: MaterialId,
+) -> Result<Part> {
+    let mut part = Part::new(Vec::new(), Vec::new(), material);
+    let (mut numbers, mut vertices) = (HashMap::default(), Vec::<Corner>::new());
+    for face in faces {
+        let corners = &model.corners[model.span(face)];
+        let mut number_of = |corner: usize| {
+            *numbers.entry(corners[corner]).or_insert_with(|| {
+                vertices.push(corners[corner]);
+                vertices.len() as u32 - 1
+            })
+        };
+        let position = |corner: usize| positions[corners[corner][0] as usize];
+        polygons::triangulate(corners.len(), position, |triangle| {
+            part.triangles.push(triangle.map(&mut number_of))
+        })
+        .at(format_args!("face {}", face + 1))?;
+    }
+    part.positions = gather(&vertices, 0, positions);
+    part.colours = gather(&vertices, 0, &model.colours);
+    part.uvs[0] = gather(&vertices, 1, &model.uvs);
+    part.normals = gather(&vertices, 2, &model.normals);
+    Ok(part)
+}
+
+/// Empty if no vertex has a value. A normal of zero leaves its corner flat.
+fn gather<T: Copy + Default>(vertices: &[Corner], kind: usize, values: &[T]) -> Vec<T> {
+    let found = vertices.iter().map(|vertex| values.get(vertex[kind] as usize).copied());
+    if found.clone().all(|value| value.is_none()) {
+        return Vec::new();
+    }
+    found.map(Option::unwrap_or_default).collect()
+}

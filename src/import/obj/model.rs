@@ -1,0 +1,157 @@
+//! An OBJ file's vertices and faces, as it gives them.
+
+use glam::{DVec3, Vec2, Vec3, Vec4};
+
+use super::statements::{self, numbers, words};
+use crate::error::{Result, require};
+use crate::import::text::quoted;
+use crate::import::{Imported, invalid, limits, polygons};
+
+pub(super) const ABSENT: u32 = u32::MAX;
+const INDEXED: [&str; 3] = ["vertex", "texture coordinate", "normal"];
+
+/// Indices of a position, a texture coordinate and a normal. The last two may be `ABSENT`.
+pub(super) type Corner = [u32; 3];
+
+pub(super) struct Face {
+    /// Where its corners end.
+    pub end: u32,
+    /// 0 is flat.
+    pub smoothing_group: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Model {
+    pub positions: Vec<DVec3>,
+    /// Empty, or one a position.
+    pub colours: Vec<Vec4>,
+    pub uvs: Vec<Vec2>,
+    pub normals: Vec<Vec3>,
+    pub corners: Vec<Corner>,
+    pub faces: Vec<Face>,
+    /// Each run of faces with one material: its first face and the material's name.
+    pub runs: Vec<(usize, String)>,
+    pub libraries: Vec<String>,
+    smoothing_group: u32,
+    /// Of each kind, the highest index and its line. A face may come before its vertices.
+    highest: [Option<(u32, usize)>; 3],
+}
+
+impl Model {
+    pub fn read(text: &str, imported: &mut Imported) -> Result<Self> {
+        let mut model = Self { runs: vec![(0, String::new())], ..Self::default() };
+        let mut short_face_is_last = None;
+        statements::each(text, |line, keyword, rest| {
+            short_face_is_last = None;
+            if keyword != "f" {
+                return model.take(keyword, rest, imported);
+            }
+            if model.add_face(rest, line)? < 3 {
+                short_face_is_last = Some(line);
+                imported.warn("points and lines are not rendered".into());
+            }
+            Ok(())
+        })?;
+        if let Some(line) = short_face_is_last {
+            return Err(invalid(format!("line {line}: the file is cut off inside a face")));
+        }
+        model.check_indices(imported)?;
+        if !model.colours.is_empty() {
+            polygons::linearise(&mut model.colours);
+            model.colours.resize(model.positions.len(), Vec4::ONE);
+        }
+        Ok(model)
+    }
+
+    fn take(&mut self, keyword: &str, rest: &str, imported: &mut Imported) -> Result<()> {
+        match keyword {
+            "v" => {
+                let ([x, y, z, red, green, blue], count) = numbers(rest, 3)?;
+                if count == 6 {
+                    self.colours.resize(self.positions.len(), Vec4::ONE);
+                    self.colours.push(DVec3::new(red, green, blue).as_vec3().extend(1.0));
+                }
+                self.positions.push(polygons::position([x, y, z])?);
+                limits::VERTICES.check(self.positions.len())?;
+            }
+            "vt" => {
+                let ([u, v], _) = numbers(rest, 1)?;
+                self.uvs.push(Vec2::new(u as f32, 1.0 - v as f32));
+            }
+            "vn" => self.normals.push(DVec3::from(numbers(rest, 3)?.0).as_vec3()),
+            "s" => {
+                let group = words(rest).next().unwrap_or("off");
+                let is_on = group.eq_ignore_ascii_case("on");
+                self.smoothing_group = group.parse().unwrap_or(is_on.into());
+            }
+            "usemtl" => {
+                let name = statements::name(rest);
+                if self.runs.last().is_none_or(|(_, current)| *current != name) {
+                    self.runs.push((self.faces.len(), name));
+                }
+            }
+            "mtllib" => self.libraries.push(rest.into()),
+            "o" | "g" | "mg" | "vp" => {}
+            "p" | "l" => imported.warn("points and lines are not rendered".into()),
+            "cstype" | "deg" | "curv" | "curv2" | "surf" | "parm" | "trim" | "hole" | "end" => {
+                imported.warn("free-form curves and surfaces are not rendered".into())
+            }
+            _ => imported.warn(format!("the statement {} was ignored", quoted(keyword))),
+        }
+        Ok(())
+    }
+
+    /// Returns the number of corners.
+    fn add_face(&mut self, rest: &str, line: usize) -> Result<usize> {
+        let (start, known) = (self.corners.len(), self.counts());
+        for word in words(rest) {
+            let mut corner = [ABSENT; 3];
+            for (kind, digits) in word.split('/').take(3).enumerate() {
+                // Some exporters write 0 for what a corner lacks.
+                if kind > 0 && matches!(digits, "" | "0") {
+                    continue;
+                }
+                let given: i32 = digits
+                    .parse()
+                    .map_err(|_| invalid(format!("{} is not an index", quoted(word))))?;
+                let index = i64::from(given) + if given < 0 { known[kind] as i64 } else { -1 };
+                require!(index >= 0, "there is no {} {given}", INDEXED[kind]);
+                corner[kind] = index as u32;
+                if self.highest[kind].is_none_or(|(highest, _)| corner[kind] > highest) {
+                    self.highest[kind] = Some((corner[kind], line));
+                }
+            }
+            self.corners.push(corner);
+        }
+        limits::TRIANGLES.check(self.corners.len() / 3)?;
+        let (end, smoothing_group) = (self.corners.len() as u32, self.smoothing_group);
+        self.faces.push(Face { end, smoothing_group });
+        Ok(self.corners.len() - start)
+    }
+
+    fn counts(&self) -> [usize; 3] {
+        [self.positions.len(), self.uvs.len(), self.normals.len()]
+    }
+
+    fn check_indices(&mut self, imported: &mut Imported) -> Result<()> {
+        for (kind, count) in self.counts().into_iter().enumerate() {
+            let past_the_end = self.highest[kind].filter(|&(index, _)| index as usize >= count);
+            let Some((index, line)) = past_the_end else { continue };
+            let what = INDEXED[kind];
+            require!(
+                kind > 0 && count == 0,
+                "line {line}: there is no {what} {}: the file has {count}",
+                index + 1
+            );
+            imported.warn(format!("faces name a {what}, but the file has none"));
+            self.corners.iter_mut().for_each(|corner| corner[kind] = ABSENT);
+        }
+        Ok(())
+    }
+
+    /// Where a face's corners are.
+    pub fn span(&self, face: usize) -> std::ops::Range<usize> {
+        let start = face.checked_sub(1).map_or(0, |before| self.faces[before].end);
+        start as usize..self.faces[face].end as usize
+    }
+}

@@ -1,0 +1,261 @@
+//! Follows a file's directives: blocks, transforms and includes, and who reads the rest.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{DAffine3, DMat4, DVec3};
+
+use super::syntax::{Parameters, Parser};
+use super::view::{self, View};
+use super::world::World;
+use super::{DEFAULT_DEPTH, State, Workshop};
+use crate::error::{Result, require};
+use crate::import::text::{self, quoted};
+use crate::import::{At, Imported, files, invalid, limits};
+
+/// Files give huge depths to mean no limit.
+const MAX_DEPTH: u32 = 1024;
+
+pub(super) struct Reader<'a> {
+    workshop: Workshop<'a>,
+    world: World,
+    view: View,
+    state: State,
+    saved: Vec<State>,
+    systems: HashMap<String, DAffine3>,
+    includes: Includes,
+}
+
+#[derive(Default)]
+struct Includes {
+    open: Vec<String>,
+    seen: HashSet<String>,
+    count: u64,
+    repeated_bytes: u64,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(workshop: Workshop<'a>) -> Self {
+        let (world, view, state, saved, systems, includes) = Default::default();
+        Self { workshop, world, view, state, saved, systems, includes }
+    }
+
+    pub fn read(&mut self, text: &str) -> Result<()> {
+        let mut parser = Parser::new(text);
+        while parser.peek().is_some() {
+            let line = parser.line;
+            let directive = parser.word().at(format_args!("line {line}"))?;
+            self.follow(directive, &mut parser)
+                .at(format_args!("line {line}: {}", quoted(directive)))?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Imported> {
+        let Workshop { mut imported, sky, .. } = self.workshop;
+        if !self.saved.is_empty() {
+            imported.warn("a block has no end, so the file may be cut off".into());
+        }
+        let scene = &mut imported.scene;
+        self.world.finish(self.view.axes(), scene)?;
+        require!(scene.instances().len() > 0, "it has no shapes");
+        scene.set_environment(sky.environment())?;
+        if let Some(camera) = self.view.camera(imported.render.size).at("the camera")? {
+            scene.add_camera(camera).at("the camera")?;
+        }
+        Ok(imported)
+    }
+
+    fn follow(&mut self, directive: &str, parser: &mut Parser) -> Result<()> {
+        if let Some(transform) = self.transform_after(directive, parser)? {
+            if self.state.moves_end_only {
+                self.workshop.warn("moving shapes stay where the shutter opens".into());
+            } else {
+                self.state.transform = transform;
+            }
+            return Ok(());
+        }
+        match directive {
+            "AttributeBegin" | "TransformBegin" => self.save()?,
+            "AttributeEnd" => self.state = self.restored()?,
+            "TransformEnd" => self.state.transform = self.restored()?.transform,
+            "ObjectBegin" => {
+                self.world.begin_object(parser.string()?)?;
+                self.save()?
+            }
+            "ObjectEnd" => {
+                self.world.end_object(&mut self.workshop.imported.scene)?;
+                self.state = self.restored()?
+            }
+            "ObjectInstance" => self.world.place_object(parser.string()?, self.state.transform)?,
+            "WorldBegin" => {
+                (self.state.transform, self.state.moves_end_only) = (DAffine3::IDENTITY, false);
+                self.systems.insert("world".into(), DAffine3::IDENTITY);
+            }
+            "WorldEnd" => {}
+            "CoordinateSystem" => {
+                _ = self.systems.insert(parser.string()?.into(), self.state.transform)
+            }
+            "ActiveTransform" => self.state.moves_end_only = parser.word()? == "EndTime",
+            "TransformTimes" => _ = parser.numbers::<2>()?,
+            "ReverseOrientation" => self.state.is_reversed ^= true,
+            "NamedMaterial" => self.state.finish = self.workshop.named_finish(parser.string()?)?,
+            "MediumInterface" => self.choose_media(parser)?,
+            "Include" | "Import" => self.include(parser.string()?)?,
+            "Option" => _ = parser.parameters()?,
+            "Texture" => {
+                let (name, is_float) = (parser.string()?, parser.string()? == "float");
+                let (class, given) = (parser.string()?, parser.parameters()?);
+                let texture = self.workshop.texture(class, is_float, &given)?;
+                self.workshop.textures.insert(name.into(), texture);
+                self.report_unused(directive, &given);
+            }
+            "Accelerator" | "PixelFilter" | "Sampler" | "SurfaceIntegrator"
+            | "VolumeIntegrator" => {
+                parser.string()?;
+                parser.parameters()?;
+            }
+            "AreaLightSource" | "Attribute" | "Camera" | "ColorSpace" | "Film" | "Integrator"
+            | "LightSource" | "MakeNamedMaterial" | "MakeNamedMedium" | "Material" | "Shape" => {
+                let (name, given) = (parser.string()?, parser.parameters()?);
+                self.define(directive, name, &given)?;
+                self.report_unused(directive, &given);
+            }
+            _ => return Err(invalid("this is not a directive of pbrt")),
+        }
+        Ok(())
+    }
+
+    /// None if the directive is not a transform.
+    fn transform_after(
+        &mut self,
+        directive: &str,
+        parser: &mut Parser,
+    ) -> Result<Option<DAffine3>> {
+        let current = self.state.transform;
+        let matrix = |columns| DAffine3::from_mat4(DMat4::from_cols_array(&columns));
+        Ok(Some(match directive {
+            "Identity" => DAffine3::IDENTITY,
+            "Translate" => current * DAffine3::from_translation(parser.numbers()?.into()),
+            "Scale" => current * DAffine3::from_scale(parser.numbers()?.into()),
+            "Rotate" => {
+                let [degrees, axis @ ..] = parser.numbers::<4>()?;
+                let axis = DVec3::from(axis).try_normalize();
+                let turn = axis.map(|axis| DAffine3::from_axis_angle(axis, degrees.to_radians()));
+                current * turn.unwrap_or_default()
+            }
+            "LookAt" => {
+                let numbers @ [.., x, y, z] = parser.numbers::<9>()?;
+                if !self.systems.contains_key("camera") {
+                    self.view.z_is_up = z > x.abs().max(y.abs());
+                }
+                current * view::look_at(numbers)?
+            }
+            "Transform" => matrix(parser.numbers()?),
+            "ConcatTransform" => current * matrix(parser.numbers()?),
+            "CoordSysTransform" => {
+                let name = parser.string()?;
+                let unknown = || invalid(format!("there is no coordinate system {}", quoted(name)));
+                *self.systems.get(name).ok_or_else(unknown)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn define(&mut self, directive: &str, name: &str, given: &Parameters) -> Result<()> {
+        let (workshop, state) = (&mut self.workshop, &mut self.state);
+        match directive {
+            "Shape" => self.world.add_shape(name, given, state, workshop)?,
+            "LightSource" => workshop.add_light(name, given, self.view.axes() * state.transform)?,
+            "AreaLightSource" => {
+                let glow = workshop.glow(given)?;
+                state.glow = Some(workshop.glows.len());
+                workshop.glows.push(glow);
+            }
+            "Material" | "MakeNamedMaterial" => {
+                let is_named = directive != "Material";
+                let kind = if is_named { given.word("type") } else { Some(name) };
+                let kind = kind.ok_or_else(|| invalid("it has no type"))?;
+                let mut finish = workshop.material(kind, given)?;
+                finish.material.name = name.into();
+                match is_named {
+                    true => _ = workshop.finish_names.insert(name.into(), workshop.finishes.len()),
+                    false => state.finish = workshop.finishes.len(),
+                }
+                workshop.finishes.push(finish);
+            }
+            "MakeNamedMedium" => {
+                let medium = workshop.medium(given)?;
+                workshop.medium_names.insert(name.into(), workshop.media.len());
+                workshop.media.push(medium);
+            }
+            "Camera" => {
+                require!(state.transform.inverse().is_finite(), "its transform has no inverse");
+                self.view.read_camera(
+                    name,
+                    given,
+                    state.transform.inverse(),
+                    &mut workshop.imported,
+                );
+                self.systems.insert("camera".into(), state.transform.inverse());
+            }
+            "Film" => workshop.sensitivity = view::read_film(given, &mut workshop.imported)?,
+            "Integrator" => {
+                let depth = given.number_or("maxdepth", DEFAULT_DEPTH as f32) as u32;
+                workshop.imported.render.max_bounces = Some(depth.min(MAX_DEPTH));
+                given.unused().for_each(|name| given.dismiss(name));
+            }
+            "ColorSpace" if name != "srgb" => {
+                workshop.warn(format!("colours in {} are taken as sRGB", quoted(name)))
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn report_unused(&mut self, directive: &str, given: &Parameters) {
+        given.dismiss("nsamples|samples");
+        for name in given.unused() {
+            self.workshop
+                .warn(format!("the parameter {} of {directive} was ignored", quoted(name)));
+        }
+    }
+
+    fn choose_media(&mut self, parser: &mut Parser) -> Result<()> {
+        let inside = parser.string()?;
+        let outside = if parser.peek() == Some('"') { parser.string()? } else { inside };
+        if !outside.is_empty() {
+            self.workshop.warn("a medium fills only the shapes that have it inside".into());
+        }
+        self.state.medium = self.workshop.medium_names.get(inside).copied();
+        require!(
+            inside.is_empty() || self.state.medium.is_some(),
+            "there is no medium {}",
+            quoted(inside)
+        );
+        Ok(())
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.saved.push(self.state.clone());
+        limits::NESTED_BLOCKS.check(self.saved.len())
+    }
+
+    fn restored(&mut self) -> Result<State> {
+        self.saved.pop().ok_or_else(|| invalid("no block has begun"))
+    }
+
+    fn include(&mut self, path: &str) -> Result<()> {
+        let Includes { open, seen, count, repeated_bytes } = &mut self.includes;
+        require!(!open.iter().any(|name| name == path), "{} includes itself", quoted(path));
+        open.push(path.into());
+        limits::NESTED_INCLUDES.check(open.len())?;
+        limits::INCLUDES.spend(count, 1)?;
+        let bytes = files::fetch_unpacked(self.workshop.resources, path)?;
+        if !seen.insert(path.into()) {
+            limits::REPEATED_BYTES.spend(repeated_bytes, bytes.len())?;
+        }
+        self.read(&text::decode(&bytes)).at(path)?;
+        self.includes.open.pop();
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! Lines, words and numbers of the text formats.
+
+use std::borrow::Cow;
+
+use super::invalid;
+use crate::error::Result;
+
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The lines that are not blank, trimmed, with their numbers.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let ending = if text.contains('\n') { '\n' } else { '\r' };
+    (1..).zip(text.split(ending).map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// A line's first word, and the rest.
+pub(super) fn keyword(line: &str) -> (&str, &str) {
+    line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim()))
+}
+
+/// Any number, finite or not, as C libraries print it in any locale.
+pub(super) fn number(word: &str) -> Result<f64> {
+    word.parse().or_else(|_| {
+        // Microsoft's spellings: 1.#INF, -1.#IND and -nan(ind).
+        if word.contains(".#") || word.contains("nan(") {
+            return Ok(f64::NAN);
+        }
+        let with_point = word.replacen(',', ".", 1);
+        with_point.parse().map_err(|_| invalid(format!("{} is not a number", quoted(word))))
+    })
+}
+
+/// A word from a file, short enough for a message.
+pub(super) fn quoted(word: &str) -> String {
+    match word.char_indices().nth(60) {
+        Some((end, _)) => format!("'{}...'", &word[..end]),
+        None => format!("'{word}'"),
+    }
+}
