@@ -58,7 +58,7 @@ impl Gpu {
             binding,
             visibility: match kind {
                 // The rasteriser reads the scene and the camera.
-                Binding::Uniform | Binding::Read => {
+                Binding::Uniform | Binding::Read | Binding::Integers => {
                     wgpu::ShaderStages::COMPUTE | wgpu::ShaderStages::VERTEX
                 }
                 _ => wgpu::ShaderStages::COMPUTE,

@@ -117,7 +117,10 @@ pub fn from_bytes(
         "ply" => ply::import(bytes, resources, options),
         "stl" => stl::import(bytes, options),
         "toml" => scene_file::import(bytes, resources, options),
-        _ => Err(invalid("this is not a known kind of scene file; rayfront reads .glb and .gltf")),
+        _ => Err(invalid(format!(
+            "this is not a known kind of scene file; rayfront reads .{}",
+            EXTENSIONS.join(", .")
+        ))),
     });
     parsed.map_err(|error| in_file(name, error))
 }

@@ -23,6 +23,9 @@ constants! {
     /// In place of an instance: the driver ended traversal early, as Mesa 22's lavapipe does.
     CUT_SHORT = u32::MAX - 1;
 
+    /// The rows across the texture in which a table goes on past its binding.
+    OVERFLOW_WIDTH = 4096;
+
     MATERIAL_MASK = 1;
     MATERIAL_BLEND = 2;
     MATERIAL_SINGLE_SIDED = 4;

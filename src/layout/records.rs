@@ -18,7 +18,7 @@ pub(crate) struct Record {
     pub name: &'static str,
     pub size: usize,
     pub fields: &'static [Field],
-    /// The `array<vec4u>` that holds it, or nothing for a uniform.
+    /// The table that holds it, or nothing for a uniform.
     table: &'static str,
 }
 
@@ -130,7 +130,7 @@ records! {
         also_unused: u32,
     }
 
-    /// One part of one instance.
+    /// One part of a mesh, or of one instance of it if that is a light.
     Part in "tables" {
         material: u32,
         attributes: u32,
@@ -318,7 +318,7 @@ impl Record {
         let (snake, rows) = (snake_case(name), self.size / size_of::<Row>());
         let mut text = format!("fn read_{snake}(at: u32) -> {name} {{ ");
         for row in 0..rows {
-            let _ = write!(text, "let row{row} = {}[at + {row}u]; ", self.table);
+            let _ = write!(text, "let row{row} = {}_row(at + {row}u); ", self.table);
         }
         let _ = write!(text, "return {name}(");
         for Field { offset, kind: (kind, words), .. } in self.fields {

@@ -33,6 +33,12 @@ macro_rules! variant {
 
 variant! {
     switches {
+        /// Whether each table is larger than a storage binding.
+        nodes_overflow,
+        triangles_overflow,
+        attributes_overflow,
+        tables_overflow,
+
         has_shapes,
         has_vertex_normals,
         has_tangents,

@@ -1,6 +1,8 @@
 //! Packs bitmaps and their mip levels into two texture arrays, one sRGB and one linear.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
@@ -14,6 +16,8 @@ use crate::scene::{Bitmap, BitmapId, Scene, TextureSlot};
 const MAX_PAGE: u32 = 16384;
 /// WebGPU's default limit.
 const MAX_LAYERS: u32 = 256;
+/// The largest texture side that WebGPU promises.
+const DEFAULT_PAGE: u32 = 8192;
 
 /// All that [`Atlases`] depend on: the bitmaps, and whether each is used as sRGB, as data or both.
 #[derive(Clone, Default, PartialEq)]
@@ -37,26 +41,46 @@ impl Atlases {
         Recipe { revision: scene.revisions.bitmaps, uses }
     }
 
-    /// `limit` is the device's largest texture side.
+    /// `limit` is the device's largest texture side. The largest bitmaps are halved until all fit.
     pub fn new(scene: &Scene, recipe: Recipe, limit: u32) -> Result<Self> {
         let page = limit.min(MAX_PAGE);
-        let mut warnings = Vec::new();
-        let mut atlas = |srgb: bool| {
-            let ids: Vec<_> =
-                recipe.uses.iter().filter(|used| used.1 == srgb).map(|used| used.0).collect();
-            let chains: Vec<_> =
-                ids.par_iter().map(|&id| mip_chain(scene.bitmap(id), srgb, page - 2)).collect();
-            for (id, chain) in ids.iter().zip(&chains) {
-                let ([width, height], [w, h]) = (scene.bitmap(*id).size(), chain[0].size);
-                if [width, height] != [w, h] {
-                    let index = id.index();
-                    warnings.push(format!("image {index} was reduced from {width}x{height} to {w}x{h} to fit the device"));
-                }
-            }
-            Atlas::new(&ids, chains, page)
+        // No API tells how much memory is free. Vulkan promises 2 GiB for one image.
+        let most_bytes: u64 =
+            if page > DEFAULT_PAGE && usize::BITS > 32 { 1 << 31 } else { 1 << 29 };
+        let ids = [true, false].map(|srgb| -> Vec<_> {
+            recipe.uses.iter().filter(|used| used.1 == srgb).map(|used| used.0).collect()
+        });
+        let size_at = |id: BitmapId, longest| fitted(scene.bitmap(id).size(), longest, page);
+        let all_fit = |&longest: &u32| {
+            ids.iter().all(|ids| {
+                let rooms: Vec<_> =
+                    ids.iter().flat_map(|&id| rectangles_for(size_at(id, longest))).collect();
+                let size = shelve(&rooms, page).0;
+                size[2] <= MAX_LAYERS
+                    && 4 * size.map(u64::from).iter().product::<u64>() <= most_bytes
+            })
         };
-        let (srgb, linear) = (atlas(true)?, atlas(false)?);
-        Ok(Self { recipe, srgb, linear, warnings })
+        let longest =
+            (0..=page.ilog2()).map(|halvings| page >> halvings).find(all_fit).ok_or_else(|| {
+                Error::Limit(format!(
+                    "{} textures are more than the device can hold",
+                    recipe.uses.len()
+                ))
+            })?;
+
+        let [srgb, linear] = [(&ids[0], true), (&ids[1], false)].map(|(ids, srgb)| {
+            let chain = |&id: &BitmapId| mip_chain(scene.bitmap(id), srgb, size_at(id, longest));
+            Atlas::new(ids, ids.par_iter().map(chain).collect(), page)
+        });
+        let sizes =
+            ids.iter().flatten().map(|&id| (id, scene.bitmap(id).size(), size_at(id, longest)));
+        let reduced: BTreeSet<_> = sizes.filter(|(_, full, kept)| full != kept).collect();
+        let warning = reduced.first().map(|(id, [width, height], [w, h])| {
+            let (index, others) = (id.index(), reduced.len() - 1);
+            let rest = if others > 0 { format!(", and {others} more likewise") } else { String::new() };
+            format!("image {index} was scaled down from {width}x{height} to {w}x{h} to fit the device{rest}")
+        });
+        Ok(Self { recipe, srgb, linear, warnings: warning.into_iter().collect() })
     }
 
     pub fn place_of(&self, bitmap: BitmapId, slot: TextureSlot) -> Option<layout::Texture> {
@@ -82,14 +106,10 @@ pub(crate) struct Atlas {
 }
 
 impl Atlas {
-    fn new(ids: &[BitmapId], chains: Vec<Vec<Level>>, page: u32) -> Result<Self> {
-        let rectangles: Vec<_> = chains.iter().flat_map(|chain| rectangles_for(chain)).collect();
+    fn new(ids: &[BitmapId], chains: Vec<Vec<Level>>, page: u32) -> Self {
+        let rectangles: Vec<_> =
+            chains.iter().flat_map(|chain| rectangles_for(chain[0].size)).collect();
         let (size, corners) = shelve(&rectangles, page);
-        if size[2] > MAX_LAYERS {
-            return Err(Error::Limit(format!(
-                "the textures need more than {MAX_LAYERS} pages of {page}x{page}"
-            )));
-        }
         let mut atlas = Self { size, ..Self::default() };
         let halves = |low: u32, high: u32| low | high << 16;
         for ((&id, chain), corners) in ids.iter().zip(chains).zip(corners.chunks(2)) {
@@ -110,7 +130,7 @@ impl Atlas {
                 _ => level.bordered([mip_x, mip_y + rows_above(height, index), mip_layer]),
             }));
         }
-        Ok(atlas)
+        atlas
     }
 
     pub fn texel_size(&self) -> Vec2 {
@@ -124,9 +144,23 @@ fn rows_above(full_height: u32, level: u32) -> u32 {
 }
 
 /// The room for level 0, and for the column of the others.
-fn rectangles_for(chain: &[Level]) -> [[u32; 2]; 2] {
-    let [width, height] = chain[0].size;
-    [[width + 2, height + 2], [(width / 2).max(1) + 2, rows_above(height, chain.len() as u32)]]
+fn rectangles_for([width, height]: [u32; 2]) -> [[u32; 2]; 2] {
+    let levels = width.max(height).ilog2() + 1;
+    [[width + 2, height + 2], [(width / 2).max(1) + 2, rows_above(height, levels)]]
+}
+
+fn half(size: [u32; 2]) -> [u32; 2] {
+    size.map(|side| (side / 2).max(1))
+}
+
+/// Halves a size until no side is above `longest`, and its rectangles fit on a page.
+fn fitted(mut size: [u32; 2], longest: u32, page: u32) -> [u32; 2] {
+    while size[0].max(size[1]) > longest
+        || rectangles_for(size).as_flattened().iter().any(|&side| side > page)
+    {
+        size = half(size);
+    }
+    size
 }
 
 /// Places rectangles on shelves, tallest first. Returns the size used and each one's corner.
@@ -154,32 +188,35 @@ fn shelve(rectangles: &[[u32; 2]], page: u32) -> ([u32; 3], Vec<[u32; 3]>) {
     (used, corners)
 }
 
-struct Level {
+struct Level<'a> {
     size: [u32; 2],
-    pixels: Vec<[u8; 4]>,
+    pixels: Cow<'a, [[u8; 4]]>,
 }
 
-/// The levels down to one texel, less any at the start that would not fit with their column.
-fn mip_chain(bitmap: &Bitmap, srgb: bool, longest_side: u32) -> Vec<Level> {
-    let mut chain = vec![Level { size: bitmap.size(), pixels: bitmap.pixels().to_vec() }];
-    while let Some(last) = chain.last().filter(|level| level.size != [1, 1]) {
-        chain.push(last.halved(srgb));
-    }
-    while rectangles_for(&chain).as_flattened().iter().any(|&side| side > longest_side + 2) {
-        chain.remove(0);
-    }
-    chain
+/// The levels from `first_size` down to one texel.
+fn mip_chain(bitmap: &Bitmap, srgb: bool, first_size: [u32; 2]) -> Vec<Level<'_>> {
+    let whole = Level { size: bitmap.size(), pixels: bitmap.pixels().into() };
+    let levels =
+        std::iter::successors(Some(whole), |last| (last.size != [1, 1]).then(|| last.halved(srgb)));
+    levels.skip_while(|level| level.size != first_size).collect()
 }
 
-impl Level {
+impl Level<'_> {
     /// Averages colour in linear light, so that a fine pattern keeps its brightness.
     fn halved(&self, srgb: bool) -> Self {
+        const STEPS: f32 = 65535.0;
+        static TO_SRGB: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            (0..=STEPS as u32).map(|step| to_byte(linear_to_srgb(step as f32 / STEPS))).collect()
+        });
         let unit = |byte: usize| byte as f32 / 255.0;
         let decode: [f32; 256] =
             std::array::from_fn(|b| if srgb { srgb_to_linear(unit(b)) } else { unit(b) });
-        let encode = |value: f32| to_byte(if srgb { linear_to_srgb(value) } else { value });
+        let to_srgb = &TO_SRGB[..];
+        let encode = |value: f32| {
+            if srgb { to_srgb[(value * STEPS + 0.5) as usize] } else { to_byte(value) }
+        };
         let [from_width, from_height] = self.size.map(|side| side as usize);
-        let size = self.size.map(|side| (side / 2).max(1));
+        let size = half(self.size);
         let [width, height] = size.map(|side| side as usize);
         let pixel = |index: usize| {
             let (x, y) = (index % width, index / width);
@@ -219,12 +256,14 @@ mod tests {
     fn tiles_never_overlap_or_leave_the_page() {
         let mut random = fastrand::Rng::with_seed(3);
         let ids: Vec<_> = (0..60).map(BitmapId).collect();
-        let chains = ids.iter().map(|_| {
+        let bitmaps = ids.iter().map(|_| {
             let size = [random.u32(1..300), random.u32(1..300)];
-            let bitmap = Bitmap::new(size, vec![[0; 4]; (size[0] * size[1]) as usize]).unwrap();
-            mip_chain(&bitmap, true, 254)
+            Bitmap::new(size, vec![[0; 4]; (size[0] * size[1]) as usize]).unwrap()
         });
-        let atlas = Atlas::new(&ids, chains.collect(), 256).unwrap();
+        let bitmaps: Vec<_> = bitmaps.collect();
+        let chains =
+            bitmaps.iter().map(|bitmap| mip_chain(bitmap, true, fitted(bitmap.size(), 256, 256)));
+        let atlas = Atlas::new(&ids, chains.collect(), 256);
         assert!(atlas.size[0] <= 256 && atlas.size[1] <= 256 && atlas.size[2] > 1);
         let mut taken = BTreeSet::new();
         for Tile { corner: [x, y, layer], size: [width, height], .. } in atlas.tiles {
@@ -240,7 +279,7 @@ mod tests {
     #[test]
     fn colour_is_averaged_in_linear_light() {
         let bitmap = Bitmap::new([2, 1], vec![[0; 4], [255; 4]]).unwrap();
-        assert_eq!(mip_chain(&bitmap, true, 64)[1].pixels, [[188, 188, 188, 128]]);
-        assert_eq!(mip_chain(&bitmap, false, 64)[1].pixels, [[128; 4]]);
+        assert_eq!(mip_chain(&bitmap, true, [2, 1])[1].pixels[..], [[188, 188, 188, 128]]);
+        assert_eq!(mip_chain(&bitmap, false, [2, 1])[1].pixels[..], [[128; 4]]);
     }
 }

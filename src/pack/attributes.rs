@@ -72,12 +72,12 @@ impl Vertices {
         start
     }
 
-    /// Returns where the first triangle's three vertex offsets are.
-    pub fn append_to(&self, table: &mut Vec<u32>) -> u32 {
-        let first_word = table.len() as u32;
-        table.extend(&self.words);
-        let first_corner = table.len() as u32;
-        table.extend(self.corners.iter().map(|start| start.wrapping_add(first_word)));
+    /// `table` is stored from `start`. Returns where the first triangle's three vertex offsets are.
+    pub fn append_to(self, table: &mut Vec<u32>, start: usize) -> u32 {
+        let first_word = (start + table.len()) as u32;
+        table.extend(self.words);
+        let first_corner = (start + table.len()) as u32;
+        table.extend(self.corners.iter().map(|offset| offset.wrapping_add(first_word)));
         first_corner
     }
 }

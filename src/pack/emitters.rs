@@ -21,6 +21,19 @@ pub(super) struct EmissivePart {
     pub pieces: Vec<(u32, Option<Cluster>)>,
 }
 
+/// The triangles and shapes that emit, counting every instance's.
+pub(super) fn count(scene: &Scene) -> u64 {
+    let emits = |material| scene.material(material).emits();
+    let emitting = |part: &Part| if emits(part.material) { part.triangles.len() as u64 } else { 0 };
+    let by_mesh: Vec<u64> =
+        scene.meshes().map(|(_, mesh)| mesh.parts().iter().map(emitting).sum()).collect();
+    let of_instance = |geometry| match geometry {
+        Geometry::Mesh(mesh) => by_mesh[mesh.index()],
+        Geometry::Shape(_, material) => emits(material).into(),
+    };
+    scene.instances().map(|(_, instance)| of_instance(instance.geometry)).sum()
+}
+
 pub(super) fn emissive_parts(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Vec<EmissivePart> {
     let mut found = Vec::new();
     // What depends on the mesh alone is shared by its instances.
@@ -45,16 +58,14 @@ pub(super) fn emissive_parts(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
                     let two_sided = material.double_sided
                         && !(survey.is_solid && size < 0.5 * f64::from(top.diameter));
                     let slots = &packed.slots[packed.parts[index].first_primitive as usize..];
-                    let piece = |(&slot, &radiance): (&u32, &f32)| {
-                        let stored = (slot != NONE).then(|| meshes.triangles[slot as usize]);
+                    let piece = |(triangle, (&slot, &radiance)): (usize, (&u32, &f32))| {
+                        let corners = (slot != NONE).then(|| packed.corners(index, triangle));
                         (
                             slot,
-                            stored.map(|t| {
-                                triangle_cluster([t.a, t.b, t.c], &transform, radiance, two_sided)
-                            }),
+                            corners.map(|c| triangle_cluster(c, &transform, radiance, two_sided)),
                         )
                     };
-                    slots.iter().zip(&survey.radiances).map(piece).collect()
+                    slots.iter().zip(&survey.radiances).enumerate().map(piece).collect()
                 }
                 (Geometry::Shape(shape, _), _) => {
                     vec![(0, shape_cluster(shape, &transform, material))]

@@ -14,6 +14,8 @@ use crate::scene::{InstanceId, Light, LightKind, Scene};
 
 /// Every shading point weighs every directional light.
 const MAX_SUNS: usize = 64;
+/// Each instance of an emissive triangle is a light of its own.
+const MAX_EMITTERS: u64 = 1 << 24;
 
 #[derive(Default)]
 pub(crate) struct Lights {
@@ -36,6 +38,12 @@ impl Lights {
         if suns.len() > MAX_SUNS {
             return Err(Error::Limit(format!(
                 "at most {MAX_SUNS} directional lights are supported"
+            )));
+        }
+        let count = emitters::count(scene);
+        if count > MAX_EMITTERS {
+            return Err(Error::Limit(format!(
+                "{count} placed emissive triangles are past the limit of {MAX_EMITTERS}"
             )));
         }
         let mut lights = Self { sun_count: suns.len() as u32, ..Self::default() };

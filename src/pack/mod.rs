@@ -41,19 +41,32 @@ impl Tables {
         let Prebuilt { meshes, top, atlases, materials, lights, .. } = built;
         let (mut instances, mut parts) = (top.instances.clone(), Vec::new());
         let mut flags = Vec::with_capacity(instances.len());
+        // Instances of a mesh share its parts' records, unless they are lights.
+        let mut shared = vec![None; scene.meshes().len()];
         for (id, instance) in scene.instances() {
-            let first_part = parts.len();
-            let packed = meshes.of(id, instance).map(|mesh| &mesh.parts);
-            for (index, material) in scene.materials_of(instance).into_iter().enumerate() {
-                parts.push(layout::Part {
-                    material: material.0,
-                    first_emitter: lights.first_emitter(id, index).unwrap_or(NONE),
-                    ..packed.map_or_else(Default::default, |parts| parts[index])
-                });
-            }
-            instances[id.index()].first_part = first_part as u32;
-            let flags_of = |part: &layout::Part| materials.records[part.material as usize].flags;
-            flags.push(parts[first_part..].iter().map(flags_of).fold(0, |all, flags| all | flags));
+            let packed = meshes.of(id, instance);
+            let sharing = match instance.geometry {
+                Geometry::Mesh(mesh) if packed.is_some_and(|p| !p.flattened) => {
+                    &mut shared[mesh.index()]
+                }
+                _ => &mut None,
+            };
+            let (first_part, joined_flags) = sharing.unwrap_or_else(|| {
+                let (first_part, mut joined_flags, mut emits) = (parts.len() as u32, 0, false);
+                for (index, material) in scene.materials_of(instance).into_iter().enumerate() {
+                    joined_flags |= materials.records[material.index()].flags;
+                    emits |= scene.material(material).emits();
+                    parts.push(layout::Part {
+                        material: material.0,
+                        first_emitter: lights.first_emitter(id, index).unwrap_or(NONE),
+                        ..packed.map_or_else(Default::default, |packed| packed.parts[index])
+                    });
+                }
+                *sharing = (!emits).then_some((first_part, joined_flags));
+                (first_part, joined_flags)
+            });
+            instances[id.index()].first_part = first_part;
+            flags.push(joined_flags);
         }
         let with_flags =
             |p: &layout::Placement| layout::Placement { flags: flags[p.instance as usize], ..*p };

@@ -19,6 +19,7 @@ pub(crate) enum Detail {
 /// What the device does not have yet. The materials are always sent.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Fresh {
+    /// Whether they were built anew. A refit leaves only patches.
     pub meshes: bool,
     pub top: bool,
     pub atlases: bool,
@@ -81,8 +82,10 @@ impl Prebuilt {
         };
 
         let recipe = Meshes::recipe(scene, full);
-        let meshes = meshes.filter(|meshes| meshes.recipe == recipe);
-        let top = top.filter(|_| meshes.is_some() && before.instances == now.instances);
+        let same_meshes = meshes.as_ref().is_some_and(|meshes| meshes.recipe == recipe);
+        let meshes =
+            if same_meshes { meshes } else { meshes.and_then(|m| m.refitted(scene, &recipe)) };
+        let top = top.filter(|_| same_meshes && before.instances == now.instances);
         let same_top = top.is_some();
         fresh.meshes |= meshes.is_none();
         fresh.top |= top.is_none();

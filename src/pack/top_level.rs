@@ -44,7 +44,7 @@ impl TopLevel {
                 _ => instance.transform,
             };
             let transform =
-                space.entering() * placing * mesh.map_or(DAffine3::IDENTITY, |m| m.unpacking);
+                space.entering() * placing * mesh.map_or(DAffine3::IDENTITY, |m| m.unpacking());
             let record = instance_record(&transform, instance.geometry);
             let visible =
                 record.inverse_determinant.is_normal() && mesh.is_none_or(|m| m.root != NONE);

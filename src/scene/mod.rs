@@ -298,6 +298,10 @@ impl Scene {
         &self.meshes[id.index()]
     }
 
+    pub(crate) fn shared_meshes(&self) -> &[Arc<Mesh>] {
+        &self.meshes
+    }
+
     pub(crate) fn bitmap(&self, id: BitmapId) -> &Bitmap {
         &self.bitmaps[id.index()]
     }

@@ -2,23 +2,32 @@
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
-use super::{Camera, Instance, InstanceId, Light, LightId, Scene, known};
+use super::{Camera, Instance, InstanceId, Light, LightId, Mesh, MeshId, Scene, known};
 use crate::error::Result;
 
 impl Scene {
-    pub(crate) fn move_instance(&mut self, id: InstanceId, transform: DAffine3) -> Result<()> {
-        known("instance", id.index(), &self.instances)?;
-        self.set_instance(id, Instance { transform, ..self.instances[id.index()].clone() })
+    pub(crate) fn reshape_mesh(&mut self, index: usize, mut shape: Mesh) -> Result<()> {
+        known("mesh", index, &self.meshes)?;
+        let parts = self.meshes[index].parts();
+        shape.materials_mut().zip(parts).for_each(|(material, part)| *material = part.material);
+        self.set_mesh(MeshId(index as u32), shape)
+    }
+
+    pub(crate) fn move_instance(&mut self, index: usize, transform: DAffine3) -> Result<()> {
+        known("instance", index, &self.instances)?;
+        let moved = Instance { transform, ..self.instances[index].clone() };
+        self.set_instance(InstanceId(index as u32), moved)
     }
 
     pub(crate) fn move_light(
         &mut self,
-        id: LightId,
+        index: usize,
         position: DVec3,
         direction: Vec3,
     ) -> Result<()> {
-        known("light", id.index(), &self.lights)?;
-        self.set_light(id, Light { position, direction, ..self.lights[id.index()].clone() })
+        known("light", index, &self.lights)?;
+        let moved = Light { position, direction, ..self.lights[index].clone() };
+        self.set_light(LightId(index as u32), moved)
     }
 
     pub(crate) fn move_camera(

@@ -5,6 +5,7 @@ mod architecture;
 mod cameras;
 mod chi_square;
 mod harness;
+mod large_scenes;
 mod lights;
 mod materials;
 mod media;

@@ -235,20 +235,3 @@ fn a_lost_device_is_an_error_and_not_a_black_image() {
     let outcome = block_on(renderer.render(&scene, &shot.camera, &shot.settings, &shot.goal, lose));
     assert!(matches!(outcome, Err(Error::Device(_))), "{outcome:?}");
 }
-
-#[test]
-fn a_scene_past_the_binding_limit_names_it_and_the_renderer_recovers() {
-    let small =
-        gpu_with(wgpu::Limits { max_storage_buffer_binding_size: 1 << 20, ..Default::default() });
-    let mut renderer = Renderer::new(&small).unwrap();
-    let dense = Scene::new().with_part(ball(100), grey(0.5), DAffine3::IDENTITY);
-    let error = Shot::front().on(&mut renderer, &dense).unwrap_err();
-    assert!(
-        matches!(&error, Error::Limit(text) if text.contains("max_storage_buffer_binding_size")),
-        "{error}"
-    );
-    assert_eq!(
-        Shot::front().on(&mut renderer, &Scene::new().with_sky(1.0)).unwrap().mean(),
-        Vec3::ONE
-    );
-}

@@ -6,6 +6,7 @@ use wgpu::TextureFormat;
 use super::{PRIMARY, Pool};
 use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Stopwatch};
+use crate::layout::Variant;
 use crate::pack::Draw;
 
 /// One more than the instance, the triangle's slot, and two barycentrics.
@@ -115,7 +116,10 @@ impl Raster {
 }
 
 fn pipeline(gpu: &Gpu, layout: &wgpu::PipelineLayout) -> wgpu::RenderPipeline {
-    let shader = Shader::pass("rasterise", Vec::new());
+    // One pipeline serves every scene.
+    let any_size =
+        Variant { triangles_overflow: true, tables_overflow: true, ..Variant::default() };
+    let shader = Shader::pass("rasterise", any_size.declarations());
     let label = Some(shader.name.as_str());
     let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
     let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });

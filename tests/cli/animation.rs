@@ -161,3 +161,48 @@ fn a_broken_clip_costs_only_the_motion_and_a_broken_skin_is_refused() {
     document["skins"][0]["joints"] = json!([1]);
     assert_refused([(open("a.gltf", document.to_string()), "nodes[0]: there is no joint 1")]);
 }
+
+const TINY: &str = "--size 12x12 --spp 1 --max-bounces 1 --denoise off --env 1,1,1";
+
+#[test]
+fn frames_are_numbered_and_match_stills_at_their_times() {
+    let folder = Folder::new();
+    folder.write("a.gltf", puppet().to_string());
+    let render = format!("render a.gltf {TINY} --look-from 3,1,9 --look-at 0,1,0");
+    folder.succeeds(&format!("{render} -o f.exr --at 1 --frames all --fps 1"));
+    folder.succeeds(&format!("{render} -o still.exr --at 2"));
+    assert_eq!(folder.radiance("f_0002.exr"), folder.radiance("still.exr"));
+    assert_ne!(folder.radiance("f_0003.exr"), folder.radiance("still.exr"));
+    assert!(!folder.path("f_0004.exr").exists() && !folder.path("f.exr").exists());
+
+    std::fs::create_dir(folder.path("g-02.png")).unwrap();
+    folder.fails(&format!("{render} -o g-##.png --frames 2"), 1, &["cannot write g-02.png"]);
+    assert!(!folder.path("g-01.png").exists());
+    folder.fails(&format!("{render} -o f.png --fps 30"), 2, &["--frames"]);
+    folder.fails(&format!("{render} -o f.png --animation jump"), 1, &["'translation', 'weights'"]);
+}
+
+#[test]
+fn a_turntable_circles_the_model_and_keeps_it_in_view() {
+    let folder = Folder::new();
+    // A tall red face towards +Z, and a blue one behind it.
+    let face = |z, colour| {
+        SQUARE_OBJ.replace(" 0\n", &format!(" {z} {colour}\n")).replace("1 2 3 4", "-4 -3 -2 -1")
+    };
+    folder.write("a.obj", face(0.01, "1 0 0") + &face(0.0, "0 0 1"));
+    folder.succeeds(&format!("render a.obj {TINY} -o t#.exr --turntable --frames 2"));
+    let [front, back] = ["t1.exr", "t2.exr"].map(|name| folder.radiance(name));
+    let tint = |pixels: &[Vec3]| pixels.iter().map(|pixel| pixel.x - pixel.z).sum::<f32>();
+    assert!(tint(&front) > 20.0 && tint(&back) < -20.0, "{} {}", tint(&front), tint(&back));
+    assert!([front[0], back[11], back[143]] == [Vec3::ONE; 3]);
+}
+
+#[test]
+fn models_in_a_scene_file_keep_their_motion() {
+    let text =
+        "version = 1\n[[model]]\nfile = 'a.obj'\n[[model]]\nfile = 'a.gltf'\nposition = [0, 10, 0]";
+    let files = [("a.obj", SQUARE_OBJ.into()), ("a.gltf", puppet().to_string().into())];
+    let scene = posed(&open_with("a.toml", text, &files).unwrap(), 3.0);
+    assert_eq!([scene.bounds().min.y, scene.bounds().max.y], [-1.0, 13.0]);
+    assert_eq!(scene.meshes().nth(1).unwrap().1.parts()[0].material.index(), 1);
+}

@@ -229,7 +229,7 @@ fn broken_models_name_the_place_and_the_cause() {
         (ply("end_header", ""), "cut off before end_header"),
         (cut("a.ply", &binary_ply(false), 2), "face 0: the file is cut off"),
         (cut("a.stl", &binary_stl(), 2), "a.stl: the header counts 2 facets"),
-        (cut("a.stl", TWO_SOLIDS_STL.as_bytes(), 30), "cut off"),
+        (cut("a.stl", TWO_SOLIDS_STL.as_bytes(), 28), "cut off"),
         (open("a.stl", TWO_SOLIDS_STL.replace("1 1 0", "1 nan 0")), "line 6: the position"),
         (open("a.stl", "version https://git-lfs.github.com/spec/v1\n"), "Git LFS"),
         (open("a.fbx", "x"), ".obj"),

@@ -16,7 +16,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u3
     let slot = vertex / 3u;
     let which = vertex % 3u;
     // Each of a triangle's rows starts with a corner.
-    let local = bitcast<vec3f>(triangles[slot * TRIANGLE_ROWS + which].xyz);
+    let local = bitcast<vec3f>(triangles_row(slot * TRIANGLE_ROWS + which).xyz);
     let placed = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis) * local + instance.position;
     let seen = (placed - batch.position) * mat3x3f(batch.right, -batch.up, -batch.back);
 

@@ -30,13 +30,13 @@ fn bytes_of(word: u32) -> vec4u {
 }
 
 fn cross_node(index: u32, origin: vec3f, slabs: Slabs, t_min: f32, t_max: f32) -> NodeHits {
-    let head = nodes[index * 5u];
-    let links = nodes[index * 5u + 1u];
+    let head = nodes_row(index * 5u);
+    let links = nodes_row(index * 5u + 1u);
     let negative = slabs.reciprocal < vec3f(0.0);
     // Each row holds four words: low planes, then high planes. Put the near ones first.
-    let x = nodes[index * 5u + 2u];
-    let y = nodes[index * 5u + 3u];
-    let z = nodes[index * 5u + 4u];
+    let x = nodes_row(index * 5u + 2u);
+    let y = nodes_row(index * 5u + 3u);
+    let z = nodes_row(index * 5u + 4u);
     let px = select(x, x.zwxy, negative.x);
     let py = select(y, y.zwxy, negative.y);
     let pz = select(z, z.zwxy, negative.z);

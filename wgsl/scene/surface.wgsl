@@ -50,7 +50,7 @@ fn abs_matrix(m: mat3x3f) -> mat3x3f {
 }
 
 fn pair_at(at: u32) -> vec2f {
-    return bitcast<vec2f>(vec2u(attributes[at], attributes[at + 1u]));
+    return bitcast<vec2f>(vec2u(attribute_word(at), attribute_word(at + 1u)));
 }
 
 // A vertex holds only the attributes in `present`, in the order read here.
@@ -58,15 +58,15 @@ fn corner_at(start: u32, present: u32) -> Corner {
     var corner = Corner(vec3f(0.0), vec4f(0.0), Coordinates(vec2f(0.0), vec2f(0.0), vec4f(1.0)));
     var at = start;
     if HAS_VERTEX_NORMALS && (present & VERTEX_NORMAL) != 0u {
-        corner.normal = unpack_direction(attributes[at]);
+        corner.normal = unpack_direction(attribute_word(at));
         at += 1u;
     }
     if HAS_TANGENTS && (present & VERTEX_TANGENT) != 0u {
-        corner.tangent = vec4f(unpack_direction(attributes[at]), select(1.0, -1.0, (attributes[at] & 1u) != 0u));
+        corner.tangent = vec4f(unpack_direction(attribute_word(at)), select(1.0, -1.0, (attribute_word(at) & 1u) != 0u));
         at += 1u;
     }
     if HAS_VERTEX_COLOURS && (present & VERTEX_COLOUR) != 0u {
-        corner.coordinates.colour = vec4f(unpack2x16unorm(attributes[at]), unpack2x16unorm(attributes[at + 1u]));
+        corner.coordinates.colour = vec4f(unpack2x16unorm(attribute_word(at)), unpack2x16unorm(attribute_word(at + 1u)));
         at += 2u;
     }
     if USED_SLOTS != 0u && (present & VERTEX_UV0) != 0u {
@@ -136,9 +136,9 @@ fn triangle_surface(instance: Instance, triangle: Triangle, hit_uv: vec2f) -> Su
 }
 
 fn interpolate(surface: ptr<function, Surface>, instance: Instance, triangle: Triangle, present: u32, w: vec3f) {
-    let a = corner_at(attributes[triangle.vertices], present);
-    let b = corner_at(attributes[triangle.vertices + 1u], present);
-    let c = corner_at(attributes[triangle.vertices + 2u], present);
+    let a = corner_at(attribute_word(triangle.vertices), present);
+    let b = corner_at(attribute_word(triangle.vertices + 1u), present);
+    let c = corner_at(attribute_word(triangle.vertices + 2u), present);
     let to_world = linear_part(instance);
     let ab = to_world * (triangle.b - triangle.a);
     let ac = to_world * (triangle.c - triangle.a);

@@ -6,6 +6,44 @@
 @group(0) @binding(3) var<storage, read> attributes: array<u32>;
 @group(0) @binding(4) var<storage, read> tables: array<vec4u>;
 
+// A table that outgrows its binding goes on in one of these.
+@group(0) @binding(11) var more_nodes: texture_2d<u32>;
+@group(0) @binding(12) var more_triangles: texture_2d<u32>;
+@group(0) @binding(13) var more_attributes: texture_2d<u32>;
+@group(0) @binding(14) var more_tables: texture_2d<u32>;
+
+fn overflow_texel(row: u32) -> vec2u {
+    return vec2u(row % OVERFLOW_WIDTH, row / OVERFLOW_WIDTH);
+}
+
+fn nodes_row(at: u32) -> vec4u {
+    if NODES_OVERFLOW && at >= arrayLength(&nodes) {
+        return textureLoad(more_nodes, overflow_texel(at - arrayLength(&nodes)), 0);
+    }
+    return nodes[at];
+}
+
+fn triangles_row(at: u32) -> vec4u {
+    if TRIANGLES_OVERFLOW && at >= arrayLength(&triangles) {
+        return textureLoad(more_triangles, overflow_texel(at - arrayLength(&triangles)), 0);
+    }
+    return triangles[at];
+}
+
+fn tables_row(at: u32) -> vec4u {
+    if TABLES_OVERFLOW && at >= arrayLength(&tables) {
+        return textureLoad(more_tables, overflow_texel(at - arrayLength(&tables)), 0);
+    }
+    return tables[at];
+}
+
+fn attribute_word(at: u32) -> u32 {
+    if ATTRIBUTES_OVERFLOW && at >= arrayLength(&attributes) {
+        return textureLoad(more_attributes, overflow_texel((at - arrayLength(&attributes)) / 4u), 0)[at % 4u];
+    }
+    return attributes[at];
+}
+
 fn triangle_at(slot: u32) -> Triangle {
     return read_triangle(slot * TRIANGLE_ROWS);
 }

@@ -8,19 +8,22 @@ use clap::Args;
 use rayfront::{Camera, Geometry, Gpu, Renderer, Settings};
 use serde::Serialize;
 
-use crate::output::{printable, report};
+use crate::AdapterChoice;
+use crate::output::{printable, report, tell};
+use crate::reading::Reading;
 use crate::stats::{Memory, adapter_label};
-use crate::{AdapterChoice, staging};
 
 #[derive(Args)]
 pub struct Info {
-    /// A .glb or .gltf file; without one, the adapters are listed
+    /// A model, or a .toml scene file; without one, the adapters are listed
     scene: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     adapter: AdapterChoice,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Info {
@@ -47,7 +50,7 @@ impl Info {
     }
 
     async fn contents(&self, path: &Path) -> Result<Contents> {
-        let (imported, _) = staging::load(path, &Default::default())?;
+        let (imported, _) = self.reading.load(path)?;
         let scene = &imported.scene;
         let mut renderer = Renderer::new(&self.adapter.open().await?)?;
         let mut settings = Settings::default();
@@ -55,6 +58,9 @@ impl Info {
         renderer
             .sync(scene, &Camera::default(), &settings)
             .with_context(|| path.display().to_string())?;
+        for warning in &renderer.scene_stats().warnings {
+            tell("warning", &format!("{}: {warning}", path.display()));
+        }
         let triangles: Vec<usize> = scene.meshes().map(|(_, mesh)| mesh.triangle_count()).collect();
         let placed =
             |geometry| if let Geometry::Mesh(id) = geometry { triangles[id.index()] } else { 0 };
@@ -73,6 +79,9 @@ impl Info {
             bounds: [scene.bounds().min, scene.bounds().max].map(Into::into),
             memory: renderer.scene_stats().into(),
             variants: imported.variants,
+            scenes: imported.scenes,
+            animations: imported.clips,
+            animation_seconds: imported.animation.map(|animation| animation.duration()),
         })
     }
 }
@@ -123,6 +132,9 @@ struct Contents {
     lights: usize,
     cameras: Vec<String>,
     variants: Vec<String>,
+    scenes: Vec<String>,
+    animations: Vec<String>,
+    animation_seconds: Option<f64>,
     bounds: [[f64; 3]; 2],
     memory: Memory,
 }
@@ -133,11 +145,19 @@ impl Display for Contents {
         writeln!(f, "instances  {} with {} triangles", self.instances, self.placed_triangles)?;
         writeln!(f, "materials  {} with {} images", self.materials, self.images)?;
         writeln!(f, "lights     {}", self.lights)?;
-        for (what, names) in [("camera ", &self.cameras), ("variant", &self.variants)] {
+        for (what, names) in [
+            ("camera", &self.cameras),
+            ("variant", &self.variants),
+            ("scene", &self.scenes),
+            ("animation", &self.animations),
+        ] {
             names
                 .iter()
                 .enumerate()
-                .try_for_each(|(index, name)| writeln!(f, "{what}    {index} {name}"))?;
+                .try_for_each(|(index, name)| writeln!(f, "{what:11}{index} {name}"))?;
+        }
+        if let Some(seconds) = self.animation_seconds {
+            writeln!(f, "duration   {} s", seconds as f32)?;
         }
         let [min, max] = self.bounds.map(|corner| corner.map(|value| value as f32));
         writeln!(f, "bounds     {min:?} to {max:?}")?;

@@ -3,9 +3,11 @@
 mod bench;
 #[cfg(feature = "desktop")]
 mod desktop;
+mod frames;
 mod info;
 mod npy;
 mod output;
+mod reading;
 mod render;
 mod staging;
 mod stats;

@@ -9,15 +9,19 @@ use anyhow::{Context, Result};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayfront::import::RenderOptions;
-use rayfront::{Denoise, Goal, Gpu, Mode, PixelFilter, Primary, Renderer, Settings, ToneCurve};
+use rayfront::{
+    Denoise, Goal, Gpu, Mode, PixelFilter, Primary, Renderer, Settings, Still, ToneCurve,
+};
 
 use crate::AdapterChoice;
+use crate::frames::Frames;
 use crate::output::{Output, tell};
-use crate::staging::Staging;
+use crate::staging::{Stage, Staging};
 use crate::stats::Stats;
 use crate::values::{self, NumberOrWord};
 
 const PROGRESS_STEPS: u64 = 10_000;
+const ZERO: Duration = Duration::ZERO;
 
 #[derive(Args)]
 pub struct Render {
@@ -71,6 +75,8 @@ pub struct Render {
     adapter: AdapterChoice,
     #[command(flatten)]
     staging: Staging,
+    #[command(flatten)]
+    frames: Frames,
 }
 
 #[derive(Clone)]
@@ -93,15 +99,71 @@ impl Render {
     pub async fn run(self) -> Result<()> {
         // Bad flags are reported before a long load.
         self.over(RenderOptions::default()).settings(&Default::default()).validate()?;
-        let output = Output::claim(&self.output.path)?;
+        let path_of = |frame| self.frames.path(&self.output.path, frame);
+        Output::claim(&path_of(0))?;
         let stats_file = self.stats.as_deref().map(Output::claim).transpose()?;
-        let stage = self.staging.stage(self.size)?;
+        let mut stage = self.staging.stage(self.size)?;
+        let name = stage.name.clone();
+        let sequence = self.frames.plan(&self.staging, &mut stage).context(name.clone())?;
+        let frames = 0..sequence.as_ref().map_or(1, |sequence| sequence.count);
+        let outputs: Vec<_> =
+            frames.map(|frame| Output::claim(&path_of(frame))).collect::<Result<_>>()?;
         let options = self.over(stage.options.clone());
-        let settings = self.settings(&options, &stage.scene);
         let gpu = self.adapter.open().await?;
         let mut renderer = Renderer::new(&gpu)?;
-
         let interrupted = catch_interrupt()?;
+        let mut stats = Stats::new(&gpu, [stage.load_time, ZERO, ZERO, ZERO], 0);
+        let (mut exposure, curve) = options.grade();
+
+        for (frame, output) in (0..).zip(&outputs) {
+            if let Some(sequence) = &sequence {
+                sequence.show(frame, &self.staging, &mut stage).context(name.clone())?;
+            }
+            let still = self.gather(&mut renderer, &gpu, &stage, &options, interrupted).await?;
+            let image = &still.image;
+            let is_black = image.pixels().iter().all(|pixel| pixel.max_element() <= 0.0);
+            output.write(|file| match self.output.is_png {
+                true => {
+                    let stops = exposure.unwrap_or_else(|| image.auto_exposure());
+                    // Metering each frame would make a sequence flicker.
+                    exposure = exposure.or((!is_black).then_some(stops));
+                    image.write_png(file, stops, curve)
+                }
+                false => image.write_exr(file),
+            })?;
+            let is_rebuilt = frame == 0 || stage.animation.is_some();
+            stats.add(&still, if is_rebuilt { renderer.scene_stats().build_time } else { ZERO });
+            stats.write(stats_file.as_ref())?;
+
+            if frame == 0 {
+                let warnings = renderer.scene_stats().warnings.iter();
+                warnings.for_each(|warning| tell("warning", &format!("{name}: {warning}")));
+            }
+            if is_black {
+                tell(
+                    "warning",
+                    "no light reaches the camera, so the image is black; try --env studio or another view",
+                );
+            }
+            let (path, seconds) = (path_of(frame), still.render_time.as_secs_f64());
+            let work = format!("{:.0} samples a pixel in {seconds:.1} s", still.samples);
+            tell("wrote", &format!("{} ({work} on {})", path.display(), gpu.adapter_info().name));
+            if interrupted.load(Ordering::Relaxed) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Renders one image behind a progress bar.
+    async fn gather(
+        &self,
+        renderer: &mut Renderer,
+        gpu: &Gpu,
+        stage: &Stage,
+        options: &RenderOptions,
+        interrupted: &AtomicBool,
+    ) -> Result<Still> {
         let style =
             ProgressStyle::with_template("{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left")?;
         let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
@@ -113,48 +175,11 @@ impl Render {
                 ControlFlow::Continue(())
             }
         };
-        let goal = self.goal(&options, &gpu);
+        let (settings, goal) = (self.settings(options, &stage.scene), self.goal(options, gpu));
         let still =
             renderer.render(&stage.scene, &stage.camera, &settings, &goal, on_progress).await;
         bar.finish_and_clear();
-        let still = still.with_context(|| stage.name.clone())?;
-
-        let image = &still.image;
-        output.write(|file| match self.output.is_png {
-            true => {
-                let (exposure, curve) = options.grade();
-                image.write_png(file, exposure.unwrap_or_else(|| image.auto_exposure()), curve)
-            }
-            false => image.write_exr(file),
-        })?;
-        let times = [
-            stage.load_time,
-            renderer.scene_stats().build_time,
-            still.compile_time,
-            still.render_time,
-        ];
-        Stats { samples: Some(still.samples), ..Stats::new(&gpu, times, still.rays) }
-            .write(stats_file.as_ref())?;
-
-        for warning in &renderer.scene_stats().warnings {
-            tell("warning", &format!("{}: {warning}", stage.name));
-        }
-        if image.pixels().iter().all(|pixel| pixel.max_element() <= 0.0) {
-            tell(
-                "warning",
-                "no light reaches the camera, so the image is black; try --env studio or another view",
-            );
-        }
-        let (path, seconds, adapter) =
-            (self.output.path.display(), still.render_time.as_secs_f64(), gpu.adapter_info().name);
-        tell(
-            "wrote",
-            &format!(
-                "{path} ({:.0} samples a pixel in {seconds:.1} s on {adapter})",
-                still.samples
-            ),
-        );
-        Ok(())
+        still.with_context(|| stage.name.clone())
     }
 
     /// A flag overrides what the file asks for.

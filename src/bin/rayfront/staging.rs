@@ -1,37 +1,23 @@
 //! From a file and flags to a lit scene and a camera.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::Args;
 use rayfront::glam::DVec3;
-use rayfront::import::{self, Imported, RenderOptions, Sky};
+use rayfront::import::{self, Animation, Imported, RenderOptions, Sky, SkySource};
 use rayfront::{Camera, LightKind, Projection, Scene};
 
-use crate::output::tell;
+use crate::reading::Reading;
 use crate::values::{self, SkyName};
-
-/// Reads a scene and shows its warnings. Returns the time that it took, too.
-pub fn load(path: &Path, options: &import::Options) -> Result<(Imported, Duration)> {
-    let start = Instant::now();
-    let imported = import::load(path, options)?;
-    for warning in &imported.warnings {
-        tell("warning", &format!("{}: {warning}", path.display()));
-    }
-    Ok((imported, start.elapsed()))
-}
 
 #[derive(Args)]
 pub struct Staging {
     /// A model, or a .toml scene file [default: the built-in demo]
     scene: Option<PathBuf>,
-    /// The material variant to show
-    #[arg(long, value_name = "NAME|INDEX")]
-    variant: Option<String>,
-    /// Apply baked occlusion textures on top of the occlusion that is traced
-    #[arg(long)]
-    occlusion_maps: bool,
+    #[command(flatten)]
+    pub reading: Reading,
     #[command(flatten)]
     view: View,
     #[command(flatten)]
@@ -46,28 +32,60 @@ pub struct Stage {
     /// What the file asks for, at the size chosen.
     pub options: RenderOptions,
     pub load_time: Duration,
+    pub animation: Option<Animation>,
+    pub is_in_studio: bool,
+}
+
+/// What decides where the camera is.
+#[derive(PartialEq)]
+pub enum Aim {
+    Flags,
+    FilesCamera,
+    Framing,
 }
 
 impl Staging {
     /// A `size` overrides the file's.
     pub fn stage(&self, size: Option<[u32; 2]>) -> Result<Stage> {
         let start = Instant::now();
-        let mut options = import::Options::default();
-        options.variant = self.variant.clone();
-        options.occlusion_maps = self.occlusion_maps;
         let (name, mut imported) = match &self.scene {
-            Some(path) => (path.display().to_string(), load(path, &options)?.0),
+            Some(path) => (path.display().to_string(), self.reading.load(path)?.0),
             None => ("the demo".into(), Imported::demo()),
         };
         imported.render.size = size.or(imported.render.size);
-        let [width, height] = imported.render.settings(&imported.scene).size;
-        let camera = self.view.camera(&imported.scene, width as f32 / height as f32);
-        let camera = camera.with_context(|| name.clone())?;
+        let camera =
+            self.camera(&imported.scene, &imported.render).with_context(|| name.clone())?;
         let sky = self.lighting.sky(&imported, &camera)?;
         let mut scene = imported.scene;
         scene.set_environment(sky.environment())?;
         self.lighting.soften(&mut scene)?;
-        Ok(Stage { name, scene, camera, options: imported.render, load_time: start.elapsed() })
+        Ok(Stage {
+            name,
+            scene,
+            camera,
+            options: imported.render,
+            load_time: start.elapsed(),
+            animation: imported.animation,
+            is_in_studio: *sky.source() == SkySource::Studio,
+        })
+    }
+
+    pub fn camera(&self, scene: &Scene, options: &RenderOptions) -> Result<Camera> {
+        let [width, height] = options.settings(scene).size;
+        self.view.camera(scene, width as f32 / height as f32)
+    }
+
+    pub fn aim(&self, scene: &Scene) -> Aim {
+        match (self.view.look_from.or(self.view.look_at), scene.cameras()) {
+            (Some(_), _) => Aim::Flags,
+            (None, []) => Aim::Framing,
+            _ => Aim::FilesCamera,
+        }
+    }
+
+    /// The point of interest.
+    pub fn target(&self, scene: &Scene) -> DVec3 {
+        self.view.look_at.unwrap_or_else(|| scene.bounds().centre())
     }
 }
 

@@ -36,6 +36,15 @@ impl Stats {
         }
     }
 
+    /// Adds a frame's figures, and keeps its samples.
+    pub fn add(&mut self, still: &rayfront::Still, build_time: Duration) {
+        self.build_seconds += build_time.as_secs_f64();
+        self.compile_seconds += still.compile_time.as_secs_f64();
+        self.render_seconds += still.render_time.as_secs_f64();
+        self.rays += still.rays;
+        self.samples = Some(still.samples);
+    }
+
     pub fn write(&self, output: Option<&Output>) -> Result<()> {
         output.map_or(Ok(()), |output| {
             output.write(|file| Ok(serde_json::to_writer_pretty(file, self)?))

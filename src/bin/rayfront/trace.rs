@@ -8,12 +8,13 @@ use clap::Args;
 use rayfront::RayCaster;
 
 use crate::output::Output;
+use crate::reading::Reading;
 use crate::stats::Stats;
-use crate::{AdapterChoice, npy, staging};
+use crate::{AdapterChoice, npy};
 
 #[derive(Args)]
 pub struct Trace {
-    /// A .glb or .gltf file
+    /// A model, or a .toml scene file
     scene: PathBuf,
     /// float32 of shape (N, 8): origin, t_min, direction, t_max
     #[arg(long, value_name = "RAYS.npy")]
@@ -29,6 +30,8 @@ pub struct Trace {
     stats: Option<PathBuf>,
     #[command(flatten)]
     adapter: AdapterChoice,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Trace {
@@ -37,7 +40,7 @@ impl Trace {
         let stats_file = self.stats.as_deref().map(Output::claim).transpose()?;
         let in_rays = || self.rays.display().to_string();
         let rays = npy::read_rays(&self.rays).with_context(in_rays)?;
-        let (imported, load_time) = staging::load(&self.scene, &Default::default())?;
+        let (imported, load_time) = self.reading.load(&self.scene)?;
         let gpu = self.adapter.open().await?;
         let caster = RayCaster::new(&gpu, &imported.scene)
             .with_context(|| self.scene.display().to_string())?;

@@ -37,6 +37,13 @@ pub fn seconds(text: &str) -> Parsed<Duration> {
         .map_err(|error| error.to_string())
 }
 
+/// A time in an animation, in seconds.
+pub fn moment(text: &str) -> Parsed<f64> {
+    Some(number(text.trim().trim_end_matches('s'))?)
+        .filter(|&seconds| seconds >= 0.0)
+        .ok_or_else(|| "it must not be negative".into())
+}
+
 fn numbers<const N: usize>(text: &str, form: &str) -> Parsed<[f64; N]> {
     let parts = text.trim().trim_matches(['(', ')', '[', ']']).split(',');
     parts

@@ -78,7 +78,9 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
     };
     let variant = chosen("material variant", &options.variant, &imported.variants)?;
     let scene = chosen("scene", &options.scene, &imported.scenes)?;
-    let clip = chosen("animation", &options.clip, &imported.clips)?;
+    // A scene file passes the choice to its still models too.
+    let clip = options.clip.clone().filter(|_| !imported.clips.is_empty());
+    let clip = chosen("animation", &clip, &imported.clips)?;
 
     let tree = nodes::Tree::new(document, scene)?;
     let tracks = tracks::read(&file, clip).unwrap_or_else(|error| {
@@ -95,7 +97,7 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
         if imported.scene.meshes().len() > 0 { ", only points or lines" } else { "" }
     );
     if !tracks.is_empty() {
-        imported.animation = Animation::of(Rig::new(&tree, tracks, props));
+        imported.animation = Some(Animation::of(Rig::new(&tree, tracks, props)));
     }
     Ok(imported)
 }

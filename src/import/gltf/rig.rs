@@ -10,6 +10,7 @@ use super::props::shining;
 use super::tracks::{Path, Track};
 use crate::error::Result;
 use crate::import::At;
+use crate::import::animation::Berth;
 use crate::scene::{Camera, InstanceId, LightId, MeshId, Scene};
 
 #[derive(Debug)]
@@ -49,7 +50,7 @@ impl Rig {
         self.tracks.iter().map(Track::end).fold(0.0, f64::max)
     }
 
-    pub fn pose(&self, scene: &mut Scene, seconds: f64) -> Result<()> {
+    pub fn pose(&self, scene: &mut Scene, berth: &Berth, seconds: f64) -> Result<()> {
         let (mut poses, mut weights) = (self.rest.clone(), BTreeMap::new());
         for track in &self.tracks {
             let (value, pose) = (track.at(seconds), &mut poses[track.node]);
@@ -67,7 +68,7 @@ impl Rig {
         }
         self.props.iter().try_for_each(|(node, prop)| {
             let weights = weights.get(node).map(Vec::as_slice);
-            prop.follow(*node, &transforms, weights, scene)
+            prop.follow(*node, &transforms, weights, berth, scene)
                 .at(format_args!("nodes[{node}] at {seconds} s"))
         })
     }
@@ -79,25 +80,31 @@ impl Prop {
         node: usize,
         transforms: &[DAffine3],
         weights: Option<&[f64]>,
+        berth: &Berth,
         scene: &mut Scene,
     ) -> Result<()> {
-        let mut transform = transforms[node];
+        let mut transform = berth.transform * transforms[node];
         match self {
             Self::Mesh { mesh, deformer, copies } => {
                 if let Some(deformer) =
                     deformer.as_ref().filter(|d| d.skin.is_some() || weights.is_some())
                 {
-                    let shape;
-                    (shape, transform) = deformer.shape(transforms, weights)?;
-                    scene.set_mesh(*mesh, shape)?;
+                    let (shape, placing) = deformer.shape(transforms, weights)?;
+                    scene.reshape_mesh(berth.meshes + mesh.index(), shape)?;
+                    transform = berth.transform * placing;
                 }
-                copies.iter().try_for_each(|&(id, copy)| scene.move_instance(id, transform * copy))
+                copies.iter().try_for_each(|&(id, copy)| {
+                    scene.move_instance(berth.instances + id.index(), transform * copy)
+                })
             }
-            Self::Light(id) => scene.move_light(*id, transform.translation, shining(&transform)),
-            Self::Camera(index) => match Camera::posed(&transform) {
-                Some(posed) => scene.move_camera(*index, posed.position, posed.orientation),
-                None => Ok(()),
-            },
+            Self::Light(id) => scene.move_light(
+                berth.lights + id.index(),
+                transform.translation,
+                shining(&transform),
+            ),
+            Self::Camera(index) => Camera::posed(&transform).map_or(Ok(()), |posed| {
+                scene.move_camera(berth.cameras + index, posed.position, posed.orientation)
+            }),
         }
     }
 }

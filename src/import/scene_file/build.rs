@@ -10,6 +10,7 @@ use super::diagnosis::{Blame, Mistake};
 use super::entries::{EnvironmentEntry, EnvironmentKind, ModelEntry, Named, Posed, SceneFile};
 use super::material::MaterialEntry;
 use super::{Assembly, DEMO, Origin, Placed};
+use crate::import::animation::{Animation, Berth};
 use crate::import::{self, Imported, Options, Resources, Sky, SkySource, pictures};
 use crate::scene::*;
 
@@ -55,6 +56,8 @@ struct Builder<'a> {
 struct Loaded<'a> {
     entry: &'a ModelEntry,
     contents: Scene,
+    animation: Option<Animation>,
+    first_mesh: usize,
     materials: Range<usize>,
 }
 
@@ -115,6 +118,13 @@ impl<'a> Builder<'a> {
         let (scene, loaded) = (&mut self.imported.scene, &self.loaded[index]);
         let (first_instance, first_light) = (scene.instances().len(), scene.lights().len());
         let transform = model.transform().blame(entry)?;
+        if let Some(animation) = &loaded.animation {
+            // The file's own cameras will go ahead of all others.
+            let cameras = self.file.camera.len() + scene.cameras().len();
+            let (meshes, instances, lights) = (loaded.first_mesh, first_instance, first_light);
+            let berth = Berth { meshes, instances, lights, cameras, transform };
+            animation.join(&mut self.imported.animation, berth);
+        }
         scene.place(&loaded.contents, transform).blame(entry)?;
 
         let names: Vec<_> = loaded.contents.instances().map(|(_, found)| &*found.name).collect();
@@ -150,12 +160,13 @@ impl<'a> Builder<'a> {
             return Ok(index);
         }
         let paint = model.material.as_ref().map(|name| self.material_named(name)).transpose()?;
-        let mut contents = self.read_model(entry)?;
+        let Imported { scene: mut contents, animation, .. } = self.read_model(entry)?;
         if self.own_environment.radiance == Vec3::ZERO {
             self.own_environment = contents.environment().clone();
             self.imported.scene.set_environment(self.own_environment.clone()).blame(entry)?;
         }
         let first = self.imported.scene.materials().len();
+        let first_mesh = self.imported.scene.meshes().len();
         self.imported.scene.absorb(&mut contents, paint);
 
         let added = self.imported.scene.materials().skip(first);
@@ -166,15 +177,15 @@ impl<'a> Builder<'a> {
             let changed = self.material(change, &self.imported.scene.material(id).clone())?;
             self.imported.scene.set_material(id, changed).blame(change)?;
         }
-        self.loaded.push(Loaded { entry: model, contents, materials });
+        self.loaded.push(Loaded { entry: model, contents, animation, first_mesh, materials });
         Ok(self.loaded.len() - 1)
     }
 
-    fn read_model(&mut self, entry: &Spanned<ModelEntry>) -> Built<Scene> {
+    fn read_model(&mut self, entry: &Spanned<ModelEntry>) -> Built<Imported> {
         let model = entry.get_ref();
         let file = model.file.as_ref().ok_or("a model needs a `file`").blame(entry)?;
         if file.get_ref() == DEMO {
-            return Ok(Scene::demo());
+            return Ok(Imported::demo());
         }
         if file.get_ref().to_lowercase().ends_with(".toml") {
             return Err("a scene file cannot place another scene file").blame(file);
@@ -186,10 +197,10 @@ impl<'a> Builder<'a> {
         let variant = model.variant.clone().or_else(|| self.options.variant.clone());
         let options = Options { variant, ..self.options.clone() };
         let imported = import::from_bytes(&path, &bytes, &beside, &options).blame(file)?;
-        for warning in imported.warnings {
+        for warning in &imported.warnings {
             self.imported.warn(format!("{path}: {warning}"));
         }
-        Ok(imported.scene)
+        Ok(imported)
     }
 
     fn light_with(&mut self, entry: &Spanned<EnvironmentEntry>) -> Built<Sky> {

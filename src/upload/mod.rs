@@ -1,19 +1,23 @@
 //! The scene as it lives on the device. An edit redoes only what depends on it.
 
+mod table;
+
 use std::time::Duration;
 
 use web_time::Instant;
 use wgpu::{BindingResource, TextureDimension, TextureFormat, TextureViewDimension};
 
+use table::Table;
+
 use crate::bvh::Node;
 use crate::error::Result;
-use crate::gpu::{Binding, Gpu, GrowingBuffer};
-use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, SceneHeader, Variant};
+use crate::gpu::{Binding, Gpu};
+use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, Row, SceneHeader, Triangle, Variant};
 use crate::pack::{Atlas, Atlases, Detail, Prebuilt, SkyTables, Tables};
 use crate::scene::Scene;
 
 /// Half floats, written by `scripts/make-albedo-table`.
-pub(crate) const ALBEDO_TABLE: &[u8] = include_bytes!("../assets/albedo-table.f16");
+pub(crate) const ALBEDO_TABLE: &[u8] = include_bytes!("../../assets/albedo-table.f16");
 
 /// What a scene takes on the device.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +37,30 @@ pub struct SceneStats {
     pub warnings: Vec<String>,
 }
 
+/// wgpu keeps a copy of every write until it is submitted, so a large scene goes in batches.
+struct Staging<'a> {
+    gpu: &'a Gpu,
+    waiting_bytes: usize,
+}
+
+impl<'a> Staging<'a> {
+    const BATCH_BYTES: usize = 16 << 20;
+
+    fn new(gpu: &'a Gpu) -> Self {
+        Self { gpu, waiting_bytes: 0 }
+    }
+
+    fn wrote(&mut self, bytes: usize) -> Result<()> {
+        self.waiting_bytes += bytes;
+        if self.waiting_bytes < Self::BATCH_BYTES {
+            return Ok(());
+        }
+        self.waiting_bytes = 0;
+        self.gpu.queue.submit([]);
+        self.gpu.check()
+    }
+}
+
 pub(crate) struct Resident {
     gpu: Gpu,
     detail: Detail,
@@ -44,10 +72,10 @@ pub(crate) struct Resident {
     header: wgpu::Buffer,
     /// The row of the tables at which the materials start.
     first_material: u32,
-    nodes: GrowingBuffer,
-    triangles: GrowingBuffer,
-    attributes: GrowingBuffer,
-    tables: GrowingBuffer,
+    nodes: Table,
+    triangles: Table,
+    attributes: Table,
+    tables: Table,
     sampler: wgpu::Sampler,
     atlases: [wgpu::Texture; 2],
     sky: [wgpu::Texture; 2],
@@ -76,17 +104,17 @@ impl Resident {
             variant: Variant::default(),
             layout: gpu.layout(&[
                 Uniform, Read, Read, Read, Read, Sampler, array, array, Unfiltered, Unfiltered,
-                volume,
+                volume, Integers, Integers, Integers, Integers,
             ]),
             stats: SceneStats::default(),
             header: gpu.uniform::<SceneHeader>(),
             first_material: 0,
-            nodes: GrowingBuffer::new(gpu, "the scene's BVH nodes")?,
-            triangles: GrowingBuffer::new(gpu, "the scene's triangles")?,
-            attributes: GrowingBuffer::new(gpu, "the scene's vertex attributes")?,
-            tables: GrowingBuffer::new(gpu, "the scene's instances, materials and lights")?,
+            nodes: Table::new(gpu, "BVH nodes", 0)?,
+            triangles: Table::new(gpu, "unique triangles", 0)?,
+            attributes: Table::new(gpu, "words of vertex attributes", 0)?,
+            tables: Table::new(gpu, "rows of instances, materials and lights", 0)?,
             sampler: gpu.device.create_sampler(&sampler),
-            atlases: upload_atlases(gpu, &mut Atlases::default()),
+            atlases: upload_atlases(&mut Staging::new(gpu), &mut Atlases::default())?,
             sky: upload_sky(gpu, None),
             albedo,
         })
@@ -98,6 +126,9 @@ impl Resident {
             return Ok(false);
         }
         let start = Instant::now();
+        // Before the time goes into a BVH.
+        let triangles = scene.meshes().map(|(_, mesh)| mesh.triangle_count()).sum();
+        self.triangles.check::<Triangle>(&self.gpu, triangles)?;
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
         let mut built = Prebuilt::updated(self.built.take(), scene, self.detail, limit)?;
         self.upload(scene, &mut built)?;
@@ -110,33 +141,51 @@ impl Resident {
 
     fn upload(&mut self, scene: &Scene, built: &mut Prebuilt) -> Result<()> {
         let (gpu, fresh) = (&self.gpu, std::mem::take(&mut built.fresh));
-        let meshes = &mut built.meshes;
-        if fresh.meshes {
-            self.triangles.fill(gpu, &meshes.triangles)?;
-            self.attributes.fill(gpu, &std::mem::take(&mut meshes.attributes))?;
-        }
+        let (staging, meshes) = (&mut Staging::new(gpu), &mut built.meshes);
+        let mut lost_nodes = false;
         if fresh.top {
-            // No top level has more nodes than instances, so moving them never outgrows this.
-            let room = (meshes.nodes.len() + scene.instances().len()) * size_of::<Node>();
-            if self.nodes.reserve(gpu, room)? || fresh.meshes {
-                gpu.write(&self.nodes.buffer, 0, &meshes.nodes);
+            // The spare lets instances move without sending the meshes' nodes again.
+            let top_nodes = built.top.nodes.len();
+            let spare = (top_nodes + 64).min(scene.instances().len());
+            lost_nodes = self.nodes.reserve::<Node>(gpu, meshes.nodes.len() + top_nodes, spare)?;
+            self.nodes.write(staging, meshes.nodes.len(), &built.top.nodes)?;
+        }
+        if lost_nodes {
+            self.nodes.write(staging, 0, &meshes.nodes)?;
+        }
+        if fresh.meshes {
+            self.triangles.reserve::<Triangle>(gpu, meshes.triangle_count, 0)?;
+            self.attributes.reserve::<u32>(gpu, meshes.word_count, 0)?;
+        }
+        for patch in std::mem::take(&mut meshes.patches) {
+            if !lost_nodes {
+                self.nodes.write(staging, patch.nodes.start, &meshes.nodes[patch.nodes])?;
             }
-            gpu.write(&self.nodes.buffer, meshes.nodes.len(), &built.top.nodes);
+            self.triangles.write(staging, patch.first_triangle, &{ patch.triangles })?;
+            self.attributes.write(staging, patch.first_word, &patch.words)?;
         }
         if fresh.atlases {
-            self.atlases = upload_atlases(gpu, &mut built.atlases);
+            self.atlases = upload_atlases(staging, &mut built.atlases)?;
         }
         if fresh.sky {
             self.sky = upload_sky(gpu, built.sky.take());
         }
         if fresh.tables {
             let tables = Tables::new(scene, built);
-            self.tables.fill(gpu, &tables.rows)?;
+            self.tables.reserve::<Row>(gpu, tables.rows.len(), 0)?;
+            self.tables.write(staging, 0, &tables.rows)?;
             gpu.write(&self.header, 0, &[tables.header]);
             self.first_material = tables.header.materials;
-            self.variant = Variant { workgroup_size: gpu.workgroup_size(), ..tables.variant };
+            self.variant = Variant {
+                workgroup_size: gpu.workgroup_size(),
+                nodes_overflow: self.nodes.overflows(),
+                triangles_overflow: self.triangles.overflows(),
+                attributes_overflow: self.attributes.overflows(),
+                tables_overflow: self.tables.overflows(),
+                ..tables.variant
+            };
         } else {
-            gpu.write(&self.tables.buffer, self.first_material as usize, &built.materials.rows());
+            self.tables.write(staging, self.first_material as usize, &built.materials.rows())?;
             built.materials.switch_on(&mut self.variant);
         }
         Ok(())
@@ -147,11 +196,13 @@ impl Resident {
         let dimension = Some(TextureViewDimension::D2Array);
         let as_array = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
         let atlases = self.atlases.each_ref().map(|atlas| atlas.create_view(&as_array));
-        let others =
-            [&self.sky[0], &self.sky[1], &self.albedo].map(|t| t.create_view(&Default::default()));
-        let tables = [&self.nodes, &self.triangles, &self.attributes, &self.tables]
-            .map(|table| &table.buffer);
-        let buffers = [&self.header].into_iter().chain(tables).map(wgpu::Buffer::as_entire_binding);
+        let tables = [&self.nodes, &self.triangles, &self.attributes, &self.tables];
+        let others = [&self.sky[0], &self.sky[1], &self.albedo].into_iter();
+        let others = others.chain(tables.map(|table| &table.overflow));
+        let others: Vec<_> =
+            others.map(|texture| texture.create_view(&Default::default())).collect();
+        let buffers = [&self.header].into_iter().chain(tables.map(|table| &table.buffer));
+        let buffers = buffers.map(wgpu::Buffer::as_entire_binding);
         let views = atlases.iter().chain(&others).map(BindingResource::TextureView);
         self.gpu.bind(
             &self.layout,
@@ -173,32 +224,35 @@ impl Resident {
         }
         SceneStats {
             build_time,
-            node_bytes: self.nodes.buffer.size(),
-            triangle_bytes: self.triangles.buffer.size() + self.attributes.buffer.size(),
-            table_bytes: self.tables.buffer.size(),
+            node_bytes: self.nodes.bytes(),
+            triangle_bytes: self.triangles.bytes() + self.attributes.bytes(),
+            table_bytes: self.tables.bytes(),
             texture_bytes: self.atlases.iter().chain(&self.sky).map(bytes).sum(),
             warnings,
         }
     }
 }
 
-fn upload_atlases(gpu: &Gpu, atlases: &mut Atlases) -> [wgpu::Texture; 2] {
-    let upload = |atlas: &mut Atlas, format| {
-        let texture = gpu.texture("texture atlas", atlas.size, TextureDimension::D2, format);
+fn upload_atlases(staging: &mut Staging, atlases: &mut Atlases) -> Result<[wgpu::Texture; 2]> {
+    let mut upload = |atlas: &mut Atlas, format| {
+        let texture =
+            staging.gpu.texture("texture atlas", atlas.size, TextureDimension::D2, format);
         for tile in std::mem::take(&mut atlas.tiles) {
-            gpu.write_texture(
+            let bytes = tile.pixels.as_flattened();
+            staging.gpu.write_texture(
                 &texture,
                 tile.corner,
                 [tile.size[0], tile.size[1], 1],
-                tile.pixels.as_flattened(),
+                bytes,
             );
+            staging.wrote(bytes.len())?;
         }
-        texture
+        Ok(texture)
     };
-    [
-        upload(&mut atlases.srgb, TextureFormat::Rgba8UnormSrgb),
-        upload(&mut atlases.linear, TextureFormat::Rgba8Unorm),
-    ]
+    Ok([
+        upload(&mut atlases.srgb, TextureFormat::Rgba8UnormSrgb)?,
+        upload(&mut atlases.linear, TextureFormat::Rgba8Unorm)?,
+    ])
 }
 
 /// The map and its distribution.
