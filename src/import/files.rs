@@ -1,7 +1,10 @@
 //! Finds and reads the files that a scene refers to.
 
+use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::{At, Resources, invalid, limits};
 use crate::error::{Result, require};
@@ -16,14 +19,15 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     std::fs::read(path)
 }
 
-/// Files made on Windows or macOS name each other in any letter case.
+/// Files made on Windows or macOS name each other in any letter case, and macOS stores an accent
+/// apart from its letter.
 pub(super) fn read_in_any_case(folder: &Path, relative: &str) -> io::Result<Vec<u8>> {
     let step = |folder: PathBuf, component: Component| {
         let exact = folder.join(component);
         if exact.exists() {
             return exact;
         }
-        let lower = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
+        let lower = |name: &OsStr| name.to_string_lossy().to_lowercase().nfc().collect::<String>();
         let wanted = lower(component.as_os_str());
         let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
         let alike = entries.filter(|entry| lower(&entry.file_name()) == wanted);
@@ -32,18 +36,22 @@ pub(super) fn read_in_any_case(folder: &Path, relative: &str) -> io::Result<Vec<
     read(&Path::new(relative).components().fold(folder.into(), step))
 }
 
+/// A name from a file, as a path that any system reads and that stays on this machine.
+pub(super) fn local_path(name: &str) -> Result<String> {
+    require!(!name.contains("://"), "'{name}' is a URL, and rayfront reads only local files");
+    let steps: Vec<_> = name.split(['/', '\\']).filter(|step| !matches!(*step, "" | ".")).collect();
+    // Windows would take a leading pair of slashes for another machine.
+    let root = if name.starts_with(['/', '\\']) { "/" } else { "" };
+    Ok(format!("{root}{}", steps.join("/")))
+}
+
 /// Reads a file that a scene names. A path from its author's machine, such as
 /// `C:\work\maps\wood.png`, is also tried as `maps/wood.png` and `wood.png`.
 pub(super) fn fetch(resources: &Resources, name: &str) -> Result<Vec<u8>> {
-    require!(!name.contains("://"), "'{name}' is a URL, and rayfront reads only local files");
-    let path = name.replace('\\', "/");
-    let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
-    // Windows would take a leading pair of slashes for another machine.
-    let root = if path.starts_with('/') { "/" } else { "" };
-    let mut found = resources(&format!("{root}{}", steps.join("/")));
-    for kept in [2, 1].into_iter().filter(|&kept| kept < steps.len() + root.len()) {
-        found = found
-            .or_else(|first| resources(&steps[steps.len() - kept..].join("/")).map_err(|_| first));
+    let path = local_path(name)?;
+    let mut found = resources(&path);
+    for (slash, _) in [1, 0].into_iter().filter_map(|nth| path.rmatch_indices('/').nth(nth)) {
+        found = found.or_else(|first| resources(&path[slash + 1..]).map_err(|_| first));
     }
     let bytes = found.at(format_args!("cannot read '{path}'"))?;
     check_is_content(&bytes).at(format_args!("'{path}'"))?;
@@ -69,7 +77,7 @@ pub(super) fn fetch_unpacked(resources: &Resources, name: &str) -> Result<Vec<u8
 /// The path of `name`, which the file at `path` gave relative to itself.
 pub(super) fn beside(path: &str, name: &str) -> String {
     match path.rfind(['/', '\\']) {
-        Some(end) if !name.starts_with(['/', '\\']) => format!("{}/{name}", &path[..end]),
+        Some(end) if !name.starts_with(['/', '\\']) && !name.contains(':') => format!("{}/{name}", &path[..end]),
         _ => name.into(),
     }
 }

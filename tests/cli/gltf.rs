@@ -141,6 +141,7 @@ fn broken_files_name_themselves_and_the_cause() {
         (changed(|d| d["nodes"][0]["mesh"] = json!("x")), "nodes[0].mesh"),
         (changed(|d| d["nodes"][0]["mesh"] = json!(7)), "no mesh 7"),
         (changed(|d| d["nodes"][0]["children"] = json!([0])), "cycle"),
+        (raw(br#"{"asset": {"version": "2.0"}, "nodes": [{"children": [0]}]}"#), "cycle"),
         (changed(|d| d["nodes"][0]["scale"] = json!([1e300, 1, 1])), "not finite"),
         (changed(|d| d["buffers"][0]["uri"] = json!("lost.bin")), "lost.bin"),
         (changed(|d| d["buffers"][0]["uri"] = json!("https://example.com/a.bin")), "is a URL"),

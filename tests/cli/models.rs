@@ -143,10 +143,38 @@ fn textures_are_found_in_any_letter_case_and_format() {
     for ending in ["png", "tga", "bmp", "webp"] {
         folder.write("My Paint.mtl", format!("newmtl m\nmap_Kd .\\MAPS\\été.{ending}"));
         let picture = image::RgbaImage::from_pixel(1, 1, [1, 2, 3, 255].into());
-        picture.save(folder.path(&format!("Maps/Été.{ending}"))).unwrap();
+        picture.save(folder.path(&format!("Maps/E\u{301}té.{ending}"))).unwrap();
         let imported = import::load(&folder.path("a.obj"), &Options::default()).unwrap();
         assert_eq!(texels(&imported, TextureSlot::BaseColour), [[1, 2, 3, 255]]);
     }
+}
+
+#[test]
+fn no_name_leads_to_another_machine() {
+    let asked = std::sync::Mutex::new(Vec::new());
+    let note = |path: &str| {
+        asked.lock().unwrap().push(path.to_owned());
+        Err(std::io::ErrorKind::NotFound.into())
+    };
+    for name in [r"\\server\a.mtl", "//server/a.mtl", "https://example.com/a.mtl"] {
+        let model = format!("mtllib {name}\n{SQUARE_OBJ}");
+        let scene = format!("version = 1\n[[model]]\nfile = '{name}'");
+        let read = |name, text: &str| import::from_bytes(name, text.as_bytes(), &note, &Options::default());
+        assert_warns(&read("a.obj", &model).unwrap(), &["/a.mtl"]);
+        assert_refused([(read("a.toml", &scene), "/a.mtl")]);
+    }
+    let local = ["/server/a.mtl", "server/a.mtl", "a.mtl", "/server/a.mtl"];
+    assert_eq!(*asked.lock().unwrap(), local.repeat(2));
+}
+
+#[test]
+fn a_scene_file_does_without_a_texture_and_counts_instances_first() {
+    let text = "version = 1\n[material.wood]\ntextures.normal = 'gone.png'\n";
+    assert_warns(&open("a.toml", text).unwrap(), &["gone.png"]);
+    let spheres = "Shape \"sphere\" ".repeat(10_000).into_bytes();
+    let text = text.to_owned() + &"[[model]]\nfile = 'a.pbrt'\n".repeat(2000);
+    let crowd = open_with("a.toml", text, &[("a.pbrt", spheres)]);
+    assert_refused([(crowd, "16780000 instances are past the limit")]);
 }
 
 #[test]

@@ -37,6 +37,10 @@ impl<'a> Tree<'a> {
         let mut seen = vec![false; count];
         roots.iter().try_for_each(|&root| tree.descend(document, root, &mut seen))?;
         tree.shown = tree.placed.len();
+        if let Some(index) = seen.iter().position(|&seen| !seen) {
+            // With no scenes, every node is shown that a root leads to.
+            require!(!document.scenes.is_empty(), "nodes[{index}] is in a cycle, or below one");
+        }
         for root in parentless {
             // A fault outside the scene is no reason to refuse it.
             _ = tree.descend(document, root, &mut seen);

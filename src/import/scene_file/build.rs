@@ -11,7 +11,7 @@ use super::entries::{EnvironmentEntry, EnvironmentKind, ModelEntry, Named, Posed
 use super::material::MaterialEntry;
 use super::{Assembly, DEMO, Origin, Placed};
 use crate::import::animation::{Animation, Berth};
-use crate::import::{self, Imported, Options, Resources, Sky, SkySource, pictures};
+use crate::import::{self, Imported, Options, Resources, Sky, SkySource, files, limits, pictures};
 use crate::scene::*;
 
 type Built<T> = Result<T, Mistake>;
@@ -33,6 +33,7 @@ pub(super) fn build(file: SceneFile, resources: &Resources, options: &Options) -
     let cameras = file.camera.iter().map(|entry| entry.get_ref().camera().blame(entry));
     let cameras = cameras.collect::<Built<_>>()?;
     builder.add_own_contents()?;
+    builder.load_models()?;
     let models = file.model.iter().map(|entry| builder.place(entry)).collect::<Built<_>>()?;
     builder.imported.scene.prefer_cameras(cameras);
     let sky = file.environment.as_ref().map(|entry| builder.light_with(entry)).transpose()?;
@@ -48,7 +49,7 @@ struct Builder<'a> {
     options: &'a Options,
     imported: Imported,
     own_environment: Environment,
-    bitmaps: HashMap<String, BitmapId>,
+    bitmaps: HashMap<String, Option<BitmapId>>,
     loaded: Vec<Loaded<'a>>,
 }
 
@@ -65,7 +66,7 @@ impl<'a> Builder<'a> {
     fn add_own_contents(&mut self) -> Built<()> {
         for (name, entry) in &self.file.material {
             let material =
-                self.material(entry, &Material { name: name.clone(), ..Material::default() })?;
+                self.material(entry, &Material { name: name.clone(), ..Material::default() });
             self.imported.scene.add_material(material).blame(entry)?;
         }
         for entry in &self.file.shape {
@@ -93,23 +94,33 @@ impl<'a> Builder<'a> {
         index.map(|index| MaterialId(index as u32)).ok_or_else(unknown)
     }
 
-    fn material(&mut self, entry: &Spanned<MaterialEntry>, base: &Material) -> Built<Material> {
-        entry.get_ref().over(base, |file| {
-            if let Some(&id) = self.bitmaps.get(file.get_ref()) {
-                return Ok(id);
-            }
-            let (path, bytes) = self.read(file)?;
-            let bitmap = pictures::bitmap(&bytes).map_err(|error| format!("{path}: {error}"));
-            let id = self.imported.scene.add_bitmap(bitmap.blame(file)?);
-            Ok(*self.bitmaps.entry(file.get_ref().clone()).or_insert(id))
+    fn material(&mut self, entry: &Spanned<MaterialEntry>, base: &Material) -> Material {
+        entry.get_ref().over(base, |name| {
+            *self.bitmaps.entry(name.into()).or_insert_with(|| {
+                let read = files::fetch(self.resources, name);
+                let bitmap = read.and_then(|bytes| pictures::bitmap(&bytes)).map_err(|error| {
+                    self.imported.warn(format!("the texture '{name}' was left out: {error}"))
+                });
+                Some(self.imported.scene.add_bitmap(bitmap.ok()?))
+            })
         })
     }
 
     /// The path, as any system reads it, and the bytes.
     fn read(&self, file: &Spanned<String>) -> Built<(String, Vec<u8>)> {
-        let path = file.get_ref().replace('\\', "/");
+        let path = files::local_path(file.get_ref()).blame(file)?;
         let bytes = (self.resources)(&path).map_err(|error| format!("cannot read {path}: {error}"));
         Ok((path, bytes.blame(file)?))
+    }
+
+    /// Ahead of placing any, so that too many instances are refused before they take memory.
+    fn load_models(&mut self) -> Built<()> {
+        let mut instances = self.file.shape.len() as u64;
+        self.file.model.iter().try_for_each(|entry| {
+            let index = self.load(entry)?;
+            let count = self.loaded[index].contents.instances().len();
+            limits::INSTANCES.spend(&mut instances, count).blame(entry)
+        })
     }
 
     fn place(&mut self, entry: &'a Spanned<ModelEntry>) -> Built<Placed> {
@@ -174,7 +185,7 @@ impl<'a> Builder<'a> {
         let materials = first..first + names.len();
         for (index, change) in matching("material", &model.materials, &names)? {
             let id = MaterialId((first + index) as u32);
-            let changed = self.material(change, &self.imported.scene.material(id).clone())?;
+            let changed = self.material(change, &self.imported.scene.material(id).clone());
             self.imported.scene.set_material(id, changed).blame(change)?;
         }
         self.loaded.push(Loaded { entry: model, contents, animation, first_mesh, materials });
@@ -191,9 +202,8 @@ impl<'a> Builder<'a> {
             return Err("a scene file cannot place another scene file").blame(file);
         }
         let (path, bytes) = self.read(file)?;
-        let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
         let resources = self.resources;
-        let beside = |relative: &str| resources(&format!("{folder}{relative}"));
+        let beside = |relative: &str| resources(&files::beside(&path, relative));
         let variant = model.variant.clone().or_else(|| self.options.variant.clone());
         let options = Options { variant, ..self.options.clone() };
         let imported = import::from_bytes(&path, &bytes, &beside, &options).blame(file)?;

@@ -6,7 +6,6 @@ use glam::{Affine2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::diagnosis::Mistake;
 use super::values::{Colour, exactly};
 use crate::scene::{AlphaMode, BitmapId, Material, Texture, TextureSlot, Volume};
 
@@ -118,12 +117,12 @@ entry! {
 }
 
 impl MaterialEntry {
-    /// `base`, with whatever the entry gives. `bitmap` supplies the image in a file.
+    /// `base`, with whatever the entry gives. `bitmap` supplies the image in a file, if it can.
     pub fn over(
         &self,
         base: &Material,
-        mut bitmap: impl FnMut(&Spanned<String>) -> Result<BitmapId, Mistake>,
-    ) -> Result<Material, Mistake> {
+        mut bitmap: impl FnMut(&str) -> Option<BitmapId>,
+    ) -> Material {
         let mut material = self.like.map_or_else(|| base.clone(), Preset::material);
         material.name.clone_from(&base.name);
         self.apply_plain_fields(&mut material);
@@ -155,13 +154,14 @@ impl MaterialEntry {
 
         let transform = Affine2::from_scale(Vec2::splat(self.texture_scale.unwrap_or(1.0)));
         for (&slot, file) in &self.textures {
-            material.textures.insert(slot, Texture { transform, ..Texture::new(bitmap(file)?) });
+            let Some(bitmap) = bitmap(file.get_ref()) else { continue };
+            material.textures.insert(slot, Texture { transform, ..Texture::new(bitmap) });
             // A texture multiplies its factor, which should not darken it unasked.
             if slot == TextureSlot::BaseColour && self.base_colour.is_none() {
                 material.base_colour = Vec3::ONE;
             }
         }
-        Ok(material)
+        material
     }
 
     /// Adds the keys that turn `before`, which the entry now gives, into `after`.
