@@ -4,9 +4,7 @@ use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
-
-use super::{At, Resources, invalid, limits};
+use super::{At, Resources, invalid, limits, text};
 use crate::error::{Result, require};
 
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
@@ -19,15 +17,14 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     std::fs::read(path)
 }
 
-/// Files made on Windows or macOS name each other in any letter case, and macOS stores an accent
-/// apart from its letter.
+/// Files made on Windows or macOS name each other in any letter case.
 pub(super) fn read_in_any_case(folder: &Path, relative: &str) -> io::Result<Vec<u8>> {
     let step = |folder: PathBuf, component: Component| {
         let exact = folder.join(component);
         if exact.exists() {
             return exact;
         }
-        let lower = |name: &OsStr| name.to_string_lossy().to_lowercase().nfc().collect::<String>();
+        let lower = |name: &OsStr| text::composed(&name.to_string_lossy()).to_lowercase();
         let wanted = lower(component.as_os_str());
         let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
         let alike = entries.filter(|entry| lower(&entry.file_name()) == wanted);
@@ -77,7 +74,9 @@ pub(super) fn fetch_unpacked(resources: &Resources, name: &str) -> Result<Vec<u8
 /// The path of `name`, which the file at `path` gave relative to itself.
 pub(super) fn beside(path: &str, name: &str) -> String {
     match path.rfind(['/', '\\']) {
-        Some(end) if !name.starts_with(['/', '\\']) && !name.contains(':') => format!("{}/{name}", &path[..end]),
+        Some(end) if !name.starts_with(['/', '\\']) && !name.contains(':') => {
+            format!("{}/{name}", &path[..end])
+        }
         _ => name.into(),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::invalid;
 use crate::error::Result;
 
@@ -30,6 +32,11 @@ pub(super) fn number(word: &str) -> Result<f64> {
         let with_point = word.replacen(',', ".", 1);
         with_point.parse().map_err(|_| invalid(format!("{} is not a number", quoted(word))))
     })
+}
+
+/// A name in one spelling: macOS stores an accent apart from its letter, and keyboards do not.
+pub(super) fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }
 
 /// A word from a file, short enough for a message.

@@ -1,7 +1,7 @@
 //! `render`, `trace`, `info` and `bench`.
 
 use rayfront::glam::Vec3;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -29,6 +29,21 @@ fn the_demo_and_a_bare_model_are_framed_and_well_exposed() {
         assert!(red.iter().filter(|&&level| level > 170).count() > 60, "{scene}");
         assert!(red.iter().filter(|&&level| level < 150).count() > 600, "{scene}");
     }
+}
+
+#[test]
+fn photometric_lights_do_not_burn_the_picture_out() {
+    let (folder, mut document) = (Folder::new(), square());
+    // Blender's default lamp of 1000 W, in candela.
+    let lights = json!({"lights": [{"type": "point", "intensity": 54351}]});
+    document["extensions"] = json!({"KHR_lights_punctual": lights});
+    let lamp =
+        json!({"translation": [0, 0, 4], "extensions": {"KHR_lights_punctual": {"light": 0}}});
+    document["nodes"] = json!([{"mesh": 0, "children": [1]}, lamp]);
+    folder.write("a.gltf", document.to_string());
+    folder.succeeds("render a.gltf -o out.png --size 16x16 --spp 2");
+    let [red, green, blue] = png(&folder, "out.png").get_pixel(8, 8).0;
+    assert!(red > 200 && (140..200).contains(&green) && blue < 140, "{red} {green} {blue}");
 }
 
 #[test]

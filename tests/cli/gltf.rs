@@ -42,6 +42,20 @@ fn every_way_of_saving_gives_the_same_mesh() {
 }
 
 #[test]
+fn integers_may_be_written_as_decimals() {
+    let imported = changed(|d| {
+        d["accessors"][0]["count"] = json!(4.0);
+        d["meshes"][0]["primitives"][0]["indices"] = json!(2.0);
+    });
+    assert_eq!(imported.unwrap().scene.meshes().next().unwrap().1.triangle_count(), 2);
+    let instancing = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0.0}}});
+    let copies = changed(|d| d["nodes"][0]["extensions"] = instancing).unwrap();
+    assert_eq!(copies.scene.instances().len(), 4);
+    let fraction = changed(|d| d["nodes"][0]["mesh"] = json!(0.5)).unwrap_err();
+    assert!(fraction.to_string().contains("nodes[0].mesh"), "{fraction}");
+}
+
+#[test]
 fn strips_fans_and_sparse_accessors() {
     let unindexed = |mode| {
         changed(|d| {

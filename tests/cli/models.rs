@@ -21,7 +21,7 @@ fn with_library(library: &str) -> Imported {
 fn obj_is_the_same_however_it_is_saved() {
     let model = "mtllib Würfel.mtl\no Würfel\nusemtl Crème #2\nv -1 -1 0\nv 1 -1 0\nv 1 1.5 0\nv -1 1 0\nvt 0 0\nvt 1 0.25\nf 1/1 2/2 3/2 4/1\n";
     let library = "newmtl other\nKd 0 0 1\nnewmtl Crème #2\nKd 0.5 0.25 0\n";
-    let ways: [fn(&str) -> Vec<u8>; 10] = [
+    let ways: [fn(&str) -> Vec<u8>; 11] = [
         |text| text.into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace('\n', "\r").into(),
@@ -30,6 +30,7 @@ fn obj_is_the_same_however_it_is_saved() {
         |text| text.replace("Würfel.mtl", "plain.mtl").chars().map(|latin| latin as u8).collect(),
         |text| text.replace(' ', " \t\u{a0}").replace('\n', "  \n\n  ").trim_end().into(),
         |text| text.replace("0\n", "0 # a note\n# another \\\n").into(),
+        |text| text.replace("usemtl Crè", "usemtl Cre\u{300}").into(),
         |text| text.replace(".5", ",5").replace(".25", ",25").into(),
         |text| text.replace("f 1/1 2/2 3/2 4/1", "f -4/-2 -3/-1 \\\n -2/-1/ -1/-2").into(),
     ];
@@ -159,7 +160,9 @@ fn no_name_leads_to_another_machine() {
     for name in [r"\\server\a.mtl", "//server/a.mtl", "https://example.com/a.mtl"] {
         let model = format!("mtllib {name}\n{SQUARE_OBJ}");
         let scene = format!("version = 1\n[[model]]\nfile = '{name}'");
-        let read = |name, text: &str| import::from_bytes(name, text.as_bytes(), &note, &Options::default());
+        let read = |name, text: &str| {
+            import::from_bytes(name, text.as_bytes(), &note, &Options::default())
+        };
         assert_warns(&read("a.obj", &model).unwrap(), &["/a.mtl"]);
         assert_refused([(read("a.toml", &scene), "/a.mtl")]);
     }
@@ -190,7 +193,8 @@ fn what_an_obj_can_do_without_is_a_warning() {
 fn ply_is_the_same_in_every_encoding() {
     let from_windows =
         format!("\u{feff}{}", SQUARE_PLY.replace(' ', "  ").replace('\n', " \r\n\r\n"));
-    for bytes in [SQUARE_PLY.into(), from_windows.into(), binary_ply(false), binary_ply(true)] {
+    let texts = [SQUARE_PLY.into(), from_windows, SQUARE_PLY.replace('\n', "\r")];
+    for bytes in texts.map(Vec::from).into_iter().chain([false, true].map(binary_ply)) {
         let imported = open("a.ply", bytes).unwrap();
         let part = part(&imported);
         assert_eq!(part.triangles, [[0, 1, 2], [0, 2, 3]]);

@@ -52,14 +52,14 @@ pub(super) fn meshopt(file: &Container, stream: &Value) -> Result<Vec<u8>> {
     decode().map_err(|error| invalid(format!("its meshopt data cannot be decoded: {error}")))
 }
 
-pub(super) struct Draco<'a> {
+pub(super) struct Draco {
     mesh: draco_core::Mesh,
-    ids: BTreeMap<&'a str, u32>,
+    ids: BTreeMap<String, u32>,
 }
 
-impl<'a> Draco<'a> {
+impl Draco {
     /// None if the primitive is not compressed.
-    pub fn of(file: &Container, primitive: &'a Primitive) -> Result<Option<Self>> {
+    pub fn of(file: &Container, primitive: &Primitive) -> Result<Option<Self>> {
         let Some(stream) = primitive.extensions.get("KHR_draco_mesh_compression") else {
             return Ok(None);
         };

@@ -25,17 +25,7 @@ impl<'a> Container<'a> {
     pub fn open(bytes: &'a [u8], resources: &'a Resources) -> Result<Self> {
         let (json, binary) =
             if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-        let text = text::decode(json);
-        let mut parser = serde_json::Deserializer::from_str(&text);
-        let document: Document =
-            serde_path_to_error::deserialize(&mut parser).map_err(|error| {
-                let place = if error.inner().is_data() {
-                    error.path().to_string()
-                } else {
-                    "this is not glTF's JSON".into()
-                };
-                invalid(format!("{place}: {}", error.inner()))
-            })?;
+        let document = Document::parse(&text::decode(json))?;
         let version = &document.asset.version;
         require!(
             version.starts_with('2'),

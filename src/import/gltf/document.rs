@@ -141,6 +141,34 @@ objects! {
     }
 }
 
+impl Document {
+    pub fn parse(text: &str) -> Result<Self> {
+        const NOT_JSON: &str = "this is not glTF's JSON";
+        match serde_json::from_str(text) {
+            // A tree of values takes many times the memory, so only a file that needs one gets it.
+            Err(error) if error.is_data() => {
+                let tree = with_integers(serde_json::from_str(text).at(NOT_JSON)?);
+                serde_path_to_error::deserialize(tree).map_err(invalid)
+            }
+            parsed => parsed.at(NOT_JSON),
+        }
+    }
+}
+
+/// glTF lets an integer be written as 3.0 or 3e0, which serde refuses.
+fn with_integers(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(with_integers).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(k, v)| (k, with_integers(v))).collect(),
+        _ => match value.as_f64() {
+            Some(number) if value.is_f64() && number as u64 as f64 == number => {
+                (number as u64).into()
+            }
+            _ => value,
+        },
+    }
+}
+
 /// The item that an index in the file names.
 pub(super) fn item<'a, T>(items: &'a [T], what: &str, index: usize) -> Result<&'a T> {
     items
@@ -178,6 +206,8 @@ pub(super) trait Fields {
 
 impl Fields for Value {
     fn field<'a, T: Deserialize<'a>>(&'a self, name: &str) -> Result<Option<T>> {
-        Option::deserialize(&self[name]).at(name)
+        let value = &self[name];
+        let retry = |error| Option::deserialize(with_integers(value.clone())).map_err(|_| error);
+        Option::deserialize(value).or_else(retry).at(name)
     }
 }

@@ -109,7 +109,7 @@ fn check_limits(file: &Container, holders: &[(&Placed, Use)]) -> Result<()> {
     Ok(())
 }
 
-fn copy_attributes(node: &Node) -> Result<BTreeMap<&str, usize>> {
+fn copy_attributes(node: &Node) -> Result<BTreeMap<String, usize>> {
     node.extensions["EXT_mesh_gpu_instancing"].field_or("attributes", BTreeMap::new())
 }
 
@@ -122,7 +122,7 @@ fn copy_count(file: &Container, node: &Node) -> Result<usize> {
 
 fn copies_of(file: &Container, node: &Node) -> Result<impl Iterator<Item = DAffine3> + use<>> {
     let attributes = copy_attributes(node)?;
-    let vectors = |name| {
+    let vectors = |name: &str| {
         attributes.get(name).map_or(Ok(Vec::new()), |&a| file.vectors::<3, Vec3>(a).at(name))
     };
     let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);

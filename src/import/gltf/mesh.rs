@@ -77,7 +77,7 @@ pub(super) fn read(
 pub(super) struct Source<'a, 'file> {
     pub file: &'a Container<'file>,
     pub primitive: &'a Primitive,
-    draco: Option<Draco<'a>>,
+    draco: Option<Draco>,
 }
 
 impl<'a, 'file> Source<'a, 'file> {

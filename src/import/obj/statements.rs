@@ -41,5 +41,5 @@ pub(super) fn numbers<const N: usize>(rest: &str, least: usize) -> Result<([f64;
 
 /// A material's name, however it is spaced.
 pub(super) fn name(rest: &str) -> String {
-    rest.split_whitespace().collect::<Vec<_>>().join(" ")
+    text::composed(rest).split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -176,6 +176,7 @@ impl Workshop<'_> {
     fn translucent(&mut self, given: &Parameters) -> Result<Finish> {
         let (mut front, mut back) = match self.input(given, "Kd")? {
             Some(colour) => {
+                self.warn("'translucent' materials lose their gloss".into());
                 let mut share = |name| -> Result<Input> {
                     let factor = colour.factor * self.mean_or(given, name, Vec3::splat(0.5))?;
                     Ok(Input { factor, ..colour.clone() })
@@ -222,6 +223,7 @@ impl Workshop<'_> {
     }
 
     fn disney(&mut self, given: &Parameters) -> Result<Finish> {
+        self.warn("'disney' is replaced by glTF's material with the same parameters".into());
         let is_thin = given.flag_or("thin", false);
         let mut number =
             |name, default| self.mean_or(given, name, Vec3::splat(default)).map(|v| v.y);

@@ -80,7 +80,7 @@ impl Body<'_> {
 
     fn read_line(&mut self, element: &Element, record: &mut Record) -> Result<()> {
         let rest = self.rest.trim_ascii_start();
-        let end = rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len());
+        let end = rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
         self.rest = &rest[end..];
         let line = String::from_utf8_lossy(&rest[..end]);
         let mut words = line.split_whitespace();

@@ -93,7 +93,9 @@ impl Header {
     /// The header and the bytes after it.
     pub fn read(bytes: &[u8]) -> Result<(Self, &[u8])> {
         let (mut header, mut used, mut has_begun) = (Self::default(), 0, false);
-        for (number, line) in (1..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
+        let is_from_old_mac = matches!(bytes, [_, _, _, b'\r', b'a'..=b'z', ..]);
+        let ending = if is_from_old_mac { b'\r' } else { b'\n' };
+        for (number, line) in (1..).zip(bytes.split_inclusive(|&byte| byte == ending)) {
             used += line.len();
             let line = text::decode(line);
             let (keyword, rest) = text::keyword(line.trim());

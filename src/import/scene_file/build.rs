@@ -11,6 +11,7 @@ use super::entries::{EnvironmentEntry, EnvironmentKind, ModelEntry, Named, Posed
 use super::material::MaterialEntry;
 use super::{Assembly, DEMO, Origin, Placed};
 use crate::import::animation::{Animation, Berth};
+use crate::import::text::composed;
 use crate::import::{self, Imported, Options, Resources, Sky, SkySource, files, limits, pictures};
 use crate::scene::*;
 
@@ -89,7 +90,7 @@ impl<'a> Builder<'a> {
 
     fn material_named(&self, name: &Spanned<String>) -> Built<MaterialId> {
         let known = || self.file.material.keys().map(String::as_str);
-        let index = known().position(|known| known == name.get_ref());
+        let index = known().position(|known| composed(known) == composed(name.get_ref()));
         let unknown = || Mistake::unknown(name.span(), "material", name.get_ref(), known());
         index.map(|index| MaterialId(index as u32)).ok_or_else(unknown)
     }
@@ -257,11 +258,11 @@ fn matching<'a, T>(
 ) -> Built<Vec<(usize, &'a Spanned<T>)>> {
     let (mut by_name, mut by_index) = (Vec::new(), Vec::new());
     for (key, change) in changes {
+        let is_named = |&index: &usize| composed(names[index]) == composed(key);
+        let named = (0..names.len()).filter(is_named);
         match key.strip_prefix('#').and_then(|number| number.parse().ok()) {
             Some(index) if index < names.len() => by_index.push((index, change)),
-            _ if names.contains(&&**key) => {
-                by_name.extend((0..names.len()).filter(|&i| names[i] == key).map(|i| (i, change)))
-            }
+            _ if named.clone().next().is_some() => by_name.extend(named.map(|i| (i, change))),
             _ => return Err(Mistake::unknown(change.span(), what, key, names.iter().copied())),
         }
     }

@@ -94,7 +94,9 @@ fn it_reads_the_same_however_it_was_saved() {
     let spaced = SCENE.replace(" = ", "\t=  ").replace('\n', " \t\n  ").replace(", ", " ,");
     let crlf = SCENE.replace('\n', "\r\n");
     let marked = format!("\u{feff}{crlf}");
-    for bytes in [spaced.into_bytes(), crlf.into_bytes(), utf16(&marked), marked.into_bytes()] {
+    let decomposed = SCENE.replacen('É', "E\u{301}", 1);
+    let wide: Vec<u8> = utf16(&marked);
+    for bytes in [spaced, crlf, marked, decomposed].map(Vec::from).into_iter().chain([wide]) {
         assert_same(&read(bytes).unwrap().scene, &clean);
     }
 }
