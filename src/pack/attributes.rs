@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use bevy_mikktspace::{TangentSpace, generate_tangents};
 use glam::{Vec2, Vec3, Vec4};
 
-use super::pack_direction;
+use super::{pack_direction, tangents};
 use crate::layout::{VERTEX_COLOUR, VERTEX_NORMAL, VERTEX_TANGENT, VERTEX_UV0, VERTEX_UV1};
 use crate::scene::Part;
 
@@ -22,7 +21,8 @@ impl Vertices {
     /// `tangent_set` is the UV set that tangents follow, if the material needs them.
     pub fn new(part: &Part, tangent_set: Option<u32>) -> Self {
         let given = tangent_set.is_some() && !part.tangents.is_empty();
-        let generated = tangent_set.filter(|_| !given).and_then(|set| mikktspace(part, set));
+        let generated =
+            tangent_set.filter(|_| !given).and_then(|set| tangents::generate(part, set));
         let present = [
             (VERTEX_NORMAL, !part.normals.is_empty()),
             (VERTEX_TANGENT, given || generated.is_some()),
@@ -43,10 +43,10 @@ impl Vertices {
             let index = index as usize;
             let tangent = match &generated {
                 Some(tangents) => Some(tangents[corner]),
-                None => given.then(|| part.tangents[index]),
+                None => given.then(|| pack_tangent(part.tangents[index])),
             };
             let normal = (!part.normals.is_empty()).then(|| corner_normal(part, corner / 3, index));
-            let frame = [normal.map(pack_direction), tangent.map(pack_tangent)];
+            let frame = [normal.map(pack_direction), tangent];
             let mut store = || vertices.store(part, index, frame);
             let (first_frame, first) = *first_use[index].get_or_insert_with(|| (frame, store()));
             let start = if first_frame == frame {
@@ -83,12 +83,12 @@ impl Vertices {
 }
 
 /// Exporters write NaN for vertices that were never unwrapped.
-fn usable(uv: Vec2) -> Vec2 {
+pub(super) fn usable(uv: Vec2) -> Vec2 {
     if uv.abs().cmplt(Vec2::splat(1e9)).all() { uv } else { Vec2::ZERO }
 }
 
 /// The vertex's normal, or the triangle's where that is missing or zero.
-fn corner_normal(part: &Part, triangle: usize, index: usize) -> Vec3 {
+pub(super) fn corner_normal(part: &Part, triangle: usize, index: usize) -> Vec3 {
     part.normals.get(index).and_then(|normal| normal.try_normalize()).unwrap_or_else(|| {
         let [a, b, c] = part.corners(triangle).map(Vec3::as_dvec3);
         (b - a).cross(c - a).normalize_or(glam::DVec3::Z).as_vec3()
@@ -96,51 +96,6 @@ fn corner_normal(part: &Part, triangle: usize, index: usize) -> Vec3 {
 }
 
 /// The lowest bit holds the bitangent's sign.
-fn pack_tangent(tangent: Vec4) -> u32 {
+pub(super) fn pack_tangent(tangent: Vec4) -> u32 {
     pack_direction(tangent.truncate().normalize_or(Vec3::X)) & !1 | u32::from(tangent.w < 0.0)
-}
-
-/// A tangent for each corner, or none without texture coordinates.
-fn mikktspace(part: &Part, uv_set: u32) -> Option<Vec<Vec4>> {
-    let uvs = &part.uvs[uv_set as usize];
-    if uvs.is_empty() || part.triangles.is_empty() {
-        return None;
-    }
-    let mut corners = Corners { part, uvs, tangents: vec![Vec4::X; part.triangles.len() * 3] };
-    generate_tangents(&mut corners).ok()?;
-    Some(corners.tangents)
-}
-
-struct Corners<'a> {
-    part: &'a Part,
-    uvs: &'a [Vec2],
-    tangents: Vec<Vec4>,
-}
-
-impl bevy_mikktspace::Geometry for Corners<'_> {
-    fn num_faces(&self) -> usize {
-        self.part.triangles.len()
-    }
-
-    fn num_vertices_of_face(&self, _: usize) -> usize {
-        3
-    }
-
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.part.corners(face)[corner].into()
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        corner_normal(self.part, face, self.part.triangles[face][corner] as usize).into()
-    }
-
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        // A normal map's +Y is up, while v runs down.
-        let uv = usable(self.uvs[self.part.triangles[face][corner] as usize]);
-        [uv.x, 1.0 - uv.y]
-    }
-
-    fn set_tangent(&mut self, tangent: Option<TangentSpace>, face: usize, corner: usize) {
-        self.tangents[face * 3 + corner] = tangent.unwrap_or_default().tangent_encoded().into();
-    }
 }

@@ -10,6 +10,7 @@ mod lights;
 mod materials;
 mod media;
 mod prebuilt;
+mod tangents;
 mod top_level;
 
 use bytemuck::Pod;

@@ -30,7 +30,7 @@ def terrain(triangles):
     }, faces.reshape(-1, 3)
 
 
-def write_glb(path, mesh, places=None, images=()):
+def write_glb(path, mesh, places=None, images=(), is_bumpy=False):
     arrays = []
 
     def accessor(array):
@@ -46,11 +46,12 @@ def write_glb(path, mesh, places=None, images=()):
         nodes[0]["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": accessor(places)}}}
     starts = np.cumsum([0] + [array.nbytes for array in arrays]).tolist()
     paints = [{"baseColorTexture": {"index": i}} for i in range(len(images))] or [{}]
+    bumps = {"normalTexture": {"index": 0}} if is_bumpy else {}
     text = json.dumps({
         "asset": {"version": "2.0"},
         "nodes": nodes,
         "meshes": [{"primitives": [primitive | {"material": i}]} for i in range(count)],
-        "materials": [{"pbrMetallicRoughness": paint | {"metallicFactor": 0}} for paint in paints],
+        "materials": [{"pbrMetallicRoughness": paint | {"metallicFactor": 0}} | bumps for paint in paints],
         "textures": [{"source": i} for i in range(len(images))],
         "images": [{"uri": name} for name in images],
         "accessors": [{"bufferView": i, "componentType": 5126 if array.dtype == "f4" else 5125, "count": len(array),
@@ -101,6 +102,9 @@ def write(path):
             colours = np.random.default_rng(index).integers(0, 256, (4, 4, 3), "u1")
             Image.fromarray(colours).resize((4096, 4096), Image.NEAREST).save(path.with_name(name))
         write_glb(path, terrain(200), images=names)
+    elif path.stem.endswith("-bumpy"):
+        Image.new("RGB", (4, 4), (128, 128, 255)).save(path.with_name("flat.png"))
+        write_glb(path, terrain(int(path.stem.removesuffix("-bumpy"))), images=["flat.png"], is_bumpy=True)
     else:
         writers = {".glb": write_glb, ".obj": write_obj, ".ply": write_ply, ".stl": write_stl}
         writers[path.suffix](path, terrain(int(path.stem)))
@@ -117,7 +121,7 @@ def measure(program, path):
 
 if __name__ == "__main__":
     program, folder, *names = sys.argv[1:]
-    sized = [f"{count}.{kind}" for kind in ["glb", "ply", "stl", "obj"] for count in [500_000, 5_000_000]]
+    sized = [f"{count}{kind}" for kind in [".glb", "-bumpy.glb", ".ply", ".stl", ".obj"] for count in [500_000, 5_000_000]]
     Path(folder).mkdir(exist_ok=True)
     for name in names or ["2.glb", *sized, "instances.glb", "textures.glb"]:
         path = Path(folder, name)
