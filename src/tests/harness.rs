@@ -60,7 +60,11 @@ pub fn ball(rings: u32) -> Part {
         positions.push(vec3(polar.sin() * azimuth.cos(), polar.cos(), polar.sin() * azimuth.sin()));
     }
     let vertex = |ring: u32, side: u32| {
-        if ring % rings == 0 { ring / rings } else { 2 + (ring - 1) * sides + side % sides }
+        if ring.is_multiple_of(rings) {
+            ring / rings
+        } else {
+            2 + (ring - 1) * sides + side % sides
+        }
     };
     let quads = (0..rings * sides).map(|index| (index / sides, index % sides));
     let triangles = quads.flat_map(|(r, s)| {

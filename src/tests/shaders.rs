@@ -29,13 +29,13 @@ fn passes() -> impl Iterator<Item = &'static str> {
     MODULES.iter().filter_map(|(name, _)| name.strip_prefix("passes/"))
 }
 
-/// Nine variants in which every two switches take all four pairs of values. Each switch is on in a
-/// different four of the first seven, off in the eighth and on in the last.
+/// Ten variants in which every two switches take all four pairs of values. Each switch is on in a
+/// different five of the first eight, off in the ninth and on in the last.
 fn variants() -> impl Iterator<Item = Variant> {
-    (0..9).map(|index| {
-        let mut patterns = (0u32..1 << 7).filter(|bits| bits.count_ones() == 4);
+    (0..10).map(|index| {
+        let mut patterns = (0u32..1 << 8).filter(|bits| bits.count_ones() == 5);
         Variant::with_switches(|| {
-            (patterns.next().expect("at most 35 switches") | 1 << 8) >> index & 1 == 1
+            (patterns.next().expect("at most 56 switches") | 1 << 9) >> index & 1 == 1
         })
     })
 }
