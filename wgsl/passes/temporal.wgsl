@@ -36,6 +36,10 @@ struct Neighbourhood {
     variance: f32,
 }
 
+fn motions_row(at: u32) -> vec4u {
+    return motions[at];
+}
+
 fn illumination(pixel: Pixel) -> vec3f {
     return min(max(pixel.radiance.rgb - pixel.seen.rgb, vec3f(0.0)) / modulation(pixel.albedo.rgb), vec3f(1e15));
 }
