@@ -10,7 +10,9 @@ use super::diagnosis::{Blame, Mistake};
 use super::entries::{EnvironmentEntry, EnvironmentKind, ModelEntry, Named, Posed, SceneFile};
 use super::material::MaterialEntry;
 use super::{Assembly, DEMO, Origin, Placed};
-use crate::import::{self, Imported, Options, Resources, Sky, SkySource, pictures};
+use crate::import::animation::{Animation, Berth};
+use crate::import::text::composed;
+use crate::import::{self, Imported, Options, Resources, Sky, SkySource, files, limits, pictures};
 use crate::scene::*;
 
 type Built<T> = Result<T, Mistake>;
@@ -32,6 +34,7 @@ pub(super) fn build(file: SceneFile, resources: &Resources, options: &Options) -
     let cameras = file.camera.iter().map(|entry| entry.get_ref().camera().blame(entry));
     let cameras = cameras.collect::<Built<_>>()?;
     builder.add_own_contents()?;
+    builder.load_models()?;
     let models = file.model.iter().map(|entry| builder.place(entry)).collect::<Built<_>>()?;
     builder.imported.scene.prefer_cameras(cameras);
     let sky = file.environment.as_ref().map(|entry| builder.light_with(entry)).transpose()?;
@@ -47,7 +50,7 @@ struct Builder<'a> {
     options: &'a Options,
     imported: Imported,
     own_environment: Environment,
-    bitmaps: HashMap<String, BitmapId>,
+    bitmaps: HashMap<String, Option<BitmapId>>,
     loaded: Vec<Loaded<'a>>,
 }
 
@@ -55,6 +58,8 @@ struct Builder<'a> {
 struct Loaded<'a> {
     entry: &'a ModelEntry,
     contents: Scene,
+    animation: Option<Animation>,
+    first_mesh: usize,
     materials: Range<usize>,
 }
 
@@ -62,7 +67,7 @@ impl<'a> Builder<'a> {
     fn add_own_contents(&mut self) -> Built<()> {
         for (name, entry) in &self.file.material {
             let material =
-                self.material(entry, &Material { name: name.clone(), ..Material::default() })?;
+                self.material(entry, &Material { name: name.clone(), ..Material::default() });
             self.imported.scene.add_material(material).blame(entry)?;
         }
         for entry in &self.file.shape {
@@ -85,28 +90,38 @@ impl<'a> Builder<'a> {
 
     fn material_named(&self, name: &Spanned<String>) -> Built<MaterialId> {
         let known = || self.file.material.keys().map(String::as_str);
-        let index = known().position(|known| known == name.get_ref());
+        let index = known().position(|known| composed(known) == composed(name.get_ref()));
         let unknown = || Mistake::unknown(name.span(), "material", name.get_ref(), known());
         index.map(|index| MaterialId(index as u32)).ok_or_else(unknown)
     }
 
-    fn material(&mut self, entry: &Spanned<MaterialEntry>, base: &Material) -> Built<Material> {
-        entry.get_ref().over(base, |file| {
-            if let Some(&id) = self.bitmaps.get(file.get_ref()) {
-                return Ok(id);
-            }
-            let (path, bytes) = self.read(file)?;
-            let bitmap = pictures::bitmap(&bytes).map_err(|error| format!("{path}: {error}"));
-            let id = self.imported.scene.add_bitmap(bitmap.blame(file)?);
-            Ok(*self.bitmaps.entry(file.get_ref().clone()).or_insert(id))
+    fn material(&mut self, entry: &Spanned<MaterialEntry>, base: &Material) -> Material {
+        entry.get_ref().over(base, |name| {
+            *self.bitmaps.entry(name.into()).or_insert_with(|| {
+                let read = files::fetch(self.resources, name);
+                let bitmap = read.and_then(|bytes| pictures::bitmap(&bytes)).map_err(|error| {
+                    self.imported.warn(format!("the texture '{name}' was left out: {error}"))
+                });
+                Some(self.imported.scene.add_bitmap(bitmap.ok()?))
+            })
         })
     }
 
     /// The path, as any system reads it, and the bytes.
     fn read(&self, file: &Spanned<String>) -> Built<(String, Vec<u8>)> {
-        let path = file.get_ref().replace('\\', "/");
+        let path = files::local_path(file.get_ref()).blame(file)?;
         let bytes = (self.resources)(&path).map_err(|error| format!("cannot read {path}: {error}"));
         Ok((path, bytes.blame(file)?))
+    }
+
+    /// Ahead of placing any, so that too many instances are refused before they take memory.
+    fn load_models(&mut self) -> Built<()> {
+        let mut instances = self.file.shape.len() as u64;
+        self.file.model.iter().try_for_each(|entry| {
+            let index = self.load(entry)?;
+            let count = self.loaded[index].contents.instances().len();
+            limits::INSTANCES.spend(&mut instances, count).blame(entry)
+        })
     }
 
     fn place(&mut self, entry: &'a Spanned<ModelEntry>) -> Built<Placed> {
@@ -115,6 +130,13 @@ impl<'a> Builder<'a> {
         let (scene, loaded) = (&mut self.imported.scene, &self.loaded[index]);
         let (first_instance, first_light) = (scene.instances().len(), scene.lights().len());
         let transform = model.transform().blame(entry)?;
+        if let Some(animation) = &loaded.animation {
+            // The file's own cameras will go ahead of all others.
+            let cameras = self.file.camera.len() + scene.cameras().len();
+            let (meshes, instances, lights) = (loaded.first_mesh, first_instance, first_light);
+            let berth = Berth { meshes, instances, lights, cameras, transform };
+            animation.join(&mut self.imported.animation, berth);
+        }
         scene.place(&loaded.contents, transform).blame(entry)?;
 
         let names: Vec<_> = loaded.contents.instances().map(|(_, found)| &*found.name).collect();
@@ -150,12 +172,13 @@ impl<'a> Builder<'a> {
             return Ok(index);
         }
         let paint = model.material.as_ref().map(|name| self.material_named(name)).transpose()?;
-        let mut contents = self.read_model(entry)?;
+        let Imported { scene: mut contents, animation, .. } = self.read_model(entry)?;
         if self.own_environment.radiance == Vec3::ZERO {
             self.own_environment = contents.environment().clone();
             self.imported.scene.set_environment(self.own_environment.clone()).blame(entry)?;
         }
         let first = self.imported.scene.materials().len();
+        let first_mesh = self.imported.scene.meshes().len();
         self.imported.scene.absorb(&mut contents, paint);
 
         let added = self.imported.scene.materials().skip(first);
@@ -163,33 +186,32 @@ impl<'a> Builder<'a> {
         let materials = first..first + names.len();
         for (index, change) in matching("material", &model.materials, &names)? {
             let id = MaterialId((first + index) as u32);
-            let changed = self.material(change, &self.imported.scene.material(id).clone())?;
+            let changed = self.material(change, &self.imported.scene.material(id).clone());
             self.imported.scene.set_material(id, changed).blame(change)?;
         }
-        self.loaded.push(Loaded { entry: model, contents, materials });
+        self.loaded.push(Loaded { entry: model, contents, animation, first_mesh, materials });
         Ok(self.loaded.len() - 1)
     }
 
-    fn read_model(&mut self, entry: &Spanned<ModelEntry>) -> Built<Scene> {
+    fn read_model(&mut self, entry: &Spanned<ModelEntry>) -> Built<Imported> {
         let model = entry.get_ref();
         let file = model.file.as_ref().ok_or("a model needs a `file`").blame(entry)?;
         if file.get_ref() == DEMO {
-            return Ok(Scene::demo());
+            return Ok(Imported::demo());
         }
         if file.get_ref().to_lowercase().ends_with(".toml") {
             return Err("a scene file cannot place another scene file").blame(file);
         }
         let (path, bytes) = self.read(file)?;
-        let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
         let resources = self.resources;
-        let beside = |relative: &str| resources(&format!("{folder}{relative}"));
+        let beside = |relative: &str| resources(&files::beside(&path, relative));
         let variant = model.variant.clone().or_else(|| self.options.variant.clone());
         let options = Options { variant, ..self.options.clone() };
         let imported = import::from_bytes(&path, &bytes, &beside, &options).blame(file)?;
-        for warning in imported.warnings {
+        for warning in &imported.warnings {
             self.imported.warn(format!("{path}: {warning}"));
         }
-        Ok(imported.scene)
+        Ok(imported)
     }
 
     fn light_with(&mut self, entry: &Spanned<EnvironmentEntry>) -> Built<Sky> {
@@ -236,11 +258,11 @@ fn matching<'a, T>(
 ) -> Built<Vec<(usize, &'a Spanned<T>)>> {
     let (mut by_name, mut by_index) = (Vec::new(), Vec::new());
     for (key, change) in changes {
+        let is_named = |&index: &usize| composed(names[index]) == composed(key);
+        let named = (0..names.len()).filter(is_named);
         match key.strip_prefix('#').and_then(|number| number.parse().ok()) {
             Some(index) if index < names.len() => by_index.push((index, change)),
-            _ if names.contains(&&**key) => {
-                by_name.extend((0..names.len()).filter(|&i| names[i] == key).map(|i| (i, change)))
-            }
+            _ if named.clone().next().is_some() => by_name.extend(named.map(|i| (i, change))),
             _ => return Err(Mistake::unknown(change.span(), what, key, names.iter().copied())),
         }
     }
