@@ -81,6 +81,7 @@ impl Gpu {
     }
 
     /// A shader's `main`. The same text is compiled only once.
+    #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
     pub(crate) fn kernel(
         &self,
         shader: Shader,
