@@ -34,6 +34,10 @@ fn mismatch(a: Guide, b: Guide, pixels_apart: f32) -> f32 {
     return min(shape, 40.0) * leniency + ALBEDO_SHARPNESS * length(a.albedo - b.albedo);
 }
 
+fn power(light: vec4f) -> f32 {
+    return square(luminance(light.rgb)) + light.a;
+}
+
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
@@ -53,7 +57,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             let tap = noisy[film_index(other)];
             let taxicab = f32(abs(offset.x) + abs(offset.y));
             // Both variances count, so that each pixel of a pair takes as much as it gives.
-            let contrast = abs(luminance(tap.rgb - centre.rgb)) / (NOISE_TOLERANCE * sqrt(centre.a + tap.a) + 1e-20);
+            var variance = centre.a + tap.a;
+            if job.stride > 2u {
+                // A highlight, however noisy, must not print the filter's pattern on the dark around it.
+                variance = min(variance, 16.0 * min(power(centre), power(tap)));
+            }
+            let contrast = abs(luminance(tap.rgb - centre.rgb)) / (NOISE_TOLERANCE * sqrt(variance) + 1e-20);
             let weight = exp2(-taxicab) * exp(-min(contrast + mismatch(guide, guide_at(film_index(other)), taxicab * f32(job.stride)), 80.0));
             sum += tap * vec4f(vec3f(weight), weight * weight);
             total += weight;
