@@ -67,6 +67,8 @@ pub use crate::scene::{
     InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part, Projection,
     Scene, Shape, Texture, TextureSlot, Volume, Wrap,
 };
-pub use crate::settings::{Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve};
+pub use crate::settings::{
+    Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal,
+};
 pub use crate::upload::SceneStats;
 pub use crate::viewport::{Activity, Channel, Look, Viewport};

@@ -62,6 +62,15 @@ choices! {
         Rasterised = "raster",
     }
 
+    /// What finds the triangles that a path's rays meet. Both converge to the same image.
+    Traversal {
+        /// Our own BVH, in compute shaders.
+        #[default]
+        Software = "software",
+        /// The ray tracing units of a device from [`Gpu::open_for`](crate::Gpu::open_for).
+        Hardware = "hardware",
+    }
+
     /// How samples around a pixel are weighted.
     PixelFilter {
         /// Evenly over the one pixel.
@@ -113,6 +122,8 @@ pub struct Settings {
     pub occlusion_distance: Option<f32>,
     /// How camera rays find their surfaces.
     pub primary: Primary,
+    /// What traces the rays.
+    pub traversal: Traversal,
     /// The same seed gives the same bits on one adapter.
     pub seed: u32,
     /// Scattering events on a path, at most 1024: 0 shows only emitters and sky, 1 direct light.
@@ -134,6 +145,7 @@ impl Default for Settings {
             mode: Mode::default(),
             occlusion_distance: None,
             primary: Primary::default(),
+            traversal: Traversal::default(),
             seed: 0,
             max_bounces: 16,
             filter: PixelFilter::default(),
@@ -145,6 +157,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The cost of traversal can be counted only in software.
+    pub(crate) fn uses_hardware(&self) -> bool {
+        self.traversal == Traversal::Hardware && self.mode != Mode::TraversalCost
+    }
+
     /// Checks the values against their limits, as rendering will.
     pub fn validate(&self) -> Result<()> {
         let [width, height] = self.size;

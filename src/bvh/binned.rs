@@ -1,143 +1,103 @@
-//! A parallel, top-down binary builder with the binned surface area heuristic (Wald 2007).
-//!
-//! `obvhs` has a bottom-up builder, but its time is quadratic and its depth unbounded when many
-//! boxes are alike, as in regular or duplicated geometry.
+//! Splits items in two by the binned surface area heuristic (Wald 2007).
 
-use glam::Vec3A;
-use obvhs::aabb::Aabb;
-use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::node::Bvh2Node;
+use glam::{Vec3A, Vec4};
 
-const BINS: usize = 16;
+use super::Aabb;
+
 /// From this depth on, ranges are halved, which bounds the depth whatever the input.
 pub(super) const HALVE_FROM_DEPTH: u32 = 40;
-const PARALLEL_FROM_ITEMS: usize = 2048;
+/// Keeps an index from being a subnormal float, on which arithmetic is slow.
+const NORMAL_BIT: u32 = 1 << 30;
 
+/// A box, with its index in a lane that the box leaves free.
 #[derive(Clone, Copy)]
 pub(super) struct Item {
-    bounds: Aabb,
-    index: u32,
+    min_and_index: Vec4,
+    max: Vec3A,
 }
 
 impl Item {
     pub fn new((index, bounds): (u32, Aabb)) -> Self {
-        Self { bounds, index }
+        Self {
+            min_and_index: bounds.min.extend(f32::from_bits(index | NORMAL_BIT)),
+            max: bounds.max,
+        }
     }
 
-    fn centre(&self) -> Vec3A {
-        self.bounds.center()
-    }
-}
-
-/// Splits the items as a tree would, until no branch has more than `most`. Each comes with its depth.
-pub(super) fn branches(items: &mut [Item], most: usize, depth: u32) -> Vec<(&mut [Item], u32)> {
-    if items.len() <= most {
-        return vec![(items, depth)];
-    }
-    let split = split(items, depth);
-    let (left, right) = items.split_at_mut(split);
-    let (mut left, right) =
-        rayon::join(|| branches(left, most, depth + 1), || branches(right, most, depth + 1));
-    left.extend(right);
-    left
-}
-
-/// A tree with one item in each leaf. There must be some.
-pub(super) fn build(items: &mut [Item], depth: u32) -> Bvh2 {
-    let mut nodes = vec![Bvh2Node::default(); 2 * items.len() - 1];
-    nodes[0] = subtree(items, 0, &mut nodes[1..], 1, depth);
-    let primitive_indices = items.iter().map(|item| item.index).collect();
-    Bvh2 { nodes, primitive_indices, ..Bvh2::default() }
-}
-
-/// Moves the left side to the front, and returns its length.
-fn split(items: &mut [Item], depth: u32) -> usize {
-    let worth_weighing = items.len() > 2 && depth < HALVE_FROM_DEPTH;
-    worth_weighing.then(|| partition(items)).flatten().unwrap_or(items.len() / 2)
-}
-
-/// Returns the root over `items`, and fills `below` with its 2n - 2 descendants.
-fn subtree(
-    items: &mut [Item],
-    first_item: u32,
-    below: &mut [Bvh2Node],
-    first_node: u32,
-    depth: u32,
-) -> Bvh2Node {
-    if let [item] = items {
-        return Bvh2Node::new(item.bounds, 1, first_item);
-    }
-    let (count, split) = (items.len(), split(items, depth));
-    let (left_items, right_items) = items.split_at_mut(split);
-    let (children, rest) = below.split_at_mut(2);
-    let (left_nodes, right_nodes) = rest.split_at_mut(2 * split - 2);
-    let (right_item, right_node) = (first_item + split as u32, first_node + 2 * split as u32);
-    let mut left = || subtree(left_items, first_item, left_nodes, first_node + 2, depth + 1);
-    let mut right = || subtree(right_items, right_item, right_nodes, right_node, depth + 1);
-    (children[0], children[1]) =
-        if count >= PARALLEL_FROM_ITEMS { rayon::join(left, right) } else { (left(), right()) };
-    Bvh2Node::new(children[0].aabb().union(children[1].aabb()), 0, first_node)
-}
-
-#[derive(Clone, Copy)]
-struct Bin {
-    bounds: Aabb,
-    count: u32,
-}
-
-impl Bin {
-    const EMPTY: Self = Self { bounds: Aabb { min: Vec3A::MAX, max: Vec3A::MIN }, count: 0 };
-
-    fn absorb(&mut self, other: &Self) {
-        *self = Self { bounds: self.bounds.union(&other.bounds), count: self.count + other.count };
+    pub fn bounds(&self) -> Aabb {
+        Aabb { min: Vec3A::from_vec4(self.min_and_index), max: self.max }
     }
 
-    fn cost(&self) -> f32 {
-        self.bounds.half_area() * self.count as f32
+    pub fn index(&self) -> u32 {
+        self.min_and_index.w.to_bits() & !NORMAL_BIT
     }
 }
 
-/// Moves the left side of the cheapest split to the front and returns its length. None if all
-/// centres coincide.
-fn partition(items: &mut [Item]) -> Option<usize> {
-    let (low, high) = items.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), item| {
-        (low.min(item.centre()), high.max(item.centre()))
+/// Moves the left side of two or more items to the front, and returns its length.
+pub(super) fn split(items: &mut [Item], depth: u32) -> usize {
+    let found = match items.len() {
+        _ if depth >= HALVE_FROM_DEPTH => None,
+        2 => None,
+        3 => Some(odd_one_out(items)),
+        ..12 => partition::<4>(items),
+        ..96 => partition::<8>(items),
+        _ => partition::<32>(items),
+    };
+    found.unwrap_or(items.len() / 2)
+}
+
+fn odd_one_out(items: &mut [Item]) -> usize {
+    let boxes = [0, 1, 2].map(|index| items[index].bounds());
+    let [a, b, c] = [0, 1, 2].map(|alone| {
+        boxes[alone].area() + 2.0 * boxes[(alone + 1) % 3].union(boxes[(alone + 2) % 3]).area()
     });
-    let used = items.len().min(BINS);
-    let scale = used as f32 * 0.9999 / (high - low).max(Vec3A::splat(1e-30));
-    let bin_of = |item: &Item| ((item.centre() - low) * scale).as_uvec3();
+    items.swap(0, if a <= b.min(c) { 0 } else { 1 + usize::from(c < b) });
+    1
+}
 
-    let mut bins = [[Bin::EMPTY; BINS]; 3];
+/// None if all centres coincide.
+fn partition<const BINS: usize>(items: &mut [Item]) -> Option<usize> {
+    let middles = items
+        .iter()
+        .fold(Aabb::EMPTY, |all, item| all.union(Aabb::around([item.bounds().middle()])));
+    let scale = BINS as f32 * 0.9999 / (middles.max - middles.min).max(Vec3A::splat(1e-30));
+    // Adding 1.5 * 2^23 leaves a small number's nearest integer in the low bits.
+    let bin_of = |item: &Item| {
+        let place = (item.bounds().middle() - middles.min) * scale - 0.4999 + 12_582_912.0;
+        place.to_array().map(|place| place.to_bits() as usize % BINS)
+    };
+
+    let (mut boxes, mut counts) = ([[Aabb::EMPTY; BINS]; 3], [[0u32; BINS]; 3]);
     for item in items.iter() {
-        let (index, single) = (bin_of(item), Bin { bounds: item.bounds, count: 1 });
-        for (axis, bins) in bins.iter_mut().enumerate() {
-            bins[index[axis] as usize % BINS].absorb(&single);
+        for (axis, bin) in bin_of(item).into_iter().enumerate() {
+            boxes[axis][bin] = boxes[axis][bin].union(item.bounds());
+            counts[axis][bin] += 1;
         }
     }
 
-    let (mut least_cost, mut best) = (f32::INFINITY, None);
-    for (axis, bins) in bins.iter().enumerate() {
-        let (mut right, mut right_costs) = (Bin::EMPTY, [0.0; BINS]);
-        for boundary in (1..used).rev() {
-            right.absorb(&bins[boundary]);
-            right_costs[boundary] = right.cost();
+    let (mut least_cost, mut best, total) = (f32::INFINITY, (0, 0), items.len() as u32);
+    for axis in 0..3 {
+        let (mut right, mut right_areas) = (Aabb::EMPTY, [0.0; BINS]);
+        for boundary in (1..BINS).rev() {
+            right = right.union(boxes[axis][boundary]);
+            right_areas[boundary] = right.area();
         }
-        let mut left = Bin::EMPTY;
-        for boundary in 1..used {
-            left.absorb(&bins[boundary - 1]);
-            let cost = left.cost() + right_costs[boundary];
-            if cost < least_cost && left.count > 0 && (left.count as usize) < items.len() {
-                (least_cost, best) = (cost, Some((axis, boundary as u32)));
-            }
+        let (mut left, mut count) = (Aabb::EMPTY, 0);
+        for boundary in 1..BINS {
+            (left, count) =
+                (left.union(boxes[axis][boundary - 1]), count + counts[axis][boundary - 1]);
+            let cost = left.area() * count as f32 + right_areas[boundary] * (total - count) as f32;
+            // An empty side has an infinite area and no items, so its cost is no number.
+            (least_cost, best) =
+                if cost < least_cost { (cost, (axis, boundary)) } else { (least_cost, best) };
         }
     }
 
-    let (axis, boundary) = best?;
-    let mut split = 0;
+    let ((axis, boundary), mut split) = (best, 0);
     for index in 0..items.len() {
         let goes_left = bin_of(&items[index])[axis] < boundary;
         items.swap(index, split);
         split += usize::from(goes_left);
     }
-    Some(split)
+    (1..items.len()).contains(&split).then_some(split)
 }

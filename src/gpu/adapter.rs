@@ -4,6 +4,9 @@ use wgpu::DeviceType;
 
 use super::Gpu;
 use crate::error::{Error, Result};
+use crate::settings::Traversal;
+
+const RAY_QUERIES: wgpu::Features = wgpu::Features::EXPERIMENTAL_RAY_QUERY;
 
 const WHAT_TO_INSTALL: &str = if cfg!(target_os = "linux") {
     "Install your GPU's Vulkan driver, or software Vulkan: `apt install mesa-vulkan-drivers` on \
@@ -49,8 +52,38 @@ impl Gpu {
     /// Opens the first of [`Gpu::adapters`], or the one that `choice` picks: by its index there, or
     /// by a part of its name or back end in any letter case.
     pub async fn open(choice: Option<&str>) -> Result<Self> {
+        Self::open_for(choice, Traversal::Software).await
+    }
+
+    /// As [`Gpu::open`]. For hardware traversal it turns on wgpu's experimental ray queries, and
+    /// fails if the adapter has none.
+    pub async fn open_for(choice: Option<&str>, traversal: Traversal) -> Result<Self> {
         let adapter = Self::choose_adapter(choice).await?;
-        Self::on_adapter(&adapter, adapter.limits()).await
+        let mut descriptor = Self::device_descriptor(&adapter);
+        if traversal == Traversal::Hardware {
+            descriptor.required_features |= adapter.features() & RAY_QUERIES;
+            // SAFETY: this accepts that wgpu's ray queries may have faults, which the caller asked for.
+            #[expect(unsafe_code)]
+            let experimental = unsafe { wgpu::ExperimentalFeatures::enabled() };
+            descriptor.experimental_features = experimental;
+        }
+        let gpu = Self::on_adapter(&adapter, &descriptor).await?;
+        if traversal == Traversal::Hardware {
+            gpu.require_ray_queries()?;
+        }
+        Ok(gpu)
+    }
+
+    pub(crate) fn has_ray_queries(&self) -> bool {
+        self.device.features().contains(RAY_QUERIES)
+    }
+
+    pub(crate) fn require_ray_queries(&self) -> Result<()> {
+        let name = self.adapter_info().name;
+        let missing = || {
+            Error::NoAdapter(format!("{name} offers no ray queries here; use software traversal"))
+        };
+        self.has_ray_queries().then_some(()).ok_or_else(missing)
     }
 
     /// The adapter that [`Gpu::open`] would open.
@@ -80,10 +113,11 @@ impl Gpu {
         Ok(adapters.swap_remove(index))
     }
 
-    pub(crate) async fn on_adapter(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Self> {
-        let descriptor =
-            wgpu::DeviceDescriptor { required_limits: limits, ..Self::device_descriptor(adapter) };
-        let opened = adapter.request_device(&descriptor).await;
+    pub(crate) async fn on_adapter(
+        adapter: &wgpu::Adapter,
+        descriptor: &wgpu::DeviceDescriptor<'_>,
+    ) -> Result<Self> {
+        let opened = adapter.request_device(descriptor).await;
         let (device, queue) = opened.map_err(|error| Error::Device(error.to_string()))?;
         Ok(Self::from_device(device, queue))
     }

@@ -16,6 +16,7 @@ pub(crate) enum Binding {
     Integers,
     /// A 2D storage texture of four bytes a texel.
     Canvas,
+    AccelerationStructure,
 }
 
 impl Binding {
@@ -42,6 +43,9 @@ impl Binding {
                 view_dimension: wgpu::TextureViewDimension::D2,
                 multisampled: false,
             },
+            Self::AccelerationStructure => {
+                wgpu::BindingType::AccelerationStructure { vertex_return: false }
+            }
             Self::Canvas => wgpu::BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
                 format: wgpu::TextureFormat::Rgba8Unorm,

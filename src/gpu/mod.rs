@@ -72,33 +72,24 @@ impl Gpu {
 
     /// Runs any callbacks that are due, and fails if the device has failed or been lost.
     pub fn check(&self) -> Result<()> {
-        self.poll(wgpu::PollType::Poll)
-    }
-
-    fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        let polled = self.device.poll(how);
+        let polled = self.device.poll(wgpu::PollType::Poll);
         match (lock(&self.fault).as_ref(), polled) {
             (Some(fault), _) => Err(Error::Device(fault.clone())),
-            (None, Ok(_) | Err(wgpu::PollError::Timeout)) => Ok(()),
+            (None, Ok(_)) => Ok(()),
             (None, Err(error)) => Err(Error::Device(error.to_string())),
         }
     }
 
-    /// Waits for a callback about `submission`. Native wgpu runs callbacks only while it is polled,
-    /// so there each poll of this future waits up to a millisecond on the device.
-    pub(crate) async fn wait_for<T>(
-        &self,
-        submission: wgpu::SubmissionIndex,
-        callback: &mut oneshot::Receiver<T>,
-    ) -> Result<T> {
-        let timeout = Some(Duration::from_millis(1));
+    /// Waits for a callback. Native wgpu runs callbacks only while it is polled, so there each poll
+    /// of this future sleeps briefly. wgpu's own timed wait panics if another thread polls meanwhile.
+    pub(crate) async fn wait_for<T>(&self, callback: &mut oneshot::Receiver<T>) -> Result<T> {
+        // A software adapter needs the cores.
+        let pause = Duration::from_micros(if self.is_software() { 1000 } else { 100 });
         std::future::poll_fn(|context| {
-            self.poll(wgpu::PollType::Wait {
-                submission_index: Some(submission.clone()),
-                timeout,
-            })?;
+            self.check()?;
             let answer = Pin::new(&mut *callback).poll(context);
             if answer.is_pending() && cfg!(not(target_family = "wasm")) {
+                std::thread::sleep(pause);
                 context.waker().wake_by_ref();
             }
             let abandoned = |_| Error::Device("the device abandoned its work".into());
@@ -117,12 +108,9 @@ impl Gpu {
     }
 
     /// Records commands and submits them.
-    pub(crate) fn submit(
-        &self,
-        record: impl FnOnce(&mut wgpu::CommandEncoder),
-    ) -> wgpu::SubmissionIndex {
+    pub(crate) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
-        self.queue.submit([encoder.finish()])
+        self.queue.submit([encoder.finish()]);
     }
 }

@@ -32,7 +32,9 @@ impl Gpu {
             )));
         }
         // A binding cannot be empty.
-        Ok(self.buffer(what, bytes.max(16), Usage::STORAGE | Usage::COPY_DST | Usage::COPY_SRC))
+        let mut usage = Usage::STORAGE | Usage::COPY_DST | Usage::COPY_SRC;
+        usage.set(Usage::BLAS_INPUT, self.has_ray_queries());
+        Ok(self.buffer(what, bytes.max(16), usage))
     }
 
     pub(crate) fn uniform<T: Pod>(&self) -> wgpu::Buffer {
@@ -60,7 +62,7 @@ impl Gpu {
     ) -> impl Future<Output = Result<Vec<T>>> + use<T> {
         let size = bytes.end - bytes.start;
         let staging = self.buffer("readback", size, Usage::MAP_READ | Usage::COPY_DST);
-        let submission = self.submit(|encoder| {
+        self.submit(|encoder| {
             encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, 0, size)
         });
         let (sender, mut receiver) = oneshot::channel();
@@ -68,7 +70,7 @@ impl Gpu {
         let gpu = self.clone();
         async move {
             let failed = |error: &dyn std::error::Error| Error::Device(error.to_string());
-            gpu.wait_for(submission, &mut receiver).await?.map_err(|error| failed(&error))?;
+            gpu.wait_for(&mut receiver).await?.map_err(|error| failed(&error))?;
             let mapped = staging.get_mapped_range(..).map_err(|error| failed(&error))?;
             let mut values = vec![T::zeroed(); size as usize / size_of::<T>()];
             bytemuck::cast_slice_mut(&mut values).copy_from_slice(&mapped);

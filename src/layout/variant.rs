@@ -10,6 +10,8 @@ macro_rules! variant {
         pub(crate) struct Variant {
             $($(#[$switch_doc])* pub $switch: bool,)+
             $($(#[$number_doc])* pub $number: u32,)+
+            /// No constant: it picks the module that extend and shadow trace with.
+            pub uses_hardware: bool,
         }
 
         impl Variant {
@@ -25,7 +27,7 @@ macro_rules! variant {
             #[cfg(test)]
             pub fn with_switches(mut choose: impl FnMut() -> bool) -> Self {
                 let used_slots = if choose() { u32::MAX } else { 0 };
-                Self { $($switch: choose(),)+ used_slots, stack_size: 16, workgroup_size: 64 }
+                Self { $($switch: choose(),)+ used_slots, stack_size: 16, workgroup_size: 64, uses_hardware: false }
             }
         }
     };

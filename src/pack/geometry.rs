@@ -255,7 +255,7 @@ fn vertices_of(mesh: &Mesh, recipe: &Recipe) -> Vec<Vertices> {
 }
 
 fn box_around(corners: [Vec3; 3]) -> Aabb {
-    Aabb::from_points(&corners.map(Into::into))
+    Aabb::around(corners.map(Into::into))
 }
 
 fn has_area(corners: [Vec3; 3]) -> bool {

@@ -56,7 +56,9 @@ impl Lights {
             lights.punctual.push(record);
             lights.add(&mut clusters, NONE, slot, Some(bulb_cluster(light, &record)));
         }
-        for part in emitters::emissive_parts(scene, meshes, top) {
+        let parts =
+            if count > 0 { emitters::emissive_parts(scene, meshes, top) } else { Vec::new() };
+        for part in parts {
             lights.first_emitters.insert((part.instance, part.index), lights.emitters.len() as u32);
             lights.has_shapes |= part.is_shape;
             for (slot, cluster) in part.pieces {

@@ -74,7 +74,9 @@ impl Tables {
         let placements: Vec<_> = top.placements.iter().map(with_flags).collect();
 
         let sky = scene.environment();
-        let mut rows = Vec::new();
+        let per_instance =
+            (size_of::<layout::Placement>() + size_of::<layout::Instance>()) / size_of::<Row>();
+        let mut rows = Vec::with_capacity(per_instance * instances.len() + 4096);
         append(&mut rows, &placements);
         let header = SceneHeader {
             origin: top.space.origin.as_vec3(),

@@ -85,12 +85,14 @@ impl Prebuilt {
         let same_meshes = meshes.as_ref().is_some_and(|meshes| meshes.recipe == recipe);
         let meshes =
             if same_meshes { meshes } else { meshes.and_then(|m| m.refitted(scene, &recipe)) };
-        let top = top.filter(|_| same_meshes && before.instances == now.instances);
-        let same_top = top.is_some();
+        let same_top = same_meshes && before.instances == now.instances;
         fresh.meshes |= meshes.is_none();
-        fresh.top |= top.is_none();
+        fresh.top |= !same_top;
         let meshes = meshes.map_or_else(|| Meshes::new(scene, recipe), Ok)?;
-        let top = top.map_or_else(|| TopLevel::new(scene, &meshes), Ok)?;
+        let top = match top {
+            Some(top) if same_top => top,
+            earlier => TopLevel::new(scene, &meshes, earlier)?,
+        };
 
         let recipe = if full { Atlases::recipe(scene) } else { Default::default() };
         let atlases = atlases.filter(|atlases| atlases.recipe == recipe);

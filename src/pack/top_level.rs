@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::Meshes;
-use crate::bvh::{Aabb, Node, Tree};
+use crate::bvh::{self, Aabb, Node, Tree};
 use crate::error::{Error, Result};
 use crate::layout::{self, NONE, Placement};
 use crate::math::{Bounds, Space};
@@ -27,14 +27,48 @@ pub(crate) struct TopLevel {
     /// By id: from stored vertices or a shape's own space to render space. None if invisible.
     pub transforms: Vec<Option<DAffine3>>,
     pub stack_size: u32,
+    hierarchy: Hierarchy,
+}
+
+/// The tree, kept so that a move need only refit it.
+#[derive(Default)]
+struct Hierarchy {
+    tree: Tree,
+    /// The nodes that a ray could expect to visit when it was built.
+    first_cost: f32,
+}
+
+impl Hierarchy {
+    /// How much dearer a refitted tree may be.
+    const DECAY: f32 = 1.1;
+
+    fn over(mut self, boxes: &[Aabb]) -> Self {
+        let fit = |Tree { nodes, order, .. }: &mut Tree| {
+            bvh::refit(nodes, 0, |slot| boxes[order[slot as usize] as usize])
+        };
+        if self.tree.order.len() == boxes.len()
+            && fit(&mut self.tree) <= Self::DECAY * self.first_cost
+        {
+            return self;
+        }
+        let mut tree = Tree::build((0..).zip(boxes.iter().copied()), 1);
+        Self { first_cost: fit(&mut tree), tree }
+    }
 }
 
 impl TopLevel {
-    pub fn new(scene: &Scene, meshes: &Meshes) -> Result<Self> {
-        let world = scene.bounds();
+    /// Takes over what it can from an earlier one.
+    pub fn new(scene: &Scene, meshes: &Meshes, earlier: Option<Self>) -> Result<Self> {
+        let hierarchy = earlier.map(|earlier| earlier.hierarchy).unwrap_or_default();
+        let in_world: Vec<_> =
+            scene.instances().map(|(_, instance)| scene.bounds_of(instance)).collect();
+        let world = in_world.iter().flatten().copied().fold(Bounds::EMPTY, Bounds::union);
         let space = Space::fitting(world);
-        let (mut instances, mut transforms) = (Vec::new(), Vec::new());
-        let (mut loose, mut bounded, mut deepest_mesh) = (Vec::new(), Vec::new(), 0);
+        let count = in_world.len();
+        let (mut instances, mut transforms) =
+            (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (mut bounded, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (mut loose, mut deepest_mesh) = (Vec::new(), 0);
         for (id, instance) in scene.instances() {
             let mesh = meshes.of(id, instance);
             let placing = match mesh {
@@ -65,8 +99,11 @@ impl TopLevel {
                 shape: record.shape,
                 flags: 0,
             };
-            match scene.bounds_of(instance) {
-                Some(bounds) => bounded.push((placement, padded(bounds, &space, &transform))),
+            match in_world[id.index()] {
+                Some(bounds) => {
+                    bounded.push(placement);
+                    boxes.push(padded(bounds, &space, &transform));
+                }
                 None => loose.push(placement),
             }
         }
@@ -79,11 +116,13 @@ impl TopLevel {
         }
         // A tree over one instance would only add a step to every ray.
         if bounded.len() == 1 && loose.len() < MAX_INFINITE_SHAPES {
-            loose.extend(bounded.pop().map(|(placement, _)| placement));
+            loose.append(&mut bounded);
+            boxes.clear();
         }
-        let tree = Tree::build((0..).zip(bounded.iter().map(|(_, bounds)| *bounds)), 1);
+        let hierarchy = hierarchy.over(&boxes);
+        let tree = &hierarchy.tree;
         let first_node = meshes.nodes.len() as u32;
-        let in_tree = tree.order.iter().map(|&index| bounded[index as usize].0);
+        let in_tree = tree.order.iter().map(|&index| bounded[index as usize]);
         Ok(Self {
             space,
             diameter: (world.size().length() * space.scale) as f32,
@@ -96,6 +135,7 @@ impl TopLevel {
             // Each level holds back one entry, and entering an instance one more. Rounding up
             // saves recompiling after most edits.
             stack_size: (tree.depth + deepest_mesh + 2).next_multiple_of(4),
+            hierarchy,
         })
     }
 }
@@ -123,5 +163,5 @@ fn padded(world: Bounds, space: &Space, transform: &DAffine3) -> Aabb {
     let (min, max) = (space.point(world.min), space.point(world.max));
     let reach = min.abs().max(max.abs()).max(transform.translation.abs()).max_element();
     let pad = DVec3::splat(4.0 * f64::from(f32::EPSILON) * reach);
-    Aabb::new((min - pad).as_vec3a(), (max + pad).as_vec3a())
+    Aabb { min: (min - pad).as_vec3a(), max: (max + pad).as_vec3a() }
 }

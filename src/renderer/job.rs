@@ -22,6 +22,8 @@ pub(crate) struct Job {
     pub view: Batch,
     pub scene_group: wgpu::BindGroup,
     pub raster: Option<Raster>,
+    /// The acceleration structure, for hardware traversal.
+    hardware_group: Option<wgpu::BindGroup>,
     sweep: Sweep,
 }
 
@@ -51,7 +53,10 @@ impl Job {
         let raster =
             draws.and_then(|draws| Raster::new(gpu, pool, &resident.layout, size, draws, raster));
 
+        let hardware_group =
+            resident.accelerator.group.clone().filter(|_| settings.uses_hardware());
         let mut variant = Variant {
+            uses_hardware: hardware_group.is_some(),
             keeps_guides: settings.guides,
             samples_lights: true,
             samples_bsdfs: true,
@@ -74,6 +79,7 @@ impl Job {
             },
             scene_group: resident.bind_group(),
             raster,
+            hardware_group,
             sweep: Sweep::default(),
         })
     }
@@ -95,8 +101,7 @@ impl Job {
         self.sweep.mean_samples()
     }
 
-    /// Submits a batch of at most `paths` unless every pixel has `goal` samples. Returns its last
-    /// submission and its size.
+    /// Submits a batch of at most `paths` unless every pixel has `goal` samples. Returns its size.
     pub(super) fn submit_next(
         &mut self,
         gpu: &Gpu,
@@ -104,7 +109,7 @@ impl Job {
         goal: u32,
         paths: u32,
         stopwatch: &mut Stopwatch,
-    ) -> Option<(wgpu::SubmissionIndex, u32)> {
+    ) -> Option<u32> {
         let (pixels, samples) = self.sweep.next(goal, paths)?;
         let batch = Batch {
             first_pixel: pixels.start,
@@ -118,16 +123,16 @@ impl Job {
         if let Some(raster) = self.raster.as_ref().filter(|_| pixels.start == 0) {
             gpu.submit(|encoder| raster.draw(encoder, &self.scene_group, stopwatch));
         }
-        let submissions = self.tracer.steps.chunks(STEPS_PER_SUBMISSION).map(|steps| {
+        for steps in self.tracer.steps.chunks(STEPS_PER_SUBMISSION) {
             gpu.submit(|encoder| {
                 // Only a whole pass can be timed.
                 for steps in steps.chunks(if stopwatch.is_running() { 1 } else { steps.len() }) {
                     let mut pass = stopwatch.compute_pass(encoder, trace::name_of(steps[0]));
                     self.record(&mut pass, pool, &batch, steps);
                 }
-            })
-        });
-        Some((submissions.reduce(|_, later| later)?, batch.pixel_count * batch.sample_count))
+            });
+        }
+        Some(batch.pixel_count * batch.sample_count)
     }
 
     fn record(&self, pass: &mut wgpu::ComputePass, pool: &Pool, batch: &Batch, steps: &[Step]) {
@@ -135,6 +140,9 @@ impl Job {
         for &step in steps {
             if let (Pass::Resolve, Some(raster)) = (step.0, &self.raster) {
                 pass.set_bind_group(2, &raster.reading_group, &[]);
+            }
+            if let (Pass::Extend | Pass::Shadow, Some(group)) = (step.0, &self.hardware_group) {
+                pass.set_bind_group(2, group, &[]);
             }
             match step.0 {
                 Pass::Accumulate => self.film.accumulate(pass, batch),

@@ -65,7 +65,7 @@ impl Renderer {
         camera.validate()?;
         settings.validate()?;
         let mut previous = self.job.take();
-        let scene_changed = self.resident.sync(scene)?;
+        let scene_changed = self.upload(scene, settings)?;
         self.job = previous
             .take_if(|job| !scene_changed && job.camera == *camera && job.settings == *settings);
         if self.job.is_none() {
@@ -77,6 +77,15 @@ impl Renderer {
             self.job.insert(job).restart(&self.gpu, &self.pool);
         }
         self.gpu.check()
+    }
+
+    /// Returns whether the scene had changed.
+    fn upload(&mut self, scene: &Scene, settings: &Settings) -> Result<bool> {
+        let has_changed = self.resident.sync(scene)?;
+        if settings.uses_hardware() {
+            self.resident.accelerate(scene)?;
+        }
+        Ok(has_changed)
     }
 
     pub(crate) fn job(&self) -> Result<&Job> {
@@ -93,7 +102,7 @@ impl Renderer {
         let (job, mut done) = (self.job.as_mut().ok_or_else(not_synced)?, 0);
         while done < paths {
             let most = (paths - done).max(pacing::SMALLEST_BATCH).min(self.pool.capacity);
-            let Some((_, count)) = job.submit_next(&self.gpu, &self.pool, samples, most, stopwatch)
+            let Some(count) = job.submit_next(&self.gpu, &self.pool, samples, most, stopwatch)
             else {
                 break;
             };
@@ -110,10 +119,10 @@ impl Renderer {
         let goal = samples.min(MAX_SAMPLES);
         let untimed = &mut Stopwatch::default();
         if self.pacer.has_room()
-            && let Some((submission, paths)) =
+            && let Some(paths) =
                 job.submit_next(&self.gpu, &self.pool, goal, self.pacer.batch_paths, untimed)
         {
-            self.pacer.submitted(&self.gpu, submission, paths);
+            self.pacer.submitted(&self.gpu, paths);
         }
         Ok(job.complete_samples() < goal)
     }
@@ -155,7 +164,7 @@ impl Renderer {
         settings: &Settings,
     ) -> Result<Duration> {
         camera.validate()?;
-        if self.resident.sync(scene)? {
+        if self.upload(scene, settings)? {
             self.job = None;
         }
         let start = Instant::now();

@@ -68,7 +68,6 @@ impl Sweep {
 }
 
 struct InFlight {
-    submission: wgpu::SubmissionIndex,
     submitted: Instant,
     finished: oneshot::Receiver<Instant>,
     paths: u32,
@@ -97,14 +96,9 @@ impl Pacer {
         self.batch_paths = self.batch_paths.min(FIRST_BATCH);
     }
 
-    pub fn submitted(&mut self, gpu: &Gpu, submission: wgpu::SubmissionIndex, paths: u32) {
+    pub fn submitted(&mut self, gpu: &Gpu, paths: u32) {
         let finished = gpu.finish_time();
-        self.in_flight.push_back(InFlight {
-            submission,
-            submitted: Instant::now(),
-            finished,
-            paths,
-        });
+        self.in_flight.push_back(InFlight { submitted: Instant::now(), finished, paths });
     }
 
     pub fn has_room(&mut self) -> bool {
@@ -119,7 +113,7 @@ impl Pacer {
     pub async fn room(&mut self, gpu: &Gpu) -> Result<()> {
         while !self.has_room() {
             let oldest = &mut self.in_flight[0];
-            let finished = gpu.wait_for(oldest.submission.clone(), &mut oldest.finished).await?;
+            let finished = gpu.wait_for(&mut oldest.finished).await?;
             self.retire(finished);
         }
         Ok(())

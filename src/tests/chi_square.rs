@@ -173,7 +173,7 @@ fn the_phase_function_samples_its_density() {
 /// `sample` and `pdf` are WGSL expressions in `receiver`, `u` and `d`. The receiver is at the origin.
 fn assert_light_fits(scene: &Scene, sample: &str, pdf: &str, name: &str) {
     let subject = format!(
-        "//import lights/direct scene/traverse
+        "//import lights/direct scene/software
         fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {{ return true; }}
         fn emitter_pdf(receiver: Receiver, d: vec3f) -> f32 {{
             let ray = Ray(receiver.position, 0.0, d, FAR);

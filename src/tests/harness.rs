@@ -17,7 +17,9 @@ use crate::*;
 pub fn gpu_with(limits: wgpu::Limits) -> Gpu {
     let adapters = block_on(Gpu::adapters());
     let adapter = adapters.first().expect("GPU tests need an adapter: run scripts/test");
-    block_on(Gpu::on_adapter(adapter, limits)).unwrap()
+    let descriptor =
+        wgpu::DeviceDescriptor { required_limits: limits, ..Gpu::device_descriptor(adapter) };
+    block_on(Gpu::on_adapter(adapter, &descriptor)).unwrap()
 }
 
 pub fn gpu() -> &'static Gpu {

@@ -4,6 +4,7 @@ mod albedo_table;
 mod architecture;
 mod cameras;
 mod chi_square;
+mod hardware;
 mod harness;
 mod large_scenes;
 mod lights;

@@ -80,7 +80,7 @@ fn every_pass_translates_to_spirv_msl_and_hlsl() {
 
 #[test]
 fn every_wgsl_file_is_embedded_and_used() {
-    let variant = Variant::with_switches(|| true);
+    let variant = Variant { uses_hardware: true, ..Variant::with_switches(|| true) };
     let all: String = passes().map(|pass| specialised(pass, &variant).text).collect();
     for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl")).unwrap() {
         let folder = folder.unwrap().path();

@@ -14,6 +14,7 @@ use crate::gpu::{Binding, Gpu, Kernel};
 use crate::layout::{Batch, PLANE_COUNT, Row, Variant};
 use crate::pack::slot_declarations;
 use crate::settings::{Mode, Settings};
+use crate::upload::Accelerator;
 
 /// How many hidden boundaries, such as those of fog, a path that takes all its bounces may cross.
 const MAX_CROSSINGS: u32 = 16;
@@ -150,9 +151,13 @@ impl Tracer {
             kernels.entry(pass).or_insert_with(|| {
                 let shader = specialised(pass.file(), &variant);
                 match pass {
-                    Pass::Advance => gpu.kernel(shader, &[None, state, dispatches]),
+                    // It reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.
+                    Pass::Advance => gpu.kernel(shader, &[Some(scene), state, dispatches]),
                     Pass::Resolve => gpu
                         .kernel(shader, &[Some(scene), state, Some(&Raster::reading_layout(gpu))]),
+                    Pass::Extend | Pass::Shadow if variant.uses_hardware => {
+                        gpu.kernel(shader, &[Some(scene), state, Some(&Accelerator::layout(gpu))])
+                    }
                     _ => gpu.kernel(shader, &[Some(scene), state]),
                 }
             });
@@ -161,7 +166,7 @@ impl Tracer {
     }
 
     /// Records any step but accumulation, which is the film's. The scene must be bound as group 0,
-    /// and to resolve, what was rasterised as group 2.
+    /// and as group 2 what was rasterised, to resolve, or the acceleration structure.
     pub fn record(
         &self,
         pass: &mut wgpu::ComputePass,
@@ -189,5 +194,13 @@ impl Tracer {
 
 /// A pass with the constants of a variant.
 pub(crate) fn specialised(name: &str, variant: &Variant) -> Shader {
-    Shader::pass(name, variant.declarations().into_iter().chain(slot_declarations()).collect())
+    let traversal = match name {
+        "extend" | "shadow" if variant.uses_hardware => {
+            "enable wgpu_ray_query;\n//import scene/hardware"
+        }
+        "extend" | "shadow" | "resolve" => "//import scene/software",
+        _ => "",
+    };
+    let declarations = variant.declarations().into_iter().chain(slot_declarations()).collect();
+    Shader::new(name, &format!("{traversal}\n//import passes/{name}"), declarations)
 }

@@ -1,5 +1,6 @@
 //! The scene as it lives on the device. An edit redoes only what depends on it.
 
+mod accelerator;
 mod table;
 
 use std::time::Duration;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use web_time::Instant;
 use wgpu::{BindingResource, TextureDimension, TextureFormat, TextureViewDimension};
 
+pub(crate) use accelerator::Accelerator;
 use table::Table;
 
 use crate::bvh::Node;
@@ -69,6 +71,7 @@ pub(crate) struct Resident {
     pub variant: Variant,
     pub layout: wgpu::BindGroupLayout,
     pub stats: SceneStats,
+    pub accelerator: Accelerator,
     header: wgpu::Buffer,
     /// The row of the tables at which the materials start.
     first_material: u32,
@@ -107,6 +110,7 @@ impl Resident {
                 volume, Integers, Integers, Integers, Integers,
             ]),
             stats: SceneStats::default(),
+            accelerator: Accelerator::default(),
             header: gpu.uniform::<SceneHeader>(),
             first_material: 0,
             nodes: Table::new(gpu, "BVH nodes", 0)?,
@@ -139,11 +143,26 @@ impl Resident {
         Ok(true)
     }
 
+    /// Builds what hardware traversal lacks of the scene as it was last synced.
+    pub fn accelerate(&mut self, scene: &Scene) -> Result<()> {
+        let Some(built) = self.built.as_ref().filter(|_| self.accelerator.group.is_none()) else {
+            return Ok(());
+        };
+        let start = Instant::now();
+        let outcome = self.accelerator.build(&self.gpu, scene, built, &self.triangles);
+        self.stats.build_time += start.elapsed();
+        outcome
+    }
+
     fn upload(&mut self, scene: &Scene, built: &mut Prebuilt) -> Result<()> {
         let (gpu, fresh) = (&self.gpu, std::mem::take(&mut built.fresh));
         let (staging, meshes) = (&mut Staging::new(gpu), &mut built.meshes);
         let mut lost_nodes = false;
+        if fresh.meshes || !meshes.patches.is_empty() {
+            self.accelerator = Accelerator::default();
+        }
         if fresh.top {
+            self.accelerator.group = None;
             // The spare lets instances move without sending the meshes' nodes again.
             let top_nodes = built.top.nodes.len();
             let spare = (top_nodes + 64).min(scene.instances().len());

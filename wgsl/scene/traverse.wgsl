@@ -9,14 +9,6 @@ var<private> work_done: vec2u;
 // For a ray whose nearest triangle is known.
 var<private> only_shapes: bool;
 
-fn closest_hit(ray: Ray) -> Hit {
-    return traverse(ray, false);
-}
-
-fn any_hit(ray: Ray) -> Hit {
-    return traverse(ray, true);
-}
-
 // At equal t the lowest (instance, primitive) wins.
 fn is_nearer(candidate: Hit, best: Hit, t_min: f32) -> bool {
     let lower_id = candidate.instance < best.instance || (candidate.instance == best.instance && candidate.primitive < best.primitive);

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 #[cfg(feature = "desktop")]
 use desktop::platform;
-use rayfront::Gpu;
+use rayfront::{Gpu, Traversal};
 
 /// A physically based path tracer for any GPU.
 #[derive(Parser)]
@@ -56,7 +56,11 @@ struct AdapterChoice {
 
 impl AdapterChoice {
     async fn open(&self) -> rayfront::Result<Gpu> {
-        Gpu::open(self.adapter.as_deref()).await
+        self.open_for(Traversal::Software).await
+    }
+
+    async fn open_for(&self, traversal: Traversal) -> rayfront::Result<Gpu> {
+        Gpu::open_for(self.adapter.as_deref(), traversal).await
     }
 }
 

@@ -10,7 +10,8 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayfront::import::RenderOptions;
 use rayfront::{
-    Denoise, Goal, Gpu, Mode, PixelFilter, Primary, Renderer, Settings, Still, ToneCurve,
+    Choice, Denoise, Goal, Gpu, Mode, PixelFilter, Primary, Renderer, Settings, Still, ToneCurve,
+    Traversal,
 };
 
 use crate::AdapterChoice;
@@ -71,6 +72,9 @@ pub struct Render {
     /// Write times and the ray count as JSON
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
+    /// What traces the rays; hardware needs an adapter with ray queries
+    #[arg(long, value_parser = values::choice::<Traversal>(), default_value = Traversal::default().name(), ignore_case = true)]
+    traversal: Traversal,
     #[command(flatten)]
     adapter: AdapterChoice,
     #[command(flatten)]
@@ -109,7 +113,7 @@ impl Render {
         let outputs: Vec<_> =
             frames.map(|frame| Output::claim(&path_of(frame))).collect::<Result<_>>()?;
         let options = self.over(stage.options.clone());
-        let gpu = self.adapter.open().await?;
+        let gpu = self.adapter.open_for(self.traversal).await?;
         let mut renderer = Renderer::new(&gpu)?;
         let interrupted = catch_interrupt()?;
         let mut stats = Stats::new(&gpu, [stage.load_time, ZERO, ZERO, ZERO], 0);
@@ -146,7 +150,7 @@ impl Render {
                 );
             }
             let (path, seconds) = (path_of(frame), still.render_time.as_secs_f64());
-            let work = format!("{:.0} samples a pixel in {seconds:.1} s", still.samples);
+            let work = format!("{:.0} spp in {seconds:.1} s", still.samples);
             tell("wrote", &format!("{} ({work} on {})", path.display(), gpu.adapter_info().name));
             if interrupted.load(Ordering::Relaxed) {
                 break;
@@ -175,7 +179,8 @@ impl Render {
                 ControlFlow::Continue(())
             }
         };
-        let (settings, goal) = (self.settings(options, &stage.scene), self.goal(options, gpu));
+        let (mut settings, goal) = (self.settings(options, &stage.scene), self.goal(options, gpu));
+        settings.traversal = self.traversal;
         let still =
             renderer.render(&stage.scene, &stage.camera, &settings, &goal, on_progress).await;
         bar.finish_and_clear();

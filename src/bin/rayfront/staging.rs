@@ -45,6 +45,10 @@ pub enum Aim {
 }
 
 impl Staging {
+    pub fn is_demo(&self) -> bool {
+        self.scene.is_none()
+    }
+
     /// A `size` overrides the file's.
     pub fn stage(&self, size: Option<[u32; 2]>) -> Result<Stage> {
         let start = Instant::now();

@@ -1,74 +1,52 @@
-//! `rayfront bench`.
+//! What one scene costs.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::Args;
-use rayfront::{Choice, Denoise, Goal, Primary, RayProfile, Renderer, Settings};
+use rayfront::{Camera, Choice, Denoise, Goal, Gpu, RayProfile, Renderer, Scene, Settings};
 use serde::Serialize;
 
-use crate::staging::Staging;
 use crate::stats::{Memory, Stats, mebibytes};
-use crate::{AdapterChoice, info, values};
 
-#[derive(Args)]
-pub struct Bench {
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-    /// The image's size [default: 1920x1080, or 480x270 on a software adapter]
-    #[arg(long, value_name = "WxH", value_parser = values::size)]
-    size: Option<[u32; 2]>,
-    /// Samples a pixel [default: 64, or 8 on a software adapter]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
-    spp: Option<u32>,
-    /// Scattering events on a path
-    #[arg(long, value_name = "N", default_value_t = 8)]
-    max_bounces: u32,
-    /// How camera rays find their surfaces
-    #[arg(long, value_parser = values::choice::<Primary>(), default_value = Primary::default().name(), ignore_case = true)]
-    primary: Primary,
-    #[command(flatten)]
-    adapter: AdapterChoice,
-    #[command(flatten)]
-    staging: Staging,
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub name: &'a str,
+    pub scene: &'a Scene,
+    pub camera: &'a Camera,
+    pub load_time: Duration,
 }
 
-impl Bench {
-    pub async fn run(self) -> Result<()> {
-        let gpu = self.adapter.open().await?;
-        let (size, samples) = if gpu.is_software() { ([480, 270], 8) } else { ([1920, 1080], 64) };
-        let mut settings = Settings::default();
-        settings.size = self.size.unwrap_or(size);
-        settings.max_bounces = self.max_bounces;
-        settings.primary = self.primary;
-        let mut goal = Goal::samples(self.spp.unwrap_or(samples));
+impl Figures {
+    pub async fn measure(
+        gpu: &Gpu,
+        subject: Subject<'_>,
+        settings: &Settings,
+        samples: u32,
+    ) -> Result<Self> {
+        let (Subject { name, scene, camera, load_time }, mut goal) =
+            (subject, Goal::samples(samples));
         goal.denoise = Denoise::Off;
-        let stage = self.staging.stage(Some(settings.size))?;
-        let (scene, camera) = (&stage.scene, &stage.camera);
-
-        let mut renderer = Renderer::new(&gpu)?;
+        let mut renderer = Renderer::new(gpu)?;
         let still =
-            renderer.render(scene, camera, &settings, &goal, |_| ControlFlow::Continue(())).await;
-        let still = still.with_context(|| stage.name.clone())?;
+            renderer.render(scene, camera, settings, &goal, |_| ControlFlow::Continue(())).await;
+        let still = still.with_context(|| name.to_owned())?;
         let working_bytes = renderer.working_bytes();
-        let profile = renderer.profile(scene, camera, &settings, goal.samples).await?;
+        let profile = renderer.profile(scene, camera, settings, goal.samples).await?;
 
         let paths = still.image.pixels().len() as f64 * still.samples;
-        let times = [
-            stage.load_time,
-            renderer.scene_stats().build_time,
-            still.compile_time,
-            still.render_time,
-        ];
-        let figures = Figures {
-            scene: stage.name,
+        let times =
+            [load_time, renderer.scene_stats().build_time, still.compile_time, still.render_time];
+        Ok(Figures {
+            scene: name.into(),
             size: settings.size,
             max_bounces: settings.max_bounces,
+            camera_rays: settings.primary.name(),
+            traversal: settings.traversal.name(),
             mpaths_per_second: paths / still.render_time.as_secs_f64() / 1e6,
-            totals: Stats { samples: Some(still.samples), ..Stats::new(&gpu, times, still.rays) },
+            totals: Stats { samples: Some(still.samples), ..Stats::new(gpu, times, still.rays) },
             primary: profile.primary.into(),
             bounce: profile.bounce.into(),
             shadow: profile.shadow.into(),
@@ -79,16 +57,17 @@ impl Bench {
                 .collect(),
             memory: renderer.scene_stats().into(),
             working_bytes,
-        };
-        info::show(&figures, self.json)
+        })
     }
 }
 
 #[derive(Serialize)]
-struct Figures {
+pub struct Figures {
     scene: String,
     size: [u32; 2],
     max_bounces: u32,
+    camera_rays: &'static str,
+    traversal: &'static str,
     #[serde(flatten)]
     totals: Stats,
     mpaths_per_second: f64,
@@ -123,7 +102,11 @@ impl From<RayProfile> for Rays {
 impl Display for Figures {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { scene, size: [width, height], max_bounces, totals, .. } = self;
-        writeln!(f, "adapter  {}", totals.adapter)?;
+        writeln!(
+            f,
+            "adapter  {}, {} traversal, {} camera rays",
+            totals.adapter, self.traversal, self.camera_rays
+        )?;
         writeln!(
             f,
             "scene    {scene}, {width}x{height}, {} samples, {max_bounces} bounces",

@@ -1,5 +1,7 @@
 //! Batches of closest-hit and any-hit ray queries.
 
+mod coherence;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -16,6 +18,8 @@ use crate::scene::Scene;
 use crate::trace::{Tally, specialised};
 use crate::upload::{Resident, SceneStats};
 
+/// Fewer rays have no near neighbours.
+const SORT_FROM_RAYS: usize = 1 << 12;
 const BINDINGS: [Binding; 3] = [Binding::Uniform, Binding::Read, Binding::Write];
 
 /// A ray whose hits lie in `(t_min, t_max]`, where t counts lengths of the direction.
@@ -157,6 +161,24 @@ pub(crate) async fn run(
     rays: &[Ray],
 ) -> Result<Vec<Hit>> {
     rays.iter().enumerate().try_for_each(|(index, ray)| ray.validate(index))?;
+    if !gpu.is_software() || rays.len() < SORT_FROM_RAYS {
+        return run_in_order(gpu, scene, kernel, rays).await;
+    }
+    let order = coherence::order(rays);
+    let sorted: Vec<_> = order.iter().map(|&index| rays[index]).collect();
+    let mut hits = vec![Hit::zeroed(); rays.len()];
+    for (index, hit) in order.into_iter().zip(run_in_order(gpu, scene, kernel, &sorted).await?) {
+        hits[index] = hit;
+    }
+    Ok(hits)
+}
+
+async fn run_in_order(
+    gpu: &Gpu,
+    scene: &wgpu::BindGroup,
+    kernel: &Kernel,
+    rays: &[Ray],
+) -> Result<Vec<Hit>> {
     // Each submission stays far below a watchdog's limit.
     let chunk = rays.len().clamp(1, if gpu.is_software() { 1 << 16 } else { 1 << 20 });
     let batch = gpu.uniform::<QueryBatch>();

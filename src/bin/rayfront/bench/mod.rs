@@ -1,0 +1,84 @@
+//! `rayfront bench`.
+
+mod figures;
+mod suite;
+
+use std::fmt::{self, Display};
+
+use anyhow::Result;
+use clap::Args;
+use rayfront::{Choice, Primary, Settings, Traversal};
+use serde::Serialize;
+
+use figures::{Figures, Subject};
+use suite::Suite;
+
+use crate::staging::Staging;
+use crate::{AdapterChoice, info, values};
+
+#[derive(Args)]
+pub struct Bench {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// The image's size [default: 1920x1080, or 480x270 on a software adapter]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// Samples a pixel [default: 16, or 4 on a software adapter]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
+    spp: Option<u32>,
+    /// Scattering events on a path
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    max_bounces: u32,
+    /// How camera rays find their surfaces
+    #[arg(long, value_parser = values::choice::<Primary>(), default_value = Primary::default().name(), ignore_case = true)]
+    primary: Primary,
+    /// What traces the rays; hardware needs an adapter with ray queries
+    #[arg(long, value_parser = values::choice::<Traversal>(), default_value = Traversal::default().name(), ignore_case = true)]
+    traversal: Traversal,
+    #[command(flatten)]
+    adapter: AdapterChoice,
+    #[command(flatten)]
+    staging: Staging,
+}
+
+impl Bench {
+    pub async fn run(self) -> Result<()> {
+        let gpu = self.adapter.open_for(self.traversal).await?;
+        let (size, samples) = if gpu.is_software() { ([480, 270], 4) } else { ([1920, 1080], 16) };
+        let mut settings = Settings::default();
+        settings.size = self.size.unwrap_or(size);
+        settings.max_bounces = self.max_bounces;
+        settings.primary = self.primary;
+        settings.traversal = self.traversal;
+        let samples = self.spp.unwrap_or(samples);
+        let stage = self.staging.stage(Some(settings.size))?;
+        let subject = Subject {
+            name: &stage.name,
+            scene: &stage.scene,
+            camera: &stage.camera,
+            load_time: stage.load_time,
+        };
+        let figures = Figures::measure(&gpu, subject, &settings, samples).await?;
+        let suite = match self.staging.is_demo() {
+            true => Some(Suite::measure(&gpu, &self.adapter, &settings, samples).await?),
+            false => None,
+        };
+        info::show(&Report { figures, suite }, self.json)
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    figures: Figures,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suite: Option<Suite>,
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.figures)?;
+        self.suite.iter().try_for_each(|suite| write!(f, "{suite}"))
+    }
+}

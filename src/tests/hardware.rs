@@ -1,0 +1,68 @@
+//! The device's ray queries give the images that our own traversal does.
+
+use glam::{DAffine3, DVec3, Vec3};
+use pollster::block_on;
+
+use super::harness::*;
+use crate::*;
+
+#[test]
+#[ignore = "needs an adapter with ray queries, such as lavapipe 26"]
+fn hardware_traversal_renders_the_same_images() {
+    let mirrored = DAffine3::from_scale(DVec3::new(-0.6, 0.8, 0.6));
+    let plain = Scene::new()
+        .with_part(smooth_ball(8), grey(0.6), at(0.7, 0.0, 0.0) * mirrored)
+        .with_part(square(3.0), grey(0.4), at(0.0, 0.0, -1.0))
+        .with_part(square(0.3), Material::lamp(Vec3::splat(9.0)), at(-0.8, 0.9, 0.5))
+        .with_light(Light::point(DVec3::new(0.5, 1.0, 3.0), Vec3::splat(9.0)))
+        .with_sky(0.3);
+    let veil = Material { alpha: 0.4, alpha_mode: AlphaMode::Blend, ..grey(0.9) };
+    let culled = Material { double_sided: false, ..grey(0.1) };
+    let busy = plain
+        .clone()
+        .with_part(square(0.5), veil, at(0.0, 0.5, 1.0))
+        .with_part(square(0.4), culled.clone(), at(0.5, -0.6, 1.0) * DAffine3::from_rotation_y(3.0))
+        .with_part(square(0.4), culled, at(-0.9, 0.0, 1.0) * mirrored)
+        .with_part(ball(6), Material::fog(Vec3::splat(0.8), 1.0), at(-0.6, -0.6, 0.0) * mirrored)
+        .with_shape(sphere(0.4), Material::glass(1.5, 0.0), at(0.0, 0.0, 0.5))
+        .with_shape(Shape::Plane, grey(0.5), at(0.0, -1.3, 0.0));
+    let mut moved = busy.clone();
+    let (id, ball) = busy.instances().next().unwrap();
+    moved.set_instance(id, Instance { transform: at(0.0, 1.0, -0.5), ..ball.clone() }).unwrap();
+
+    // On large faces, the device's test errs by more than rays are offset.
+    let corners = [
+        [-9.0, -2.0, 9.0],
+        [9.0, -1.0, 7.0],
+        [0.3, -1.3, -9.0],
+        [0.1, 9.0, -7.0],
+        [-9.0, -2.0, -9.0],
+    ]
+    .map(Vec3::from);
+    let walls =
+        Part::new(corners.into(), vec![[0, 1, 2], [1, 3, 2], [0, 2, 4], [2, 3, 4]], MaterialId(0));
+    let room = Scene::new().with_part(walls, grey(0.8), at(0.0, 0.0, 0.0)).with_sky(1.0);
+
+    let gpu = block_on(Gpu::open_for(None, Traversal::Hardware)).unwrap();
+    let mut renderer = Renderer::new(&gpu).unwrap();
+    for scene in [&plain, &busy, &moved, &room, &Scene::new().with_sky(1.0)] {
+        let mut shot = Shot::parallel([0.5, 0.6, 4.0], 3.0).size(32, 32).bounces(5);
+        let software = shot.of(scene);
+        shot.settings.traversal = Traversal::Hardware;
+        let hardware = shot.on(&mut renderer, scene).unwrap();
+        assert!(renderer.job().unwrap().tracer.variant.uses_hardware);
+        assert_near(hardware.mean(), software.mean(), 0.002);
+        // Both draw the same numbers, so only a path that grazes an edge may differ.
+        let pairs = hardware.pixels().iter().zip(software.pixels());
+        let differing = pairs.filter(|(a, b)| !a.abs_diff_eq(**b, 0.002)).count();
+        assert!(differing <= 20, "{differing} pixels differ");
+    }
+}
+
+#[test]
+fn a_device_without_ray_queries_says_so() {
+    let mut shot = Shot::front();
+    shot.settings.traversal = Traversal::Hardware;
+    let error = shot.on(&mut Renderer::new(gpu()).unwrap(), &Scene::demo()).unwrap_err();
+    assert!(error.to_string().contains("use software traversal"), "{error}");
+}
