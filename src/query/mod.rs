@@ -99,7 +99,7 @@ impl RayCaster {
         Ok(Self { gpu: gpu.clone(), resident })
     }
 
-    /// Follows edits to the scene. Moving instances rebuilds only the top level.
+    /// Follows edits to the scene. Moving instances redoes only the top level.
     pub fn sync(&mut self, scene: &Scene) -> Result<()> {
         self.resident.sync(scene).map(drop)
     }
