@@ -38,6 +38,8 @@ impl App {
         let path = folder.path().join("it's a ball.toml");
         std::fs::write(&path, SCENE).unwrap();
         let mut viewer = Viewer::new(false);
+        // What history holds depends on timing, and pictures are compared exactly.
+        viewer.temporal = false;
         viewer.open(vec![Source::file(path)]);
         let builder = Harness::builder().with_size([880.0, 700.0]).with_step_dt(0.05);
         let mut app =
