@@ -71,11 +71,13 @@ impl Screen {
         let Some(viewport) = &mut self.viewport else { return Ok(()) };
         let mut settings = edited.render.settings(&edited.scene);
         settings.size = size;
-        self.activity = viewport.update(&edited.scene, &edited.camera, &settings, look)?;
+        let activity = viewport.update(&edited.scene, &edited.camera, &settings, look)?;
+        let before = std::mem::replace(&mut self.activity, activity);
         if self.activity == Activity::Compiling {
             self.compiling = Some(Task::new(platform::compile(self.gpu.clone())));
         }
-        if self.activity != Activity::Converged {
+        // The panels were drawn before this update, so they need one more frame.
+        if [before, activity] != [Activity::Converged; 2] {
             context.request_repaint();
         }
 

@@ -68,7 +68,7 @@ impl App {
             let viewer = self.viewer();
             let is_idle = viewer.screen.as_ref().unwrap().activity == Activity::Converged;
             if is_idle && !viewer.is_busy() && viewer.waiting_for().is_none() {
-                return;
+                return self.harness.step();
             }
             assert!(start.elapsed() < Duration::from_secs(300), "the viewer hangs");
             std::thread::sleep(Duration::from_millis(20));
