@@ -40,7 +40,7 @@ pub(super) fn split(items: &mut [Item], depth: u32) -> usize {
         2 => None,
         3 => Some(odd_one_out(items)),
         ..12 => partition::<4>(items),
-        ..96 => partition::<8>(items),
+        12..96 => partition::<8>(items),
         _ => partition::<32>(items),
     };
     found.unwrap_or(items.len() / 2)
