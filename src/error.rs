@@ -26,6 +26,12 @@ pub enum Error {
     Device(String),
 }
 
+impl Error {
+    pub(crate) fn in_file(name: impl ToString, cause: impl ToString) -> Self {
+        Self::File { name: name.to_string(), cause: cause.to_string() }
+    }
+}
+
 /// A result whose error is rayfront's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -21,6 +21,8 @@ mod error;
 
 mod math;
 
+mod region;
+
 mod settings;
 
 mod scene;
@@ -44,6 +46,8 @@ mod film;
 
 mod image;
 
+mod develop;
+
 mod query;
 
 mod renderer;
@@ -55,13 +59,16 @@ mod tests;
 
 pub use {glam, wgpu};
 
+pub use crate::develop::Parts;
 pub use crate::error::{Error, Result};
+pub use crate::film::Weights;
 pub use crate::gpu::Gpu;
-pub use crate::image::Image;
+pub use crate::image::{Image, Recipe};
 pub use crate::math::Bounds;
 pub use crate::pack::Prebuilt;
 pub use crate::query::{Hit, Ray, RayCaster};
-pub use crate::renderer::{Goal, Profile, RayProfile, Renderer, Still};
+pub use crate::region::Region;
+pub use crate::renderer::{Checkpoint, Goal, Next, Profile, RayProfile, Renderer, Still};
 pub use crate::scene::{
     AlphaMode, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry, Instance,
     InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part, Projection,

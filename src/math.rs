@@ -107,6 +107,10 @@ pub(crate) fn to_byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
 }
 
+pub(crate) fn luminance(colour: glam::Vec3) -> f32 {
+    colour.dot(glam::vec3(0.2126, 0.7152, 0.0722))
+}
+
 #[cfg(test)]
 mod tests {
     use glam::Vec3;

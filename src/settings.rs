@@ -1,6 +1,7 @@
 //! What to render, apart from the scene and the camera.
 
 use crate::error::{Error, Result, require};
+use crate::region::Region;
 
 /// Samplers keep a pixel's coordinates in 16 bits each.
 const MAX_SIDE: u32 = 32768;
@@ -89,6 +90,8 @@ choices! {
         /// By an edge-aware wavelet filter.
         #[default]
         Filter = "filter",
+        /// By Open Image Denoise's network, which needs its [`Weights`](crate::Weights).
+        Neural = "neural",
     }
 
     /// How radiance is fitted into a display's range.
@@ -134,8 +137,21 @@ pub struct Settings {
     pub clamp: Option<f32>,
     /// Whether to gather albedo, normal and depth, which denoising and automatic exposure need.
     pub guides: bool,
-    /// The rows to render, if not all.
-    pub(crate) rows: Option<std::ops::Range<u32>>,
+    /// Whether the sky is left out where the camera sees it, and the image gets an alpha channel.
+    pub transparent: bool,
+    /// The pixels to render, if not all.
+    pub region: Option<Region>,
+    pub(crate) take: Take,
+}
+
+/// What a still asks of one accumulation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Take {
+    pub first_sample: u32,
+    /// Whether to keep the film's matte, even if neither alpha nor a shadow catcher needs it.
+    pub keeps_matte: bool,
+    /// See `Batch::is_survey`.
+    pub is_survey: bool,
 }
 
 impl Default for Settings {
@@ -151,7 +167,9 @@ impl Default for Settings {
             filter: PixelFilter::default(),
             clamp: None,
             guides: true,
-            rows: None,
+            transparent: false,
+            region: None,
+            take: Take::default(),
         }
     }
 }
@@ -171,6 +189,11 @@ impl Settings {
                 "{width}x{height} is past the limit of {MAX_SIDE} pixels a side and {MAX_PIXELS} in all"
             )));
         }
+        require!(
+            self.window().area() > 0 && Region::whole(self.size).holds(self.window()),
+            "the region {} must have pixels, and lie within the image of {width}x{height}",
+            self.window()
+        );
         if self.max_bounces > MAX_BOUNCES {
             return Err(Error::Limit(format!("at most {MAX_BOUNCES} bounces are supported")));
         }
@@ -182,7 +205,7 @@ impl Settings {
         Ok(())
     }
 
-    pub(crate) fn rows(&self) -> std::ops::Range<u32> {
-        self.rows.clone().unwrap_or(0..self.size[1])
+    pub(crate) fn window(&self) -> Region {
+        self.region.unwrap_or(Region::whole(self.size))
     }
 }

@@ -65,7 +65,7 @@ impl Denoiser {
 impl Film {
     /// A plane whose first three channels will be the filtered radiance.
     pub fn denoised(&self, stopwatch: &mut Stopwatch) -> Result<wgpu::Buffer> {
-        require!(self.keeps_guides(), "denoising needs `Settings::guides`");
+        require!(self.keeps.guides, "denoising needs `Settings::guides`");
         let (steps, plane) = Denoiser::new(&self.gpu)?.steps(&self.view)?;
         steps.into_iter().for_each(|step| step.finish(stopwatch));
         Ok(plane)

@@ -1,7 +1,9 @@
-//! Running means of every pixel, and the passes that turn them into an image.
+//! Running means of every pixel, and the passes that read them.
 
 mod denoise;
 mod history;
+mod judge;
+pub(crate) mod neural;
 mod reading;
 
 use glam::Vec4;
@@ -13,18 +15,52 @@ use crate::trace::{Pool, specialised};
 
 pub(crate) use denoise::{DENOISER_REACH, Denoiser};
 pub(crate) use history::{History, Viewpoint};
+pub use neural::Weights;
+pub(crate) use neural::plan::{NETWORK_ALIGNMENT, NETWORK_REACH};
+pub(crate) use neural::{Network, network_gain, network_gain_of};
 pub(crate) use reading::{FilmPass, FilmStep, FilmView, Meter};
 
 const PIXEL_BYTES: u64 = size_of::<Vec4>() as u64;
 
+/// `wgsl/passes/accumulate.wgsl` describes what each holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Plane {
+    Radiance,
+    Seen,
+    Albedo,
+    NormalDepth,
+    Matte,
+}
+
+impl Plane {
+    pub const ALL: [Self; 5] =
+        [Self::Radiance, Self::Seen, Self::Albedo, Self::NormalDepth, Self::Matte];
+}
+
+/// The planes that a film has beside its radiance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Keeps {
+    pub guides: bool,
+    pub matte: bool,
+}
+
+impl Keeps {
+    pub const ALL: Self = Self { guides: true, matte: true };
+
+    pub fn has(self, plane: Plane) -> bool {
+        match plane {
+            Plane::Radiance => true,
+            Plane::Matte => self.matte,
+            _ => self.guides,
+        }
+    }
+}
+
 pub(crate) struct Film {
-    gpu: Gpu,
+    pub gpu: Gpu,
     pub size: [u32; 2],
-    /// Radiance, then the guides, as `wgsl/passes/accumulate.wgsl` describes them.
-    planes: [wgpu::Buffer; 4],
-    variant: Variant,
-    accumulate: Kernel,
-    accumulate_group: wgpu::BindGroup,
+    pub keeps: Keeps,
+    planes: Vec<wgpu::Buffer>,
     pub view: FilmView,
 }
 
@@ -35,31 +71,12 @@ impl Film {
         gpu.storage_limit().min(128 << 20) / PIXEL_BYTES
     }
 
-    pub fn new(gpu: &Gpu, pool: &Pool, size: [u32; 2], keeps_guides: bool) -> Result<Self> {
-        use Binding::*;
+    pub fn new(gpu: &Gpu, size: [u32; 2], keeps: Keeps) -> Result<Self> {
         let bytes = u64::from(size[0]) * u64::from(size[1]) * PIXEL_BYTES;
-        let guide = || gpu.storage("the image's guides", if keeps_guides { bytes } else { 0 });
-        let planes = [gpu.storage("the image's pixels", bytes)?, guide()?, guide()?, guide()?];
-        let [radiance, seen, albedo, normal_depth] = &planes;
-        let variant =
-            Variant { keeps_guides, workgroup_size: gpu.workgroup_size(), ..Variant::default() };
-        let writing = gpu.layout(&[Uniform, Write, Write, Write, Write, Write]);
-        Ok(Self {
-            gpu: gpu.clone(),
-            size,
-            accumulate: gpu.kernel(specialised("accumulate", &variant), &[None, Some(&writing)]),
-            accumulate_group: gpu.bind_buffers(
-                &writing,
-                &[&pool.batch, &pool.paths, radiance, seen, albedo, normal_depth],
-            ),
-            view: FilmView::new(gpu, size, planes.each_ref().map(wgpu::Buffer::as_entire_binding)),
-            variant,
-            planes,
-        })
-    }
-
-    pub fn keeps_guides(&self) -> bool {
-        self.variant.keeps_guides
+        let buffer = |plane| gpu.storage("the image's pixels", bytes * u64::from(keeps.has(plane)));
+        let planes = Plane::ALL.into_iter().map(buffer).collect::<Result<Vec<_>>>()?;
+        let view = FilmView::new(gpu, size, std::array::from_fn(|n| planes[n].as_entire_binding()));
+        Ok(Self { gpu: gpu.clone(), size, keeps, planes, view })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -72,22 +89,56 @@ impl Film {
         }
     }
 
-    pub fn accumulate(&self, pass: &mut wgpu::ComputePass, batch: &Batch) {
-        pass.set_pipeline(&self.accumulate);
-        pass.set_bind_group(1, &self.accumulate_group, &[]);
-        pass.dispatch_workgroups(batch.pixel_count.div_ceil(self.variant.workgroup_size), 1, 1);
+    pub fn plane(&self, plane: Plane) -> &wgpu::Buffer {
+        &self.planes[plane as usize]
     }
 
-    /// The plane whose first three channels are the mean radiance.
-    pub fn radiance(&self) -> &wgpu::Buffer {
-        &self.planes[0]
+    pub async fn read(&self, plane: Plane) -> Result<Vec<Vec4>> {
+        self.gpu.read(self.plane(plane), 0..self.plane(plane).size()).await
+    }
+
+    pub fn write(&self, plane: Plane, pixels: &[Vec4]) {
+        self.gpu.write(self.plane(plane), 0, pixels);
     }
 
     /// The cells of `wgsl/passes/meter.wgsl`; none without guides.
     pub async fn meter(&self) -> Result<Vec<Vec4>> {
-        if !self.keeps_guides() {
+        if !self.keeps.guides {
             return Ok(Vec::new());
         }
         Meter::new(&self.gpu)?.read(&self.view).await
+    }
+}
+
+/// The pass that folds a pool's paths into a film.
+pub(crate) struct Accumulator {
+    kernel: Kernel,
+    group: wgpu::BindGroup,
+    workgroup_size: u32,
+}
+
+impl Accumulator {
+    pub fn new(film: &Film, pool: &Pool) -> Self {
+        use Binding::*;
+        let Film { gpu, keeps, .. } = film;
+        let variant = Variant {
+            keeps_guides: keeps.guides,
+            keeps_matte: keeps.matte,
+            workgroup_size: gpu.workgroup_size(),
+            ..Variant::default()
+        };
+        let layout = gpu.layout(&[Uniform, Write, Write, Write, Write, Write, Write]);
+        let buffers: Vec<_> = [&pool.batch, &pool.paths].into_iter().chain(&film.planes).collect();
+        Self {
+            kernel: gpu.kernel(specialised("accumulate", &variant), &[None, Some(&layout)]),
+            group: gpu.bind_buffers(&layout, &buffers),
+            workgroup_size: variant.workgroup_size,
+        }
+    }
+
+    pub fn record(&self, pass: &mut wgpu::ComputePass, batch: &Batch) {
+        pass.set_pipeline(&self.kernel);
+        pass.set_bind_group(1, &self.group, &[]);
+        pass.dispatch_workgroups(batch.pixel_count.div_ceil(self.workgroup_size), 1, 1);
     }
 }

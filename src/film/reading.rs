@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 use wgpu::BindingResource;
 
 use super::PIXEL_BYTES;
@@ -46,9 +46,13 @@ pub(crate) struct FilmPass {
 impl FilmPass {
     /// The pass in `wgsl/passes/` of this name, whose group 1 is `own`.
     pub fn new(gpu: &Gpu, name: &'static str, own: &[Binding]) -> Self {
+        Self::with_shader(gpu, name, Shader::pass(name, Vec::new()), own)
+    }
+
+    pub fn with_shader(gpu: &Gpu, name: &'static str, shader: Shader, own: &[Binding]) -> Self {
         let layout = gpu.layout(own);
         let groups = [Some(&gpu.layout(&FILM_BINDINGS)), Some(&layout)];
-        Self { name, kernel: gpu.kernel(Shader::pass(name, Vec::new()), &groups), layout }
+        Self { name, kernel: gpu.kernel(shader, &groups), layout }
     }
 
     pub fn over<'a>(
@@ -65,6 +69,8 @@ impl FilmPass {
             job: FilmJob { width: film.size[0], height: film.size[1], ..job },
             columns: film.size[0],
             rows: 0..film.size[1],
+            slices: 1,
+            cost: 1,
         }
     }
 }
@@ -78,17 +84,30 @@ pub(crate) struct FilmStep {
     job: FilmJob,
     columns: u32,
     rows: Range<u32>,
+    slices: u32,
+    /// Of one invocation, in pixels of the wavelet filter.
+    cost: u32,
 }
 
 impl FilmStep {
+    /// With this many invocations across and down, and not one for each of the film's pixels.
+    pub fn covering(self, size: UVec2) -> Self {
+        Self { columns: size.x, rows: 0..size.y, ..self }
+    }
+
+    pub fn in_slices(self, slices: u32, cost: u32) -> Self {
+        Self { slices, cost, ..self }
+    }
+
     pub fn is_done(&self) -> bool {
         self.rows.is_empty()
     }
 
-    /// Submits about this many pixels, and returns how many it was.
+    /// Submits about this many pixels' worth of work, and returns how many it was.
     pub fn advance(&mut self, pixels: u32, stopwatch: &mut Stopwatch) -> u32 {
         let gpu = &self.film.gpu;
-        let rows = (pixels / self.columns)
+        let row_cost = self.columns * self.slices * self.cost;
+        let rows = (pixels / row_cost)
             .clamp(1, self.rows.end)
             .next_multiple_of(TILE)
             .min(self.rows.len() as u32);
@@ -98,16 +117,16 @@ impl FilmStep {
             pass.set_pipeline(&self.kernel);
             pass.set_bind_group(0, &self.film.group, &[]);
             pass.set_bind_group(1, &self.own, &[]);
-            pass.dispatch_workgroups(self.columns.div_ceil(TILE), rows.div_ceil(TILE), 1);
+            pass.dispatch_workgroups(self.columns.div_ceil(TILE), rows.div_ceil(TILE), self.slices);
         });
         self.rows.start += rows;
-        rows * self.columns
+        rows.saturating_mul(row_cost)
     }
 
     /// Submits the rest, in pieces that stay short at any image size.
     pub fn finish(mut self, stopwatch: &mut Stopwatch) {
         while !self.is_done() {
-            self.advance(1 << 20, stopwatch);
+            self.advance(if self.film.gpu.is_software() { 1 << 20 } else { 1 << 24 }, stopwatch);
         }
     }
 }
@@ -126,8 +145,7 @@ impl Meter {
 
     pub fn read(&self, film: &FilmView) -> impl Future<Output = Result<Vec<Vec4>>> + use<> {
         let step = self.pass.over(film, [self.cells.as_entire_binding()], FilmJob::default());
-        FilmStep { columns: METER_CELLS, rows: 0..METER_CELLS, ..step }
-            .finish(&mut Stopwatch::default());
+        step.covering(UVec2::splat(METER_CELLS)).finish(&mut Stopwatch::default());
         film.gpu.read(&self.cells, 0..self.cells.size())
     }
 }

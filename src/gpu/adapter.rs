@@ -24,11 +24,13 @@ impl Gpu {
         descriptor.with_env()
     }
 
-    /// The device that suits rayfront: all of the adapter's limits, and timestamps if it has them.
+    /// The device that suits rayfront: all of the adapter's limits, and timestamps and f16 if it
+    /// has them.
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             label: Some("rayfront"),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features()
+                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_F16),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

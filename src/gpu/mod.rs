@@ -50,8 +50,8 @@ impl Gpu {
             });
         }));
         device.set_device_lost_callback(move |reason, message| {
-            lock(&on_loss)
-                .get_or_insert_with(|| format!("the device was lost ({reason:?}) {message}"));
+            // Errors that come before this news are only its effects.
+            *lock(&on_loss) = Some(format!("the device was lost ({reason:?}) {message}"));
         });
         Self { device, queue, fault, kernels: Arc::default() }
     }

@@ -1,34 +1,49 @@
 //! Rendered pixels, and their encoding as PNG and OpenEXR.
 
 mod exposure;
+pub(crate) mod open_exr;
+mod png;
+mod recipe;
 mod tone;
 
-use std::io::{Seek, Write};
+use std::collections::BTreeMap;
 
-use ::image::ImageEncoder;
-use ::image::codecs::png::PngEncoder;
-use exr::prelude::{SpecificChannels, WritableImage};
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use rayon::prelude::*;
 
 pub(crate) use exposure::stops_for;
+pub use recipe::Recipe;
 
 use crate::math::{linear_to_srgb, to_byte};
+use crate::region::Region;
 use crate::settings::ToneCurve;
 
-/// Radiance in linear Rec.709, row 0 at the top.
+/// Radiance in linear Rec.709, row 0 at the top. Where there is alpha, it is premultiplied.
 #[derive(Clone, Debug)]
 pub struct Image {
-    pub(crate) size: [u32; 2],
+    /// What it was made with. Its files keep this.
+    pub recipe: Recipe,
+    /// The size of the whole picture, and the part of that which the pixels cover.
+    pub(crate) frame: [u32; 2],
+    pub(crate) window: Region,
     pub(crate) pixels: Vec<Vec3>,
-    /// The cells of the light meter.
-    pub(crate) meter: Vec<Vec4>,
+    pub(crate) channels: BTreeMap<String, Vec<f32>>,
+    pub(crate) stops: f32,
 }
 
 impl Image {
-    /// Width and height.
+    pub(crate) fn new(frame: [u32; 2], window: Region, pixels: Vec<Vec3>) -> Self {
+        let (recipe, channels) = Default::default();
+        Self { recipe, frame, window, pixels, channels, stops: 0.0 }
+    }
+
+    pub(crate) fn black(frame: [u32; 2], window: Region) -> Self {
+        Self::new(frame, window, bytemuck::zeroed_vec(window.area()))
+    }
+
+    /// Width and height: those of the region, if only one was rendered.
     pub fn size(&self) -> [u32; 2] {
-        self.size
+        self.window.size()
     }
 
     /// The pixels, row by row.
@@ -36,50 +51,44 @@ impl Image {
         &self.pixels
     }
 
+    /// A channel beside the colour, by its name in an OpenEXR file: `A` with
+    /// `Settings::transparent`, and those that `Goal::layers` lists.
+    pub fn channel(&self, name: &str) -> Option<&[f32]> {
+        self.channels.get(name).map(Vec::as_slice)
+    }
+
     /// The exposure, in stops, that suits the light falling on the scene. It is 0 for ordinary
     /// levels, and for an image rendered without `Settings::guides`.
     pub fn auto_exposure(&self) -> f32 {
-        stops_for(&self.meter)
+        self.stops
     }
 
-    /// 8-bit sRGB pixels, after an exposure in stops and a tone curve.
+    /// 8-bit sRGB pixels, not premultiplied, after an exposure in stops and a tone curve.
     pub fn to_srgb(&self, exposure: f32, curve: ToneCurve) -> Vec<[u8; 3]> {
-        let gain = exposure.exp2();
+        let (gain, alpha) = (exposure.exp2(), self.channel("A"));
+        let ([left, top], [width, _]) = (self.window.origin(), self.size());
         let encode = |(index, radiance): (usize, &Vec3)| {
+            let gain = gain / alpha.map_or(1.0, |alpha| alpha[index].max(1.0 / 255.0));
             let shown = curve.apply((radiance * gain).min(Vec3::splat(1e9))).saturate();
             // Under half a step of dither breaks up bands and leaves exact values alone.
-            let (x, y) = (index % self.size[0] as usize, index / self.size[0] as usize);
-            let dither =
-                ((x as f64 * 0.754_877_666 + y as f64 * 0.569_840_291).fract() as f32 - 0.5) * 0.98;
+            let [x, y] = [left + index as u32 % width, top + index as u32 / width].map(f64::from);
+            let dither = ((x * 0.754_877_666 + y * 0.569_840_291).fract() as f32 - 0.5) * 0.98;
             shown.to_array().map(|value| to_byte(linear_to_srgb(value) + dither / 255.0))
         };
         self.pixels.par_iter().enumerate().map(encode).collect()
     }
 
-    /// Writes [`Image::to_srgb`] as a PNG file.
-    pub fn write_png(
-        &self,
-        writer: impl Write,
-        exposure: f32,
-        curve: ToneCurve,
-    ) -> std::io::Result<()> {
-        let (pixels, [width, height]) = (self.to_srgb(exposure, curve), self.size);
-        PngEncoder::new(writer)
-            .write_image(pixels.as_flattened(), width, height, ::image::ExtendedColorType::Rgb8)
-            .map_err(std::io::Error::other)
+    pub(crate) fn add_channel(&mut self, name: &str, values: impl Iterator<Item = f32>) {
+        self.channels.insert(name.into(), values.collect());
     }
 
-    /// Writes the radiance as an OpenEXR file, in 32-bit channels `R`, `G` and `B`.
-    pub fn write_exr(&self, writer: impl Write + Seek) -> std::io::Result<()> {
-        let [width, height] = self.size.map(|side| side as usize);
-        let channels = SpecificChannels::rgb(|at: exr::math::Vec2<usize>| -> (f32, f32, f32) {
-            self.pixels[at.y() * width + at.x()].into()
-        });
-        let image = exr::image::Image::from_encoded_channels(
-            (width, height),
-            exr::image::Encoding::SMALL_LOSSLESS,
-            channels,
-        );
-        image.write().to_buffered(writer).map_err(std::io::Error::other)
+    /// Takes every channel of a part of another image.
+    pub(crate) fn paste(&mut self, other: &Self, part: Region) {
+        let (from, to) = (other.window, self.window);
+        from.copy(&other.pixels, part, to, &mut self.pixels);
+        for (name, values) in &other.channels {
+            let own = self.channels.entry(name.clone()).or_insert_with(|| vec![0.0; to.area()]);
+            from.copy(values, part, to, own);
+        }
     }
 }

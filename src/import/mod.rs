@@ -19,6 +19,7 @@ mod text;
 
 use std::io;
 use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use animation::Animation;
 pub use render_options::RenderOptions;
@@ -78,6 +79,8 @@ pub struct Imported {
     pub animation: Option<Animation>,
     /// How the file asks to be rendered.
     pub render: RenderOptions,
+    /// A checksum of all the files that were read; 0 if none was.
+    pub digest: u32,
     origin: scene_file::Origin,
 }
 
@@ -98,7 +101,7 @@ pub type Resources<'a> = dyn Fn(&str) -> io::Result<Vec<u8>> + Sync + 'a;
 pub fn load(path: &Path, options: &Options) -> Result<Imported> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let name = path.display().to_string();
-    let bytes = files::read(path).map_err(|error| in_file(&name, error))?;
+    let bytes = files::read(path).map_err(|error| Error::in_file(&name, error))?;
     from_bytes(&name, &bytes, &|relative| files::read_in_any_case(folder, relative), options)
 }
 
@@ -110,6 +113,10 @@ pub fn from_bytes(
     options: &Options,
 ) -> Result<Imported> {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase();
+    // A sum, since files are read in no fixed order.
+    let digest = AtomicU32::new(crc32fast::hash(bytes));
+    let add = |bytes: &Vec<u8>| _ = digest.fetch_add(crc32fast::hash(bytes), Ordering::Relaxed);
+    let resources: &Resources = &|path| resources(path).inspect(add);
     let parsed = files::check_is_content(bytes).and_then(|()| match extension.as_str() {
         "glb" | "gltf" => gltf::import(bytes, resources, options),
         "obj" => obj::import(bytes, resources, options),
@@ -122,24 +129,21 @@ pub fn from_bytes(
             EXTENSIONS.join(", .")
         ))),
     });
-    parsed.map_err(|error| in_file(name, error))
+    let imported = parsed.map_err(|error| Error::in_file(name, error))?;
+    Ok(Imported { digest: digest.load(Ordering::Relaxed), ..imported })
 }
 
 /// Reads an equirectangular `.hdr` or `.exr` file.
 pub fn load_environment(path: &Path) -> Result<EnvironmentMap> {
     let name = path.display().to_string();
-    environment_from_bytes(&name, &files::read(path).map_err(|error| in_file(&name, error))?)
+    environment_from_bytes(&name, &files::read(path).map_err(|error| Error::in_file(&name, error))?)
 }
 
 /// As [`load_environment`], without a file system. `name` is for messages.
 pub fn environment_from_bytes(name: &str, bytes: &[u8]) -> Result<EnvironmentMap> {
     files::check_is_content(bytes)
         .and_then(|()| radiance::environment(bytes))
-        .map_err(|error| in_file(name, error))
-}
-
-fn in_file(name: &str, cause: impl ToString) -> Error {
-    Error::File { name: name.into(), cause: cause.to_string() }
+        .map_err(|error| Error::in_file(name, error))
 }
 
 fn invalid(cause: impl ToString) -> Error {

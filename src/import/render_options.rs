@@ -72,6 +72,12 @@ impl RenderOptions {
         }
     }
 
+    /// The denoiser that is chosen, or else the best that there is for the mode.
+    pub fn denoiser(&self, has_weights: bool) -> Denoise {
+        let suits = has_weights && self.mode.unwrap_or_default().shows_light();
+        self.denoise.unwrap_or(if suits { Denoise::Neural } else { Denoise::Filter })
+    }
+
     /// Checks every value against its limits.
     pub fn validate(&self) -> Result<()> {
         require!(

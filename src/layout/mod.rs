@@ -33,6 +33,7 @@ constants! {
     MATERIAL_CULLED = 8;
     MATERIAL_FOG_BOUNDARY = 16;
     MATERIAL_UNLIT = 32;
+    MATERIAL_CATCHER = 64;
 
     TEXTURE_CLAMP_U = 1;
     TEXTURE_CLAMP_V = 2;
@@ -75,14 +76,16 @@ constants! {
     PLANE_SHADOW_ORIGIN = 6;
     PLANE_SHADOW_DIRECTION = 7;
     PLANE_SHADOW_LIGHT = 8;
-    /// Light that scattered on its way to the camera.
+    /// Light that scattered on its way to the camera, and what a shadow catcher would get unshadowed.
     PLANE_SCATTERED = 9;
-    /// Light straight from an emitter or the sky.
+    /// Light straight from an emitter or the sky, and what the camera ray met.
     PLANE_SEEN = 10;
     /// With one more than the index of the instance that the camera sees.
     PLANE_ALBEDO = 11;
     PLANE_NORMAL_DEPTH = 12;
-    PLANE_COUNT = 13;
+    /// Four pixels a row, each with x in its low half and y in its high half.
+    PLANE_LISTED_PIXELS = 13;
+    PLANE_COUNT = 14;
 
     TALLY_PRIMARY = 0;
     TALLY_BOUNCE = 1;

@@ -253,6 +253,12 @@ records! {
         clamp: f32,
         /// The pixel filter's random numbers, where all pixels must share them.
         shared_jitter: Vec2,
+        film_left: u32,
+        /// Whether the pixels are those of `PLANE_LISTED_PIXELS`.
+        is_listed: u32,
+        is_transparent: u32,
+        /// Whether rays go through pixel centres, and bring back only an id and a depth in metres.
+        is_survey: u32,
         unused: Vec3,
         occlusion_distance: f32,
     }
@@ -267,6 +273,24 @@ records! {
         tone: u32,
         /// What the channel is multiplied by before it is shown.
         gain: f32,
+        unused: Vec3,
+        /// The noise at which a pixel is clean.
+        threshold: f32,
+    }
+
+    /// One layer of the neural denoiser. A tensor is a rectangle (x, y, width, height) at its own
+    /// resolution, for each group of four channels.
+    Layer in "" {
+        output: UVec4,
+        input: UVec4,
+        /// An earlier tensor, whose channels follow the input's. The input is then upsampled.
+        skipped: UVec4,
+        output_groups: u32,
+        input_groups: u32,
+        skipped_groups: u32,
+        first_weight: u32,
+        unused: Vec3,
+        pools: u32,
     }
 
     /// The views that the film and its history were taken with.

@@ -12,12 +12,16 @@ macro_rules! variant {
             $($(#[$number_doc])* pub $number: u32,)+
             /// No constant: it picks the module that extend and shadow trace with.
             pub uses_hardware: bool,
+            /// No constant: it makes the neural denoiser's `Real` an f16.
+            pub uses_f16: bool,
         }
 
         impl Variant {
             pub fn declarations(&self) -> Vec<Declaration> {
                 let constant = |name: &str, value| Declaration::constant(&name.to_uppercase(), value);
+                let real = format!("alias Real = {};\n", if self.uses_f16 { "f16" } else { "f32" });
                 vec![
+                    Declaration { name: "Real".into(), text: real },
                     $(constant(stringify!($switch), self.$switch.to_string()),)+
                     $(constant(stringify!($number), format!("{}u", self.$number)),)+
                 ]
@@ -27,7 +31,7 @@ macro_rules! variant {
             #[cfg(test)]
             pub fn with_switches(mut choose: impl FnMut() -> bool) -> Self {
                 let used_slots = if choose() { u32::MAX } else { 0 };
-                Self { $($switch: choose(),)+ used_slots, stack_size: 16, workgroup_size: 64, uses_hardware: false }
+                Self { $($switch: choose(),)+ used_slots, stack_size: 16, workgroup_size: 64, ..Self::default() }
             }
         }
     };
@@ -50,6 +54,7 @@ variant! {
         has_alpha,
         has_culling,
         has_unlit,
+        has_catchers,
         has_emission,
         /// Anything that is not Lambertian.
         has_specular,
@@ -71,6 +76,7 @@ variant! {
         has_shape_lights,
 
         keeps_guides,
+        keeps_matte,
         counts_work,
         /// A path ends after its first rough bounce.
         only_direct,

@@ -77,6 +77,7 @@ impl Materials {
             any(|m| m.flags & (layout::MATERIAL_MASK | layout::MATERIAL_BLEND) != 0);
         variant.has_culling = any(|m| m.flags & layout::MATERIAL_CULLED != 0);
         variant.has_unlit = any(|m| m.flags & layout::MATERIAL_UNLIT != 0);
+        variant.has_catchers = any(|m| m.flags & layout::MATERIAL_CATCHER != 0);
         variant.has_emission = any(|m| m.emission != Vec3::ZERO);
         variant.has_specular =
             any(|m| m.specular + m.metallic + m.transmission + m.iridescence > 0.0);
@@ -119,6 +120,7 @@ fn material_record(m: &Material) -> layout::Material {
         (layout::MATERIAL_CULLED, !m.double_sided && m.medium().is_none()),
         (layout::MATERIAL_FOG_BOUNDARY, m.is_fog_boundary()),
         (layout::MATERIAL_UNLIT, m.unlit),
+        (layout::MATERIAL_CATCHER, m.shadow_catcher && !m.unlit),
     ];
     let (anisotropy_sin, anisotropy_cos) = m.anisotropy_rotation.sin_cos();
     layout::Material {

@@ -1,11 +1,11 @@
 //! One accumulation: what it was started with, and the submission of its batches.
 
-use super::pacing::Sweep;
+use super::sweep::Sweep;
 use super::{Renderer, not_synced, view};
 use crate::error::Result;
-use crate::film::Film;
+use crate::film::{Accumulator, Film, Keeps};
 use crate::gpu::{Gpu, Stopwatch};
-use crate::layout::{Batch, Variant};
+use crate::layout::{Batch, PLANE_LISTED_PIXELS, Variant};
 use crate::pack::media_around;
 use crate::scene::{Camera, Scene};
 use crate::settings::{Mode, Primary, Settings};
@@ -24,7 +24,10 @@ pub(crate) struct Job {
     pub raster: Option<Raster>,
     /// The acceleration structure, for hardware traversal.
     hardware_group: Option<wgpu::BindGroup>,
-    sweep: Sweep,
+    accumulator: Accumulator,
+    pub(super) sweep: Sweep,
+    /// The sample that has been rasterised.
+    drawn: Option<u32>,
 }
 
 impl Job {
@@ -42,9 +45,12 @@ impl Job {
             Some(job) => (Some(job.tracer), Some(job.film), job.raster),
             None => Default::default(),
         };
-        let size = [settings.size[0], settings.rows().len() as u32];
-        let film = film.filter(|film| film.size == size && film.keeps_guides() == settings.guides);
-        let film = film.map_or_else(|| Film::new(gpu, pool, size, settings.guides), Ok)?;
+        let size = settings.window().size();
+        let needs_matte = settings.transparent || resident.variant.has_catchers;
+        let keeps =
+            Keeps { guides: settings.guides, matte: needs_matte || settings.take.keeps_matte };
+        let film = film.filter(|film| film.size == size && film.keeps == keeps);
+        let film = film.map_or_else(|| Film::new(gpu, size, keeps), Ok)?;
 
         let may_rasterise = settings.primary == Primary::Rasterised
             && settings.mode != Mode::TraversalCost
@@ -72,6 +78,7 @@ impl Job {
             camera: camera.clone(),
             settings: settings.clone(),
             tracer: Tracer::new(gpu, pool, &resident.layout, settings, variant, tracer),
+            accumulator: Accumulator::new(&film, pool),
             film,
             view: Batch {
                 capacity: pool.capacity,
@@ -81,11 +88,12 @@ impl Job {
             raster,
             hardware_group,
             sweep: Sweep::default(),
+            drawn: None,
         })
     }
 
     pub(super) fn restart(&mut self, gpu: &Gpu, pool: &Pool) {
-        self.sweep = Sweep::over(self.film.size[0] * self.film.size[1], self.raster.is_some());
+        (self.sweep, self.drawn) = (Sweep::over(self.film.size), None);
         gpu.submit(|encoder| {
             self.film.clear(encoder);
             Tally::clear(encoder, pool);
@@ -110,17 +118,24 @@ impl Job {
         paths: u32,
         stopwatch: &mut Stopwatch,
     ) -> Option<u32> {
-        let (pixels, samples) = self.sweep.next(goal, paths)?;
+        let [pixels, samples] = self.sweep.next(goal, paths, self.raster.is_some())?;
+        let first_sample = self.settings.take.first_sample + samples.start;
         let batch = Batch {
             first_pixel: pixels.start,
             pixel_count: pixels.len() as u32,
-            first_sample: samples.start,
+            first_sample,
+            is_listed: self.sweep.listed().is_some().into(),
             sample_count: samples.len() as u32,
-            shared_jitter: Raster::jitter(self.settings.seed, samples.start),
+            shared_jitter: Raster::jitter(self.settings.seed, first_sample),
             ..self.view
         };
         gpu.write(&pool.batch, 0, &[batch]);
-        if let Some(raster) = self.raster.as_ref().filter(|_| pixels.start == 0) {
+        if let Some(listed) = self.sweep.listed() {
+            let plane = 4 * PLANE_LISTED_PIXELS as usize * pool.capacity as usize;
+            gpu.write(&pool.paths, plane, &listed[pixels.start as usize..pixels.end as usize]);
+        }
+        let is_drawn = self.drawn.replace(first_sample) == Some(first_sample);
+        if let Some(raster) = self.raster.as_ref().filter(|_| !is_drawn) {
             gpu.submit(|encoder| raster.draw(encoder, &self.scene_group, stopwatch));
         }
         for steps in self.tracer.steps.chunks(STEPS_PER_SUBMISSION) {
@@ -145,7 +160,7 @@ impl Job {
                 pass.set_bind_group(2, group, &[]);
             }
             match step.0 {
-                Pass::Accumulate => self.film.accumulate(pass, batch),
+                Pass::Accumulate => self.accumulator.record(pass, batch),
                 _ => self.tracer.record(pass, pool, batch, step),
             }
         }

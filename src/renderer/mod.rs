@@ -1,23 +1,29 @@
 //! Schedules the passes, and restarts accumulation when something changes.
 
+mod checkpoint;
+mod goal;
 mod job;
 mod pacing;
 mod profile;
 mod still;
+mod sweep;
 mod view;
 
 use std::time::Duration;
 
-use glam::Vec4;
 use web_time::Instant;
 
+pub use checkpoint::Checkpoint;
+pub use goal::Goal;
 pub(crate) use job::Job;
 use pacing::Pacer;
 pub(crate) use pacing::resized;
 pub use profile::{Profile, RayProfile};
-pub use still::{Goal, Still};
+pub use still::{Next, Still};
 
+use crate::develop::Development;
 use crate::error::{Error, Result};
+use crate::film::Weights;
 use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::layout::Variant;
@@ -36,6 +42,7 @@ pub struct Renderer {
     pub(crate) pool: Pool,
     pacer: Pacer,
     job: Option<Job>,
+    weights: Option<Weights>,
     /// Tests change the variant through this.
     pub(crate) adjust: fn(&mut Variant),
 }
@@ -51,7 +58,20 @@ impl Renderer {
         let pool = Pool::new(gpu, paths)?;
         let resident = Resident::new(gpu, Detail::Everything)?;
         let pacer = Pacer::new(pool.capacity);
-        Ok(Self { gpu: gpu.clone(), resident, pool, pacer, job: None, adjust: |_| {} })
+        Ok(Self {
+            gpu: gpu.clone(),
+            resident,
+            pool,
+            pacer,
+            job: None,
+            weights: None,
+            adjust: |_| {},
+        })
+    }
+
+    /// Gives [`Denoise::Neural`] its network.
+    pub fn set_weights(&mut self, weights: Option<Weights>) {
+        self.weights = weights;
     }
 
     /// Hands over the slow part of the next [`Renderer::sync`], done beforehand.
@@ -124,7 +144,7 @@ impl Renderer {
         {
             self.pacer.submitted(&self.gpu, paths);
         }
-        Ok(job.complete_samples() < goal)
+        Ok(!job.sweep.has_reached(goal))
     }
 
     /// The samples a pixel that have been submitted, on average.
@@ -134,15 +154,20 @@ impl Renderer {
 
     /// The image as it is once everything submitted has run.
     pub async fn read_image(&self, denoise: Denoise) -> Result<Image> {
-        let film = &self.job()?.film;
-        let plane = match denoise {
-            Denoise::Off => film.radiance().clone(),
-            Denoise::Filter => film.denoised(&mut Stopwatch::default())?,
-        };
-        let pixels: Vec<Vec4> = self.gpu.read(&plane, 0..plane.size()).await?;
+        let Job { film, settings, .. } = self.job()?;
         Tally::read(&self.gpu, &self.pool).await?;
-        let pixels = pixels.into_iter().map(Vec4::truncate).collect();
-        Ok(Image { size: film.size, pixels, meter: film.meter().await? })
+        self.development(settings, denoise).image(film, settings.window()).await
+    }
+
+    fn development(&self, settings: &Settings, denoise: Denoise) -> Development<'_> {
+        Development {
+            frame: settings.size,
+            denoise,
+            weights: self.weights.as_ref(),
+            has_alpha: settings.transparent,
+            has_layers: false,
+            levels: None,
+        }
     }
 
     /// What the scene takes on the device.

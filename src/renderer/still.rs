@@ -1,47 +1,27 @@
-//! Renders a finished image of any size: in bands, if it is larger than the device's film.
+//! Renders a finished image of any size: in tiles, if it is larger than the device's film.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use web_time::Instant;
 
-use super::Renderer;
+use super::checkpoint::{Checkpoint, Unfinished};
+use super::{Goal, Renderer, not_synced};
+use crate::develop::{Development, Levels, Negative, Tile, tiles};
 use crate::error::{Result, require};
-use crate::film::{DENOISER_REACH, Film};
-use crate::gpu::Gpu;
-use crate::image::Image;
+use crate::film::{Film, Plane};
+use crate::image::{Image, Recipe, stops_for};
+use crate::region::Region;
 use crate::scene::{Camera, Scene};
-use crate::settings::{Denoise, MAX_SAMPLES, Settings};
+use crate::settings::{Mode, Primary, Settings, Take};
 use crate::trace::Tally;
 
-/// When a render is finished: at whichever limit comes first.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Goal {
-    /// Samples in every pixel, from 1 to 2^24.
-    pub samples: u32,
-    /// A limit on the time spent sampling. Every pixel still gets one sample.
-    pub time: Option<Duration>,
-    /// What is then done about the noise.
-    pub denoise: Denoise,
-}
-
-impl Goal {
-    /// Exactly this many samples in every pixel.
-    pub fn samples(samples: u32) -> Self {
-        Self { samples, time: None, denoise: Denoise::default() }
-    }
-
-    /// Enough for a denoised picture: 256 samples, or 16 on a software adapter.
-    pub fn suiting(gpu: &Gpu) -> Self {
-        Self::samples(if gpu.is_software() { 16 } else { 256 })
-    }
-
-    /// As many samples as this time allows.
-    pub fn time(time: Duration) -> Self {
-        Self { time: Some(time), ..Self::samples(MAX_SAMPLES) }
-    }
-}
+/// With fewer samples than this, a pixel's own spread says too little.
+const FIRST_VERDICT: u32 = 16;
+/// The longer side and the samples of the picture that tiles and regions take their levels from.
+const THUMBNAIL: (u32, u32) = (128, 16);
+/// What compositors expect as the depth of the sky.
+const SKY_DEPTH: f32 = 1e10;
 
 /// A finished image, and what it took.
 #[derive(Clone, Debug)]
@@ -59,6 +39,26 @@ pub struct Still {
     pub render_time: Duration,
 }
 
+/// What [`Renderer::resume`] is to do after a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Next {
+    /// Go on.
+    Continue,
+    /// Bring the checkpoint up to date, and return.
+    Pause,
+    /// Finish the image with the samples gathered, and at least one a pixel.
+    Stop,
+}
+
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    scene: &'a Scene,
+    camera: &'a Camera,
+    settings: &'a Settings,
+    goal: &'a Goal,
+}
+
 impl Renderer {
     /// Renders until the goal is met. After each batch `on_progress` gets the share that is done;
     /// if it breaks, the image is finished with the samples gathered, and at least one a pixel.
@@ -70,63 +70,198 @@ impl Renderer {
         goal: &Goal,
         mut on_progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Still> {
-        settings.validate()?;
-        require!(
-            (1..=MAX_SAMPLES).contains(&goal.samples),
-            "samples must be from 1 to {MAX_SAMPLES}"
-        );
-        require!(
-            settings.guides || goal.denoise == Denoise::Off,
-            "denoising needs `Settings::guides`"
-        );
-        let [width, height] = settings.size;
-        let image = Image { size: settings.size, pixels: Vec::new(), meter: Vec::new() };
-        let (compile_time, render_time) = Default::default();
-        let mut still = Still { image, samples: 0.0, rays: 0, compile_time, render_time };
-        let mut samples = goal.samples;
+        let mut checkpoint = Checkpoint::new(Recipe::default());
+        let next = |done| if on_progress(done).is_break() { Next::Stop } else { Next::Continue };
+        self.resume(scene, camera, settings, goal, &mut checkpoint, next).await?;
+        checkpoint.into_still().ok_or_else(not_synced)
+    }
 
-        let apron = if goal.denoise == Denoise::Off { 0 } else { DENOISER_REACH };
-        for (kept, rendered) in bands(settings.size, Film::capacity(&self.gpu), apron) {
-            let band = Settings { rows: Some(rendered.clone()), ..settings.clone() };
-            still.compile_time += self.prepare(scene, camera, &band).await?;
-            let (start, share) = (Instant::now(), kept.len() as f64 / f64::from(height));
-            let mut band_samples = samples;
-            while self.step(band_samples)? {
-                self.pacer.room(&self.gpu).await?;
-                let timed =
-                    goal.time.map_or(0.0, |time| start.elapsed().div_duration_f64(time) / share);
-                let done = timed.max(self.samples() / f64::from(goal.samples)).min(1.0);
-                if on_progress(f64::from(kept.start) / f64::from(height) + share * done).is_break()
-                {
-                    samples = 1;
-                }
-                band_samples = if timed >= 1.0 { 1 } else { samples };
-            }
-
-            let image = self.read_image(goal.denoise).await?;
-            let first = (kept.start - rendered.start) as usize * width as usize;
-            still.image.pixels.extend(&image.pixels[first..][..kept.len() * width as usize]);
-            still.image.meter.extend(image.meter);
-            still.samples += self.samples() * share;
-            still.rays += Tally::read(&self.gpu, &self.pool).await?.rays.iter().sum::<u64>();
-            still.render_time += start.elapsed();
+    /// As [`Renderer::render`], going on from a checkpoint until that is finished or paused. The
+    /// image is the same however often it pauses. After an error the checkpoint is still sound, and
+    /// a renderer on another device can go on from it.
+    pub async fn resume(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        settings: &Settings,
+        goal: &Goal,
+        checkpoint: &mut Checkpoint,
+        mut on_progress: impl FnMut(f64) -> Next,
+    ) -> Result<()> {
+        goal.validate(settings)?;
+        self.development(settings, goal.denoiser()).weights()?;
+        let recipe = goal.noted_in(checkpoint.recipe.clone(), camera, settings);
+        checkpoint.admit(recipe, Film::capacity(&self.gpu))?;
+        let (window, frame) = (settings.window(), Region::whole(settings.size));
+        let tiles = tiles(window, frame, checkpoint.capacity, goal.denoiser());
+        checkpoint.check(&tiles)?;
+        let settings = &Settings { take: goal.take(), ..settings.clone() };
+        let subject = Subject { scene, camera, settings, goal };
+        if tiles[0].film != frame && settings.guides && checkpoint.levels.is_none() {
+            checkpoint.levels = Some(self.measure_levels(subject, checkpoint).await?);
         }
-        Ok(still)
+
+        let share = |tile: &Tile| tile.kept.area() as f64 / window.area() as f64;
+        let mut is_stopped = false;
+        while let Some(tile) = tiles.get(checkpoint.tiles_done) {
+            let before: f64 = tiles[..checkpoint.tiles_done].iter().map(share).sum();
+            let next = |done: f64| {
+                let next = on_progress(before + share(tile) * done);
+                is_stopped |= next == Next::Stop;
+                if is_stopped { Next::Stop } else { next }
+            };
+            if self.render_tile(subject, *tile, share(tile), checkpoint, next).await? {
+                return Ok(());
+            }
+        }
+        checkpoint.is_finished = true;
+        Ok(())
+    }
+
+    /// Returns whether it paused. The checkpoint changes only once nothing can fail.
+    async fn render_tile(
+        &mut self,
+        subject: Subject<'_>,
+        tile: Tile,
+        share: f64,
+        checkpoint: &mut Checkpoint,
+        mut on_progress: impl FnMut(f64) -> Next,
+    ) -> Result<bool> {
+        let Subject { scene, camera, goal, .. } = subject;
+        let settings = &Settings { region: Some(tile.film), ..subject.settings.clone() };
+        checkpoint.compile_time += self.prepare(scene, camera, settings).await?;
+        let (start, mut earlier) = (Instant::now(), Duration::ZERO);
+        if let Some(Unfinished { negative, sweep, time, .. }) = &checkpoint.unfinished {
+            let job = self.job.as_mut().ok_or_else(not_synced)?;
+            require!(
+                negative.keeps() == job.film.keeps,
+                "the checkpoint lacks or has guides that this render does not"
+            );
+            negative.load(tile.film, &job.film);
+            (job.sweep, earlier) = (sweep.clone(), *time);
+        }
+
+        let is_paused = self.sample(goal, checkpoint.levels, |sampled| {
+            let spent = earlier + start.elapsed();
+            let timed = goal.time.map_or(0.0, |time| spent.div_duration_f64(time) / share);
+            let next = on_progress(timed.max(sampled).min(1.0));
+            if timed >= 1.0 && next == Next::Continue { Next::Stop } else { next }
+        });
+        let is_paused = is_paused.await?;
+        let rays: u64 = Tally::read(&self.gpu, &self.pool).await?.rays.iter().sum();
+        if is_paused {
+            let job = self.job()?;
+            let (negative, sweep) = (Negative::of(&job.film, tile.film).await?, job.sweep.clone());
+            let time = earlier + start.elapsed();
+            checkpoint.unfinished =
+                Some(Unfinished { frame: settings.size, negative, sweep, time });
+        } else {
+            let samples = self.samples();
+            let image = self.finish(Subject { settings, ..subject }, checkpoint.levels).await?;
+            let window = subject.settings.window();
+            if image.window == window {
+                checkpoint.image = Some(image);
+            } else {
+                let blank = || Image { stops: image.stops, ..Image::black(image.frame, window) };
+                checkpoint.image.get_or_insert_with(blank).paste(&image, tile.kept);
+            }
+            checkpoint.unfinished = None;
+            checkpoint.tiles_done += 1;
+            checkpoint.samples += samples * share;
+        }
+        checkpoint.rays += rays;
+        checkpoint.render_time += start.elapsed();
+        Ok(is_paused)
+    }
+
+    /// Samples the film until it meets the goal. Returns whether it paused before that.
+    async fn sample(
+        &mut self,
+        goal: &Goal,
+        levels: Option<Levels>,
+        mut on_progress: impl FnMut(f64) -> Next,
+    ) -> Result<bool> {
+        let mut limit = goal.count();
+        while !self.job()?.sweep.has_reached(limit) {
+            let verdict = goal.noise.map_or(limit, |_| {
+                next_verdict(self.job().map_or(0, |job| job.complete_samples()))
+            });
+            let is_at_verdict = !self.step(limit.min(verdict))? && verdict < limit;
+            self.pacer.room(&self.gpu).await?;
+            let job = self.job.as_mut().ok_or_else(not_synced)?;
+            if let Some(threshold) = goal.noise.filter(|_| is_at_verdict) {
+                let stops = match levels {
+                    Some(levels) => levels.stops,
+                    None => stops_for(&job.film.meter().await?),
+                };
+                let noisy = job.film.noisy_pixels(threshold, stops).await?;
+                job.sweep.narrow(|index| noisy[index] != 0);
+            }
+            match on_progress(job.sweep.progress(goal.count())) {
+                Next::Continue => {}
+                Next::Pause => return Ok(true),
+                Next::Stop => limit = 1,
+            }
+        }
+        Ok(false)
+    }
+
+    async fn finish(&mut self, subject: Subject<'_>, levels: Option<Levels>) -> Result<Image> {
+        let Subject { settings, goal, .. } = subject;
+        let (film, window) = (&self.job()?.film, settings.window());
+        let development = self.development(settings, goal.denoiser());
+        let development = Development { has_layers: goal.layers, levels, ..development };
+        let mut image = development.image(film, window).await?;
+        if goal.part.is_some() {
+            Negative::of(film, window).await?.store(&mut image);
+        }
+        if goal.layers {
+            self.survey(subject, &mut image).await?;
+        }
+        Ok(image)
+    }
+
+    /// Adds what lies at each pixel's centre. A mean of depths or ids would be of no surface.
+    async fn survey(&mut self, subject: Subject<'_>, image: &mut Image) -> Result<()> {
+        let camera = Camera { aperture_radius: 0.0, ..subject.camera.clone() };
+        let settings = Settings {
+            mode: Mode::Path,
+            primary: Primary::Traced,
+            max_bounces: 0,
+            take: Take { is_survey: true, keeps_matte: true, first_sample: 0 },
+            ..subject.settings.clone()
+        };
+        self.prepare(subject.scene, &camera, &settings).await?;
+        self.sample(&Goal::samples(1), None, |_| Next::Continue).await?;
+        let film = &self.job()?.film;
+        let (ids, depths) = (film.read(Plane::Albedo).await?, film.read(Plane::NormalDepth).await?);
+        let depths =
+            ids.iter().zip(depths).map(|(id, at)| if id.w == 0.0 { SKY_DEPTH } else { at.w });
+        image.add_channel("depth.Z", depths);
+        image.add_channel("id.Y", ids.iter().map(|id| id.w));
+        Ok(())
+    }
+
+    async fn measure_levels(
+        &mut self,
+        subject: Subject<'_>,
+        checkpoint: &mut Checkpoint,
+    ) -> Result<Levels> {
+        let (Subject { scene, camera, settings, .. }, (side, samples)) = (subject, THUMBNAIL);
+        let longer = settings.size[0].max(settings.size[1]);
+        let size = settings.size.map(|length| (length * side.min(longer)).div_ceil(longer));
+        let thumbnail = Settings { size, region: None, ..settings.clone() };
+        checkpoint.compile_time += self.prepare(scene, camera, &thumbnail).await?;
+        let start = Instant::now();
+        self.sample(&Goal::samples(samples), None, |_| Next::Continue).await?;
+        let levels = Levels::of(&self.job()?.film).await;
+        checkpoint.render_time += start.elapsed();
+        levels
     }
 }
 
-/// The rows to keep and the rows to render, band by band. The apron lets the denoiser see across a
-/// seam; a sample does not depend on its band, so the bands agree exactly.
-fn bands(
-    [width, height]: [u32; 2],
-    capacity: u64,
-    apron: u32,
-) -> impl Iterator<Item = (Range<u32>, Range<u32>)> {
-    let fit = (capacity / u64::from(width)).min(height.into()) as u32;
-    let most = if fit == height { height } else { fit.saturating_sub(2 * apron).max(1) };
-    let rows = height.div_ceil(height.div_ceil(most));
-    (0..height).step_by(rows as usize).map(move |top| {
-        let bottom = height.min(top + rows);
-        (top..bottom, top.saturating_sub(apron)..height.min(bottom + apron))
-    })
+/// Pixels are judged at 16, 24, 32, 48, 64 samples and so on, whatever the size of the batches.
+fn next_verdict(samples: u32) -> u32 {
+    let step = (1 << samples.max(FIRST_VERDICT).ilog2()) / 2;
+    (samples + 1).next_multiple_of(step).max(FIRST_VERDICT)
 }

@@ -20,7 +20,7 @@ pub(super) fn batch_for(
         Projection::Orthographic { height } => (1, in_units(height)),
     };
     let axes = DMat3::from_quat(camera.orientation).as_mat3();
-    let ([width, height], rows) = (settings.size, settings.rows());
+    let ([width, height], window) = (settings.size, settings.window());
     Batch {
         position: space.point(camera.position).as_vec3(),
         right: axes.x_axis,
@@ -39,9 +39,12 @@ pub(super) fn batch_for(
             PixelFilter::Gaussian => layout::FILTER_GAUSSIAN,
         },
         seed: settings.seed,
-        film_top: rows.start,
-        film_width: width,
-        film_height: rows.len() as u32,
+        film_left: window.origin.x,
+        film_top: window.origin.y,
+        film_width: window.size.x,
+        film_height: window.size.y,
+        is_transparent: settings.transparent.into(),
+        is_survey: settings.take.is_survey.into(),
         max_bounces: settings.max_bounces,
         clamp: settings.clamp.map_or(f32::MAX, |clamp| clamp.min(f32::MAX)),
         occlusion_distance: settings

@@ -181,6 +181,9 @@ pub struct Material {
     pub double_sided: bool,
     /// Shows the base colour whatever the lighting.
     pub unlit: bool,
+    /// The camera sees the sky through it, darkened by the shadows that fall on it. To every other
+    /// ray it is the surface that the other fields describe.
+    pub shadow_catcher: bool,
     /// 0 is a dielectric, 1 a metal.
     pub metallic: f32,
     /// 0 is a mirror or clear glass.
@@ -240,6 +243,7 @@ impl Default for Material {
             alpha_mode: AlphaMode::Opaque,
             double_sided: true,
             unlit: false,
+            shadow_catcher: false,
             metallic: 0.0,
             roughness: 0.5,
             emission: Vec3::ZERO,

@@ -1,8 +1,11 @@
-//! The built-in studio: three soft boxes and a grey backdrop.
+//! The built-in studio: three soft boxes, a grey backdrop, and a ground for shadows.
 
-use glam::{Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
-use super::{Camera, Environment, EnvironmentMap};
+use super::{
+    Camera, Environment, EnvironmentMap, Geometry, Instance, InstanceId, Material, Scene, Shape,
+};
+use crate::error::{Result, require};
 
 /// A rectangular light, for a camera that looks along -Z.
 struct SoftBox {
@@ -55,5 +58,24 @@ impl Environment {
             Vec3::new(0.98, 1.0, 1.04) * backdrop + lights
         });
         Self { rotation: camera.heading(), ..Self::from_map(map) }
+    }
+}
+
+impl Scene {
+    /// Adds a level plane under everything, which shows only the shadows that fall on it.
+    pub fn add_ground(&mut self) -> Result<InstanceId> {
+        let bounds = self.bounds();
+        require!(!bounds.is_empty(), "there is nothing to put a ground under");
+        let material = self.add_material(Material {
+            name: "Ground".into(),
+            shadow_catcher: true,
+            double_sided: false,
+            ..Material::matte(Vec3::splat(0.35))
+        })?;
+        // Just clear of a flat underside.
+        let drop = bounds.size().y / 2.0 + 1e-4 * bounds.size().length();
+        let place = DAffine3::from_translation(bounds.centre() - DVec3::Y * drop);
+        let ground = Instance::new(Geometry::Shape(Shape::Plane, material), place);
+        self.add_instance(Instance { name: "Ground".into(), ..ground })
     }
 }

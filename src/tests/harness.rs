@@ -189,7 +189,7 @@ impl Image {
     }
 
     pub(super) fn at(&self, x: u32, y: u32) -> Vec3 {
-        self.pixels[(y * self.size[0] + x) as usize]
+        self.pixels[(y * self.size()[0] + x) as usize]
     }
 }
 

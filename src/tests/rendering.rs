@@ -1,4 +1,4 @@
-//! The renderer as a whole: depth, offsets, determinism, edits, bands, denoising and failures.
+//! The renderer as a whole: depth, offsets, determinism, edits, tiles, denoising and failures.
 
 use std::ops::ControlFlow;
 
@@ -142,7 +142,7 @@ fn stepping_goes_on_through_an_unchanged_sync_and_through_reads() {
 }
 
 #[test]
-fn an_image_too_large_for_the_film_is_rendered_in_seamless_bands() {
+fn an_image_too_large_for_the_film_is_rendered_in_seamless_tiles() {
     let small = gpu_with(wgpu::Limits {
         max_storage_buffer_binding_size: 24 * 100 * 16 * 2,
         ..Default::default()

@@ -226,3 +226,18 @@ fn an_edit_redoes_only_what_depends_on_it() {
     fresh.viewport.offer(Prebuilt::new(&fresh.scene, 8192).unwrap());
     assert_eq!(edited.frame().pixels(), fresh.frame().pixels());
 }
+
+#[test]
+fn the_filter_serves_while_moving_and_the_network_at_rest() {
+    let mut rig = Rig::new(false);
+    (rig.look.samples, rig.look.denoise) = (2, Denoise::Neural);
+    let filtered = rig.converge();
+    rig.look.weights = Some(super::neural::weights());
+    let (at_rest, renderer) = (rig.converge(), rig.viewport.renderer());
+    renderer.set_weights(rig.look.weights.clone());
+    let want = block_on(renderer.read_image(Denoise::Neural)).unwrap();
+    // The viewport takes the network's gain from its meter, which is coarser.
+    assert_near(at_rest.mean(), want.mean(), 0.05);
+    assert!(filtered.mean().distance(want.mean()) > 0.2 * want.mean().length());
+    assert_near(rig.frame().mean(), filtered.mean(), 0.1);
+}

@@ -194,13 +194,14 @@ impl Tracer {
 
 /// A pass with the constants of a variant.
 pub(crate) fn specialised(name: &str, variant: &Variant) -> Shader {
-    let traversal = match name {
+    let preamble = match name {
         "extend" | "shadow" if variant.uses_hardware => {
             "enable wgpu_ray_query;\n//import scene/hardware"
         }
         "extend" | "shadow" | "resolve" => "//import scene/software",
+        _ if variant.uses_f16 => "enable f16;",
         _ => "",
     };
     let declarations = variant.declarations().into_iter().chain(slot_declarations()).collect();
-    Shader::new(name, &format!("{traversal}\n//import passes/{name}"), declarations)
+    Shader::new(name, &format!("{preamble}\n//import passes/{name}"), declarations)
 }

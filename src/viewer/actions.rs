@@ -8,7 +8,7 @@ use rayfront::{Geometry, Instance, Light, LightKind, Material, Shape};
 use super::dialogs::{Dialog, Leaving};
 use super::document::{Change, Document, Selection};
 use super::files::AfterSaving;
-use super::loading::ENVIRONMENT_EXTENSIONS;
+use super::loading::{ENVIRONMENT_EXTENSIONS, WEIGHTS_EXTENSIONS};
 use super::{Severity, Viewer};
 use crate::platform::{self, Source};
 
@@ -128,9 +128,10 @@ impl Viewer {
 
     pub(super) fn perform(&mut self, context: &egui::Context, action: Action) {
         match action {
-            Action::Open => {
-                self.choose(context, &[import::EXTENSIONS, ENVIRONMENT_EXTENSIONS].concat())
-            }
+            Action::Open => self.choose(
+                context,
+                &[import::EXTENSIONS, ENVIRONMENT_EXTENSIONS, WEIGHTS_EXTENSIONS].concat(),
+            ),
             Action::OpenEnvironment => self.choose(context, ENVIRONMENT_EXTENSIONS),
             Action::OpenDemo => self.open(vec![Source::Demo]),
             Action::SaveScene => self.save_scene(context, AfterSaving::Nothing),

@@ -67,7 +67,8 @@ impl Viewer {
             return;
         };
         let options = &document.edited().render;
-        look.denoise = options.denoise.unwrap_or_default();
+        (look.denoise, look.weights) =
+            (options.denoiser(self.weights.is_some()), self.weights.clone());
         (look.exposure, look.tone) = options.grade();
         (look.channel, look.temporal) = (self.channel, self.temporal);
         look.times_passes = self.tab == Tab::Statistics;

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use rayfront::import::RenderOptions;
-use rayfront::{Goal, Image};
+use rayfront::{Denoise, Goal, Image};
 
 use super::command::{self, Shown};
 use super::dialogs::{Dialog, Leaving};
@@ -111,7 +111,13 @@ impl Viewer {
         }
     }
 
-    fn copy_line(&mut self, context: &egui::Context, scene: Option<String>, flags: Vec<String>) {
+    fn copy_line(
+        &mut self,
+        context: &egui::Context,
+        scene: Option<String>,
+        mut flags: Vec<String>,
+    ) {
+        flags.extend(self.weights_file.iter().flat_map(|file| ["--weights".into(), file.clone()]));
         let exposure = self.shown_options().exposure.unwrap_or_default();
         let line = command::line(
             scene,
@@ -177,9 +183,16 @@ impl Viewer {
         let progress = Rc::new(Progress::default());
         self.dialog = Some(Dialog::Rendering(progress.clone()));
 
+        viewport.renderer().set_weights(self.weights.clone());
+        let denoise = match options.denoiser(self.weights.is_some()) {
+            // As on the screen.
+            Denoise::Neural if self.weights.is_none() => Denoise::Filter,
+            denoise => denoise,
+        };
+
         let rendering = async move {
             let (settings, mut goal) = (options.settings(&edited.scene), Goal::samples(samples));
-            goal.denoise = options.denoise.unwrap_or_default();
+            goal.denoise = denoise;
             let on_progress = |done| {
                 progress.done.set(done as f32);
                 progress.stop.get().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))

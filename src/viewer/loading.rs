@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayfront::Prebuilt;
 use rayfront::import::{Edited, Imported, Sky};
+use rayfront::{Prebuilt, Weights};
 
 use super::dialogs::{Dialog, Leaving};
 use super::document::{Change, Document};
@@ -14,19 +14,29 @@ use super::{Severity, Viewer};
 use crate::platform::{self, Source};
 
 pub const ENVIRONMENT_EXTENSIONS: &[&str] = &["hdr", "exr"];
+pub const WEIGHTS_EXTENSIONS: &[&str] = &["tza"];
 
 pub fn is_environment(name: &str) -> bool {
     ENVIRONMENT_EXTENSIONS.iter().any(|extension| has_extension(name, extension))
 }
 
-/// Of files that come together, the scene and the map to open. The rest are what those refer to.
+pub fn is_weights(name: &str) -> bool {
+    WEIGHTS_EXTENSIONS.iter().any(|extension| has_extension(name, extension))
+}
+
+/// Whether opening it replaces the scene.
+pub fn is_scene(name: &str) -> bool {
+    !is_environment(name) && !is_weights(name)
+}
+
+/// Of files that come together, the scene, map and weights to open. The rest are what those refer to.
 pub fn openable(names: &[String]) -> Vec<usize> {
     let of_kind = |extension: &&str| names.iter().position(|name| has_extension(name, extension));
     // A scene file comes with its models and its map.
     if let Some(scene_file) = of_kind(&"toml") {
         return vec![scene_file];
     }
-    let kinds = [rayfront::import::EXTENSIONS, ENVIRONMENT_EXTENSIONS];
+    let kinds = [rayfront::import::EXTENSIONS, ENVIRONMENT_EXTENSIONS, WEIGHTS_EXTENSIONS];
     let found: Vec<_> = kinds.iter().filter_map(|kind| kind.iter().find_map(of_kind)).collect();
     // Opening a file of no known kind says what the kinds are.
     if found.is_empty() { (0..names.len()).take(1).collect() } else { found }
@@ -35,6 +45,7 @@ pub fn openable(names: &[String]) -> Vec<usize> {
 pub enum Loaded {
     Scene(Box<(Imported, Edited, Prebuilt)>),
     Sky(Sky),
+    Weights(Weights),
 }
 
 /// What the background work needs to know, and how it says where it is.
@@ -78,8 +89,8 @@ impl Loading {
 impl Viewer {
     /// Opens a scene and any environment map, first asking about unsaved edits.
     pub fn open(&mut self, mut sources: Vec<Source>) {
-        sources.sort_by_key(|source| is_environment(&source.name()));
-        let replaces = sources.first().is_some_and(|first| !is_environment(&first.name()));
+        sources.sort_by_key(|source| !is_scene(&source.name()));
+        let replaces = sources.first().is_some_and(|first| is_scene(&first.name()));
         if replaces && !self.is_bare && self.document.as_ref().is_some_and(Document::is_unsaved) {
             self.dialog = Some(Dialog::Unsaved(Leaving::Open(sources)));
         } else {
@@ -88,7 +99,7 @@ impl Viewer {
     }
 
     pub fn open_regardless(&mut self, sources: Vec<Source>) {
-        if sources.first().is_some_and(|first| !is_environment(&first.name())) {
+        if sources.first().is_some_and(|first| is_scene(&first.name())) {
             self.loading = None;
             self.queued.clear();
         }
@@ -139,6 +150,11 @@ impl Viewer {
     fn show(&mut self, source: &Source, loaded: Loaded) -> rayfront::Result<()> {
         let (imported, edited, built) = match loaded {
             Loaded::Scene(scene) => *scene,
+            Loaded::Weights(weights) => {
+                (self.weights, self.weights_file) = (Some(weights), source.argument());
+                self.tell(Severity::News, "The neural denoiser is ready");
+                return Ok(());
+            }
             Loaded::Sky(sky) => {
                 let Some(document) = &mut self.document else {
                     // A map alone lights the demo.

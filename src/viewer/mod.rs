@@ -23,7 +23,7 @@ use dialogs::Dialog;
 use document::{Document, Selection};
 use loading::Loading;
 use panels::{Statistics, Tab};
-use rayfront::Channel;
+use rayfront::{Channel, Weights};
 use screen::Screen;
 use task::Task;
 
@@ -36,6 +36,9 @@ pub struct Viewer {
     pub document: Option<Document>,
     /// None while there is no device.
     pub screen: Option<Screen>,
+    pub weights: Option<Weights>,
+    /// What the command line calls them, unless they are the ones that it finds by itself.
+    pub weights_file: Option<String>,
     /// Whether it is only the picture, as in someone else's page.
     is_bare: bool,
     shows_panels: bool,
@@ -78,6 +81,8 @@ impl Viewer {
         Self {
             document: None,
             screen: None,
+            weights: None,
+            weights_file: None,
             is_bare,
             shows_panels: true,
             channel: Channel::Colour,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::error::Result;
-use crate::film::{Denoiser, FilmPass, FilmStep, FilmView, History};
+use crate::film::{Denoiser, FilmPass, FilmStep, FilmView, History, Network, Weights};
 use crate::gpu::{Binding, Gpu, Stopwatch};
 use crate::layout::FilmJob;
 use crate::settings::Denoise;
@@ -27,6 +27,7 @@ pub(super) struct Darkroom {
     gpu: Gpu,
     pub history: History,
     denoiser: Denoiser,
+    pub network: Option<Network>,
     display: FilmPass,
     tasks: VecDeque<Task>,
     pub print: Option<Print>,
@@ -40,6 +41,7 @@ impl Darkroom {
             gpu: gpu.clone(),
             history: History::new(gpu)?,
             denoiser: Denoiser::new(gpu)?,
+            network: None,
             display: FilmPass::new(gpu, "display", &[Binding::Read, Binding::Canvas]),
             tasks: VecDeque::new(),
             print: None,
@@ -62,12 +64,25 @@ impl Darkroom {
             || self.print.as_ref().is_some_and(|print| print.shown != Some(display))
     }
 
-    pub fn develop(&mut self, film: &FilmView, denoise: Denoise) -> Result<()> {
+    /// Returns whether they are new.
+    pub fn use_weights(&mut self, weights: Option<&Weights>) -> Result<bool> {
+        let are_new = self.network.as_ref().map(|network| &network.weights) != weights;
+        if are_new {
+            self.network = weights.map(|weights| Network::new(&self.gpu, weights)).transpose()?;
+        }
+        Ok(are_new)
+    }
+
+    /// `gain` is the network's.
+    pub fn develop(&mut self, film: &FilmView, denoise: Denoise, gain: f32) -> Result<()> {
         let (blend, film, mut radiance) = self.history.blend(film);
         self.tasks = [Task::Blend(blend)].into();
         if denoise != Denoise::Off {
             let steps;
-            (steps, radiance) = self.denoiser.steps(&film)?;
+            (steps, radiance) = match self.network.as_ref().filter(|_| denoise == Denoise::Neural) {
+                Some(network) => network.steps(&film, gain)?,
+                None => self.denoiser.steps(&film)?,
+            };
             self.tasks.extend(steps.into_iter().map(Task::Filter));
         }
         self.print = Some(Print { film, radiance, denoise, shown: None });
@@ -76,13 +91,13 @@ impl Darkroom {
 
     /// Submits about this many pixels of work, and returns how many it was.
     pub fn advance(&mut self, pixels: u32, display: FilmJob, stopwatch: &mut Stopwatch) -> u32 {
-        let mut done = 0;
+        let mut done = 0u32;
         while done < pixels {
             let Some(mut task) = self.tasks.pop_front().or_else(|| self.showing(display)) else {
                 break;
             };
             let (Task::Blend(step) | Task::Filter(step) | Task::Show(step, _)) = &mut task;
-            done += step.advance(pixels - done, stopwatch);
+            done = done.saturating_add(step.advance(pixels - done, stopwatch));
             match (step.is_done(), task) {
                 (false, task) => self.tasks.push_front(task),
                 (true, Task::Blend(_)) => self.history.is_blended = true,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::film::Weights;
 use crate::layout::{self, FilmJob};
 use crate::settings::{Denoise, ToneCurve};
 
@@ -30,6 +31,9 @@ pub struct Look {
     pub samples: u32,
     /// What is done about noise.
     pub denoise: Denoise,
+    /// For [`Denoise::Neural`]. The filter stands in without them, and while the picture moves or
+    /// has few samples.
+    pub weights: Option<Weights>,
     /// Whether samples are carried over while the camera and instances move.
     pub temporal: bool,
     /// In stops; by default the picture is metered.
@@ -50,6 +54,7 @@ impl Default for Look {
         Self {
             samples: 256,
             denoise: Denoise::default(),
+            weights: None,
             temporal: true,
             exposure: None,
             tone: ToneCurve::default(),

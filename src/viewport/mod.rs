@@ -22,13 +22,16 @@ use crate::gpu::{Gpu, Kernel, Stopwatch};
 use crate::image::Image;
 use crate::pack::Prebuilt;
 use crate::query::{self, Hit, Ray};
+use crate::region::Region;
 use crate::renderer::Renderer;
 use crate::scene::{Camera, Revisions, Scene};
-use crate::settings::{MAX_SAMPLES, Settings};
+use crate::settings::{Denoise, MAX_SAMPLES, Settings};
 use crate::upload::SceneStats;
 
 /// How long nothing must change before the full resolution is worth starting on.
 const SETTLING_TIME: Duration = Duration::from_millis(150);
+/// The samples at which a GPU first runs the neural denoiser. A CPU waits for the last.
+const NEURAL_SAMPLES: u32 = 8;
 
 /// What a [`Viewport`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,9 +121,13 @@ impl Viewport {
             return Ok(self.activity);
         }
         let is_moving = self.follow(scene, camera, settings, look)?;
+        let weights = look.weights.as_ref().filter(|_| look.denoise == Denoise::Neural);
+        if self.darkroom.use_weights(weights)? {
+            self.developed = 0;
+        }
         self.activity = match self.gpu.uncompiled().is_empty() {
             false => Activity::Compiling,
-            true => match (self.work(look)?, is_moving) {
+            true => match (self.work(look, is_moving)?, is_moving) {
                 (_, true) => Activity::Moving,
                 (true, false) => Activity::Refining,
                 (false, false) => Activity::Converged,
@@ -202,7 +209,14 @@ impl Viewport {
         self.renderer.sync(
             scene,
             camera,
-            &Settings { size, seed, guides: true, ..settings.clone() },
+            &Settings {
+                size,
+                seed,
+                guides: true,
+                transparent: false,
+                region: None,
+                ..settings.clone()
+            },
         )?;
         (self.started, self.developed, self.metered) = (Instant::now(), 0, 0);
 
@@ -229,7 +243,7 @@ impl Viewport {
     }
 
     /// Submits one update's work. Returns whether there was any, or an answer is still to come.
-    fn work(&mut self, look: &Look) -> Result<bool> {
+    fn work(&mut self, look: &Look, is_moving: bool) -> Result<bool> {
         let (start, goal) = (Instant::now(), look.samples.clamp(1, MAX_SAMPLES));
         let is_timed = look.times_passes && !self.readings.is_timing();
         let untimed = &mut Stopwatch::default();
@@ -243,12 +257,20 @@ impl Viewport {
         let samples = job.complete_samples();
         let display =
             look.display_job(self.readings.exposure.unwrap_or(0.0), job.view.focus_distance);
-        // Each development shows a fifth more samples, so that they take a shrinking share of the time.
-        let is_due = samples > self.developed + self.developed / 5
+        let enough = if self.gpu.is_software() { goal } else { goal.min(NEURAL_SAMPLES) };
+        let is_ready = !is_moving && samples >= enough && self.darkroom.network.is_some();
+        let gain = self.readings.network_gain.filter(|_| is_ready);
+        let (denoise, growth) = match look.denoise {
+            Denoise::Neural if gain.is_some() => (Denoise::Neural, self.developed),
+            Denoise::Neural => (Denoise::Filter, self.developed / 5),
+            other => (other, self.developed / 5),
+        };
+        // Each development shows more samples by a share, so that they take ever less of the time.
+        let is_due = samples > self.developed + growth
             || (samples >= goal && samples > self.developed)
-            || self.darkroom.print.as_ref().is_some_and(|print| print.denoise != look.denoise);
+            || self.darkroom.print.as_ref().is_some_and(|print| print.denoise != denoise);
         if is_due && !self.darkroom.has_work(display) {
-            self.darkroom.develop(&job.film.view, look.denoise)?;
+            self.darkroom.develop(&job.film.view, denoise, gain.unwrap_or(1.0))?;
             self.developed = samples;
         }
         if self.metered != self.developed && !self.readings.is_metering() {
@@ -292,7 +314,7 @@ impl Viewport {
             let (size, pixels) =
                 reading.ok_or(Error::Invalid("the viewport has no picture yet".into()))?;
             let pixels = pixels.await?.into_iter().map(Vec4::truncate).collect();
-            Ok(Image { size, pixels, meter: Vec::new() })
+            Ok(Image::new(size, Region::whole(size), pixels))
         }
     }
 

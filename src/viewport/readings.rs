@@ -8,7 +8,7 @@ use glam::Vec4;
 use web_time::Instant;
 
 use crate::error::Result;
-use crate::film::{FilmView, Meter};
+use crate::film::{FilmView, Meter, network_gain};
 use crate::gpu::{Gpu, PassTimes, Stopwatch};
 use crate::image::stops_for;
 use crate::trace::{Pool, Tally};
@@ -38,6 +38,7 @@ pub(super) struct Readings {
     times: Pending<PassTimes>,
     /// None until the scene has been metered.
     pub exposure: Option<f32>,
+    pub network_gain: Option<f32>,
     pub rays_per_second: f64,
     pub pass_times: Option<Vec<(&'static str, Duration)>>,
 }
@@ -50,6 +51,7 @@ impl Readings {
             film: Pending(None),
             times: Pending(None),
             exposure: None,
+            network_gain: None,
             rays_per_second: 0.0,
             pass_times: None,
         })
@@ -76,6 +78,7 @@ impl Readings {
     /// Takes in the answers that have come. While `moving`, the exposure adapts gradually.
     pub fn collect(&mut self, moving: bool) -> Result<()> {
         if let Some((cells, tally, started)) = self.film.answer()? {
+            self.network_gain = Some(network_gain(cells.iter().map(|cell| cell.z)));
             let wanted = stops_for(&cells);
             let exposure = self.exposure.get_or_insert(wanted);
             if (wanted - *exposure).abs() > LEAST_STOPS {

@@ -5,6 +5,7 @@ mod commands;
 mod damage;
 mod gltf;
 mod gltf_extensions;
+mod jobs;
 mod models;
 mod pbrt;
 mod samples;

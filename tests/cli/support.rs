@@ -28,6 +28,8 @@ impl Folder {
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rayfront"));
         command.current_dir(self.0.path()).args(words.split_whitespace());
+        // Neither the user's weights nor their proxy may change what a test sees.
+        command.env("RAYFRONT_CACHE", self.path("cache")).env("NO_PROXY", "*");
         command
     }
 

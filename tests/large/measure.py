@@ -78,7 +78,7 @@ def write_ply(path, mesh):
     vertices, faces = mesh
     records = np.empty(len(faces), [("count", "u1"), ("corners", "<u4", 3)])
     records["count"], records["corners"] = 3, faces
-    columns = "".join(f"property float {name}\n" for name in "x y z nx ny nz s t".split())
+    columns = "".join(f"property float {name}\n" for name in ["x", "y", "z", "nx", "ny", "nz", "s", "t"])
     header = (f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices['POSITION'])}\n{columns}"
               f"element face {len(faces)}\nproperty list uchar uint vertex_indices\nend_header\n")
     path.write_bytes(header.encode() + np.hstack(list(vertices.values())).tobytes() + records.tobytes())

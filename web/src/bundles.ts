@@ -23,8 +23,13 @@ export function bundleOf(source?: Source): Bundle {
   return ofFiles(files.map((file) => [file.webkitRelativePath || file.name, file]));
 }
 
-export function holdsOnlyMaps(bundle: Bundle): boolean {
-  return bundle.paths.length > 0 && bundle.paths.every((path) => /\.(hdr|exr)$/i.test(path));
+/** Whether it holds only maps and denoiser weights, which add to the scene that is open. */
+export function keepsScene(bundle: Bundle): boolean {
+  return bundle.paths.length > 0 && bundle.paths.every((path) => /\.(hdr|exr|tza)$/i.test(path));
+}
+
+export function isWeights(bundle: Bundle): boolean {
+  return bundle.paths.length === 1 && /\.tza$/i.test(bundle.paths[0] ?? "");
 }
 
 /** Dropped files, and all that is in dropped folders. */

@@ -1,6 +1,6 @@
 // Decides which worker is on show. A new scene loads in a new worker, behind the one that is showing,
 // and takes its place only once it has loaded.
-import { holdsOnlyMaps } from "./bundles.js";
+import { keepsScene } from "./bundles.js";
 import type { Bundle, ToPage, ToWorker } from "./messages.js";
 import { Stage } from "./stage.js";
 import type { Progress } from "./types.js";
@@ -103,7 +103,7 @@ export class Director {
     const request = this.#request?.bundle.id === id ? this.#request : undefined;
     if (request) this.#request = undefined;
     if (problem === undefined) {
-      this.audience.onLoaded(request !== undefined && !holdsOnlyMaps(request.bundle));
+      this.audience.onLoaded(request !== undefined && !keepsScene(request.bundle));
       return request?.resolve();
     }
     const error = new Error(problem);

@@ -1,4 +1,4 @@
-import { bundleOf, droppedBundle, holdsOnlyMaps } from "./bundles.js";
+import { bundleOf, droppedBundle, isWeights, keepsScene } from "./bundles.js";
 import { Card, STYLE } from "./card.js";
 import { aborted, Director } from "./director.js";
 import { Controls } from "./input.js";
@@ -16,10 +16,11 @@ function spelt(settings: Settings): string {
 
 /**
  * `<rayfront-viewer src="model.glb">`: a path-traced picture that can be orbited. `environment` names a
- * map to light it, and `panels` makes it the whole application. Calls wait for any load before them.
+ * map to light it, `weights` the neural denoiser's `.tza` file, and `panels` makes it the whole application.
+ * Calls wait for any load before them.
  */
 export class RayfrontViewer extends HTMLElement {
-  static observedAttributes = ["src", "environment"];
+  static observedAttributes = ["src", "environment", "weights"];
 
   readonly #area: HTMLElement = Object.assign(document.createElement("div"), { className: "area", tabIndex: 0, role: "application", ariaLabel: "3D picture" });
   readonly #picker: HTMLInputElement = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
@@ -36,6 +37,8 @@ export class RayfrontViewer extends HTMLElement {
   /** Settles when all that has been asked for is open. */
   #opened: Promise<void> = Promise.resolve();
   #scene?: Bundle;
+  /** Each scene has a worker of its own, which must be given them again. */
+  #weights?: Bundle;
   #isStarted = false;
   #settings: Settings = {};
   #progress: Progress = { phase: "starting", samples: 0, goal: 0 };
@@ -62,8 +65,9 @@ export class RayfrontViewer extends HTMLElement {
   }
 
   /**
-   * Opens a model or a scene file, relights with an `.hdr` or `.exr` map, or with no source opens the
-   * demo. If it fails the scene stays. It rejects with an `AbortError` if another scene overtakes it.
+   * Opens a model or a scene file, relights with an `.hdr` or `.exr` map, takes `.tza` weights, or
+   * with no source opens the demo.
+   * If it fails the scene stays. It rejects with an `AbortError` if another scene overtakes it.
    */
   async load(source?: Source): Promise<void> {
     return this.#open(bundleOf(source), false);
@@ -148,12 +152,16 @@ export class RayfrontViewer extends HTMLElement {
 
   #open(bundle: Bundle, asksFirst: boolean): Promise<void> {
     const start = (): Promise<void> => this.#director.open(bundle, asksFirst);
-    const relight = async (): Promise<void> => {
+    const equip = async (): Promise<void> => {
       const map = this.getAttribute("environment");
       if (map) await this.#director.open(bundleOf(map), false);
+      const named = this.getAttribute("weights");
+      const weights = this.#weights ?? (named ? bundleOf(named) : undefined);
+      if (weights) await this.#director.open(weights, false);
     };
-    const opening = holdsOnlyMaps(bundle) ? this.#opened.then(start) : start().then(relight);
-    if (!holdsOnlyMaps(bundle)) this.#scene = bundle;
+    const opening = keepsScene(bundle) ? this.#opened.then(start) : start().then(equip);
+    if (!keepsScene(bundle)) this.#scene = bundle;
+    if (isWeights(bundle)) opening.then(() => (this.#weights = bundle), ignore);
     // A question may never be answered.
     if (!asksFirst) this.#opened = opening.catch(ignore);
     return opening;

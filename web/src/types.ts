@@ -26,7 +26,8 @@ export interface Settings {
   maxBounces?: number | null;
   filter?: "box" | "tent" | "gaussian" | null;
   clamp?: number | null;
-  denoise?: "off" | "filter" | null;
+  /** The default is "neural" once there are weights; until then the filter stands in for it. */
+  denoise?: "off" | "filter" | "neural" | null;
   tone?: "neutral" | "agx" | "linear" | null;
   /** In stops; by default the picture is metered. */
   exposure?: number | null;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { blockMeans, card, folder, native, root, visit } from "./support.js";
@@ -54,6 +54,12 @@ test("the packed module runs in another page, and renders what the native progra
     assert(worst < 0.02);
   }
   assert.deepEqual(await page.evaluate(() => window.viewer.progress), { phase: "converged", samples: 64, goal: 64 });
+  copyFileSync(join(root, "target/small.tza"), join(folder, "small.tza"));
+  await page.evaluate(() => window.viewer.load("small.tza"));
+  native("render", "scene.toml", "-o", "neural.png", "--size", "96x64", "--denoise", "neural", "--weights", "small.tza");
+  const [neural, nativeNeural] = [await picture({ primary: "traced", denoise: "neural" }), blockMeans(readFileSync(join(folder, "neural.png")))];
+  const apart = (means, others) => Math.max(...means.map((mean, index) => Math.abs(mean / others[index] - 1)));
+  assert(apart(neural, nativeNeural) < 0.05 && apart(neural, wanted) > 0.2, `${apart(neural, nativeNeural)} ${apart(neural, wanted)}`);
   assert.deepEqual(page.complaints, []);
 
   const outcome = await page.evaluate(async () => {
@@ -66,7 +72,7 @@ test("the packed module runs in another page, and renders what the native progra
       await failure(viewer.setCamera({ fov: 200 })),
       await failure(viewer.load("javascript:alert(1)")),
     ];
-    await viewer.setSettings({ spp: 1, primary: null });
+    await viewer.setSettings({ spp: 1, primary: null, denoise: "off" });
     const overtaken = failure(viewer.load("scene.toml"));
     void viewer.load("card.gltf");
     void viewer.load("white.hdr");

@@ -63,7 +63,7 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   assert(Math.abs(after.position[0] - before.position[0]) > 0.3 && Math.abs(after.lookAt[0] - before.lookAt[0]) < 1e-6);
 
   await page.mouse.click(395, 230);
-  await settle(page);
+  while (!isRed(await pixel(page, 790, 238))) await settle(page); // The swatch of the picked material.
   await page.mouse.click(858, 292); // Roughness.
   await enter(page, "0.25");
   await settle(page);
@@ -75,7 +75,7 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   await page.locator("input[type=file]").setInputFiles(files[1]);
   await page.waitForFunction(() => window.errors.length > 0);
   assert.match(await page.evaluate(() => window.errors[0]), /^<img.*café 1\.bin.*not among the files/);
-  assert(isRed(await pixel(page, 395, 200)), "the scene stays");
+  assert(isRed(await pixel(page, 370, 200)), "the scene stays");
   assert.deepEqual(page.complaints, []);
 });
 

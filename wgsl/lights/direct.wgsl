@@ -67,8 +67,9 @@ fn distant_light(receiver: Receiver, direction: vec3f, scatter_pdf: f32) -> vec3
     return light;
 }
 
-// `occlusion` dims only the lights that scattered rays can also find.
-fn sample_direct_light(receiver: Receiver, bsdf: Bsdf, occlusion: f32, u: vec4f) -> DirectLight {
+// `occlusion` dims only the lights that scattered rays can also find. With `owns_lamps`, those rays
+// will ignore the local ones.
+fn sample_direct_light(receiver: Receiver, bsdf: Bsdf, occlusion: f32, owns_lamps: bool, u: vec4f) -> DirectLight {
     let far_count = far_candidate_count();
     let draws = select(0u, scene.tree_draws, HAS_AREA_LIGHTS || HAS_BULBS);
     var pick = u.w;
@@ -90,7 +91,7 @@ fn sample_direct_light(receiver: Receiver, bsdf: Bsdf, occlusion: f32, u: vec4f)
         let scattered = bsdf_evaluate(bsdf, sample.direction, transmitted);
         var light = sample.weight * scattered.value;
         if sample.pdf > 0.0 {
-            light *= occlusion * select(1.0, mis_weight(sample.pdf, scattered.pdf), SAMPLES_BSDFS) * f32(SAMPLES_LIGHTS);
+            light *= occlusion * select(1.0, mis_weight(sample.pdf, scattered.pdf), SAMPLES_BSDFS && (is_distant || !owns_lamps)) * f32(SAMPLES_LIGHTS);
         }
         let worth = mean3(light);
         if worth > 1e-30 {

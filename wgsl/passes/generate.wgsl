@@ -9,7 +9,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let u = sample_set(sampler_of_path(index), SET_CAMERA, 0u);
-    let from_centre = vec2f(image_pixel_of_path(index)) + 0.5 - vec2f(batch.centre_x, batch.centre_y) + filter_offset(select(u.xy, batch.shared_jitter, RASTERISES));
+    let jitter = select(filter_offset(select(u.xy, batch.shared_jitter, RASTERISES)), vec2f(0.0), batch.is_survey != 0u);
+    let from_centre = vec2f(image_pixel_of_path(index)) + 0.5 - vec2f(batch.centre_x, batch.centre_y) + jitter;
     let on_film = vec3f(from_centre * vec2f(batch.pixel_size, -batch.pixel_size), 0.0);
     let on_lens = vec3f(in_disc(u.zw) * batch.aperture_radius, 0.0);
     let orthographic = batch.orthographic != 0u;

@@ -9,7 +9,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let hit = load_hit(index);
     if hit.instance == NONE {
-        gather(index, vec3f(1.0), 0u);
+        store_floats(PLANE_SEEN, index, vec4f(vec3f(1.0), MET_SKY));
         return;
     }
     let path = load_path(index);

@@ -22,7 +22,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u3
 
     let orthographic = batch.orthographic != 0u;
     let w = select(seen.z, 1.0, orthographic);
-    let centre = vec2f(batch.centre_x, batch.centre_y - f32(batch.film_top)) - filter_offset(batch.shared_jitter);
+    let centre = vec2f(batch.centre_x, batch.centre_y) - vec2f(vec2u(batch.film_left, batch.film_top)) - filter_offset(batch.shared_jitter);
     let on_film = (seen.xy / batch.pixel_size + centre * w) / vec2f(vec2u(batch.film_width, batch.film_height));
     // Render space holds the scene within 32 units of its origin.
     let depth = select(NEAR, 1.0 - seen.z / (length(batch.position) + 64.0), orthographic);

@@ -10,7 +10,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     path_index = id.x;
-    let seen = textureLoad(visibility, pixel_of(batch.first_pixel + id.x), 0);
+    let seen = textureLoad(visibility, film_pixel(id.x), 0);
     var hit = Hit(FAR, bitcast<vec2f>(seen.zw), seen.x - 1u, 0u, seen.y);
     if HAS_SHAPES || HAS_VOLUMES || HAS_ALPHA || HAS_CULLING {
         path = load_path(path_index);

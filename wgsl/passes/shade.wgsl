@@ -26,9 +26,28 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         queue_shadow_ray(index, path, vertex, sample_set(source, SET_LIGHT, path.bounces));
     }
     if scatter(&path, vertex, sample_set(source, SET_SCATTER, path.bounces)) {
+        if is_catcher_at(path, 1u) {
+            note_unshadowed(index, path.throughput * distant_light(previous_receiver(path), path.direction, path.pdf));
+        }
         store_path(index, path);
         push_ray(index);
     }
+}
+
+// Whether the path met a shadow catcher, and has scattered this often.
+fn is_catcher_at(path: Path, bounces: u32) -> bool {
+    return HAS_CATCHERS && (path.flags & PATH_WAS_CAUGHT) != 0u && path.bounces == bounces;
+}
+
+// Adds to the light that the catcher would get if nothing stood on it.
+fn note_unshadowed(index: u32, light: vec3f) {
+    if is_finite(light) {
+        store_floats(PLANE_SCATTERED, index, load_floats(PLANE_SCATTERED, index) + vec4f(0.0, 0.0, 0.0, luminance(light)));
+    }
+}
+
+fn note_met(index: u32, what: f32) {
+    pool[PLANE_SEEN * batch.capacity + index].w = bitcast<u32>(what);
 }
 
 fn is_spent(path: Path) -> bool {
@@ -43,7 +62,7 @@ fn previous_receiver(path: Path) -> Receiver {
 fn arrive(index: u32, source: Sampler, path: ptr<function, Path>, vertex: ptr<function, Vertex>) -> bool {
     let hit = load_hit(index);
     let direction = (*path).direction;
-    if HAS_VOLUMES && (*path).media.x != 0u {
+    if HAS_VOLUMES && (*path).media.x != 0u && batch.is_survey == 0u {
         let length = select(hit.t - (*path).resume_t, scene.diameter, hit.instance == NONE);
         let u = sample_set(source, SET_MEDIUM, (*path).bounces + ((*path).crossings << 12u));
         let flight = fly(medium_at((*path).media.x), length, (*path).throughput, u.xy);
@@ -55,6 +74,9 @@ fn arrive(index: u32, source: Sampler, path: ptr<function, Path>, vertex: ptr<fu
     }
     if hit.instance == NONE {
         finish(index, *path, distant_light(previous_receiver(*path), direction, (*path).pdf));
+        if (*path).bounces == 0u {
+            note_met(index, MET_SKY);
+        }
         return false;
     }
 
@@ -73,6 +95,18 @@ fn arrive(index: u32, source: Sampler, path: ptr<function, Path>, vertex: ptr<fu
         store_path(index, *path);
         push_ray(index);
         return false;
+    }
+
+    if KEEPS_GUIDES && batch.is_survey != 0u {
+        let depth = dot(batch.position - surface.position, batch.back) * scene.metres_per_unit;
+        store_floats(PLANE_NORMAL_DEPTH, index, vec4f(0.0, 0.0, 0.0, depth));
+        store_floats(PLANE_ALBEDO, index, vec4f(0.0, 0.0, 0.0, f32(hit.instance + 1u)));
+        return false;
+    }
+    if HAS_CATCHERS && (*path).bounces == 0u && (material.flags & MATERIAL_CATCHER) != 0u {
+        gather(index, (*path).throughput * distant_light(previous_receiver(*path), direction, 0.0), 0u);
+        note_met(index, MET_CATCHER);
+        (*path).flags |= PATH_WAS_CAUGHT;
     }
 
     let width = (*path).cone.x + (*path).cone.y * length(surface.position - (*path).origin);
@@ -101,7 +135,10 @@ fn gather_emission(index: u32, path: Path, surface: Surface, material: Material)
         if path.pdf > 0.0 {
             light_pdf = local_light_pdf(previous_receiver(path), surface);
         }
-        gather(index, path.throughput * radiance * scatter_weight(path.pdf, light_pdf), path.bounces);
+        // Only sampling a lamp can tell a catcher what it would get unshadowed.
+        if !is_catcher_at(path, 1u) || light_pdf == 0.0 {
+            gather(index, path.throughput * radiance * scatter_weight(path.pdf, light_pdf), path.bounces);
+        }
     }
 }
 
@@ -143,7 +180,7 @@ fn record_guides(index: u32, path: ptr<function, Path>, vertex: Vertex, distance
 }
 
 fn queue_shadow_ray(index: u32, path: Path, vertex: Vertex, u: vec4f) {
-    let direct = sample_direct_light(receiver_at(vertex), vertex.bsdf, vertex.occlusion, u);
+    let direct = sample_direct_light(receiver_at(vertex), vertex.bsdf, vertex.occlusion, is_catcher_at(path, 0u), u);
     var ray = ShadowRay(departure(vertex, direct.direction, direct.transmitted), direct.direction, FAR, path.throughput * direct.light, vertex.media.x, path.bounces + 1u);
     if max3(ray.light) <= 0.0 {
         return;
@@ -155,6 +192,9 @@ fn queue_shadow_ray(index: u32, path: Path, vertex: Vertex, u: vec4f) {
     if !direct.is_distant {
         ray.direction = normalize_or(direct.end - ray.origin, direct.direction);
         ray.length = length(direct.end - ray.origin) * (1.0 - 16.0 * ULP);
+    }
+    if is_catcher_at(path, 0u) {
+        note_unshadowed(index, ray.light);
     }
     store_shadow_ray(index, ray);
     push_shadow(index);

@@ -1,5 +1,5 @@
 // A batch is a run of pixels, each with a run of samples. Path i is sample i % count of pixel i / count.
-//import core/sampler core/warp
+//import core/warp
 
 @group(1) @binding(0) var<uniform> batch: Batch;
 
@@ -10,14 +10,6 @@ fn pixel_of(number: u32) -> vec2u {
     let within = number - top * batch.film_width;
     let rows = min(batch.film_height - top, 8u);
     return vec2u(within / rows, top + within % rows);
-}
-
-fn image_pixel_of_path(path: u32) -> vec2u {
-    return pixel_of(batch.first_pixel + path / batch.sample_count) + vec2u(0u, batch.film_top);
-}
-
-fn sampler_of_path(path: u32) -> Sampler {
-    return sampler_for(batch.seed, image_pixel_of_path(path), batch.first_sample + path % batch.sample_count);
 }
 
 // Filters are importance-sampled (Ernst et al. 2006), so that every sample weighs the same and

@@ -1,6 +1,6 @@
 // The path pool: a plane of 16 bytes a path for each group of values that passes read together.
 // Paths never move; queues carry their indices.
-//import state/batch core/math
+//import state/batch core/math core/sampler
 
 @group(1) @binding(1) var<storage, read_write> pool: array<vec4u>;
 
@@ -24,11 +24,35 @@ fn store_vector(plane: u32, path: u32, vector: vec3f, word: u32) {
     store_plane(plane, path, vec4u(bitcast<vec3u>(vector), word));
 }
 
+// Where on the film one of the batch's pixels is. Adaptive sampling lists them.
+fn film_pixel(nth: u32) -> vec2u {
+    if batch.is_listed != 0u {
+        let packed = load_plane(PLANE_LISTED_PIXELS, nth >> 2u)[nth & 3u];
+        return vec2u(packed & 0xffffu, packed >> 16u);
+    }
+    return pixel_of(batch.first_pixel + nth);
+}
+
+fn image_pixel_of_path(path: u32) -> vec2u {
+    return film_pixel(path / batch.sample_count) + vec2u(batch.film_left, batch.film_top);
+}
+
+fn sampler_of_path(path: u32) -> Sampler {
+    return sampler_for(batch.seed, image_pixel_of_path(path), batch.first_sample + path % batch.sample_count);
+}
+
+// What the camera ray met, in the last word of PLANE_SEEN.
+const MET_OBJECT = 0.0;
+const MET_SKY = 1.0;
+const MET_CATCHER = 2.0;
+
 // The last scattering point gathered light on one side only, that of `normal`.
 const PATH_ONE_SIDED = 1u;
 const PATH_HAS_GUIDES = 2u;
 const PATH_HAS_WAVELENGTH = 4u;
 const PATH_HAS_SPREAD = 8u;
+// The camera ray met a shadow catcher.
+const PATH_WAS_CAUGHT = 16u;
 
 struct Path {
     origin: vec3f,

@@ -5,12 +5,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayfront::Gpu;
 use rayfront::import::{self, Imported, Sky};
+use rayfront::{Gpu, Weights};
 use wasm_bindgen::prelude::*;
 
 use crate::host;
-use crate::viewer::loading::{Loaded, Order, is_environment, openable};
+use crate::viewer::loading::{Loaded, Order, is_environment, is_scene, is_weights, openable};
 
 pub const HAS_FILE_SYSTEM: bool = false;
 
@@ -80,7 +80,7 @@ pub async fn compile(gpu: Gpu) -> rayfront::Result<()> {
 
 pub async fn load(source: Source, order: Order) -> Result<Loaded, String> {
     let ((bundle, path), name) = (source.place(), source.name());
-    if !is_environment(&name) && HAS_SCENE.load(Ordering::Relaxed) {
+    if is_scene(&name) && HAS_SCENE.load(Ordering::Relaxed) {
         let on_building =
             Closure::once_into_js(move || order.is_building.store(true, Ordering::Relaxed));
         return Err(host::replace(bundle, on_building).await.as_string().unwrap_or_default());
@@ -99,6 +99,10 @@ pub async fn load(source: Source, order: Order) -> Result<Loaded, String> {
             let map = import::environment_from_bytes(&name, &bytes);
             return Ok(Loaded::Sky(Sky::map(&name, map.map_err(|error| error.to_string())?)));
         }
+        if is_weights(&name) {
+            let weights = Weights::from_bytes(&name, &bytes).map_err(|error| error.to_string());
+            return weights.map(Loaded::Weights);
+        }
         import::from_bytes(&name, &bytes, &read, &Default::default())
             .map_err(|error| error.to_string())?
     };
@@ -107,7 +111,7 @@ pub async fn load(source: Source, order: Order) -> Result<Loaded, String> {
 }
 
 pub fn announce_loaded(source: &Source, outcome: &Result<(), String>) {
-    HAS_SCENE.fetch_or(outcome.is_ok() && !is_environment(&source.name()), Ordering::Relaxed);
+    HAS_SCENE.fetch_or(outcome.is_ok() && is_scene(&source.name()), Ordering::Relaxed);
     host::loaded(source.place().0, outcome.clone().err());
 }
 

@@ -1,6 +1,7 @@
 //! Numbered images of an animation or a turntable.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -31,6 +32,15 @@ fn count(text: &str) -> Result<Count, String> {
     }
 }
 
+/// Counted from 0.
+fn span(text: &str) -> Result<Range<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match [first, last].map(|number| number.trim().parse()) {
+        [Ok(first @ 1..), Ok(last)] if first <= last => Ok(first - 1..last),
+        _ => Err("expected a frame's number, or the first and last as in 25-48; they count from 1"),
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Frames")]
 #[group(skip)]
@@ -39,6 +49,9 @@ pub struct Frames {
     /// Write numbered images, from `--at` on: OUT_0001 and so on, or in place of #### in OUT
     #[arg(long, value_name = "N|all", value_parser = count)]
     frames: Option<Count>,
+    /// Only these of the frames
+    #[arg(long, value_name = "N|A-B", value_parser = span, requires = "sequence")]
+    frame: Option<Range<u32>>,
     /// Frames a second
     #[arg(long, value_name = "X", default_value_t = 24.0, value_parser = values::positive, requires = "sequence")]
     fps: f32,
@@ -49,6 +62,7 @@ pub struct Frames {
 
 pub struct Sequence {
     pub count: u32,
+    pub chosen: Range<u32>,
     start: f64,
     fps: f64,
     /// The point that a turntable circles.
@@ -63,13 +77,14 @@ impl Frames {
         if self.frames.is_none() && !self.turntable {
             return output.into();
         }
-        let [stem, extension] = [output.file_stem(), output.extension()]
-            .map(|part| part.unwrap_or_default().to_string_lossy());
+        let stem = output.file_stem().unwrap_or_default().to_string_lossy();
+        let extension = output.extension().map(|end| format!(".{}", end.display()));
+        let extension = extension.unwrap_or_default();
         let (before, after) = stem.rsplit_once('#').unwrap_or((&stem, ""));
         let (kept, number) = (before.trim_end_matches('#'), frame + 1);
         output.with_file_name(match stem.len() - kept.len() - after.len() {
-            0 => format!("{stem}_{number:04}.{extension}"),
-            width => format!("{kept}{number:0width$}{after}.{extension}"),
+            0 => format!("{stem}_{number:04}{extension}"),
+            width => format!("{kept}{number:0width$}{after}{extension}"),
         })
     }
 
@@ -93,8 +108,12 @@ impl Frames {
                 &format!("{}: nothing moves in these frames; try --turntable", stage.name),
             );
         }
+        let count = count as u32;
+        let chosen = self.frame.clone().unwrap_or(0..count);
+        ensure!(chosen.end <= count, "there is no frame {}: the last is {count}", chosen.end);
         let mut sequence = Sequence {
-            count: count as u32,
+            count,
+            chosen,
             start,
             fps,
             pivot: self.turntable.then(|| staging.target(&stage.scene)),
@@ -112,6 +131,8 @@ impl Sequence {
     /// Poses the scene and the camera.
     pub fn show(&self, frame: u32, staging: &Staging, stage: &mut Stage) -> Result<()> {
         self.pose(frame, stage)?;
+        stage.notes.note("frame", frame + 1);
+        stage.notes.note("fps", self.fps);
         stage.camera = match staging.aim(&stage.scene) {
             Aim::FilesCamera => staging.camera(&stage.scene, &stage.options)?,
             _ => self.camera.clone(),

@@ -5,10 +5,14 @@ mod bench;
 mod desktop;
 mod frames;
 mod info;
+mod merge;
 mod npy;
 mod output;
+mod picture;
 mod reading;
 mod render;
+mod sampling;
+mod shoot;
 mod staging;
 mod stats;
 mod trace;
@@ -16,6 +20,7 @@ mod values;
 #[cfg(feature = "desktop")]
 #[path = "../../viewer/mod.rs"]
 mod viewer;
+mod weights;
 
 use std::process::ExitCode;
 
@@ -35,7 +40,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Render a scene to a PNG or OpenEXR image
-    Render(render::Render),
+    Render(Box<render::Render>),
+    /// Join the parts of a frame that `render --sample-range` made
+    Merge(merge::Merge),
     /// Open a scene in a window
     #[cfg(feature = "desktop")]
     View(desktop::View),
@@ -45,6 +52,8 @@ enum Command {
     Info(info::Info),
     /// Measure ray rates, passes, build time and memory
     Bench(bench::Bench),
+    /// Download the neural denoiser's weights from Intel, which makes it the default
+    DownloadWeights(weights::Download),
 }
 
 #[derive(Args)]
@@ -69,11 +78,13 @@ fn main() -> ExitCode {
     let outcome = pollster::block_on(async {
         match command {
             Command::Render(render) => render.run().await,
+            Command::Merge(merge) => merge.run().await,
             #[cfg(feature = "desktop")]
             Command::View(view) => view.run(),
             Command::Trace(trace) => trace.run().await,
             Command::Info(info) => info.run().await,
             Command::Bench(bench) => bench.run().await,
+            Command::DownloadWeights(download) => download.run(),
         }
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -32,6 +32,11 @@ pub fn report(text: &str) -> Result<()> {
     }
 }
 
+/// Renaming onto a link would replace the link.
+fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or(path.into())
+}
+
 pub struct Output {
     path: PathBuf,
 }
@@ -39,8 +44,7 @@ pub struct Output {
 impl Output {
     /// Fails now, and not after the work, if the file cannot be written.
     pub fn claim(path: &Path) -> Result<Self> {
-        // Renaming onto a link would replace the link.
-        let output = Self { path: path.canonicalize().unwrap_or(path.into()) };
+        let output = Self { path: resolved(path) };
         ensure!(
             output.path.is_file() || !output.path.exists(),
             "cannot write {}: it is not a regular file",
@@ -48,6 +52,11 @@ impl Output {
         );
         output.draft().with_context(|| output.failure())?;
         Ok(output)
+    }
+
+    pub fn is(&self, path: &Path) -> bool {
+        let absolute = |path: &Path| std::path::absolute(path).ok();
+        absolute(&self.path) == absolute(&resolved(path))
     }
 
     pub fn write(

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
+use rayfront::Recipe;
 use rayfront::import::{self, Imported, Up};
 
 use crate::output::tell;
@@ -61,6 +62,15 @@ impl Reading {
     /// None for the rest pose.
     pub fn moment(&self) -> Option<f64> {
         self.at.or(self.animation.as_ref().map(|_| 0.0))
+    }
+
+    pub fn note(&self, notes: &mut Recipe) {
+        matches!(self.up, Axis::Z).then(|| notes.note("up", "z"));
+        self.chosen_scene.as_ref().inspect(|name| notes.note("gltf-scene", name));
+        self.variant.as_ref().inspect(|name| notes.note("variant", name));
+        self.occlusion_maps.then(|| notes.note("occlusion-maps", "yes"));
+        self.animation.as_ref().inspect(|name| notes.note("animation", name));
+        self.at.inspect(|seconds| notes.note("at", seconds));
     }
 
     pub fn options(&self) -> import::Options {

@@ -1,232 +1,234 @@
 //! `rayfront render`.
 
-use std::ops::ControlFlow;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayfront::import::RenderOptions;
-use rayfront::{
-    Choice, Denoise, Goal, Gpu, Mode, PixelFilter, Primary, Renderer, Settings, Still, ToneCurve,
-    Traversal,
-};
+use rayfront::{Denoise, Goal, Image, Recipe, Settings, Still};
 
 use crate::AdapterChoice;
-use crate::frames::Frames;
+use crate::frames::{Frames, Sequence};
 use crate::output::{Output, tell};
+use crate::picture::{Picture, note_wishes};
+use crate::sampling::Sampling;
+use crate::shoot::{Rig, Shot, catch_interrupt, is_interrupted};
 use crate::staging::{Stage, Staging};
 use crate::stats::Stats;
-use crate::values::{self, NumberOrWord};
+use crate::values;
 
 const PROGRESS_STEPS: u64 = 10_000;
 const ZERO: Duration = Duration::ZERO;
+/// The longer side and the samples of the picture that a sequence is metered on.
+const THUMBNAIL: (u32, u32) = (128, 16);
+/// How many frames are tried for one that is not black.
+const METERED_FRAMES: u32 = 8;
 
 #[derive(Args)]
 pub struct Render {
-    /// The image: .png is tone-mapped, .exr holds radiance
-    #[arg(short, long, value_name = "OUT", value_parser = destination)]
-    output: Destination,
-    /// The image's size in pixels [default: 1280x720]
-    #[arg(long, value_name = "WxH", value_parser = values::size)]
-    size: Option<[u32; 2]>,
-    /// Samples a pixel [default: 256, or 16 on a software adapter]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
-    spp: Option<u32>,
-    /// Stop sampling after this long
-    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
-    time: Option<Duration>,
-    /// The same seed gives the same image on one adapter [default: 0]
-    #[arg(long, value_name = "N")]
-    seed: Option<u32>,
-    /// All light, direct light with mirror reflections, ambient occlusion, or a heat map of
-    /// traversal [default: path]
-    #[arg(long, value_parser = values::choice::<Mode>(), ignore_case = true)]
-    mode: Option<Mode>,
-    /// How far `--mode ao` looks [default: a tenth of the scene's size]
-    #[arg(long, value_name = "METRES", value_parser = values::positive)]
-    ao_distance: Option<f32>,
-    /// How camera rays find their surfaces [default: traced]
-    #[arg(long, value_parser = values::choice::<Primary>(), ignore_case = true)]
-    primary: Option<Primary>,
-    /// Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media]
-    #[arg(long, value_name = "N")]
-    max_bounces: Option<u32>,
-    /// What is done about noise [default: filter]
-    #[arg(long, value_parser = values::choice::<Denoise>(), ignore_case = true)]
-    denoise: Option<Denoise>,
-    /// The pixel filter [default: gaussian]
-    #[arg(long, value_parser = values::choice::<PixelFilter>(), ignore_case = true)]
-    filter: Option<PixelFilter>,
-    /// The most that one sample of indirect light may add [default: off]
-    #[arg(long, value_name = "off|X", value_parser = values::clamp)]
-    clamp: Option<NumberOrWord>,
-    /// A PNG's tone curve [default: neutral]
-    #[arg(long, value_parser = values::choice::<ToneCurve>(), ignore_case = true)]
-    tone: Option<ToneCurve>,
-    /// A PNG's exposure [default: auto]
-    #[arg(long, value_name = "auto|STOPS", value_parser = values::exposure, allow_negative_numbers = true)]
-    exposure: Option<NumberOrWord>,
+    #[command(flatten)]
+    picture: Picture,
+    /// Save the samples here as they are gathered; the same command then resumes
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// How often the checkpoint is saved
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = values::seconds, requires = "checkpoint")]
+    checkpoint_every: Duration,
     /// Write times and the ray count as JSON
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
-    /// What traces the rays; hardware needs an adapter with ray queries
-    #[arg(long, value_parser = values::choice::<Traversal>(), default_value = Traversal::default().name(), ignore_case = true)]
-    traversal: Traversal,
     #[command(flatten)]
     adapter: AdapterChoice,
+    #[command(flatten)]
+    sampling: Sampling,
     #[command(flatten)]
     staging: Staging,
     #[command(flatten)]
     frames: Frames,
 }
 
-#[derive(Clone)]
-struct Destination {
-    path: PathBuf,
-    is_png: bool,
-}
-
-fn destination(text: &str) -> Result<Destination, &'static str> {
-    let path = PathBuf::from(text);
-    let ends_in =
-        |extension| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
-    if !ends_in("png") && !ends_in("exr") {
-        return Err("the name must end in .png or .exr");
-    }
-    Ok(Destination { is_png: ends_in("png"), path })
+/// What every frame of a run shares.
+struct Run<'a> {
+    flags: &'a Render,
+    stage: Stage,
+    sequence: Option<Sequence>,
+    options: RenderOptions,
+    settings: Settings,
+    goal: Goal,
+    rig: Rig<'a>,
+    stats: Stats,
+    stats_file: Option<Output>,
+    /// One for a whole sequence, since metering each frame would make it flicker.
+    stops: Option<f32>,
 }
 
 impl Render {
     pub async fn run(self) -> Result<()> {
-        // Bad flags are reported before a long load.
-        self.over(RenderOptions::default()).settings(&Default::default()).validate()?;
-        let path_of = |frame| self.frames.path(&self.output.path, frame);
-        Output::claim(&path_of(0))?;
-        let stats_file = self.stats.as_deref().map(Output::claim).transpose()?;
-        let mut stage = self.staging.stage(self.size)?;
-        let name = stage.name.clone();
-        let sequence = self.frames.plan(&self.staging, &mut stage).context(name.clone())?;
-        let frames = 0..sequence.as_ref().map_or(1, |sequence| sequence.count);
-        let outputs: Vec<_> =
-            frames.map(|frame| Output::claim(&path_of(frame))).collect::<Result<_>>()?;
-        let options = self.over(stage.options.clone());
-        let gpu = self.adapter.open_for(self.traversal).await?;
-        let mut renderer = Renderer::new(&gpu)?;
-        let interrupted = catch_interrupt()?;
-        let mut stats = Stats::new(&gpu, [stage.load_time, ZERO, ZERO, ZERO], 0);
-        let (mut exposure, curve) = options.grade();
-
-        for (frame, output) in (0..).zip(&outputs) {
-            if let Some(sequence) = &sequence {
-                sequence.show(frame, &self.staging, &mut stage).context(name.clone())?;
-            }
-            let still = self.gather(&mut renderer, &gpu, &stage, &options, interrupted).await?;
-            let image = &still.image;
-            let is_black = image.pixels().iter().all(|pixel| pixel.max_element() <= 0.0);
-            output.write(|file| match self.output.is_png {
-                true => {
-                    let stops = exposure.unwrap_or_else(|| image.auto_exposure());
-                    // Metering each frame would make a sequence flicker.
-                    exposure = exposure.or((!is_black).then_some(stops));
-                    image.write_png(file, stops, curve)
-                }
-                false => image.write_exr(file),
-            })?;
-            let is_rebuilt = frame == 0 || stage.animation.is_some();
-            stats.add(&still, if is_rebuilt { renderer.scene_stats().build_time } else { ZERO });
-            stats.write(stats_file.as_ref())?;
-
-            if frame == 0 {
-                let warnings = renderer.scene_stats().warnings.iter();
-                warnings.for_each(|warning| tell("warning", &format!("{name}: {warning}")));
-            }
-            if is_black {
-                tell(
-                    "warning",
-                    "no light reaches the camera, so the image is black; try --env studio or another view",
-                );
-            }
-            let (path, seconds) = (path_of(frame), still.render_time.as_secs_f64());
-            let work = format!("{:.0} spp in {seconds:.1} s", still.samples);
-            tell("wrote", &format!("{} ({work} on {})", path.display(), gpu.adapter_info().name));
-            if interrupted.load(Ordering::Relaxed) {
-                break;
-            }
+        let stats_file = self.check_flags()?;
+        let mut stage = self.staging.stage(self.sampling.size)?;
+        let sequence = self.frames.plan(&self.staging, &mut stage).context(stage.name.clone())?;
+        let frames = sequence.as_ref().map_or(0..1, |sequence| sequence.chosen.clone());
+        for frame in frames.clone() {
+            Output::claim(&self.frames.path(&self.picture.output, frame))?;
         }
-        Ok(())
-    }
 
-    /// Renders one image behind a progress bar.
-    async fn gather(
-        &self,
-        renderer: &mut Renderer,
-        gpu: &Gpu,
-        stage: &Stage,
-        options: &RenderOptions,
-        interrupted: &AtomicBool,
-    ) -> Result<Still> {
-        let style =
-            ProgressStyle::with_template("{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left")?;
-        let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
-        let on_progress = |done: f64| {
-            bar.set_position((done * PROGRESS_STEPS as f64) as u64);
-            if interrupted.load(Ordering::Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+        let options = self.picture.over(self.sampling.over(stage.options.clone()));
+        let (denoise, weights) = match self.sampling.sample_range {
+            Some(_) => (Denoise::Off, None),
+            None => self.picture.denoiser(&options)?,
         };
-        let (mut settings, goal) = (self.settings(options, &stage.scene), self.goal(options, gpu));
-        settings.traversal = self.traversal;
-        let still =
-            renderer.render(&stage.scene, &stage.camera, &settings, &goal, on_progress).await;
-        bar.finish_and_clear();
-        still.with_context(|| stage.name.clone())
+        let meters = self.picture.is_png() && options.grade().0.is_none();
+        let settings =
+            self.sampling.settings(&options, &stage.scene, meters || denoise != Denoise::Off);
+        let gpu = self.adapter.open_for(settings.traversal).await?;
+        let mut goal = self.sampling.goal(&options, Goal::suiting(&gpu));
+        goal.denoise = denoise;
+        goal.validate(&settings)?;
+        let stats = Stats::new(&gpu, [stage.load_time, ZERO, ZERO, ZERO], 0);
+        let rig = Rig::new(gpu, &self.adapter, weights)?;
+        let mut run = Run {
+            flags: &self,
+            stage,
+            sequence,
+            options,
+            settings,
+            goal,
+            rig,
+            stats,
+            stats_file,
+            stops: None,
+        };
+        catch_interrupt()?;
+        for frame in frames.take_while(|_| !is_interrupted()) {
+            run.frame(frame).await?;
+        }
+        run.stats.write(run.stats_file.as_ref())
     }
 
-    /// A flag overrides what the file asks for.
-    fn over(&self, mut options: RenderOptions) -> RenderOptions {
-        options.size = self.size.or(options.size);
-        options.spp = self.spp.or(options.spp.filter(|_| self.time.is_none()));
-        options.seed = self.seed.or(options.seed);
-        options.mode = self.mode.or(options.mode);
-        options.ao_distance = self.ao_distance.or(options.ao_distance);
-        options.primary = self.primary.or(options.primary);
-        options.max_bounces = self.max_bounces.or(options.max_bounces);
-        options.denoise = self.denoise.or(options.denoise);
-        options.filter = self.filter.or(options.filter);
-        options.clamp = self.clamp.map_or(options.clamp, |clamp| clamp.0);
-        options.tone = self.tone.or(options.tone);
-        options.exposure = self.exposure.map_or(options.exposure, |stops| stops.0);
-        options
-    }
-
-    fn settings(&self, options: &RenderOptions, scene: &rayfront::Scene) -> Settings {
-        let mut settings = options.settings(scene);
-        let meters = self.output.is_png && options.grade().0.is_none();
-        settings.guides = meters || options.denoise != Some(Denoise::Off);
-        settings
-    }
-
-    fn goal(&self, options: &RenderOptions, gpu: &Gpu) -> Goal {
-        let mut goal = self.time.map_or(Goal::suiting(gpu), Goal::time);
-        goal.samples = options.spp.unwrap_or(goal.samples);
-        goal.denoise = options.denoise.unwrap_or_default();
-        goal
+    /// Bad flags are reported before a long load. Returns the file for the statistics.
+    fn check_flags(&self) -> Result<Option<Output>> {
+        self.sampling.over(RenderOptions::default()).validate()?;
+        let (Sampling { layers, sample_range, .. }, name) =
+            (&self.sampling, self.picture.output.display());
+        ensure!(
+            !self.picture.is_png() || !(*layers || sample_range.is_some()),
+            "{name}: --layers and --sample-range need an .exr file"
+        );
+        let output = Output::claim(&self.frames.path(&self.picture.output, 0))?;
+        if let Some(checkpoint) = &self.checkpoint {
+            Output::claim(checkpoint)?;
+            let is_apart = !output.is(&self.frames.path(checkpoint, 0));
+            ensure!(is_apart, "{name} cannot be both the image and the checkpoint");
+        }
+        self.stats.as_deref().map(Output::claim).transpose()
     }
 }
 
-/// The first Ctrl-C sets the flag; a second one ends the program.
-fn catch_interrupt() -> Result<&'static AtomicBool> {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
+impl Run<'_> {
+    async fn frame(&mut self, frame: u32) -> Result<()> {
+        let Render { frames, picture, checkpoint, checkpoint_every, .. } = self.flags;
+        let path = frames.path(&picture.output, frame);
+        let checkpoint = checkpoint.as_ref().map(|path| frames.path(path, frame));
+        self.pose(frame)?;
+        if self.sequence.is_some() && self.is_finished(&path) {
+            tell("skipped", &format!("{}, which is finished", path.display()));
+            return Ok(());
         }
-        tell("interrupted", "writing what has been gathered; press Ctrl-C again to give it up");
-    })?;
-    Ok(&INTERRUPTED)
+        if picture.is_png() && self.options.grade().0.or(self.stops).is_none() {
+            self.stops = self.meter_sequence().await?;
+            self.pose(frame)?;
+        }
+
+        let style =
+            ProgressStyle::with_template("{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left")?;
+        let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
+        let (notes, period) = (self.notes(), *checkpoint_every);
+        let (stage, settings, goal) = (&self.stage, &self.settings, &self.goal);
+        let shot = Shot { stage, settings, goal, notes, checkpoint: checkpoint.as_deref(), period };
+        let show = |done| bar.set_position((done * PROGRESS_STEPS as f64) as u64);
+        let still = self.rig.shoot(&shot, show).await;
+        bar.finish_and_clear();
+
+        let mut still = still?;
+        picture.write(&Output::claim(&path)?, &mut still.image, &self.options, self.stops)?;
+        if let Some(checkpoint) =
+            checkpoint.filter(|_| self.sequence.is_some() && !is_interrupted())
+        {
+            // One for each frame would fill a disk. If it stays, no harm is done.
+            let _ = std::fs::remove_file(checkpoint);
+        }
+        self.report(&path, &still);
+        self.stats.write(self.stats_file.as_ref())
+    }
+
+    fn pose(&mut self, frame: u32) -> Result<()> {
+        let Some(sequence) = &self.sequence else { return Ok(()) };
+        sequence.show(frame, &self.flags.staging, &mut self.stage).context(self.stage.name.clone())
+    }
+
+    fn notes(&self) -> Recipe {
+        let mut notes = self.stage.notes.clone();
+        if self.goal.part.is_some() {
+            note_wishes(&self.options, &mut notes);
+        }
+        notes
+    }
+
+    /// Whether the file is what this frame would be.
+    fn is_finished(&self, path: &Path) -> bool {
+        let Ok(found) = Recipe::of_file(path) else { return false };
+        let mut wanted = self.notes();
+        wanted.extend(&self.goal.recipe(&self.stage.camera, &self.settings));
+        wanted.extend(&self.flags.picture.grade_notes(&self.options));
+        found.get("stops").inspect(|stops| wanted.note("stops", stops));
+        found == wanted
+    }
+
+    /// Every machine that renders a part of the sequence finds the same. None for a still.
+    async fn meter_sequence(&mut self) -> Result<Option<f32>> {
+        let Some(count) = self.sequence.as_ref().map(|sequence| sequence.count) else {
+            return Ok(None);
+        };
+        let (mut settings, mut goal) = (self.settings.clone(), Goal::samples(THUMBNAIL.1));
+        let longer = settings.size[0].max(settings.size[1]);
+        settings.size = settings.size.map(|side| (side * THUMBNAIL.0.min(longer)).div_ceil(longer));
+        (settings.region, goal.denoise) = (None, Denoise::Off);
+        for frame in (0..count).step_by(count.div_ceil(METERED_FRAMES) as usize) {
+            self.pose(frame)?;
+            let (stage, settings, goal, notes) = (&self.stage, &settings, &goal, Recipe::default());
+            let shot =
+                Shot { stage, settings, goal, notes, checkpoint: None, period: Duration::MAX };
+            let image = self.rig.shoot(&shot, drop).await?.image;
+            if !is_black(&image) {
+                return Ok(Some(image.auto_exposure()));
+            }
+        }
+        Ok(Some(0.0))
+    }
+
+    fn report(&mut self, path: &Path, still: &Still) {
+        let (scene, is_first) = (self.rig.renderer.scene_stats(), self.stats.samples.is_none());
+        let is_rebuilt = is_first || self.stage.animation.is_some();
+        self.stats.add(still, if is_rebuilt { scene.build_time } else { ZERO });
+        for warning in scene.warnings.iter().filter(|_| is_first) {
+            tell("warning", &format!("{}: {warning}", self.stage.name));
+        }
+        if is_black(&still.image) {
+            tell(
+                "warning",
+                "no light reaches the camera, so the image is black; try --env studio or another view",
+            );
+        }
+        let work = format!("{:.0} spp in {:.1} s", still.samples, still.render_time.as_secs_f64());
+        tell(
+            "wrote",
+            &format!("{} ({work} on {})", path.display(), self.rig.gpu.adapter_info().name),
+        );
+    }
+}
+
+fn is_black(image: &Image) -> bool {
+    image.pixels().iter().all(|pixel| pixel.max_element() <= 0.0)
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use rayfront::glam::DVec3;
 use rayfront::import::{self, Animation, Imported, RenderOptions, Sky, SkySource};
-use rayfront::{Camera, LightKind, Projection, Scene};
+use rayfront::{Camera, LightKind, Projection, Recipe, Scene};
 
 use crate::reading::Reading;
 use crate::values::{self, SkyName};
@@ -34,6 +34,8 @@ pub struct Stage {
     pub load_time: Duration,
     pub animation: Option<Animation>,
     pub is_in_studio: bool,
+    /// What tells the scene from others.
+    pub notes: Recipe,
 }
 
 /// What decides where the camera is.
@@ -63,7 +65,15 @@ impl Staging {
         let mut scene = imported.scene;
         scene.set_environment(sky.environment())?;
         self.lighting.soften(&mut scene)?;
+        if self.lighting.ground {
+            scene.add_ground().with_context(|| name.clone())?;
+        }
+        let mut notes = Recipe::default();
+        notes.note("scene", format_args!("{:08x}", imported.digest));
+        self.reading.note(&mut notes);
+        self.lighting.note(&scene, &mut notes);
         Ok(Stage {
+            notes,
             name,
             scene,
             camera,
@@ -184,9 +194,31 @@ struct Lighting {
     /// Gives the file's directional lights this angular diameter; the sun's is 0.53
     #[arg(long, value_name = "DEGREES", value_parser = values::opening_angle)]
     light_angle: Option<f32>,
+    /// Stand the model on a ground that shows only its shadows
+    #[arg(long, help_heading = "Compositing")]
+    ground: bool,
 }
 
 impl Lighting {
+    fn note(&self, scene: &Scene, notes: &mut Recipe) {
+        let map = scene.environment().map.as_ref();
+        let digest = || crc32fast::hash(bytemuck::cast_slice(map.map_or(&[], |map| map.pixels())));
+        match &self.env {
+            Some(SkyName::Studio) => notes.note("env", "studio"),
+            Some(SkyName::Daylight) => notes.note("env", "sky"),
+            Some(SkyName::Constant(radiance)) => notes.note("env", radiance),
+            Some(SkyName::Map(_)) => notes.note("env", format_args!("{:08x}", digest())),
+            None => {}
+        }
+        let degrees = |angle: f32| format!("{:.3}", angle.to_degrees());
+        self.env_strength.inspect(|strength| notes.note("env-strength", strength));
+        self.env_rotation.inspect(|turn| notes.note("env-rotation", turn));
+        self.sun.inspect(|sun| notes.note("sun", sun.map(degrees).join(",")));
+        self.light_radius.inspect(|radius| notes.note("light-radius", radius));
+        self.light_angle.inspect(|&angle| notes.note("light-angle", degrees(angle)));
+        self.ground.then(|| notes.note("ground", "yes"));
+    }
+
     fn soften(&self, scene: &mut Scene) -> Result<()> {
         let lights: Vec<_> = scene.lights().map(|(id, light)| (id, light.clone())).collect();
         for (id, mut light) in lights {

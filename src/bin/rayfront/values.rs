@@ -1,11 +1,12 @@
 //! Parses the values of flags, as people type them.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use rayfront::Choice;
 use rayfront::glam::{DVec3, Vec3};
+use rayfront::{Choice, Region};
 
 type Parsed<T> = Result<T, String>;
 
@@ -75,10 +76,41 @@ pub fn size(text: &str) -> Parsed<[u32; 2]> {
 }
 
 pub fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::ALL.iter().map(|value| value.name())).try_map(|name| {
-        let named = T::ALL.iter().find(|value| value.name().eq_ignore_ascii_case(&name));
-        named.copied().ok_or("no such value")
-    })
+    PossibleValuesParser::new(T::ALL.iter().map(|value| value.name()))
+        .try_map(|name| named(&name).ok_or("no such value"))
+}
+
+pub fn named<T: Choice>(name: &str) -> Option<T> {
+    T::ALL.iter().copied().find(|value| value.name().eq_ignore_ascii_case(name))
+}
+
+/// A number below 1, or a percentage.
+pub fn fraction(text: &str) -> Parsed<f32> {
+    let value = match text.trim().strip_suffix('%') {
+        Some(percent) => positive(percent)? / 100.0,
+        None => positive(text)?,
+    };
+    Some(value)
+        .filter(|&value| value < 1.0)
+        .ok_or_else(|| "it must be below 1, as 0.02 or 2% is".into())
+}
+
+pub fn region(text: &str) -> Parsed<Region> {
+    let values = numbers(text, "X,Y,WIDTH,HEIGHT")?;
+    let [x, y, width, height] = values.map(|value| value as u32);
+    let is_whole = values.iter().all(|&value| f64::from(value as u32) == value);
+    let region =
+        Some(Region::new([x, y], [width, height])).filter(|_| is_whole && width > 0 && height > 0);
+    region.ok_or_else(|| "expected whole numbers of pixels, and a width and height above 0".into())
+}
+
+pub fn sample_range(text: &str) -> Parsed<Range<u32>> {
+    let ends = text.split_once("..");
+    let range =
+        ends.and_then(|(start, end)| Some(start.trim().parse().ok()?..end.trim().parse().ok()?));
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or_else(|| "expected A..B with A below B, such as 0..64".into())
 }
 
 /// A number, or one word that stands for its absence.

@@ -77,6 +77,7 @@ pub(super) fn factors(json: &Value) -> Result<Material> {
         },
         double_sided: json.field_or("doubleSided", false)?,
         unlit: extension(json, "unlit").is_object(),
+        shadow_catcher: false,
         metallic: pbr.field_or("metallicFactor", 1.0)?,
         roughness: pbr.field_or("roughnessFactor", 1.0)?,
         emission: colour(json, "emissiveFactor", 0.0)? * strength,

@@ -114,6 +114,7 @@ entry! {
     alpha: f32,
     double_sided: bool,
     unlit: bool,
+    shadow_catcher: bool,
 }
 
 impl MaterialEntry {

@@ -75,6 +75,7 @@ fn edit(ui: &mut Ui, m: &mut Material, scene_size: f32) {
     section(ui, "Emission", m.emission != Vec3::ZERO, |ui| {
         radiance(ui, "Light", &mut m.emission, 1000.0);
         switch(ui, "Unlit", &mut m.unlit);
+        switch(ui, "Shadow catcher", &mut m.shadow_catcher);
     });
     section(ui, "Visibility", m.alpha_mode != AlphaMode::Opaque, |ui| {
         let mask = Some(m.alpha_mode)

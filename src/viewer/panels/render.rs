@@ -74,12 +74,17 @@ impl Viewer {
         pick(ui, "Pixel filter", &mut options.filter, &filters);
 
         title(ui, "Noise");
-        pick(
-            ui,
-            "Denoiser",
-            &mut options.denoise,
-            &[(Denoise::Filter, "Wavelet filter"), (Denoise::Off, "Off")],
-        );
+        let denoisers = [
+            (Denoise::Neural, "Neural"),
+            (Denoise::Filter, "Wavelet filter"),
+            (Denoise::Off, "Off"),
+        ];
+        let usual = options.denoiser(self.weights.is_some());
+        option(&mut options.denoise, usual, |value| choice(ui, "Denoiser", value, &denoisers));
+        if options.denoise == Some(Denoise::Neural) && self.weights.is_none() {
+            let name = rayfront::Weights::FILE_NAME;
+            ui.weak(format!("The filter stands in until you open Intel's {name}."));
+        }
         switch(ui, "Reuse frames", &mut self.temporal);
         optional(ui, "Clamp fireflies", &mut options.clamp, 10.0);
         if let Some(clamp) = &mut options.clamp {

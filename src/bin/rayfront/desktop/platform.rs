@@ -11,7 +11,7 @@ use rayfront::import::{self, Imported, Sky};
 
 pub use super::recent::{recent_files, remember};
 use crate::output::{Output, tell};
-use crate::viewer::loading::{Loaded, Order, is_environment};
+use crate::viewer::loading::{Loaded, Order, is_environment, is_weights};
 
 pub const HAS_FILE_SYSTEM: bool = true;
 
@@ -110,6 +110,10 @@ pub fn load(source: Source, order: Order) -> impl Future<Output = Result<Loaded,
             Source::File(path) if is_environment(&source.name()) => {
                 let map = import::load_environment(path).map_err(|error| error.to_string())?;
                 return Ok(Loaded::Sky(Sky::map(&path.to_string_lossy(), map)));
+            }
+            Source::File(path) if is_weights(&source.name()) => {
+                let weights = crate::weights::read(path).map_err(|error| format!("{error:#}"));
+                return weights.map(Loaded::Weights);
             }
             Source::File(path) => import::load(path, &Default::default()),
         };

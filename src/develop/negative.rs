@@ -1,0 +1,117 @@
+//! A film's sums on the CPU, where they can be stored and added to others.
+
+use glam::Vec4;
+
+use super::over_white;
+use crate::error::{Error, Result};
+use crate::film::{Film, Keeps, Plane};
+use crate::gpu::Gpu;
+use crate::image::Image;
+use crate::math::luminance;
+use crate::region::Region;
+
+/// What files call each plane's four values, after `film.`.
+const NAMES: [[&str; 4]; Plane::ALL.len()] = [
+    ["red", "green", "blue", "count"],
+    ["seen_red", "seen_green", "seen_blue", "scattered_squares"],
+    ["albedo_red", "albedo_green", "albedo_blue", "instance"],
+    ["normal_x", "normal_y", "normal_z", "distance"],
+    ["uncovered", "squares", "unshadowed", "caught"],
+];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Negative {
+    pub window: Region,
+    /// As `wgsl/passes/accumulate.wgsl` describes them. One that is not kept is empty.
+    pub planes: [Vec<Vec4>; Plane::ALL.len()],
+}
+
+impl Negative {
+    pub async fn of(film: &Film, window: Region) -> Result<Self> {
+        let mut negative = Self { window, planes: Default::default() };
+        for plane in Plane::ALL.into_iter().filter(|&plane| film.keeps.has(plane)) {
+            negative.planes[plane as usize] = film.read(plane).await?;
+        }
+        Ok(negative)
+    }
+
+    pub fn keeps(&self) -> Keeps {
+        let has = |plane: Plane| !self.planes[plane as usize].is_empty();
+        Keeps {
+            guides: [Plane::Seen, Plane::Albedo, Plane::NormalDepth].into_iter().all(has),
+            matte: has(Plane::Matte),
+        }
+    }
+
+    /// Fills a film of the same size with a part of it.
+    pub fn load(&self, part: Region, film: &Film) {
+        for plane in Plane::ALL.into_iter().filter(|&plane| film.keeps.has(plane)) {
+            film.write(plane, &self.window.crop(&self.planes[plane as usize], part));
+        }
+    }
+
+    pub fn film(&self, gpu: &Gpu, part: Region) -> Result<Film> {
+        let film = Film::new(gpu, part.size(), self.keeps())?;
+        self.load(part, &film);
+        Ok(film)
+    }
+
+    /// Adds it to an image of the same window, as channels.
+    pub fn store(&self, image: &mut Image) {
+        for (plane, names) in self.planes.iter().zip(NAMES).filter(|(plane, _)| !plane.is_empty()) {
+            for (nth, name) in names.iter().enumerate() {
+                image.add_channel(&format!("film.{name}"), plane.iter().map(|pixel| pixel[nth]));
+            }
+        }
+    }
+
+    /// Takes out what [`Negative::store`] added. A value that is not finite would spread, so a
+    /// pixel with one loses its samples.
+    pub fn take_from(image: &mut Image) -> Result<Self> {
+        let mut planes = NAMES.map(|names| {
+            match names.map(|name| image.channels.remove(&format!("film.{name}"))) {
+                [Some(x), Some(y), Some(z), Some(w)] => {
+                    (0..x.len()).map(|at| Vec4::new(x[at], y[at], z[at], w[at])).collect()
+                }
+                _ => Vec::new(),
+            }
+        });
+        if planes[0].is_empty() {
+            return Err(Error::Invalid("its film.* channels are missing".into()));
+        }
+        for at in 0..image.window.area() {
+            if planes.iter().filter_map(|plane| plane.get(at)).any(|values| !values.is_finite()) {
+                planes
+                    .iter_mut()
+                    .filter_map(|plane| plane.get_mut(at))
+                    .for_each(|values| *values = Vec4::ZERO);
+            }
+        }
+        Ok(Self { window: image.window, planes })
+    }
+
+    /// Adds later samples of the same pixels, joining sums of squares as Chan et al. 1979 do. Both
+    /// must keep every plane.
+    pub fn add(&mut self, later: &Self) {
+        for at in 0..self.window.area() {
+            let [a, b] = [&*self, later].map(|sums| sums.planes.each_ref().map(|plane| plane[at]));
+            let count = a[0].w + b[0].w;
+            let share = b[0].w / count.max(1.0);
+            let spread = |of: fn(&[Vec4; 5]) -> f32| {
+                (of(&b) - of(&a)).clamp(-1e15, 1e15).powi(2) * a[0].w * share
+            };
+            let [radiance, seen, albedo, normal_depth, matte] =
+                std::array::from_fn(|plane| a[plane] + (b[plane] - a[plane]) * share);
+            let scattered_spread = spread(|sums| luminance((sums[0] - sums[1]).truncate()));
+            let whole_spread = spread(|sums| over_white(sums[0], sums[4]));
+            let joined = [
+                radiance.with_w(count),
+                seen.with_w(a[1].w + b[1].w + scattered_spread),
+                albedo.with_w(a[2].w),
+                normal_depth,
+                (a[4] + b[4] + Vec4::Y * whole_spread).with_x(matte.x),
+            ];
+            self.planes.iter_mut().zip(joined).for_each(|(plane, sums)| plane[at] = sums);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Joins the parts of a frame that was split by samples.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::{Development, FORMAT, Levels, Negative, tiles};
+use crate::error::{Error, Result, require};
+use crate::film::{Film, Keeps, Weights, network_gain_of};
+use crate::gpu::Gpu;
+use crate::image::{Image, Recipe, open_exr, stops_for};
+use crate::settings::{Choice, Denoise};
+
+/// OpenEXR files of one frame, each rendered with another [`Goal::part`](crate::Goal::part).
+#[derive(Clone, Debug)]
+pub struct Parts {
+    /// In the order of their samples, so that the sum does not depend on the order given.
+    files: Vec<(Range<u32>, PathBuf)>,
+    recipe: Recipe,
+    samples: u32,
+}
+
+impl Parts {
+    /// Reads the files' headers. Fails if two share a sample, or differ in scene or settings.
+    pub fn open(paths: &[PathBuf]) -> Result<Self> {
+        require!(!paths.is_empty(), "there are no parts to merge");
+        let mut parts = Self { files: Vec::new(), recipe: Recipe::default(), samples: 0 };
+        for path in paths {
+            let recipe = Recipe::of_file(path)?;
+            parts.admit(path, recipe).map_err(|error| Error::in_file(path.display(), error))?;
+        }
+        parts.files.sort_by_key(|(range, _)| range.start);
+        Ok(parts)
+    }
+
+    fn admit(&mut self, path: &Path, mut recipe: Recipe) -> Result<()> {
+        let not_a_part = || Error::Invalid("it was not rendered with --sample-range".into());
+        let text = recipe.take("sample-range").ok_or_else(not_a_part)?;
+        recipe.check_format(FORMAT)?;
+        let range = text.split_once("..").and_then(|(a, b)| Some(a.parse().ok()?..b.parse().ok()?));
+        let range: Range<u32> = range.ok_or_else(not_a_part)?;
+        if let Some(((_, first), difference)) =
+            self.files.first().zip(recipe.difference(&self.recipe))
+        {
+            let first = first.display();
+            return Err(Error::Invalid(format!(
+                "it is not of the same frame as {first}: {difference}"
+            )));
+        }
+        for (other, name) in &self.files {
+            let (start, end) = (range.start.max(other.start), range.end.min(other.end));
+            require!(
+                start >= end,
+                "its samples {start}..{end} overlap those of {}",
+                name.display()
+            );
+        }
+        self.samples =
+            recipe.get("spp").and_then(|text| text.parse().ok()).ok_or_else(not_a_part)?;
+        self.recipe = recipe;
+        self.files.push((range, path.into()));
+        Ok(())
+    }
+
+    /// What they were all made with.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    /// The samples of the frame that no part has. Without them it is noisier, but as bright.
+    pub fn gaps(&self) -> Vec<Range<u32>> {
+        let ranges = || self.files.iter().map(|(range, _)| range);
+        let ends = [0].into_iter().chain(ranges().map(|range| range.end));
+        let starts = ranges().map(|range| range.start).chain([self.samples]);
+        ends.zip(starts).map(|(end, start)| end..start).filter(|gap| !gap.is_empty()).collect()
+    }
+
+    /// Sums the samples, and then denoises them.
+    pub async fn merge(
+        &self,
+        gpu: &Gpu,
+        denoise: Denoise,
+        weights: Option<&Weights>,
+    ) -> Result<Image> {
+        self.merge_within(Film::capacity(gpu), gpu, denoise, weights).await
+    }
+
+    pub(crate) async fn merge_within(
+        &self,
+        capacity: u64,
+        gpu: &Gpu,
+        denoise: Denoise,
+        weights: Option<&Weights>,
+    ) -> Result<Image> {
+        // The first part's depth and ids stay, and its other channels are replaced.
+        let (mut image, mut sum) = read(&self.files[0].1, None)?;
+        for (_, path) in &self.files[1..] {
+            sum.add(&read(path, Some(&image))?.1);
+        }
+        let window = image.window;
+        let tiles = tiles(window, window, capacity, denoise);
+        let mut cells = Vec::new();
+        for tile in &tiles {
+            cells.extend(sum.film(gpu, tile.kept)?.meter().await?);
+        }
+        let network_gain = network_gain_of(&sum.planes[0], window.size());
+        let development = Development {
+            frame: image.frame,
+            denoise,
+            weights,
+            has_alpha: image.channel("A").is_some(),
+            has_layers: image.channel("id.Y").is_some(),
+            levels: Some(Levels { stops: stops_for(&cells), network_gain }),
+        };
+        for tile in tiles {
+            image
+                .paste(&development.image(&sum.film(gpu, tile.film)?, tile.film).await?, tile.kept);
+        }
+        (image.stops, image.recipe) = (stops_for(&cells), self.recipe.clone());
+        image.recipe.note("denoise", denoise.name());
+        image.recipe.note("spp", self.files.iter().map(|(range, _)| range.len()).sum::<usize>());
+        Ok(image)
+    }
+}
+
+fn read(path: &Path, like: Option<&Image>) -> Result<(Image, Negative)> {
+    let in_file = |error: &dyn std::error::Error| Error::in_file(path.display(), error);
+    let images = File::open(path).and_then(|file| open_exr::read(BufReader::new(file)));
+    let (_, mut image) = images.map_err(|error| in_file(&error))?.swap_remove(0);
+    let negative = Negative::take_from(&mut image).map_err(|error| in_file(&error))?;
+    if negative.keeps() != Keeps::ALL || like.is_some_and(|like| like.window != image.window) {
+        return Err(Error::in_file(path.display(), "it has been cropped, or has lost channels"));
+    }
+    Ok((image, negative))
+}

@@ -1,0 +1,81 @@
+//! The settings that an image carries in its file.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use super::{open_exr, png};
+use crate::error::{Error, Result, require};
+
+/// Sets our notes apart from other programs' in a file's metadata.
+const PREFIX: &str = "rayfront/";
+
+/// What an image was made with, as text by name. Files keep each note as `rayfront/NAME`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Recipe(BTreeMap<String, String>);
+
+impl Recipe {
+    /// Reads the notes of a PNG or OpenEXR file, and not its pixels.
+    pub fn of_file(path: &Path) -> Result<Self> {
+        let read = || {
+            let mut reader = BufReader::new(File::open(path)?);
+            match reader.fill_buf()?.starts_with(b"\x89PNG") {
+                true => png::read_recipe(reader),
+                false => open_exr::read_recipe(reader),
+            }
+        };
+        read().map_err(|error| Error::in_file(path.display(), error))
+    }
+
+    /// Adds or replaces a note.
+    pub fn note(&mut self, name: &str, value: impl ToString) {
+        self.0.insert(name.into(), value.to_string());
+    }
+
+    /// The note of this name.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    /// Adds another's notes, which replace those of the same name.
+    pub fn extend(&mut self, other: &Self) {
+        self.0.extend(other.0.clone());
+    }
+
+    /// How it differs from what is wanted, in words; None if it does not.
+    pub fn difference(&self, wanted: &Self) -> Option<String> {
+        let mut names: Vec<_> = self.0.keys().chain(wanted.0.keys()).collect();
+        names.retain(|name| self.get(name) != wanted.get(name));
+        names.sort();
+        names.dedup();
+        let describe = |name: &&String| {
+            let [own, other] = [self, wanted].map(|recipe| recipe.get(name).unwrap_or("unset"));
+            format!("its {name} is {own}, not {other}")
+        };
+        (!names.is_empty()).then(|| names.iter().map(describe).collect::<Vec<_>>().join("; "))
+    }
+
+    /// Fails if the file that it came from is of a later format than this.
+    pub(crate) fn check_format(&self, known: u32) -> Result<()> {
+        let format = self.get("format").unwrap_or("unknown");
+        require!(
+            format.parse().is_ok_and(|format: u32| (1..=known).contains(&format)),
+            "its format is {format}, and this rayfront reads up to {known}; use a newer release"
+        );
+        Ok(())
+    }
+
+    pub(crate) fn take(&mut self, name: &str) -> Option<String> {
+        self.0.remove(name)
+    }
+
+    pub(super) fn attributes(&self) -> impl Iterator<Item = (String, &str)> {
+        self.0.iter().map(|(name, value)| (format!("{PREFIX}{name}"), value.as_str()))
+    }
+
+    pub(super) fn from_attributes(attributes: impl Iterator<Item = (String, String)>) -> Self {
+        let ours = |(name, value): (String, _)| Some((name.strip_prefix(PREFIX)?.into(), value));
+        Self(attributes.filter_map(ours).collect())
+    }
+}

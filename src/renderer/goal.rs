@@ -1,0 +1,155 @@
+//! What a still is to be, and the record of that which it carries.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::develop::FORMAT;
+use crate::error::{Result, require};
+use crate::gpu::Gpu;
+use crate::image::Recipe;
+use crate::scene::{Camera, Projection};
+use crate::settings::{Choice, Denoise, MAX_SAMPLES, Settings, Take};
+
+/// When a render is finished, at whichever limit comes first, and what is then made of it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Goal {
+    /// Samples in every pixel, from 1 to 2^24.
+    pub samples: u32,
+    /// A limit on the time spent sampling. Every pixel still gets one sample.
+    pub time: Option<Duration>,
+    /// A pixel gets no more samples once it is this clean: about its relative standard error.
+    pub noise: Option<f32>,
+    /// Only these of the samples, undenoised, in an image whose OpenEXR file [`Parts`](crate::Parts)
+    /// can merge.
+    pub part: Option<Range<u32>>,
+    /// What is then done about the noise.
+    pub denoise: Denoise,
+    /// Whether the image gets the channels `albedo.R`, `.G`, `.B`, `normal.X`, `.Y`, `.Z`,
+    /// `depth.Z`, `id.Y`, `variance.Y` and `samples.Y`.
+    pub layers: bool,
+}
+
+impl Goal {
+    /// Exactly this many samples in every pixel.
+    pub fn samples(samples: u32) -> Self {
+        let denoise = Denoise::default();
+        Self { samples, time: None, noise: None, part: None, denoise, layers: false }
+    }
+
+    /// Enough for a denoised picture: 256 samples, or 16 on a software adapter.
+    pub fn suiting(gpu: &Gpu) -> Self {
+        Self::samples(if gpu.is_software() { 16 } else { 256 })
+    }
+
+    /// As many samples as this time allows.
+    pub fn time(time: Duration) -> Self {
+        Self { time: Some(time), ..Self::samples(MAX_SAMPLES) }
+    }
+
+    /// Checks it and the settings against their limits and each other, as rendering will.
+    pub fn validate(&self, settings: &Settings) -> Result<()> {
+        settings.validate()?;
+        let samples = self.samples;
+        require!((1..=MAX_SAMPLES).contains(&samples), "samples must be from 1 to {MAX_SAMPLES}");
+        require!(self.noise.is_none_or(|noise| noise > 0.0), "the noise must be above 0");
+        require!(
+            settings.guides || !(self.denoise != Denoise::Off || self.needs_matte()),
+            "denoising, layers, parts and a goal for noise need `Settings::guides`"
+        );
+        let Some(part) = &self.part else { return Ok(()) };
+        require!(
+            !part.is_empty() && part.end <= samples,
+            "the sample range {part:?} must hold a sample, and lie within 0..{samples}"
+        );
+        require!(
+            self.time.is_none() && self.noise.is_none(),
+            "a part takes all its samples, so it can have no limit on time or noise"
+        );
+        Ok(())
+    }
+
+    fn needs_matte(&self) -> bool {
+        self.layers || self.noise.is_some() || self.part.is_some()
+    }
+
+    pub(super) fn take(&self) -> Take {
+        let first_sample = self.part.as_ref().map_or(0, |part| part.start);
+        Take { first_sample, keeps_matte: self.needs_matte(), is_survey: false }
+    }
+
+    /// The samples of this render.
+    pub(super) fn count(&self) -> u32 {
+        self.part.as_ref().map_or(self.samples, |part| part.len() as u32)
+    }
+
+    /// Parts are denoised once they are merged.
+    pub(super) fn denoiser(&self) -> Denoise {
+        if self.part.is_some() { Denoise::Off } else { self.denoise }
+    }
+
+    /// All that decides an image's pixels, apart from the scene.
+    pub fn recipe(&self, camera: &Camera, settings: &Settings) -> Recipe {
+        self.noted_in(Recipe::default(), camera, settings)
+    }
+
+    /// Replaces or removes the notes of that recipe, and keeps the rest.
+    pub(super) fn noted_in(
+        &self,
+        mut recipe: Recipe,
+        camera: &Camera,
+        settings: &Settings,
+    ) -> Recipe {
+        fn some(value: Option<impl ToString>) -> Option<String> {
+            value.map(|value| value.to_string())
+        }
+        let [width, height] = settings.size;
+        let notes = [
+            ("format", some(Some(FORMAT))),
+            ("size", Some(format!("{width}x{height}"))),
+            ("region", some(settings.region)),
+            ("camera", Some(describe(camera))),
+            ("mode", Some(settings.mode.name().into())),
+            ("ao-distance", some(settings.occlusion_distance)),
+            ("primary", Some(settings.primary.name().into())),
+            ("seed", some(Some(settings.seed))),
+            ("max-bounces", some(Some(settings.max_bounces))),
+            ("filter", Some(settings.filter.name().into())),
+            ("clamp", some(settings.clamp)),
+            ("transparent", some(settings.transparent.then_some("yes"))),
+            ("spp", some(Some(self.samples))),
+            ("time", some(self.time.map(|time| time.as_secs_f32()))),
+            ("noise", some(self.noise)),
+            ("sample-range", self.part.as_ref().map(|part| format!("{part:?}"))),
+            ("layers", some(self.layers.then_some("yes"))),
+        ];
+        for (name, value) in notes {
+            recipe.take(name);
+            value.inspect(|value| recipe.note(name, value));
+        }
+        if self.part.is_none() {
+            recipe.note("denoise", self.denoise.name());
+        }
+        recipe
+    }
+}
+
+/// Rounded, since machines differ in the last bits of a view that they work out.
+fn describe(camera: &Camera) -> String {
+    let list = |values: &[f64], digits: i32| {
+        let largest = values.iter().fold(1e-30, |most, value| value.abs().max(most));
+        let scale = 10f64.powi(digits - largest.log10().ceil() as i32);
+        let rounded =
+            values.iter().map(|value| ((value * scale).round() / scale + 0.0).to_string());
+        rounded.collect::<Vec<_>>().join(",")
+    };
+    let (kind, extent) = match camera.projection {
+        Projection::Perspective { fov } => ("fov", fov.to_degrees()),
+        Projection::Orthographic { height } => ("height", height),
+    };
+    let [extent, aperture, focus] = [extent, camera.aperture_radius, camera.focus_distance]
+        .map(|value| list(&[value.into()], 5));
+    let position = list(&camera.position.to_array(), 9);
+    let turn = list(&camera.orientation.to_array(), 6);
+    format!("at {position} quaternion {turn} {kind} {extent} aperture {aperture} focus {focus}")
+}
