@@ -1,20 +1,21 @@
-//! Renders the demo scene to a PNG: `cargo run --release --example headless -- demo.png`.
+//! Renders a file with no window: `cargo run --release --example headless -- model.glb out.png`.
 
-use std::ops::ControlFlow;
+use std::fs::File;
 
-use rayfront::{Goal, Gpu, Renderer, Scene, Settings, ToneCurve};
+use rayfront::{Goal, Gpu, Renderer, Settings, ToneCurve, import};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let path = std::env::args().nth(1).unwrap_or("demo.png".into());
-    let scene = Scene::demo();
+    let [_, model, output] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("give a model and a PNG file to write".into());
+    };
+    let imported = import::load(model.as_ref(), &import::Options::default())?;
+    // A bare model gets a view that frames it, and studio lighting.
+    let import::Edited { scene, camera, .. } = imported.edit(16.0 / 9.0)?;
     let mut settings = Settings::default();
-    settings.size = [480, 270];
+    settings.size = [320, 180];
 
-    let mut renderer = Renderer::new(&pollster::block_on(Gpu::open(None))?)?;
-    let (camera, goal) = (&scene.cameras()[0], Goal::samples(16));
-    let rendering =
-        renderer.render(&scene, camera, &settings, &goal, |_| ControlFlow::Continue(()));
-    let image = pollster::block_on(rendering)?.image;
-    image.write_png(std::fs::File::create(path)?, image.auto_exposure(), ToneCurve::Neutral)?;
-    Ok(())
+    let gpu = pollster::block_on(Gpu::open(None))?;
+    let (mut renderer, goal) = (Renderer::new(&gpu)?, Goal::suiting(&gpu));
+    let image = pollster::block_on(renderer.render(&scene, &camera, &settings, &goal))?.image;
+    Ok(image.write_png(File::create(output)?, image.auto_exposure(), ToneCurve::Neutral)?)
 }

@@ -9,6 +9,7 @@ pub enum Error {
     Invalid(String),
     /// A file could not be read or understood.
     #[error("{name}: {cause}")]
+    #[non_exhaustive]
     File {
         /// The file, as the caller named it.
         name: String,

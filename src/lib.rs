@@ -1,17 +1,29 @@
 //! A physically based path tracer whose light transport runs in WGSL compute shaders.
 //!
-//! ```no_run
-//! use std::ops::ControlFlow;
+//! ```
 //! use rayfront::{Goal, Gpu, Renderer, Scene, Settings, ToneCurve};
 //!
-//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
-//! let scene = Scene::demo();
+//! # pollster::block_on(async {
+//! let (scene, mut settings) = (Scene::demo(), Settings::default());
+//! settings.size = [64, 36];
 //! let mut renderer = Renderer::new(&Gpu::open(None).await?)?;
-//! let (camera, settings, goal) = (&scene.cameras()[0], Settings::default(), Goal::samples(64));
-//! let still = renderer.render(&scene, camera, &settings, &goal, |_| ControlFlow::Continue(())).await?;
-//! still.image.write_png(std::fs::File::create("demo.png")?, 0.0, ToneCurve::Neutral)?;
-//! # Ok(()) }
+//! let still = renderer.render(&scene, &scene.cameras()[0], &settings, &Goal::samples(4)).await?;
+//! let pixels = still.image.to_srgb(still.image.auto_exposure(), ToneCurve::Neutral);
+//! assert_eq!(pixels.len(), 64 * 36);
+//! # rayfront::Result::<()>::Ok(()) }).unwrap();
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Build or edit a scene | [`Scene`] |
+//! | Load one | `import::load`, with the `import` feature |
+//! | Open a device, or bring your own | [`Gpu::open`], [`Gpu::from_device`] |
+//! | Make a finished image | [`Renderer::render`] |
+//! | Show a moving picture in a texture | [`Viewport`] |
+//! | Trace rays from slices, buffers or your own shader | [`RayCaster`] |
+//!
+//! With `default-features = false` there is no window, egui or command line code. Units are metres,
+//! axes are right-handed with +Y up, and colours are linear Rec.709. The futures need no runtime.
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
@@ -66,7 +78,7 @@ pub use crate::gpu::Gpu;
 pub use crate::image::{Image, Recipe};
 pub use crate::math::Bounds;
 pub use crate::pack::Prebuilt;
-pub use crate::query::{Hit, Ray, RayCaster};
+pub use crate::query::{Hit, Query, Ray, RayCaster};
 pub use crate::region::Region;
 pub use crate::renderer::{Checkpoint, Goal, Next, Profile, RayProfile, Renderer, Still};
 pub use crate::scene::{

@@ -43,7 +43,8 @@ impl Bounds {
         self.min.cmple(point).all() && self.max.cmpge(point).all()
     }
 
-    pub(crate) fn corners(self) -> [DVec3; 8] {
+    /// Bit 0 of a corner's index picks the high x, bit 1 y and bit 2 z.
+    pub fn corners(self) -> [DVec3; 8] {
         let high = |i: usize| glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0);
         std::array::from_fn(|i| DVec3::select(high(i), self.max, self.min))
     }

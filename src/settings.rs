@@ -108,7 +108,7 @@ choices! {
 
 impl Mode {
     /// Whether pixels are light, which needs exposure and a tone curve, and not already colours.
-    pub fn shows_light(self) -> bool {
+    pub(crate) fn shows_light(self) -> bool {
         matches!(self, Self::Path | Self::Direct)
     }
 }

@@ -104,6 +104,7 @@ impl Parts {
         for tile in &tiles {
             cells.extend(sum.film(gpu, tile.kept)?.meter().await?);
         }
+        let stops = stops_for(&cells);
         let network_gain = network_gain_of(&sum.planes[0], window.size());
         let development = Development {
             frame: image.frame,
@@ -111,13 +112,13 @@ impl Parts {
             weights,
             has_alpha: image.channel("A").is_some(),
             has_layers: image.channel("id.Y").is_some(),
-            levels: Some(Levels { stops: stops_for(&cells), network_gain }),
+            levels: Some(Levels { stops, network_gain }),
         };
         for tile in tiles {
             image
                 .paste(&development.image(&sum.film(gpu, tile.film)?, tile.film).await?, tile.kept);
         }
-        (image.stops, image.recipe) = (stops_for(&cells), self.recipe.clone());
+        (image.stops, image.recipe) = (stops, self.recipe.clone());
         image.recipe.note("denoise", denoise.name());
         image.recipe.note("spp", self.files.iter().map(|(range, _)| range.len()).sum::<usize>());
         Ok(image)

@@ -10,7 +10,7 @@ use glam::Vec4;
 
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel};
-use crate::layout::{Batch, Variant};
+use crate::layout::{Batch, Variant, WORKGROUP_SIZE};
 use crate::trace::{Pool, specialised};
 
 pub(crate) use denoise::{DENOISER_REACH, Denoiser};
@@ -114,31 +114,25 @@ impl Film {
 pub(crate) struct Accumulator {
     kernel: Kernel,
     group: wgpu::BindGroup,
-    workgroup_size: u32,
 }
 
 impl Accumulator {
     pub fn new(film: &Film, pool: &Pool) -> Self {
         use Binding::*;
         let Film { gpu, keeps, .. } = film;
-        let variant = Variant {
-            keeps_guides: keeps.guides,
-            keeps_matte: keeps.matte,
-            workgroup_size: gpu.workgroup_size(),
-            ..Variant::default()
-        };
+        let variant =
+            Variant { keeps_guides: keeps.guides, keeps_matte: keeps.matte, ..Variant::default() };
         let layout = gpu.layout(&[Uniform, Write, Write, Write, Write, Write, Write]);
         let buffers: Vec<_> = [&pool.batch, &pool.paths].into_iter().chain(&film.planes).collect();
         Self {
             kernel: gpu.kernel(specialised("accumulate", &variant), &[None, Some(&layout)]),
             group: gpu.bind_buffers(&layout, &buffers),
-            workgroup_size: variant.workgroup_size,
         }
     }
 
     pub fn record(&self, pass: &mut wgpu::ComputePass, batch: &Batch) {
         pass.set_pipeline(&self.kernel);
         pass.set_bind_group(1, &self.group, &[]);
-        pass.dispatch_workgroups(batch.pixel_count.div_ceil(self.workgroup_size), 1, 1);
+        pass.dispatch_workgroups(batch.pixel_count.div_ceil(WORKGROUP_SIZE), 1, 1);
     }
 }

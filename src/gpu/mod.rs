@@ -38,8 +38,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Gpu {
-    /// Uses the caller's device, which needs no more than WebGPU's default limits. This replaces
-    /// its handlers for uncaptured errors and for device loss: both become [`Error::Device`].
+    /// Uses the caller's device, which needs no features and no more than WebGPU's default limits.
+    /// Call it once for a device, and clone the result.
+    ///
+    /// This replaces the device's handlers for uncaptured errors and for its loss. Either fault,
+    /// whoever caused it, makes every later call fail with [`Error::Device`], so put an error scope
+    /// around work of your own that may fail.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let fault = Arc::new(Mutex::new(None));
         let (on_error, on_loss) = (fault.clone(), fault.clone());
@@ -56,6 +60,16 @@ impl Gpu {
         Self { device, queue, fault, kernels: Arc::default() }
     }
 
+    /// The device, for buffers and pipelines of your own.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// The device's queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
     /// The adapter's name, driver and back end.
     pub fn adapter_info(&self) -> wgpu::AdapterInfo {
         self.device.adapter_info()
@@ -64,10 +78,6 @@ impl Gpu {
     /// Whether the adapter is a CPU, such as lavapipe or WARP.
     pub fn is_software(&self) -> bool {
         self.adapter_info().device_type == wgpu::DeviceType::Cpu
-    }
-
-    pub(crate) fn workgroup_size(&self) -> u32 {
-        64
     }
 
     /// Runs any callbacks that are due, and fails if the device has failed or been lost.

@@ -62,6 +62,8 @@ modules![
     "scene/materials",
     "scene/media",
     "scene/node",
+    "scene/offer",
+    "scene/query",
     "scene/shapes",
     "scene/software",
     "scene/surface",
@@ -96,7 +98,6 @@ impl Shader {
     pub fn new(name: &str, source: &str, specialisation: Vec<Declaration>) -> Self {
         let mut shader = Self { name: name.into(), text: String::new(), starts: Vec::new() };
         shader.include(name, source);
-        let is_separator = |letter: char| !letter.is_alphanumeric() && letter != '_';
         let words: HashSet<&str> = shader.text.split(is_separator).collect();
         let offered = specialisation.into_iter().chain(layout::declarations());
         let needed: String = offered.filter(|d| words.contains(&*d.name)).map(|d| d.text).collect();
@@ -124,4 +125,9 @@ impl Shader {
             .map(|(name, before)| format!("wgsl/{name}.wgsl:{}", line - before))
             .unwrap_or_default()
     }
+}
+
+/// Whether a letter can be no part of a name.
+pub(crate) fn is_separator(letter: char) -> bool {
+    !letter.is_alphanumeric() && letter != '_'
 }

@@ -23,10 +23,10 @@ impl Image {
     /// Writes an OpenEXR file of 32-bit channels: `R`, `G`, `B` and every [`Image::channel`]. A
     /// region is its data window, and the recipe is in its header.
     pub fn write_exr(&self, writer: impl Write + Seek) -> io::Result<()> {
-        write(writer, &[(None, self)])
+        write(writer, &self.recipe, &[(None, self)])
     }
 
-    fn header(&self, name: Option<&str>) -> Header {
+    fn header(&self, name: Option<&str>, recipe: &Recipe) -> Header {
         let text = |text: &str| Text::from_slice_unchecked(text.as_bytes());
         let mut names: Vec<_> = self.channels.keys().map(String::as_str).chain(COLOURS).collect();
         names.sort_unstable();
@@ -40,7 +40,7 @@ impl Image {
         let own = &mut header.own_attributes;
         own.layer_name = name.map(text);
         own.software_name = Some(text(concat!("rayfront ", env!("CARGO_PKG_VERSION"))));
-        for (name, value) in self.recipe.attributes() {
+        for (name, value) in recipe.attributes() {
             own.other.insert(text(&name), AttributeValue::Text(text(value)));
         }
         header
@@ -73,8 +73,12 @@ impl Image {
 }
 
 /// Several images need names, and one frame.
-pub(crate) fn write(writer: impl Write + Seek, parts: &[(Option<&str>, &Image)]) -> io::Result<()> {
-    let headers = parts.iter().map(|(name, image)| image.header(*name)).collect();
+pub(crate) fn write(
+    writer: impl Write + Seek,
+    recipe: &Recipe,
+    parts: &[(Option<&str>, &Image)],
+) -> io::Result<()> {
+    let headers = parts.iter().map(|(name, image)| image.header(*name, recipe)).collect();
     let written = exr::block::write(writer, headers, true, |meta, chunks| {
         let blocks = meta.collect_ordered_blocks(|block| {
             let (image, channels) = (parts[block.layer].1, &meta.headers[block.layer].channels);

@@ -23,6 +23,8 @@ constants! {
     /// In place of an instance: the driver ended traversal early, as Mesa 22's lavapipe does.
     CUT_SHORT = u32::MAX - 1;
 
+    /// Of every pass over paths or rays.
+    WORKGROUP_SIZE = 64;
     /// The rows across the texture in which a table goes on past its binding.
     OVERFLOW_WIDTH = 4096;
 

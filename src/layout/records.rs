@@ -320,11 +320,6 @@ records! {
         position: Vec3,
         still_unused: u32,
     }
-
-    QueryBatch in "" {
-        unused: Vec3,
-        count: u32,
-    }
 }
 
 impl Record {

@@ -31,7 +31,7 @@ macro_rules! variant {
             #[cfg(test)]
             pub fn with_switches(mut choose: impl FnMut() -> bool) -> Self {
                 let used_slots = if choose() { u32::MAX } else { 0 };
-                Self { $($switch: choose(),)+ used_slots, stack_size: 16, workgroup_size: 64, ..Self::default() }
+                Self { $($switch: choose(),)+ used_slots, stack_size: 16, ..Self::default() }
             }
         }
     };
@@ -93,6 +93,5 @@ variant! {
         /// A bit for each texture slot that some material uses.
         used_slots,
         stack_size,
-        workgroup_size,
     }
 }

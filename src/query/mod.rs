@@ -1,107 +1,65 @@
-//! Batches of closest-hit and any-hit ray queries.
+//! Closest-hit and any-hit ray queries: from slices, from buffers, and within users' shaders.
 
 mod coherence;
+pub(crate) mod offer;
+mod pass;
+mod ray;
 
-use std::collections::VecDeque;
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use web_time::Instant;
 
-use crate::error::{Result, require};
-use crate::gpu::shader::Shader;
-use crate::gpu::{Binding, Gpu, Kernel};
-use crate::layout::{CUT_SHORT, NONE, QueryBatch, Variant};
+pub(crate) use pass::QueryPass;
+pub use ray::{Hit, Query, Ray};
+
+use crate::error::{Error, Result, require};
+use crate::gpu::Gpu;
 use crate::pack::Detail;
 use crate::scene::Scene;
-use crate::trace::{Tally, specialised};
 use crate::upload::{Resident, SceneStats};
 
-/// Fewer rays have no near neighbours.
-const SORT_FROM_RAYS: usize = 1 << 12;
-const BINDINGS: [Binding; 3] = [Binding::Uniform, Binding::Read, Binding::Write];
-
-/// A ray whose hits lie in `(t_min, t_max]`, where t counts lengths of the direction.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct Ray {
-    /// Where it starts.
-    pub origin: Vec3,
-    /// Hits at or before this are ignored.
-    pub t_min: f32,
-    /// Of any length but zero.
-    pub direction: Vec3,
-    /// Hits beyond this are ignored. It may be infinite.
-    pub t_max: f32,
-}
-
-impl Ray {
-    /// A ray that goes on for ever.
-    pub fn new(origin: Vec3, direction: Vec3) -> Self {
-        Self { origin, t_min: 0.0, direction, t_max: f32::INFINITY }
-    }
-
-    /// The same ray with another interval.
-    pub fn within(self, t_min: f32, t_max: f32) -> Self {
-        Self { t_min, t_max, ..self }
-    }
-
-    fn validate(&self, index: usize) -> Result<()> {
-        let Self { origin, direction, .. } = self;
-        require!(origin.is_finite(), "ray {index} has the origin {origin}");
-        let usable = direction.is_finite() && direction.abs().max_element().is_normal();
-        require!(usable, "ray {index} has the direction {direction}");
-        require!(
-            !self.t_min.is_nan() && !self.t_max.is_nan(),
-            "ray {index} has NaN in its interval"
-        );
-        Ok(())
-    }
-}
-
-/// The nearest point that a ray meets. At equal t the lowest (instance, primitive) wins.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct Hit {
-    /// Infinite for a miss.
-    pub t: f32,
-    /// On a triangle, the point is (1 - u - v) a + u b + v c. Both are 0 on an analytic shape.
-    pub u: f32,
-    /// See `u`.
-    pub v: f32,
-    /// The triangle, counted through the mesh's parts; 0 on a shape, `u32::MAX` for a miss.
-    pub primitive: u32,
-    /// The instance's index in the scene; `u32::MAX` for a miss.
-    pub instance: u32,
-}
-
-impl Hit {
-    /// Whether the ray met nothing.
-    pub fn is_miss(&self) -> bool {
-        self.instance == NONE
-    }
-}
-
 /// Answers ray queries about a scene's geometry: from both sides, with no alpha or culling.
+///
+/// ```
+/// use rayfront::{Gpu, Ray, RayCaster, Scene, glam::Vec3};
+///
+/// # pollster::block_on(async {
+/// let scene = Scene::demo();
+/// let caster = RayCaster::new(&Gpu::open(None).await?, &scene)?;
+/// let hits = caster.closest_hits(&[Ray::new(Vec3::new(5.0, 2.0, 5.0), Vec3::NEG_Y)]).await?;
+/// assert_eq!(hits[0].t, 2.0);
+/// assert_eq!(scene.instance(hits[0].instance_id().unwrap()).name, "Floor");
+/// # rayfront::Result::<()>::Ok(()) }).unwrap();
+/// ```
 pub struct RayCaster {
     gpu: Gpu,
-    resident: Resident,
+    pub(crate) resident: Resident,
+    /// None after a `sync` that failed.
+    group: Option<wgpu::BindGroup>,
+    /// By [`Query`], each made when it is first needed.
+    passes: [OnceLock<QueryPass>; 2],
 }
 
 impl RayCaster {
     /// Builds and uploads the scene's geometry.
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let mut resident = Resident::new(gpu, Detail::Geometry)?;
-        resident.sync(scene)?;
-        Ok(Self { gpu: gpu.clone(), resident })
+        let resident = Resident::new(gpu, Detail::Geometry)?;
+        let mut caster =
+            Self { gpu: gpu.clone(), resident, group: None, passes: Default::default() };
+        caster.sync(scene).map(|()| caster)
     }
 
-    /// Follows edits to the scene. Moving instances redoes only the top level.
+    /// Follows edits to the scene. Moving instances redoes only the top level of the BVH.
     pub fn sync(&mut self, scene: &Scene) -> Result<()> {
-        self.resident.sync(scene).map(drop)
+        let (group, variant) = (self.group.take(), self.resident.variant);
+        let synced = self.resident.sync(scene);
+        if self.resident.variant != variant {
+            self.passes = Default::default();
+        }
+        self.group = if synced? { Some(self.resident.bind_group()) } else { group };
+        Ok(())
     }
 
     /// What the geometry takes on the device.
@@ -109,108 +67,103 @@ impl RayCaster {
         &self.resident.stats
     }
 
-    /// Compiles the closest-hit or the any-hit shader now, and not in the first query. Returns the
-    /// time that it took.
-    pub async fn warm_up(&self, any_hit: bool) -> Result<Duration> {
+    /// Compiles a query's shader now, and not when it is first asked. Returns the time that it took.
+    pub async fn warm_up(&self, query: Query) -> Result<Duration> {
         let start = Instant::now();
         // Some drivers compile only when a pipeline first runs.
-        self.run(&self.kernel(any_hit), &[Ray::new(Vec3::ZERO, Vec3::X).within(0.0, 0.0)]).await?;
+        self.answer(query, &[Ray::new(Vec3::ZERO, Vec3::X).within(0.0, 0.0)]).await?;
         Ok(start.elapsed())
     }
 
-    /// The nearest hit of each ray.
+    /// The nearest hit of each ray. A ray with no direction, or with a NaN, is refused by its index.
     pub async fn closest_hits(&self, rays: &[Ray]) -> Result<Vec<Hit>> {
-        self.run(&self.kernel(false), rays).await
+        self.answer(Query::Closest, rays).await
     }
 
     /// Whether each ray hits anything.
     pub async fn any_hits(&self, rays: &[Ray]) -> Result<Vec<bool>> {
-        Ok(self.run(&self.kernel(true), rays).await?.iter().map(|hit| !hit.is_miss()).collect())
+        Ok(self.answer(Query::Any, rays).await?.iter().map(|hit| !hit.is_miss()).collect())
     }
 
-    pub(crate) fn shader(&self, first_will_do: bool) -> Shader {
-        shader(&self.resident, first_will_do)
-    }
-
-    pub(crate) fn compile(&self, shader: Shader) -> Kernel {
-        kernel(&self.gpu, &self.resident, shader)
-    }
-
-    fn kernel(&self, first_will_do: bool) -> Kernel {
-        self.compile(self.shader(first_will_do))
-    }
-
-    pub(crate) async fn run(&self, kernel: &Kernel, rays: &[Ray]) -> Result<Vec<Hit>> {
-        require!(self.resident.built.is_some(), "the last `sync` failed, so there is no scene");
-        run(&self.gpu, &self.resident.bind_group(), kernel, rays).await
-    }
-}
-
-pub(crate) fn shader(scene: &Resident, first_will_do: bool) -> Shader {
-    specialised("query", &Variant { first_will_do, ..scene.variant })
-}
-
-pub(crate) fn kernel(gpu: &Gpu, scene: &Resident, shader: Shader) -> Kernel {
-    gpu.kernel(shader, &[Some(&scene.layout), Some(&gpu.layout(&BINDINGS))])
-}
-
-pub(crate) async fn run(
-    gpu: &Gpu,
-    scene: &wgpu::BindGroup,
-    kernel: &Kernel,
-    rays: &[Ray],
-) -> Result<Vec<Hit>> {
-    rays.iter().enumerate().try_for_each(|(index, ray)| ray.validate(index))?;
-    if !gpu.is_software() || rays.len() < SORT_FROM_RAYS {
-        return run_in_order(gpu, scene, kernel, rays).await;
-    }
-    let order = coherence::order(rays);
-    let sorted: Vec<_> = order.iter().map(|&index| rays[index]).collect();
-    let mut hits = vec![Hit::zeroed(); rays.len()];
-    for (index, hit) in order.into_iter().zip(run_in_order(gpu, scene, kernel, &sorted).await?) {
-        hits[index] = hit;
-    }
-    Ok(hits)
-}
-
-async fn run_in_order(
-    gpu: &Gpu,
-    scene: &wgpu::BindGroup,
-    kernel: &Kernel,
-    rays: &[Ray],
-) -> Result<Vec<Hit>> {
-    // Each submission stays far below a watchdog's limit.
-    let chunk = rays.len().clamp(1, if gpu.is_software() { 1 << 16 } else { 1 << 20 });
-    let batch = gpu.uniform::<QueryBatch>();
-    let questions = gpu.storage("the rays", (chunk * size_of::<Ray>()) as u64)?;
-    let answers = gpu.storage("the hits", (chunk * size_of::<Hit>()) as u64)?;
-    let group = gpu.bind_buffers(&gpu.layout(&BINDINGS), &[&batch, &questions, &answers]);
-
-    let (mut hits, mut pending) = (Vec::<Hit>::with_capacity(rays.len()), VecDeque::new());
-    for rays in rays.chunks(chunk) {
-        let count = rays.len() as u32;
-        gpu.write(&batch, 0, &[QueryBatch { count, ..Default::default() }]);
-        gpu.write(&questions, 0, rays);
-        gpu.submit(|encoder| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            pass.set_pipeline(kernel);
-            pass.set_bind_group(0, scene, &[]);
-            pass.set_bind_group(1, &group, &[]);
-            pass.dispatch_workgroups(count.div_ceil(gpu.workgroup_size()), 1, 1);
-        });
-        pending.push_back(gpu.read::<Hit>(&answers, 0..(rays.len() * size_of::<Hit>()) as u64));
-        // One chunk runs while the one before it is read.
-        if pending.len() > 1
-            && let Some(earlier) = pending.pop_front()
-        {
-            hits.extend(earlier.await?);
+    /// Records a compute pass that writes a [`Hit`] for each [`Ray`] in a buffer. Nothing crosses to
+    /// the CPU, so a ray that [`RayCaster::closest_hits`] would refuse is a miss. Submit the encoder
+    /// before the next [`RayCaster::sync`].
+    ///
+    /// The slices are of two buffers with `STORAGE` usage, and start on multiples of the device's
+    /// `min_storage_buffer_offset_alignment`. They may be larger than one binding.
+    pub fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        query: Query,
+        rays: wgpu::BufferSlice,
+        hits: wgpu::BufferSlice,
+    ) -> Result<()> {
+        let alignment = u64::from(self.gpu.device.limits().min_storage_buffer_offset_alignment);
+        for (what, slice) in [("rays", &rays), ("hits", &hits)] {
+            let is_storage = slice.buffer().usage().contains(wgpu::BufferUsages::STORAGE);
+            require!(is_storage, "the buffer of {what} lacks the STORAGE usage");
+            let offset = slice.offset();
+            require!(
+                offset.is_multiple_of(alignment),
+                "the {what} start at byte {offset}, which is no multiple of {alignment}"
+            );
         }
+        require!(rays.buffer() != hits.buffer(), "rays and hits need a buffer each");
+        let (bytes, room) = (rays.size(), hits.size() / pass::HIT_BYTES);
+        let count = bytes / pass::RAY_BYTES;
+        require!(count * pass::RAY_BYTES == bytes, "{bytes} bytes are no whole number of rays");
+        require!(count <= room, "there are {count} rays, but room for only {room} hits");
+        self.pass(query).record(encoder, self.group()?, rays, hits);
+        self.gpu.check()
     }
-    for last in pending {
-        hits.extend(last.await?);
+
+    /// WGSL to put beside your own compute shader's, which expects [`RayCaster::bind_group`] as this
+    /// group. It is the same for every scene. All its names begin with `rayfront`, in some letter
+    /// case, and these are for you to use:
+    ///
+    /// ```wgsl
+    /// struct RayfrontRay { origin: vec3f, t_min: f32, direction: vec3f, t_max: f32 }
+    /// struct RayfrontHit { t: f32, u: f32, v: f32, primitive: u32, instance: u32 }
+    /// const RAYFRONT_MISS: u32;
+    /// fn rayfront_closest_hit(ray: RayfrontRay) -> RayfrontHit
+    /// fn rayfront_any_hit(ray: RayfrontRay) -> bool
+    /// ```
+    ///
+    /// The structs are [`Ray`] and [`Hit`], but WGSL has no infinity: give `3e38` for a ray without
+    /// end. A miss keeps the ray's `t_max`, and has `RAYFRONT_MISS` for both ids.
+    pub fn wgsl(group: u32) -> String {
+        offer::wgsl(group)
     }
-    if hits.iter().any(|hit| hit.instance == CUT_SHORT) {
-        return Err(Tally::cut_short());
+
+    /// The layout of every caster's [`RayCaster::bind_group`]. Of a shader stage's limits it takes
+    /// four storage buffers, one uniform buffer, one sampler and nine sampled textures.
+    pub fn bind_group_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        Resident::layout(gpu)
     }
-    Ok(hits)
+
+    /// The scene as [`RayCaster::wgsl`] reads it. Ask again after each [`RayCaster::sync`]. It fails
+    /// if the scene's trees are deeper than that shader's stack, which takes contrived geometry.
+    pub fn bind_group(&self) -> Result<&wgpu::BindGroup> {
+        let (needed, room) = (self.resident.variant.stack_size, offer::STACK_SIZE);
+        if needed > room {
+            return Err(Error::Limit(format!(
+                "this scene's BVH needs a stack of {needed}, and the offered WGSL has one of {room}"
+            )));
+        }
+        self.group()
+    }
+
+    fn group(&self) -> Result<&wgpu::BindGroup> {
+        let lost = || Error::Invalid("the last `sync` failed, so there is no scene".into());
+        self.group.as_ref().ok_or_else(lost)
+    }
+
+    fn pass(&self, query: Query) -> &QueryPass {
+        let shader = || QueryPass::shader(&self.resident, query);
+        self.passes[query as usize].get_or_init(|| QueryPass::new(&self.gpu, shader()))
+    }
+
+    async fn answer(&self, query: Query, rays: &[Ray]) -> Result<Vec<Hit>> {
+        self.pass(query).answer(self.group()?, rays).await
+    }
 }

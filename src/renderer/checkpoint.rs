@@ -15,8 +15,9 @@ use crate::image::{Image, Recipe, open_exr};
 /// The channel that marks the pixels which are not clean yet.
 const NOISY: &str = "noisy";
 
-/// All that a render has gathered. It needs no device, so it outlasts the loss of one.
-#[derive(Clone, Debug)]
+/// All that a render has gathered; by default nothing. It needs no device, so it outlasts the loss
+/// of one.
+#[derive(Clone, Debug, Default)]
 pub struct Checkpoint {
     pub(super) recipe: Recipe,
     /// What the picture was cut into tiles for; 0 until it has been.
@@ -45,21 +46,9 @@ pub(super) struct Unfinished {
 
 impl Checkpoint {
     /// Nothing gathered yet. `scene` is whatever tells the scene from others, such as a digest of
-    /// its files; the image's recipe is that and [`Goal::recipe`](crate::Goal::recipe).
+    /// its files; the image gets the [`Goal::recipe`](crate::Goal::recipe) of that.
     pub fn new(scene: Recipe) -> Self {
-        Self {
-            recipe: scene,
-            capacity: 0,
-            levels: None,
-            tiles_done: 0,
-            is_finished: false,
-            image: None,
-            unfinished: None,
-            samples: 0.0,
-            rays: 0,
-            compile_time: Duration::ZERO,
-            render_time: Duration::ZERO,
-        }
+        Self { recipe: scene, ..Self::default() }
     }
 
     /// What it is a render of.
@@ -107,7 +96,7 @@ impl Checkpoint {
     }
 
     /// Writes it as an OpenEXR file with up to two parts, `finished` and `unfinished`.
-    pub fn write(&mut self, writer: impl Write + Seek) -> io::Result<()> {
+    pub fn write(&self, writer: impl Write + Seek) -> io::Result<()> {
         let mut notes = self.recipe.clone();
         let mut note = |name: &str, value: &dyn ToString| {
             notes.note(&format!("checkpoint/{name}"), value.to_string())
@@ -123,7 +112,7 @@ impl Checkpoint {
             note("stops", &stops);
             note("gain", &network_gain);
         }
-        let mut unfinished = self.unfinished.as_ref().map(|tile| {
+        let unfinished = self.unfinished.as_ref().map(|tile| {
             note("first-sample", &tile.sweep.samples.start);
             note("end-sample", &tile.sweep.samples.end);
             note("next-pixel", &tile.sweep.next_pixel);
@@ -134,17 +123,13 @@ impl Checkpoint {
             image.channels.extend(tile.sweep.mask().map(|mask| (NOISY.into(), mask)));
             image
         });
-        let mut parts = Vec::new();
-        for (name, image) in [("finished", &mut self.image), ("unfinished", &mut unfinished)] {
-            if let Some(image) = image {
-                image.recipe = notes.clone();
-                parts.push((Some(name), &*image));
-            }
-        }
+        let parts = [("finished", &self.image), ("unfinished", &unfinished)].into_iter();
+        let parts: Vec<_> =
+            parts.filter_map(|(name, image)| Some((Some(name), image.as_ref()?))).collect();
         if parts.is_empty() {
             return Err(io::Error::other("nothing has been rendered yet"));
         }
-        open_exr::write(writer, &parts)
+        open_exr::write(writer, &notes, &parts)
     }
 
     /// Reads what [`Checkpoint::write`] wrote, in this release or an earlier one.
@@ -175,7 +160,7 @@ impl Checkpoint {
             samples: take(notes, "samples")?,
             rays: take(notes, "rays")?,
             render_time: Duration::from_nanos(take(notes, "nanoseconds")?),
-            ..Self::new(Recipe::default())
+            ..Self::default()
         };
         let stops = take(notes, "exposure")?;
         for (name, mut image) in parts {

@@ -88,18 +88,9 @@ impl Goal {
         if self.part.is_some() { Denoise::Off } else { self.denoise }
     }
 
-    /// All that decides an image's pixels, apart from the scene.
-    pub fn recipe(&self, camera: &Camera, settings: &Settings) -> Recipe {
-        self.noted_in(Recipe::default(), camera, settings)
-    }
-
-    /// Replaces or removes the notes of that recipe, and keeps the rest.
-    pub(super) fn noted_in(
-        &self,
-        mut recipe: Recipe,
-        camera: &Camera,
-        settings: &Settings,
-    ) -> Recipe {
+    /// All that decides an image's pixels: `recipe`, which tells the scene from others, with notes
+    /// of this goal, the camera and the settings.
+    pub fn recipe(&self, mut recipe: Recipe, camera: &Camera, settings: &Settings) -> Recipe {
         fn some(value: Option<impl ToString>) -> Option<String> {
             value.map(|value| value.to_string())
         }

@@ -56,8 +56,7 @@ impl Job {
             && settings.mode != Mode::TraversalCost
             && camera.aperture_radius == 0.0;
         let draws = may_rasterise.then(|| built.draws(scene));
-        let raster =
-            draws.and_then(|draws| Raster::new(gpu, pool, &resident.layout, size, draws, raster));
+        let raster = draws.and_then(|draws| Raster::new(gpu, pool, size, draws, raster));
 
         let hardware_group =
             resident.accelerator.group.clone().filter(|_| settings.uses_hardware());
@@ -77,7 +76,7 @@ impl Job {
         Ok(Self {
             camera: camera.clone(),
             settings: settings.clone(),
-            tracer: Tracer::new(gpu, pool, &resident.layout, settings, variant, tracer),
+            tracer: Tracer::new(gpu, pool, settings, variant, tracer),
             accumulator: Accumulator::new(&film, pool),
             film,
             view: Batch {

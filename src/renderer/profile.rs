@@ -93,8 +93,7 @@ impl Renderer {
     async fn count_work(&mut self) -> Result<Tally> {
         let job = self.job.as_mut().ok_or_else(not_synced)?;
         let variant = Variant { counts_work: true, ..job.tracer.variant };
-        job.tracer =
-            Tracer::new(&self.gpu, &self.pool, &self.resident.layout, &job.settings, variant, None);
+        job.tracer = Tracer::new(&self.gpu, &self.pool, &job.settings, variant, None);
         job.restart(&self.gpu, &self.pool);
         while self.step(1)? {
             self.pacer.room(&self.gpu).await?;

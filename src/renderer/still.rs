@@ -1,6 +1,5 @@
 //! Renders a finished image of any size: in tiles, if it is larger than the device's film.
 
-use std::ops::ControlFlow;
 use std::time::Duration;
 
 use web_time::Instant;
@@ -10,7 +9,7 @@ use super::{Goal, Renderer, not_synced};
 use crate::develop::{Development, Levels, Negative, Tile, tiles};
 use crate::error::{Result, require};
 use crate::film::{Film, Plane};
-use crate::image::{Image, Recipe, stops_for};
+use crate::image::{Image, stops_for};
 use crate::region::Region;
 use crate::scene::{Camera, Scene};
 use crate::settings::{Mode, Primary, Settings, Take};
@@ -60,25 +59,24 @@ struct Subject<'a> {
 }
 
 impl Renderer {
-    /// Renders until the goal is met. After each batch `on_progress` gets the share that is done;
-    /// if it breaks, the image is finished with the samples gathered, and at least one a pixel.
+    /// Renders until the goal is met. After edits to the scene, only what they touch is redone.
     pub async fn render(
         &mut self,
         scene: &Scene,
         camera: &Camera,
         settings: &Settings,
         goal: &Goal,
-        mut on_progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Still> {
-        let mut checkpoint = Checkpoint::new(Recipe::default());
-        let next = |done| if on_progress(done).is_break() { Next::Stop } else { Next::Continue };
-        self.resume(scene, camera, settings, goal, &mut checkpoint, next).await?;
+        let mut checkpoint = Checkpoint::default();
+        self.resume(scene, camera, settings, goal, &mut checkpoint, |_| Next::Continue).await?;
         checkpoint.into_still().ok_or_else(not_synced)
     }
 
-    /// As [`Renderer::render`], going on from a checkpoint until that is finished or paused. The
-    /// image is the same however often it pauses. After an error the checkpoint is still sound, and
-    /// a renderer on another device can go on from it.
+    /// As [`Renderer::render`], going on from a checkpoint until that is finished or paused. After
+    /// each batch `on_progress` gets the share that is done, and says what is next.
+    ///
+    /// The image is the same however often it pauses. After an error the checkpoint is still sound,
+    /// and a renderer on another device can go on from it.
     pub async fn resume(
         &mut self,
         scene: &Scene,
@@ -90,16 +88,21 @@ impl Renderer {
     ) -> Result<()> {
         goal.validate(settings)?;
         self.development(settings, goal.denoiser()).weights()?;
-        let recipe = goal.noted_in(checkpoint.recipe.clone(), camera, settings);
+        let recipe = goal.recipe(checkpoint.recipe.clone(), camera, settings);
         checkpoint.admit(recipe, Film::capacity(&self.gpu))?;
         let (window, frame) = (settings.window(), Region::whole(settings.size));
         let tiles = tiles(window, frame, checkpoint.capacity, goal.denoiser());
         checkpoint.check(&tiles)?;
         let settings = &Settings { take: goal.take(), ..settings.clone() };
         let subject = Subject { scene, camera, settings, goal };
-        if tiles[0].film != frame && settings.guides && checkpoint.levels.is_none() {
+        // Guides change no pixel, so a film goes on as it was begun: with them or without.
+        let begun = checkpoint.unfinished.as_ref().map(|tile| tile.negative.keeps().guides);
+        let guides = begun.unwrap_or(settings.guides);
+        let meters_itself = tiles[0].film == frame && guides;
+        if settings.guides && !meters_itself && checkpoint.levels.is_none() {
             checkpoint.levels = Some(self.measure_levels(subject, checkpoint).await?);
         }
+        let subject = Subject { settings: &Settings { guides, ..settings.clone() }, ..subject };
 
         let share = |tile: &Tile| tile.kept.area() as f64 / window.area() as f64;
         let mut is_stopped = false;
@@ -135,7 +138,7 @@ impl Renderer {
             let job = self.job.as_mut().ok_or_else(not_synced)?;
             require!(
                 negative.keeps() == job.film.keeps,
-                "the checkpoint lacks or has guides that this render does not"
+                "the checkpoint is damaged: its film has other channels than this render needs"
             );
             negative.load(tile.film, &job.film);
             (job.sweep, earlier) = (sweep.clone(), *time);
@@ -183,9 +186,8 @@ impl Renderer {
     ) -> Result<bool> {
         let mut limit = goal.count();
         while !self.job()?.sweep.has_reached(limit) {
-            let verdict = goal.noise.map_or(limit, |_| {
-                next_verdict(self.job().map_or(0, |job| job.complete_samples()))
-            });
+            let done = self.job()?.complete_samples();
+            let verdict = goal.noise.map_or(limit, |_| next_verdict(done));
             let is_at_verdict = !self.step(limit.min(verdict))? && verdict < limit;
             self.pacer.room(&self.gpu).await?;
             let job = self.job.as_mut().ok_or_else(not_synced)?;

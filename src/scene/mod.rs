@@ -102,6 +102,9 @@ fn stamp() -> u64 {
 }
 
 /// Geometry, materials, lights and cameras. Clones share meshes and bitmaps, so they are cheap.
+///
+/// Nothing is ever removed, so ids stay valid: hide a mesh's instance by scaling it to zero. An edit
+/// with an id from a larger scene fails; a lookup with one panics, as indexing does.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     meshes: Vec<Arc<Mesh>>,
@@ -255,14 +258,16 @@ impl Scene {
 
     /// Whether the scene is a finished set, with a sky, or a camera and lamps, of its own, rather
     /// than a model that needs lighting. A textured glow, such as a screen's, is no lamp.
-    pub fn is_staged(&self) -> bool {
+    #[cfg(feature = "import")]
+    pub(crate) fn is_staged(&self) -> bool {
         let is_lamp = |m: &Material| m.emits() && m.texture(TextureSlot::Emission).is_none();
         let has_lamps = !self.lights.is_empty() || self.materials.iter().any(is_lamp);
         self.environment.radiance != glam::Vec3::ZERO || (has_lamps && !self.cameras.is_empty())
     }
 
     /// Whether any material has fog or subsurface scattering, whose paths take many bounces.
-    pub fn has_scattering_media(&self) -> bool {
+    #[cfg(feature = "import")]
+    pub(crate) fn has_scattering_media(&self) -> bool {
         self.materials.iter().filter_map(Material::medium).any(Volume::scatters)
     }
 

@@ -1,7 +1,6 @@
 //! Final frames: tiles, regions, alpha, shadow catchers, layers, adaptive sampling, checkpoints, parts.
 
 use std::io::Cursor;
-use std::ops::ControlFlow;
 
 use glam::{DAffine3, DVec3, Vec3};
 use pollster::block_on;
@@ -33,8 +32,7 @@ fn with_film_of(pixels: u64) -> Gpu {
 
 fn still(shot: &Shot, scene: &Scene) -> Still {
     let Shot { camera, settings, goal } = shot;
-    let go_on = |_| ControlFlow::Continue(());
-    block_on(renderer(gpu(), 1 << 15).render(scene, camera, settings, goal, go_on)).unwrap()
+    block_on(renderer(gpu(), 1 << 15).render(scene, camera, settings, goal)).unwrap()
 }
 
 fn is_same(a: &Image, b: &Image) -> bool {
@@ -173,7 +171,7 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
     for shot in [adaptive, rasterised, overview().size(300, 40).samples(1)] {
         let (Shot { camera, settings, goal }, mut renderer) = (&shot, renderer(&small, 500));
         let want = shot.on(&mut renderer, &scene).unwrap();
-        let (mut checkpoint, mut pauses) = (Checkpoint::new(Recipe::default()), 0);
+        let (mut checkpoint, mut pauses) = (Checkpoint::default(), 0);
         while !checkpoint.is_finished() {
             let (mut batches, mut bytes) = (0.., Cursor::new(Vec::new()));
             let next =
@@ -193,6 +191,27 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
         assert!(pauses > 3 && is_same(&checkpoint.into_still().unwrap().image, &want), "{pauses}");
     }
     std::fs::remove_file(file).unwrap();
+}
+
+#[test]
+fn a_checkpoint_goes_on_whether_or_not_guides_are_now_wanted() {
+    let scene = product().with_sky(500.0);
+    let mut shot = overview().samples(40);
+    shot.goal.denoise = Denoise::Off;
+    let (want, Shot { camera, settings, goal }) = (still(&shot, &scene).image, &shot);
+    assert!(want.stops < -5.0);
+    for begins_with_guides in [false, true] {
+        let (mut renderer, mut checkpoint) = (renderer(gpu(), 500), Checkpoint::default());
+        for (guides, next) in
+            [(begins_with_guides, Next::Pause), (!begins_with_guides, Next::Continue)]
+        {
+            let settings = &Settings { guides, ..settings.clone() };
+            block_on(renderer.resume(&scene, camera, settings, goal, &mut checkpoint, |_| next))
+                .unwrap();
+        }
+        let got = checkpoint.into_still().unwrap().image;
+        assert!(got.pixels == want.pixels && (got.stops - want.stops).abs() < 0.1, "{}", got.stops);
+    }
 }
 
 #[test]

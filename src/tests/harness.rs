@@ -1,6 +1,5 @@
 //! A device, small scenes, and ways to run shaders on them.
 
-use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4, vec3};
@@ -170,8 +169,7 @@ impl Shot {
     }
 
     pub fn on(&self, renderer: &mut Renderer, scene: &Scene) -> Result<Image> {
-        let rendering = renderer
-            .render(scene, &self.camera, &self.settings, &self.goal, |_| ControlFlow::Continue(()));
+        let rendering = renderer.render(scene, &self.camera, &self.settings, &self.goal);
         let image = block_on(rendering)?.image;
         assert!(image.pixels().iter().all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0));
         Ok(image)
@@ -227,7 +225,7 @@ impl Probe {
             adjust(resident.variant).declarations().into_iter().chain(slot_declarations());
         let layout = gpu().layout(&[Binding::Read, Binding::Write]);
         let shader = Shader::new("probe", &source, constants.collect());
-        let kernel = gpu().kernel(shader, &[Some(&resident.layout), Some(&layout)]);
+        let kernel = gpu().kernel(shader, &[Some(&Resident::layout(gpu())), Some(&layout)]);
         Self { resident, layout, kernel }
     }
 

@@ -6,7 +6,7 @@ use super::harness::*;
 use crate::pack::{Detail, Prebuilt};
 use crate::*;
 
-fn device_with(binding_bytes: u64, texture_side: u32) -> Gpu {
+pub fn device_with(binding_bytes: u64, texture_side: u32) -> Gpu {
     gpu_with(wgpu::Limits {
         max_storage_buffer_binding_size: binding_bytes,
         max_texture_dimension_2d: texture_side,
@@ -15,7 +15,7 @@ fn device_with(binding_bytes: u64, texture_side: u32) -> Gpu {
 }
 
 /// A dense, tinted ball among many small ones, lit by a lamp behind the camera.
-fn crowd() -> Scene {
+pub fn crowd() -> Scene {
     let mut dense = smooth_ball(70);
     dense.colours = dense.positions.iter().map(|position| position.abs().extend(1.0)).collect();
     let mut scene = Scene::new()

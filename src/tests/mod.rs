@@ -8,6 +8,7 @@ mod finals;
 mod hardware;
 mod harness;
 mod large_scenes;
+mod library;
 mod lights;
 mod materials;
 mod media;

@@ -56,12 +56,12 @@ fn brute_force(scene: &Scene, ray: &Ray) -> Option<(f64, u32, u32)> {
         .min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-fn vector(random: &mut Rng) -> DVec3 {
+pub fn vector(random: &mut Rng) -> DVec3 {
     DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0
 }
 
 /// Sheared, stretched and as often as not mirrored.
-fn pose(random: &mut Rng) -> DAffine3 {
+pub fn pose(random: &mut Rng) -> DAffine3 {
     let axes = DMat3::from_cols(vector(random), vector(random), vector(random));
     if axes.determinant().abs() < 0.05 {
         pose(random)
@@ -70,7 +70,7 @@ fn pose(random: &mut Rng) -> DAffine3 {
     }
 }
 
-fn random_scene(random: &mut Rng, instances: usize) -> Scene {
+pub fn random_scene(random: &mut Rng, instances: usize) -> Scene {
     let mut scene = Scene::new();
     let material = scene.add_material(grey(0.5)).unwrap();
     let mut soup =

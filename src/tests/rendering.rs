@@ -1,7 +1,5 @@
 //! The renderer as a whole: depth, offsets, determinism, edits, tiles, denoising and failures.
 
-use std::ops::ControlFlow;
-
 use glam::{DAffine3, DVec3, Vec3, vec3};
 use pollster::block_on;
 
@@ -159,11 +157,10 @@ fn stopping_early_leaves_a_whole_image() {
     let shot = Shot::front().size(300, 200).samples(100_000);
     let mut renderer = Renderer::new(gpu()).unwrap();
     let scene = Scene::new().with_sky(1.0);
-    let still = block_on(
-        renderer
-            .render(&scene, &shot.camera, &shot.settings, &shot.goal, |_| ControlFlow::Break(())),
-    )
-    .unwrap();
+    let (Shot { camera, settings, goal }, mut gathered) = (&shot, Checkpoint::default());
+    block_on(renderer.resume(&scene, camera, settings, goal, &mut gathered, |_| Next::Stop))
+        .unwrap();
+    let still = gathered.into_still().unwrap();
     assert_eq!(still.samples, 1.0);
     assert!(still.image.pixels().iter().all(|&pixel| pixel == Vec3::ONE));
 }
@@ -230,8 +227,9 @@ fn a_lost_device_is_an_error_and_not_a_black_image() {
         (Renderer::new(&gpu).unwrap(), overview().samples(1000), still_life());
     let lose = |_| {
         gpu.device.destroy();
-        ControlFlow::Continue(())
+        Next::Continue
     };
-    let outcome = block_on(renderer.render(&scene, &shot.camera, &shot.settings, &shot.goal, lose));
+    let (Shot { camera, settings, goal }, gathered) = (&shot, &mut Checkpoint::default());
+    let outcome = block_on(renderer.resume(&scene, camera, settings, goal, gathered, lose));
     assert!(matches!(outcome, Err(Error::Device(_))), "{outcome:?}");
 }

@@ -44,7 +44,33 @@ fn variants() -> impl Iterator<Item = Variant> {
 fn shaders() -> Vec<Shader> {
     let all = variants().flat_map(|variant| passes().map(move |pass| specialised(pass, &variant)));
     let mut seen = std::collections::HashSet::new();
-    all.filter(|shader| seen.insert(shader.text.clone())).collect()
+    all.filter(|shader| seen.insert(shader.text.clone())).chain([users_shader()]).collect()
+}
+
+fn users_shader() -> Shader {
+    let own = include_str!("../../examples/bake_occlusion/bake.wgsl");
+    let mut shader = Shader::new("a user's", "", Vec::new());
+    shader.text = crate::RayCaster::wgsl(1) + own;
+    shader
+}
+
+#[test]
+fn every_offered_name_begins_with_rayfront() {
+    let module = naga::front::wgsl::parse_str(&crate::RayCaster::wgsl(0)).unwrap();
+    let names: Vec<_> = (module.functions.iter().map(|(_, function)| &function.name))
+        .chain(module.types.iter().map(|(_, kind)| &kind.name))
+        .chain(module.constants.iter().map(|(_, constant)| &constant.name))
+        .chain(module.global_variables.iter().map(|(_, variable)| &variable.name))
+        .flatten()
+        .collect();
+    assert!(names.len() > 50);
+    let mut public: Vec<_> =
+        names.into_iter().filter(|name| !name.starts_with("rayfront_own_")).collect();
+    public.sort();
+    assert_eq!(
+        public,
+        ["RAYFRONT_MISS", "RayfrontHit", "RayfrontRay", "rayfront_any_hit", "rayfront_closest_hit"]
+    );
 }
 
 #[test]
@@ -82,6 +108,7 @@ fn every_pass_translates_to_spirv_msl_and_hlsl() {
 fn every_wgsl_file_is_embedded_and_used() {
     let variant = Variant { uses_hardware: true, ..Variant::with_switches(|| true) };
     let all: String = passes().map(|pass| specialised(pass, &variant).text).collect();
+    let all = all + &crate::query::offer::shader().text;
     for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl")).unwrap() {
         let folder = folder.unwrap().path();
         for file in std::fs::read_dir(&folder).unwrap().filter(|_| !folder.ends_with("tools")) {

@@ -11,10 +11,10 @@ pub(crate) use tally::Tally;
 use crate::error::Result;
 use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Kernel};
-use crate::layout::{Batch, PLANE_COUNT, Row, Variant};
+use crate::layout::{Batch, PLANE_COUNT, Row, Variant, WORKGROUP_SIZE};
 use crate::pack::slot_declarations;
 use crate::settings::{Mode, Settings};
-use crate::upload::Accelerator;
+use crate::upload::{Accelerator, Resident};
 
 /// How many hidden boundaries, such as those of fog, a path that takes all its bounces may cross.
 const MAX_CROSSINGS: u32 = 16;
@@ -136,12 +136,11 @@ impl Tracer {
     pub fn new(
         gpu: &Gpu,
         pool: &Pool,
-        scene: &wgpu::BindGroupLayout,
         settings: &Settings,
         variant: Variant,
         earlier: Option<Self>,
     ) -> Self {
-        let [state, dispatches] = pool.layouts.each_ref().map(Some);
+        let [state, dispatches] = &pool.layouts;
         let steps = schedule(settings, &variant);
         let mut kernels = earlier
             .filter(|earlier| earlier.variant == variant)
@@ -149,17 +148,18 @@ impl Tracer {
             .unwrap_or_default();
         for &(pass, _) in steps.iter().filter(|step| step.0 != Pass::Accumulate) {
             kernels.entry(pass).or_insert_with(|| {
-                let shader = specialised(pass.file(), &variant);
-                match pass {
-                    // It reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.
-                    Pass::Advance => gpu.kernel(shader, &[Some(scene), state, dispatches]),
-                    Pass::Resolve => gpu
-                        .kernel(shader, &[Some(scene), state, Some(&Raster::reading_layout(gpu))]),
+                let own = match pass {
+                    Pass::Advance => Some(dispatches.clone()),
+                    Pass::Resolve => Some(Raster::reading_layout(gpu)),
                     Pass::Extend | Pass::Shadow if variant.uses_hardware => {
-                        gpu.kernel(shader, &[Some(scene), state, Some(&Accelerator::layout(gpu))])
+                        Some(Accelerator::layout(gpu))
                     }
-                    _ => gpu.kernel(shader, &[Some(scene), state]),
-                }
+                    _ => None,
+                };
+                // Advance reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.
+                let shared = [Resident::layout(gpu), state.clone()];
+                let groups: Vec<_> = shared.iter().chain(&own).map(Some).collect();
+                gpu.kernel(specialised(pass.file(), &variant), &groups)
             });
         }
         Self { variant, steps, kernels }
@@ -176,8 +176,7 @@ impl Tracer {
     ) {
         pass.set_bind_group(1, &pool.state_group, &[]);
         pass.set_pipeline(&self.kernels[&step]);
-        let every_path =
-            (batch.pixel_count * batch.sample_count).div_ceil(self.variant.workgroup_size);
+        let every_path = (batch.pixel_count * batch.sample_count).div_ceil(WORKGROUP_SIZE);
         match step {
             Pass::Advance => {
                 pass.set_bind_group(2, &pool.dispatch_group, &[]);

@@ -8,6 +8,7 @@ use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Stopwatch};
 use crate::layout::Variant;
 use crate::pack::Draw;
+use crate::upload::Resident;
 
 /// One more than the instance, the triangle's slot, and two barycentrics.
 const VISIBILITY: TextureFormat = TextureFormat::Rgba32Uint;
@@ -34,7 +35,6 @@ impl Raster {
     pub fn new(
         gpu: &Gpu,
         pool: &Pool,
-        scene: &wgpu::BindGroupLayout,
         size: [u32; 2],
         draws: Vec<Draw>,
         earlier: Option<Self>,
@@ -49,7 +49,10 @@ impl Raster {
         let pipeline = match earlier {
             Some(earlier) if earlier.size == size => return Some(Self { draws, ..earlier }),
             Some(earlier) => earlier.pipeline,
-            None => pipeline(gpu, &gpu.pipeline_layout(&[Some(scene), Some(&camera_layout)])),
+            None => pipeline(
+                gpu,
+                &gpu.pipeline_layout(&[Some(&Resident::layout(gpu)), Some(&camera_layout)]),
+            ),
         };
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         let targets =

@@ -69,7 +69,6 @@ pub(crate) struct Resident {
     /// What is on the device, or has been offered for it. None after a failure.
     pub built: Option<Prebuilt>,
     pub variant: Variant,
-    pub layout: wgpu::BindGroupLayout,
     pub stats: SceneStats,
     pub accelerator: Accelerator,
     header: wgpu::Buffer,
@@ -86,10 +85,17 @@ pub(crate) struct Resident {
 }
 
 impl Resident {
-    pub fn new(gpu: &Gpu, detail: Detail) -> Result<Self> {
+    pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         use Binding::*;
         let (array, volume) =
             (Filtered(TextureViewDimension::D2Array), Filtered(TextureViewDimension::D3));
+        gpu.layout(&[
+            Uniform, Read, Read, Read, Read, Sampler, array, array, Unfiltered, Unfiltered, volume,
+            Integers, Integers, Integers, Integers,
+        ])
+    }
+
+    pub fn new(gpu: &Gpu, detail: Detail) -> Result<Self> {
         let size = [ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_SLICES];
         let albedo =
             gpu.texture("albedo table", size, TextureDimension::D3, TextureFormat::Rgba16Float);
@@ -105,10 +111,6 @@ impl Resident {
             detail,
             built: None,
             variant: Variant::default(),
-            layout: gpu.layout(&[
-                Uniform, Read, Read, Read, Read, Sampler, array, array, Unfiltered, Unfiltered,
-                volume, Integers, Integers, Integers, Integers,
-            ]),
             stats: SceneStats::default(),
             accelerator: Accelerator::default(),
             header: gpu.uniform::<SceneHeader>(),
@@ -196,7 +198,6 @@ impl Resident {
             gpu.write(&self.header, 0, &[tables.header]);
             self.first_material = tables.header.materials;
             self.variant = Variant {
-                workgroup_size: gpu.workgroup_size(),
                 nodes_overflow: self.nodes.overflows(),
                 triangles_overflow: self.triangles.overflows(),
                 attributes_overflow: self.attributes.overflows(),
@@ -224,7 +225,7 @@ impl Resident {
         let buffers = buffers.map(wgpu::Buffer::as_entire_binding);
         let views = atlases.iter().chain(&others).map(BindingResource::TextureView);
         self.gpu.bind(
-            &self.layout,
+            &Self::layout(&self.gpu),
             buffers.chain([BindingResource::Sampler(&self.sampler)]).chain(views),
         )
     }

@@ -2,11 +2,10 @@
 
 use std::cell::Cell;
 use std::io::Cursor;
-use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use rayfront::import::RenderOptions;
-use rayfront::{Denoise, Goal, Image};
+use rayfront::import::{Edited, RenderOptions};
+use rayfront::{Checkpoint, Denoise, Goal, Image, Next};
 
 use super::command::{self, Shown};
 use super::dialogs::{Dialog, Leaving};
@@ -195,15 +194,21 @@ impl Viewer {
             goal.denoise = denoise;
             let on_progress = |done| {
                 progress.done.set(done as f32);
-                progress.stop.get().map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
+                progress.stop.get().map_or(Next::Continue, |_| Next::Stop)
             };
-            let still = viewport
-                .renderer()
-                .render(&edited.scene, &edited.camera, &settings, &goal, on_progress)
-                .await;
-            let saved = match still {
-                Ok(_) if progress.stop.get() == Some(Stop::AndDiscard) => Ok(None),
-                Ok(still) => {
+            let (Edited { scene, camera, .. }, mut gathered) = (&edited, Checkpoint::default());
+            let rendering = viewport.renderer().resume(
+                scene,
+                camera,
+                &settings,
+                &goal,
+                &mut gathered,
+                on_progress,
+            );
+            let is_wanted = |_: &_| progress.stop.get() != Some(Stop::AndDiscard);
+            let saved = match rendering.await.map(|()| gathered.into_still().filter(is_wanted)) {
+                Ok(None) => Ok(None),
+                Ok(Some(still)) => {
                     let is_png = has_extension(&path, "png");
                     let bytes =
                         platform::in_background(move || encode(&still.image, is_png, &options))

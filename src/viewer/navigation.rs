@@ -107,8 +107,9 @@ impl Navigator {
         if bounds.size() == DVec3::ZERO {
             return;
         }
-        let seen =
-            corners(bounds).map(|corner| camera.orientation.inverse() * (corner - bounds.centre()));
+        let seen = bounds
+            .corners()
+            .map(|corner| camera.orientation.inverse() * (corner - bounds.centre()));
         let height_for =
             |corner: &DVec3| 2.0 * MARGIN * corner.y.abs().max(corner.x.abs() / aspect);
         let mut distance = bounds.size().length();
@@ -122,14 +123,6 @@ impl Navigator {
         camera.focus_distance = self.distance as f32;
         camera.position = bounds.centre() - camera.forward() * self.distance;
     }
-}
-
-/// Bit 0 of the index picks x, bit 1 y and bit 2 z.
-pub fn corners(bounds: Bounds) -> [DVec3; 8] {
-    std::array::from_fn(|i| {
-        bounds.min
-            + bounds.size() * DVec3::from([1, 2, 4].map(|bit| f64::from(u8::from(i & bit != 0))))
-    })
 }
 
 /// The height of the view at this depth, in metres.

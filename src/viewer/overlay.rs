@@ -5,7 +5,7 @@ use rayfront::glam::{DAffine3, DVec3};
 use rayfront::{Camera, Instance, LightKind, Scene};
 
 use super::document::{Change, Document, Selection};
-use super::navigation::{corners, height_at, place_seen};
+use super::navigation::{height_at, place_seen};
 use super::theme::{ACCENT, AXES};
 
 const HANDLE_LENGTH: f32 = 64.0;
@@ -72,7 +72,7 @@ fn draw_brackets(
     let Some(own) = own.filter(|own| !own.is_empty()) else {
         return instance.transform.translation;
     };
-    let corners = corners(own).map(|corner| instance.transform.transform_point3(corner));
+    let corners = own.corners().map(|corner| instance.transform.transform_point3(corner));
     for (index, bit) in (0..8).flat_map(|index| [1, 2, 4].map(|bit| (index, bit))) {
         let towards = corners[index].lerp(corners[index ^ bit], BRACKET);
         if let Some((from, to)) = lens.project(corners[index]).zip(lens.project(towards)) {

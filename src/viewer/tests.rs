@@ -13,7 +13,7 @@ use rayfront::{Activity, Camera, Gpu, Material, Projection, Scene, wgpu};
 use tempfile::TempDir;
 
 use super::document::Selection;
-use super::navigation::{Navigator, corners, place_seen};
+use super::navigation::{Navigator, place_seen};
 use super::{Severity, Viewer};
 use crate::platform::Source;
 
@@ -298,7 +298,7 @@ fn framing_fits_the_scene_from_any_side() {
             (Navigator::new(&scene, &mut camera), 0.3 + 3.0 * random.f64());
         navigator.orbit(&mut camera, DVec2::new(random.f64(), random.f64()) * 6.0 - 3.0);
         navigator.frame(&mut camera, scene.bounds(), aspect);
-        let reach = corners(scene.bounds()).map(|corner| {
+        let reach = scene.bounds().corners().map(|corner| {
             let (place, _) = place_seen(&camera, corner).unwrap();
             (place / DVec2::new(aspect, 1.0)).abs().max_element()
         });

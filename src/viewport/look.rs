@@ -43,7 +43,7 @@ pub struct Look {
     /// What is shown.
     pub channel: Channel,
     /// The device's time for one update; by default 36 ms, or 100 on a software adapter. The
-    /// resolution drops while moving to keep within it.
+    /// resolution drops while moving to keep within it. `Duration::MAX` sets no limit.
     pub budget: Option<Duration>,
     /// Whether to time the passes, which costs a little.
     pub times_passes: bool,

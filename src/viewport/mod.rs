@@ -3,6 +3,7 @@
 mod budget;
 mod darkroom;
 mod look;
+mod projector;
 mod readings;
 
 use std::sync::Arc;
@@ -14,14 +15,15 @@ use web_time::Instant;
 use budget::{Budget, Work, reduced};
 use darkroom::Darkroom;
 pub use look::{Channel, Look};
+use projector::Projector;
 use readings::Readings;
 
 use crate::error::{Error, Result};
 use crate::film::{Film, History, Viewpoint};
-use crate::gpu::{Gpu, Kernel, Stopwatch};
+use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::pack::Prebuilt;
-use crate::query::{self, Hit, Ray};
+use crate::query::{Hit, Query, QueryPass, Ray};
 use crate::region::Region;
 use crate::renderer::Renderer;
 use crate::scene::{Camera, Revisions, Scene};
@@ -62,12 +64,13 @@ pub struct Viewport {
     gpu: Gpu,
     renderer: Renderer,
     darkroom: Darkroom,
+    projector: Projector,
     budget: Budget,
     readings: Readings,
     stopwatch: Option<Stopwatch>,
     subject: Option<Subject>,
     /// Held so that it is compiled with the rest, and a click never waits for that.
-    query: Option<Kernel>,
+    query: Option<QueryPass>,
     started: Instant,
     /// The films so far. Each has its own seed, since a history of equal samples adds nothing.
     films: u32,
@@ -86,6 +89,7 @@ impl Viewport {
             gpu: gpu.clone(),
             renderer: Renderer::new(gpu)?,
             darkroom: Darkroom::new(gpu)?,
+            projector: Projector::default(),
             budget: Budget::new(gpu),
             readings: Readings::new(gpu)?,
             stopwatch: Stopwatch::new(gpu),
@@ -107,7 +111,8 @@ impl Viewport {
     }
 
     /// Follows the scene, camera and settings, and submits about one budget's worth of work unless
-    /// the device is still busy with the last. A budget of `Duration::MAX` sets no limit.
+    /// the device is still busy with the last. While it answers [`Activity::Compiling`], it waits
+    /// for you to run [`Gpu::compile`].
     pub fn update(
         &mut self,
         scene: &Scene,
@@ -222,7 +227,8 @@ impl Viewport {
 
         let resident = &self.renderer.resident;
         if self.query.is_none() || resident.variant != variant {
-            self.query = Some(query::kernel(&self.gpu, resident, query::shader(resident, false)));
+            self.query =
+                Some(QueryPass::new(&self.gpu, QueryPass::shader(resident, Query::Closest)));
         }
         let view = self.renderer.job()?.view;
         let unit = DVec3::splat(
@@ -304,6 +310,17 @@ impl Viewport {
         self.darkroom.texture.as_ref()
     }
 
+    /// Records a render pass that stretches the picture over a texture of yours, such as a window's.
+    /// That needs the `RENDER_ATTACHMENT` usage. An sRGB or float format gets linear values, and
+    /// any other sRGB bytes. Before there is a picture, the texture is left as it is.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+    ) -> Result<()> {
+        self.projector.draw(&self.gpu, encoder, self.darkroom.texture.as_ref(), target)
+    }
+
     /// The radiance behind the picture, at the texture's size.
     pub fn read_image(&self) -> impl Future<Output = Result<Image>> + use<> {
         let reading = self.darkroom.print.as_ref().map(|print| {
@@ -321,10 +338,10 @@ impl Viewport {
     /// The nearest hit of a ray in the scene as it was last updated.
     pub fn closest_hit(&self, ray: Ray) -> impl Future<Output = Result<Hit>> + use<> {
         let scene = self.renderer.job().map(|job| job.scene_group.clone());
-        let (gpu, kernel) = (self.gpu.clone(), self.query.clone());
+        let pass = self.query.clone();
         async move {
-            let kernel = kernel.ok_or(Error::Invalid("the viewport has no scene yet".into()))?;
-            Ok(query::run(&gpu, &scene?, &kernel, &[ray]).await?[0])
+            let pass = pass.ok_or(Error::Invalid("the viewport has no scene yet".into()))?;
+            Ok(pass.answer(&scene?, &[ray]).await?[0])
         }
     }
 

@@ -110,10 +110,11 @@ fn failures_leave_earlier_work_alone() {
 
 #[test]
 fn without_an_adapter_it_says_what_to_install() {
-    let output =
-        Folder::new().command("render -o out.png").env("WGPU_BACKEND", "none").output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("Install"));
+    for words in ["render -o out.png", "doctor"] {
+        let output = Folder::new().command(words).env("WGPU_BACKEND", "none").output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("Install"));
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -214,4 +215,28 @@ fn info_and_bench_report_as_json() {
     );
     assert!(bench["shadow"]["mrays_per_second"].as_f64().unwrap() > 0.0);
     assert!(bench["pass_seconds"]["shade"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn the_doctor_passes_this_adapter() {
+    let output = Folder::new().command("doctor --json").output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(report["max_storage_binding_bytes"].as_u64().unwrap() >= 128 << 20);
+    let trials = report["trials"].as_array().unwrap();
+    let failed: Vec<_> = trials.iter().filter(|trial| trial["passed"] != true).collect();
+    assert_eq!((trials.len(), output.status.success()), (5, failed.is_empty()));
+    // Mesa 22's lavapipe really has this fault.
+    assert!(
+        failed.iter().all(|trial| trial["detail"].to_string().contains("65,535")),
+        "{failed:?}"
+    );
+}
+
+#[test]
+fn each_shell_gets_completions_for_commands_flags_and_values() {
+    for shell in ["bash", "zsh", "fish", "PowerShell", "elvish"] {
+        let script = Folder::new().succeeds(&format!("completions {shell}"));
+        assert!(script.contains("download-weights") && script.contains("max-bounces"), "{shell}");
+    }
+    assert!(Folder::new().succeeds("completions bash").contains("neutral agx linear"));
 }

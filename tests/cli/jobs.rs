@@ -57,6 +57,15 @@ fn a_killed_render_resumes_to_the_same_image_and_no_other() {
     assert_eq!(folder.radiance("resumed.exr"), folder.radiance("whole.exr"));
 }
 
+#[test]
+fn a_checkpoint_of_an_exr_gives_a_metered_png() {
+    let (folder, job) = (with_ball(), "render ball.toml --env 300,300,300 --spp 2 --denoise off");
+    folder.succeeds(&format!("{job} -o first.exr --checkpoint saved"));
+    folder.fails(&format!("{job} -o later.png --checkpoint saved"), 0, &["resuming"]);
+    folder.succeeds(&format!("{job} -o fresh.png"));
+    assert_eq!(folder.read("later.png"), folder.read("fresh.png"));
+}
+
 /// What the first release wrote must open in every later one.
 #[test]
 fn a_stored_checkpoint_and_part_of_format_1_still_open() {

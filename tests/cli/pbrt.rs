@@ -59,7 +59,7 @@ fn the_tour_has_its_film_depth_camera_and_contents() {
         assert_eq!((scene.instances().len(), scene.materials().len()), (4, 4));
         assert!(scene.lights().next().unwrap().1.direction.abs_diff_eq(Vec3::NEG_Y, 1e-6));
         assert!(scene.environment().radiance.abs_diff_eq(Vec3::ONE, 0.06));
-        assert!(scene.has_scattering_media());
+        assert_eq!(rayfront::import::RenderOptions::default().settings(scene).max_bounces, 256);
         assert_warns(&imported, &["'disk'", "bilinear", "curves"]);
     }
 }

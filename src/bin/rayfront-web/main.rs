@@ -1,4 +1,4 @@
-//! The viewer in a browser. All of it runs in a worker, which `web/src/worker.ts` drives.
+//! The viewer in a browser. All of it runs in a worker, which `web/src/worker/main.ts` drives.
 
 mod calls;
 mod host;

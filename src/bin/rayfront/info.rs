@@ -9,11 +9,15 @@ use rayfront::{Camera, Geometry, Gpu, Renderer, Settings};
 use serde::Serialize;
 
 use crate::AdapterChoice;
-use crate::output::{printable, report, tell};
+use crate::output::{show, tell};
 use crate::reading::Reading;
 use crate::stats::{Memory, adapter_label};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rayfront info
+  rayfront info model.glb --json")]
 pub struct Info {
     /// A model, or a .toml scene file; without one, the adapters are listed
     scene: Option<PathBuf>,
@@ -84,14 +88,6 @@ impl Info {
             animation_seconds: imported.animation.map(|animation| animation.duration()),
         })
     }
-}
-
-pub fn show(facts: &(impl Serialize + Display), json: bool) -> Result<()> {
-    report(&if json {
-        serde_json::to_string_pretty(facts)?
-    } else {
-        printable(facts.to_string().trim_end())
-    })
 }
 
 #[derive(Serialize)]

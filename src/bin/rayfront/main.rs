@@ -1,8 +1,10 @@
 //! The `rayfront` command line.
 
 mod bench;
+mod completions;
 #[cfg(feature = "desktop")]
 mod desktop;
+mod doctor;
 mod frames;
 mod info;
 mod merge;
@@ -15,6 +17,8 @@ mod sampling;
 mod shoot;
 mod staging;
 mod stats;
+#[cfg(all(test, feature = "desktop"))]
+mod tests;
 mod trace;
 mod values;
 #[cfg(feature = "desktop")]
@@ -31,7 +35,15 @@ use rayfront::{Gpu, Traversal};
 
 /// A physically based path tracer for any GPU.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "\
+Examples:
+  rayfront render -o demo.png             # the built-in scene
+  rayfront render model.glb -o out.png    # framed, lit and exposed for you
+  rayfront render --help                  # each command has its own flags and examples
+  rayfront doctor                         # if an image is black or wrong"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -52,8 +64,12 @@ enum Command {
     Info(info::Info),
     /// Measure ray rates, passes, build time and memory
     Bench(bench::Bench),
+    /// Test this machine's GPU, and print a report for a bug report
+    Doctor(doctor::Doctor),
     /// Download the neural denoiser's weights from Intel, which makes it the default
     DownloadWeights(weights::Download),
+    /// Print a script that makes a shell complete commands and flags
+    Completions(completions::Completions),
 }
 
 #[derive(Args)]
@@ -84,7 +100,9 @@ fn main() -> ExitCode {
             Command::Trace(trace) => trace.run().await,
             Command::Info(info) => info.run().await,
             Command::Bench(bench) => bench.run().await,
+            Command::Doctor(doctor) => doctor.run().await,
             Command::DownloadWeights(download) => download.run(),
+            Command::Completions(completions) => completions.run(),
         }
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };

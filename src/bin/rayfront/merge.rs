@@ -11,6 +11,11 @@ use crate::output::{Output, tell};
 use crate::picture::{Picture, wishes_in};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rayfront render scene.toml --spp 512 --sample-range 0..256 -o a.exr
+  rayfront render scene.toml --spp 512 --sample-range 256..512 -o b.exr
+  rayfront merge a.exr b.exr -o frame.png")]
 pub struct Merge {
     /// Images from `render --sample-range`, in any order
     #[arg(required = true, value_name = "PART.exr")]

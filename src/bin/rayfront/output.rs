@@ -1,14 +1,16 @@
 //! Messages, and files that appear whole or not at all.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 use tempfile::NamedTempFile;
 
 /// Names from files may hold control characters, which a terminal would act on.
-pub fn printable(text: &str) -> String {
+fn printable(text: &str) -> String {
     let escape = |letter: char| {
         if letter.is_control() && letter != '\n' {
             letter.escape_default().to_string()
@@ -22,6 +24,18 @@ pub fn printable(text: &str) -> String {
 /// A line on standard error. If that is closed, the work still goes on.
 pub fn tell(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
+}
+
+pub fn show(facts: &(impl Serialize + Display), json: bool) -> Result<()> {
+    if json { show_json(facts) } else { show_text(facts) }
+}
+
+pub fn show_json(facts: &impl Serialize) -> Result<()> {
+    report(&serde_json::to_string_pretty(facts)?)
+}
+
+pub fn show_text(facts: &dyn Display) -> Result<()> {
+    report(&printable(facts.to_string().trim_end()))
 }
 
 /// A report on standard output. A reader that has left, as `head` does, is no failure.

@@ -27,6 +27,13 @@ const THUMBNAIL: (u32, u32) = (128, 16);
 const METERED_FRAMES: u32 = 8;
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rayfront render -o demo.png
+  rayfront render model.glb -o out.png --size 1920x1080 --noise 0.02
+  rayfront render model.glb -o out.exr --env sky.hdr --spp 1024 --denoise off
+  rayfront render part.stl -o out.png --up z --ground --transparent
+  rayfront render model.glb -o turn.png --turntable --frames 120")]
 pub struct Render {
     #[command(flatten)]
     picture: Picture,
@@ -79,7 +86,9 @@ impl Render {
             Some(_) => (Denoise::Off, None),
             None => self.picture.denoiser(&options)?,
         };
-        let meters = self.picture.is_png() && options.grade().0.is_none();
+        // A checkpoint may later be written as a PNG.
+        let meters =
+            self.checkpoint.is_some() || (self.picture.is_png() && options.grade().0.is_none());
         let settings =
             self.sampling.settings(&options, &stage.scene, meters || denoise != Denoise::Off);
         let gpu = self.adapter.open_for(settings.traversal).await?;
@@ -144,8 +153,8 @@ impl Run<'_> {
         let style =
             ProgressStyle::with_template("{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left")?;
         let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
-        let (notes, period) = (self.notes(), *checkpoint_every);
         let (stage, settings, goal) = (&self.stage, &self.settings, &self.goal);
+        let (notes, period) = (self.notes(), *checkpoint_every);
         let shot = Shot { stage, settings, goal, notes, checkpoint: checkpoint.as_deref(), period };
         let show = |done| bar.set_position((done * PROGRESS_STEPS as f64) as u64);
         let still = self.rig.shoot(&shot, show).await;
@@ -179,8 +188,7 @@ impl Run<'_> {
     /// Whether the file is what this frame would be.
     fn is_finished(&self, path: &Path) -> bool {
         let Ok(found) = Recipe::of_file(path) else { return false };
-        let mut wanted = self.notes();
-        wanted.extend(&self.goal.recipe(&self.stage.camera, &self.settings));
+        let mut wanted = self.goal.recipe(self.notes(), &self.stage.camera, &self.settings);
         wanted.extend(&self.flags.picture.grade_notes(&self.options));
         found.get("stops").inspect(|stops| wanted.note("stops", stops));
         found == wanted

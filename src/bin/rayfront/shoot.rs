@@ -42,18 +42,13 @@ pub struct Shot<'a> {
 }
 
 impl Shot<'_> {
-    pub fn recipe(&self) -> Recipe {
-        let mut recipe = self.notes.clone();
-        recipe.extend(&self.goal.recipe(&self.stage.camera, self.settings));
-        recipe
-    }
-
     fn starting_point(&self) -> Result<Checkpoint> {
         let Some(path) = self.checkpoint.filter(|path| path.exists()) else {
             return Ok(Checkpoint::new(self.notes.clone()));
         };
         let (checkpoint, name) = (Checkpoint::open(path)?, path.display());
-        if let Some(difference) = checkpoint.recipe().difference(&self.recipe()) {
+        let wanted = self.goal.recipe(self.notes.clone(), &self.stage.camera, self.settings);
+        if let Some(difference) = checkpoint.recipe().difference(&wanted) {
             bail!(
                 "{name} is a checkpoint of another render: {difference}. Delete it to start anew"
             );

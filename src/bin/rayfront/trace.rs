@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use rayfront::RayCaster;
+use rayfront::{Query, RayCaster};
 
 use crate::output::Output;
 use crate::reading::Reading;
@@ -13,6 +13,10 @@ use crate::stats::Stats;
 use crate::{AdapterChoice, npy};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rayfront trace model.glb --rays rays.npy -o hits.npy
+  rayfront trace model.glb --rays rays.npy -o blocked.npy --any")]
 pub struct Trace {
     /// A model, or a .toml scene file
     scene: PathBuf,
@@ -44,7 +48,8 @@ impl Trace {
         let gpu = self.adapter.open().await?;
         let caster = RayCaster::new(&gpu, &imported.scene)
             .with_context(|| self.scene.display().to_string())?;
-        let compile_time = caster.warm_up(self.any).await?;
+        let compile_time =
+            caster.warm_up(if self.any { Query::Any } else { Query::Closest }).await?;
 
         let start = Instant::now();
         let trace_time;

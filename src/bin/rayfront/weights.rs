@@ -44,6 +44,9 @@ pub fn read(path: &Path) -> Result<Weights> {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rayfront download-weights")]
 pub struct Download {
     /// The address of a folder that holds a copy of the file [default: Intel's repository]
     #[arg(long, value_name = "URL")]

@@ -149,7 +149,7 @@ impl Layer {
         let sample = |index: u32| {
             let [u, v] = [index % STEPS, index / STEPS].map(|i| (i as f32 + 0.5) / STEPS as f32);
             let direction = (Vec2::from_angle(u * TAU) * v.sqrt()).extend((1.0 - v).sqrt());
-            f64::from(self.radiance(direction).dot(super::spectrum::LUMINANCE))
+            f64::from(crate::math::luminance(self.radiance(direction)))
         };
         PI * ((0..STEPS * STEPS).map(sample).sum::<f64>() / f64::from(STEPS * STEPS)) as f32
     }

@@ -7,11 +7,11 @@ use super::syntax::{Parameter, Parameters};
 use crate::error::{Result, require};
 use crate::import::text::{self, quoted};
 use crate::import::{At, files};
+use crate::math::luminance;
 
 const XYZ_TO_RGB: Mat3 = Mat3::from_cols_array(&[
     3.2406, -0.9689, 0.0557, -1.5372, 1.8758, -0.2040, -0.4986, 0.0415, 1.0570,
 ]);
-pub(super) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
 /// Each conductor's index of refraction and its extinction.
 const METALS: &[(&str, [f32; 3], [f32; 3])] = &[
@@ -52,7 +52,7 @@ fn response(nanometres: f32) -> Vec3 {
 /// A constant spectrum of 1 has a luminance of 1.
 fn integrate(spectrum: impl Fn(f32) -> f32) -> Vec3 {
     let wavelengths = (360..=830).step_by(5).map(|nanometres| nanometres as f32);
-    let whole: f32 = wavelengths.clone().map(|at| response(at).dot(LUMINANCE)).sum();
+    let whole: f32 = wavelengths.clone().map(|at| luminance(response(at))).sum();
     wavelengths.map(|at| response(at) * spectrum(at)).sum::<Vec3>() / whole
 }
 
@@ -94,7 +94,7 @@ pub(super) fn built_in(name: &str) -> Option<Vec3> {
 }
 
 fn unit_luminance(colour: Vec3) -> Vec3 {
-    (colour / colour.dot(LUMINANCE).max(1e-30)).max(Vec3::ZERO)
+    (colour / luminance(colour).max(1e-30)).max(Vec3::ZERO)
 }
 
 impl Workshop<'_> {

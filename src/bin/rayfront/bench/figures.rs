@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
-use std::ops::ControlFlow;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -30,8 +29,7 @@ impl Figures {
             (subject, Goal::samples(samples));
         goal.denoise = Denoise::Off;
         let mut renderer = Renderer::new(gpu)?;
-        let still =
-            renderer.render(scene, camera, settings, &goal, |_| ControlFlow::Continue(())).await;
+        let still = renderer.render(scene, camera, settings, &goal).await;
         let still = still.with_context(|| name.to_owned())?;
         let working_bytes = renderer.working_bytes();
         let profile = renderer.profile(scene, camera, settings, goal.samples).await?;

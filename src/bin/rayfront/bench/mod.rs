@@ -14,9 +14,13 @@ use figures::{Figures, Subject};
 use suite::Suite;
 
 use crate::staging::Staging;
-use crate::{AdapterChoice, info, values};
+use crate::{AdapterChoice, output, values};
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rayfront bench
+  rayfront bench model.glb --traversal hardware --json")]
 pub struct Bench {
     /// Print JSON
     #[arg(long)]
@@ -64,7 +68,7 @@ impl Bench {
             true => Some(Suite::measure(&gpu, &self.adapter, &settings, samples).await?),
             false => None,
         };
-        info::show(&Report { figures, suite }, self.json)
+        output::show(&Report { figures, suite }, self.json)
     }
 }
 

@@ -14,6 +14,10 @@ use crate::viewer::Viewer;
 use platform::Source;
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rayfront view
+  rayfront view model.glb")]
 pub struct View {
     /// A model, or a .toml scene file [default: the built-in demo]
     scene: Option<PathBuf>,

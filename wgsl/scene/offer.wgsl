@@ -1,0 +1,33 @@
+// What `RayCaster::wgsl` offers to users' shaders. Names that begin with `rayfront` are public API.
+//import scene/query
+
+struct RayfrontRay {
+    origin: vec3f,
+    t_min: f32,
+    direction: vec3f,
+    t_max: f32,
+}
+
+struct RayfrontHit {
+    t: f32,
+    u: f32,
+    v: f32,
+    primitive: u32,
+    instance: u32,
+}
+
+const RAYFRONT_MISS = NONE;
+
+fn rayfront_closest_hit(ray: RayfrontRay) -> RayfrontHit {
+    let found = offered_answer(ray, false);
+    let t = select(found.t, bitcast<u32>(ray.t_max), found.instance == NONE);
+    return RayfrontHit(bitcast<f32>(t), found.u, found.v, found.primitive, found.instance);
+}
+
+fn rayfront_any_hit(ray: RayfrontRay) -> bool {
+    return offered_answer(ray, true).instance != NONE;
+}
+
+fn offered_answer(ray: RayfrontRay, first_will_do: bool) -> Answer {
+    return answer_for(bitcast<vec4u>(vec4f(ray.origin, ray.t_min)), bitcast<vec4u>(vec4f(ray.direction, ray.t_max)), first_will_do);
+}
