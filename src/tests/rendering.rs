@@ -208,6 +208,24 @@ fn the_denoiser_cuts_error_and_keeps_brightness_and_texture() {
 }
 
 #[test]
+fn the_denoiser_does_not_spread_a_glint_of_the_sun() {
+    let sun = Light {
+        radius: 0.00465,
+        ..Light::directional(Vec3::new(-1.0, -1.0, -2.0), Vec3::splat(3.0))
+    };
+    let steel = Material::metal(Vec3::splat(0.9), 0.05);
+    let scene = Scene::new()
+        .with_shape(sphere(1.0), steel, DAffine3::IDENTITY)
+        .with_sky(0.2)
+        .with_light(sun);
+    let mut shot = Shot::front().size(40, 40).samples(16);
+    shot.settings.filter = PixelFilter::Gaussian;
+    let [plain, filtered] = [shot.clone(), shot.denoised()]
+        .map(|shot| shot.of(&scene).pixels().iter().filter(|pixel| pixel.y > 0.45).count());
+    assert!(plain > 0 && filtered <= 4 * plain, "{plain} bright pixels became {filtered}");
+}
+
+#[test]
 fn automatic_exposure_undoes_the_lighting_level() {
     let stops = |sky| {
         Shot::front()

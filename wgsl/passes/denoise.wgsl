@@ -58,9 +58,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             let taxicab = f32(abs(offset.x) + abs(offset.y));
             // Both variances count, so that each pixel of a pair takes as much as it gives.
             var variance = centre.a + tap.a;
-            if job.stride > 2u {
-                // A highlight, however noisy, must not print the filter's pattern on the dark around it.
-                variance = min(variance, 16.0 * min(power(centre), power(tap)));
+            // A highlight, however noisy, must not print the filter's pattern on the dark around it.
+            // But a pixel that found no light at all takes some from its nearest neighbours.
+            let dimmer = min(power(centre), power(tap));
+            if dimmer > 0.0 || job.stride > 1u {
+                variance = min(variance, select(64.0, 8.0, job.stride > 1u) * dimmer);
             }
             let contrast = abs(luminance(tap.rgb - centre.rgb)) / (NOISE_TOLERANCE * sqrt(variance) + 1e-20);
             let weight = exp2(-taxicab) * exp(-min(contrast + mismatch(guide, guide_at(film_index(other)), taxicab * f32(job.stride)), 80.0));
