@@ -8,7 +8,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, model, output] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("give a model and a PNG file to write".into());
     };
-    let imported = import::load(model.as_ref(), &import::Options::default())?;
+    let imported = import::load(model, &import::Options::default())?;
     // A bare model gets a view that frames it, and studio lighting.
     let import::Edited { scene, camera, .. } = imported.edit(16.0 / 9.0)?;
     let mut settings = Settings::default();

@@ -71,7 +71,7 @@ mod tests;
 
 pub use {glam, wgpu};
 
-pub use crate::develop::Parts;
+pub use crate::develop::PartialRenders;
 pub use crate::error::{Error, Result};
 pub use crate::film::Weights;
 pub use crate::gpu::Gpu;

@@ -8,7 +8,7 @@ mod tiles;
 use glam::Vec4;
 
 pub(crate) use negative::Negative;
-pub use parts::Parts;
+pub use parts::PartialRenders;
 pub(crate) use tiles::{Tile, tiles};
 
 use crate::error::{Error, Result};

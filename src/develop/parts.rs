@@ -14,19 +14,19 @@ use crate::settings::{Choice, Denoise};
 
 /// OpenEXR files of one frame, each rendered with another [`Goal::part`](crate::Goal::part).
 #[derive(Clone, Debug)]
-pub struct Parts {
+pub struct PartialRenders {
     /// In the order of their samples, so that the sum does not depend on the order given.
     files: Vec<(Range<u32>, PathBuf)>,
     recipe: Recipe,
     samples: u32,
 }
 
-impl Parts {
+impl PartialRenders {
     /// Reads the files' headers. Fails if two share a sample, or differ in scene or settings.
-    pub fn open(paths: &[PathBuf]) -> Result<Self> {
+    pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
         require!(!paths.is_empty(), "there are no parts to merge");
         let mut parts = Self { files: Vec::new(), recipe: Recipe::default(), samples: 0 };
-        for path in paths {
+        for path in paths.iter().map(AsRef::as_ref) {
             let recipe = Recipe::of_file(path)?;
             parts.admit(path, recipe).map_err(|error| Error::in_file(path.display(), error))?;
         }

@@ -17,7 +17,8 @@ pub struct Recipe(BTreeMap<String, String>);
 
 impl Recipe {
     /// Reads the notes of a PNG or OpenEXR file, and not its pixels.
-    pub fn of_file(path: &Path) -> Result<Self> {
+    pub fn of_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
         let read = || {
             let mut reader = BufReader::new(File::open(path)?);
             match reader.fill_buf()?.starts_with(b"\x89PNG") {

@@ -98,7 +98,8 @@ impl Imported {
 pub type Resources<'a> = dyn Fn(&str) -> io::Result<Vec<u8>> + Sync + 'a;
 
 /// Reads a scene or a model, and the files that it refers to.
-pub fn load(path: &Path, options: &Options) -> Result<Imported> {
+pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Imported> {
+    let path = path.as_ref();
     let folder = path.parent().unwrap_or(Path::new(""));
     let name = path.display().to_string();
     let bytes = files::read(path).map_err(|error| Error::in_file(&name, error))?;
@@ -134,7 +135,8 @@ pub fn from_bytes(
 }
 
 /// Reads an equirectangular `.hdr` or `.exr` file.
-pub fn load_environment(path: &Path) -> Result<EnvironmentMap> {
+pub fn load_environment(path: impl AsRef<Path>) -> Result<EnvironmentMap> {
+    let path = path.as_ref();
     let name = path.display().to_string();
     environment_from_bytes(&name, &files::read(path).map_err(|error| Error::in_file(&name, error))?)
 }

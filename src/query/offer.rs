@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::gpu::shader::{Shader, is_separator};
 use crate::layout::Variant;
 
-/// Fixed, so that a user's pipeline outlasts any edit. Millions of triangles need about half of it.
+/// Fixed, so that a user's pipeline outlasts any edit. A mesh of 5 million triangles needs 16.
 pub(super) const STACK_SIZE: u32 = 40;
 
 pub(crate) fn shader() -> Shader {

@@ -133,7 +133,8 @@ impl Checkpoint {
     }
 
     /// Reads what [`Checkpoint::write`] wrote, in this release or an earlier one.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
         let notes = Recipe::of_file(path)?;
         let read = || {
             require!(notes.get("checkpoint/capacity").is_some(), "this is not a checkpoint");

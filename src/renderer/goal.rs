@@ -20,8 +20,8 @@ pub struct Goal {
     pub time: Option<Duration>,
     /// A pixel gets no more samples once it is this clean: about its relative standard error.
     pub noise: Option<f32>,
-    /// Only these of the samples, undenoised, in an image whose OpenEXR file [`Parts`](crate::Parts)
-    /// can merge.
+    /// Only these of the samples, undenoised, in an image whose OpenEXR file
+    /// [`PartialRenders`](crate::PartialRenders) can merge.
     pub part: Option<Range<u32>>,
     /// What is then done about the noise.
     pub denoise: Denoise,

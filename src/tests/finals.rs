@@ -228,8 +228,8 @@ fn parts_merge_into_the_whole_and_are_denoised_in_seamless_tiles() {
         image.write_exr(std::fs::File::create(&path).unwrap()).unwrap();
         path
     });
-    assert_eq!(Parts::open(&files[1..2]).unwrap().gaps().pop(), Some(1..5));
-    let parts = Parts::open(&files).unwrap();
+    assert_eq!(PartialRenders::open(&files[1..2]).unwrap().gaps().pop(), Some(1..5));
+    let parts = PartialRenders::open(&files).unwrap();
     assert!(parts.gaps().is_empty());
     for &denoise in Denoise::ALL {
         shot.goal.denoise = denoise;

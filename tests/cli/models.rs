@@ -145,7 +145,7 @@ fn textures_are_found_in_any_letter_case_and_format() {
         folder.write("My Paint.mtl", format!("newmtl m\nmap_Kd .\\MAPS\\été.{ending}"));
         let picture = image::RgbaImage::from_pixel(1, 1, [1, 2, 3, 255].into());
         picture.save(folder.path(&format!("Maps/E\u{301}té.{ending}"))).unwrap();
-        let imported = import::load(&folder.path("a.obj"), &Options::default()).unwrap();
+        let imported = import::load(folder.path("a.obj"), &Options::default()).unwrap();
         assert_eq!(texels(&imported, TextureSlot::BaseColour), [[1, 2, 3, 255]]);
     }
 }

@@ -50,7 +50,7 @@ impl Folder {
     }
 
     pub fn radiance(&self, name: &str) -> Vec<rayfront::glam::Vec3> {
-        rayfront::import::load_environment(&self.path(name)).unwrap().pixels().to_vec()
+        rayfront::import::load_environment(self.path(name)).unwrap().pixels().to_vec()
     }
 }
 

@@ -64,7 +64,7 @@ enum Command {
     Info(info::Info),
     /// Measure ray rates, passes, build time and memory
     Bench(bench::Bench),
-    /// Test this machine's GPU, and print a report for a bug report
+    /// Test this machine's GPU, in a form to paste into a bug report
     Doctor(doctor::Doctor),
     /// Download the neural denoiser's weights from Intel, which makes it the default
     DownloadWeights(weights::Download),

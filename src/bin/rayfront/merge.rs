@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use rayfront::Parts;
+use rayfront::PartialRenders;
 
 use crate::AdapterChoice;
 use crate::output::{Output, tell};
@@ -30,7 +30,7 @@ impl Merge {
     pub async fn run(self) -> Result<()> {
         let (output, name) = (Output::claim(&self.picture.output)?, self.picture.output.display());
         ensure!(!self.parts.iter().any(|part| output.is(part)), "{name} is one of the parts");
-        let parts = Parts::open(&self.parts)?;
+        let parts = PartialRenders::open(&self.parts)?;
         let gaps: Vec<_> = parts.gaps().iter().map(|gap| format!("{gap:?}")).collect();
         if !gaps.is_empty() {
             let gaps = gaps.join(", ");

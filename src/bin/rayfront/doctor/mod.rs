@@ -65,7 +65,7 @@ impl Doctor {
         }
         ensure!(
             failed.is_empty(),
-            "this adapter failed: {}. Try a newer driver or another --adapter, and put this report in any bug report",
+            "this adapter failed: {}. Try a newer driver or another --adapter, and paste these lines into any bug report",
             failed.join(", ")
         );
         Ok(())

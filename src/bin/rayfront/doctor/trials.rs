@@ -47,7 +47,7 @@ fn wide_triangle() -> Vec<Vec3> {
     vec![vec3(-2.0, -1.0, 0.0), vec3(2.0, -1.0, 0.0), vec3(0.0, 2.0, 0.0)]
 }
 
-/// Aims at the edges and corners of a torus from inside it. A test leaves triangles out.
+/// Aims at the edges and corners of a torus from inside it. Only a test has triangles `missing`.
 fn watertight(gpu: &Gpu, missing: usize) -> Result<String> {
     const RINGS: u32 = 96;
     const SIDES: u32 = 24;
@@ -96,7 +96,10 @@ fn long_loops(gpu: &Gpu) -> Result<String> {
         block_on(RayCaster::new(gpu, &scene)?.closest_hits(&[Ray::new(Vec3::Z, Vec3::NEG_Z)]))?[0];
     verdict(
         (hit.t - 1.0).abs() < 1e-5 && hit.primitive == 0,
-        format!("one ray tested {COUNT} triangles, and hit number {} at {}", hit.primitive, hit.t),
+        format!(
+            "one ray met {COUNT} triangles, and chose number {} at t = {}",
+            hit.primitive, hit.t
+        ),
     )
 }
 
@@ -145,7 +148,7 @@ fn balls(sky: f32) -> Result<(Scene, Vec<(Geometry, f32)>)> {
     Ok((scene, balls))
 }
 
-/// White materials neither lose nor gain light. A test changes the sky.
+/// White materials neither lose nor gain light. Only a test has a `sky` other than 1.
 fn furnace(gpu: &Gpu, sky: f32) -> Result<String> {
     let ((empty, balls), (camera, settings)) = (balls(sky)?, view(1.3, 16)?);
     let (mut renderer, mut measured, mut is_right) = (Renderer::new(gpu)?, Vec::new(), true);
