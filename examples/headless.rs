@@ -1,4 +1,4 @@
-//! Renders a file with no window: `cargo run --release --example headless -- model.glb out.png`.
+//! Renders a file with no window: `cargo run --example headless -- model.glb out.png`.
 
 use std::fs::File;
 

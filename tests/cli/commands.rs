@@ -240,3 +240,18 @@ fn each_shell_gets_completions_for_commands_flags_and_values() {
     }
     assert!(Folder::new().succeeds("completions bash").contains("neutral agx linear"));
 }
+
+#[cfg(all(target_os = "linux", feature = "desktop"))]
+#[test]
+fn with_no_desktop_only_the_viewer_complains() {
+    let said = |words| {
+        let mut command = Folder::new().command(words);
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"] {
+            command.env_remove(name);
+        }
+        String::from_utf8(command.current_dir("/").output().unwrap().stderr).unwrap()
+    };
+    assert!(!said("info").contains("XDG_RUNTIME_DIR"));
+    let refusal = said("view");
+    assert!(refusal.contains("no display") && !refusal.contains(".rs:"), "{refusal}");
+}

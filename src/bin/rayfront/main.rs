@@ -89,7 +89,17 @@ impl AdapterChoice {
     }
 }
 
+/// Mesa looks for a Wayland display even where none is wanted, and without this variable, as in
+/// most containers, prints an "error" that would pass for ours.
+fn quiet_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread has been started.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
+}
+
 fn main() -> ExitCode {
+    quiet_mesa();
     let command = Cli::parse().command;
     let outcome = pollster::block_on(async {
         match command {

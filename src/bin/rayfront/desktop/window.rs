@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use egui::ViewportId;
 use egui_wgpu::winit::Painter;
 use egui_wgpu::{WgpuConfiguration, WgpuSetupCreateNew};
@@ -21,9 +21,12 @@ use crate::output::tell;
 use crate::viewer::Viewer;
 
 pub fn run(viewer: Viewer, adapter: Option<String>) -> Result<()> {
-    let events = EventLoop::with_user_event()
-        .build()
-        .context("there is no display; `rayfront render` needs none")?;
+    let events = EventLoop::with_user_event().build().map_err(|error| {
+        // winit starts with the place in its own source.
+        let text = error.to_string();
+        let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause);
+        anyhow!("there is no display, though `rayfront render` needs none: {cause}")
+    })?;
     let mut shell = Shell {
         viewer,
         adapter,
