@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use egui::accesskit::Role;
-use egui::{Key, Modifiers, OutputCommand, Pos2, vec2};
+use egui::{Key, Modifiers, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use rayfront::glam::{DVec2, DVec3, Vec3};
@@ -267,7 +267,8 @@ fn the_copied_command_renders_the_saved_image() {
         modifiers: Modifiers::COMMAND,
     });
     app.harness.step();
-    let [OutputCommand::CopyText(line)] = &app.harness.output().platform_output.commands[..] else {
+    let [egui::OutputCommand::CopyText(line)] = &app.harness.output().platform_output.commands[..]
+    else {
         panic!("no copy")
     };
     let rendered = app.folder.path().join("render.png");
