@@ -308,6 +308,9 @@ impl LightEntry {
         };
         let kind = match (self.kind, self.cone) {
             (None, None) => base.kind,
+            (Some(LightName::Spot), None) if matches!(base.kind, LightKind::Spot { .. }) => {
+                base.kind
+            }
             (Some(LightName::Point), None) => LightKind::Point,
             (Some(LightName::Directional), None) => LightKind::Directional,
             (Some(LightName::Spot) | None, cone) => spot(cone.unwrap_or([30.0, 45.0])),
@@ -325,6 +328,8 @@ impl LightEntry {
         let position = self.position.map_or(base.position, DVec3::from);
         let aimed = self.look_at.map(|target| (DVec3::from(target) - position).as_vec3());
         let (colour, intensity) = split(base.intensity);
+        // A sun's radius is an angle, and the others' a length.
+        let keeps_radius = is_sun == (base.kind == LightKind::Directional);
         Ok(Light {
             name: self.name.clone().unwrap_or_else(|| base.name.clone()),
             kind,
@@ -334,7 +339,7 @@ impl LightEntry {
             radius: self
                 .radius
                 .or(self.angle.map(|angle| angle.to_radians() / 2.0))
-                .unwrap_or(base.radius),
+                .unwrap_or(if keeps_radius { base.radius } else { 0.0 }),
         })
     }
 

@@ -126,6 +126,13 @@ impl MaterialEntry {
     ) -> Material {
         let mut material = self.like.map_or_else(|| base.clone(), Preset::material);
         material.name.clone_from(&base.name);
+        let transform = Affine2::from_scale(Vec2::splat(self.texture_scale.unwrap_or(1.0)));
+        for (&slot, file) in &self.textures {
+            let Some(bitmap) = bitmap(file.get_ref()) else { continue };
+            material.textures.insert(slot, Texture { transform, ..Texture::new(bitmap) });
+            show_as_painted(&mut material, slot);
+        }
+
         self.apply_plain_fields(&mut material);
         material.anisotropy_rotation =
             self.anisotropy_rotation.map_or(material.anisotropy_rotation, f32::to_radians);
@@ -152,16 +159,6 @@ impl MaterialEntry {
             scattering_albedo: medium.albedo.map_or(volume.scattering_albedo, Into::into),
             scattering_anisotropy: medium.anisotropy.unwrap_or(volume.scattering_anisotropy),
         });
-
-        let transform = Affine2::from_scale(Vec2::splat(self.texture_scale.unwrap_or(1.0)));
-        for (&slot, file) in &self.textures {
-            let Some(bitmap) = bitmap(file.get_ref()) else { continue };
-            material.textures.insert(slot, Texture { transform, ..Texture::new(bitmap) });
-            // A texture multiplies its factor, which should not darken it unasked.
-            if slot == TextureSlot::BaseColour && self.base_colour.is_none() {
-                material.base_colour = Vec3::ONE;
-            }
-        }
         material
     }
 
@@ -187,5 +184,28 @@ impl MaterialEntry {
                 anisotropy: Some(volume.scattering_anisotropy),
             });
         }
+    }
+}
+
+/// A texture multiplies its factor, which should not darken or hide it unasked.
+fn show_as_painted(material: &mut Material, slot: TextureSlot) {
+    use TextureSlot::*;
+    match slot {
+        BaseColour => material.base_colour = Vec3::ONE,
+        MetallicRoughness => (material.metallic, material.roughness) = (1.0, 1.0),
+        Emission if material.emission == Vec3::ZERO => material.emission = Vec3::ONE,
+        Specular => material.specular = 1.0,
+        SpecularColour => material.specular_colour = Vec3::ONE,
+        SpecularGlossiness => (material.specular_colour, material.roughness) = (Vec3::ONE, 0.0),
+        Transmission => material.transmission = 1.0,
+        DiffuseTransmission => material.diffuse_transmission = 1.0,
+        DiffuseTransmissionColour => material.diffuse_transmission_colour = Vec3::ONE,
+        Clearcoat => material.clearcoat = 1.0,
+        ClearcoatRoughness => material.clearcoat_roughness = 1.0,
+        SheenColour => material.sheen_colour = Vec3::ONE,
+        SheenRoughness => material.sheen_roughness = 1.0,
+        Anisotropy => material.anisotropy = 1.0,
+        Iridescence => material.iridescence = 1.0,
+        Emission | Normal | Occlusion | ClearcoatNormal | IridescenceThickness => {}
     }
 }

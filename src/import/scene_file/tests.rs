@@ -2,6 +2,8 @@ use std::io;
 
 use glam::{DAffine3, DQuat, DVec3, Vec3, dvec3, vec3};
 
+use super::entries::LightEntry;
+use super::material::MaterialEntry;
 use crate::import::{self, Edited, Imported, Sky};
 use crate::scene::*;
 use crate::settings::Mode;
@@ -85,6 +87,41 @@ fn entries_become_the_scene() {
     let (_, knot) = scene.instances().find(|(_, instance)| instance.name == "Knot").unwrap();
     assert_eq!(knot.transform.translation, dvec3(10.0, 2.4, -1.0));
     assert_eq!(scene.material(scene.materials_of(knot)[0]).roughness, 0.75);
+}
+
+#[test]
+fn a_texture_shows_as_painted_unless_its_key_is_given() {
+    let textured = |slot: &str, keys: &str| {
+        let entry: MaterialEntry =
+            toml::from_str(&format!("textures.{slot} = 'a.png'\n{keys}")).unwrap();
+        entry.over(&Material::default(), |_| Some(BitmapId(0)))
+    };
+    for (slot, keys) in [
+        ("base_colour", "base_colour = 1"),
+        ("metallic_roughness", "metallic = 1\nroughness = 1"),
+        ("emission", "emission = 1"),
+        ("transmission", "transmission = 1"),
+        ("diffuse_transmission", "diffuse_transmission = 1"),
+        ("clearcoat", "clearcoat = 1"),
+        ("clearcoat_roughness", "clearcoat_roughness = 1"),
+        ("sheen_colour", "sheen_colour = 1"),
+        ("sheen_roughness", "sheen_roughness = 1"),
+        ("anisotropy", "anisotropy = 1"),
+        ("iridescence", "iridescence = 1"),
+    ] {
+        assert_eq!(textured(slot, ""), textured(slot, keys), "{slot}");
+        assert_ne!(textured(slot, ""), textured(slot, &keys.replace('1', "0")), "{slot}");
+    }
+    assert_eq!(textured("emission", "like = 'lamp'").emission, Vec3::splat(10.0));
+}
+
+#[test]
+fn a_change_to_a_light_keeps_what_still_applies() {
+    let over = |keys, base: &Light| toml::from_str::<LightEntry>(keys).unwrap().over(base).unwrap();
+    let spot = over("cone = [5, 10]\nradius = 0.5", &Light::point(DVec3::ZERO, Vec3::ONE));
+    assert_eq!(over("kind = 'spot'", &spot), spot);
+    assert_eq!(over("kind = 'point'", &spot).radius, 0.5);
+    assert_eq!(over("kind = 'directional'", &spot).radius, 0.0);
 }
 
 #[test]
