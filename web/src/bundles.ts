@@ -12,12 +12,18 @@ function ofFiles(entries: [string, Blob][]): Bundle {
   return { id: ++lastId, paths: entries.map(([path]) => path), files: entries.map(([, file]) => file) };
 }
 
+/** Unlike `decodeURIComponent`, this parser takes a stray `%` as it stands. */
+function fileName(url: URL): string {
+  const encoded = url.pathname.replace(/.*\//, "").replace(/[+&]/g, encodeURIComponent);
+  return new URLSearchParams(`name=${encoded}`).get("name") ?? "";
+}
+
 export function bundleOf(source?: Source): Bundle {
   if (source === undefined) return { id: 0, paths: [] };
   if (typeof source === "string" || source instanceof URL) {
     const url = new URL(source, document.baseURI);
     if (!["http:", "https:"].includes(url.protocol)) throw new Error(`${url.protocol} addresses cannot be opened.`);
-    return { id: ++lastId, paths: [decodeURIComponent(url.pathname.replace(/.*\//, ""))], url: url.href };
+    return { id: ++lastId, paths: [fileName(url)], url: url.href };
   }
   const files = source instanceof File ? [source] : [...source];
   return ofFiles(files.map((file) => [file.webkitRelativePath || file.name, file]));

@@ -67,6 +67,7 @@ test("the packed module runs in another page, and renders what the native progra
     const failure = (promise) => promise.then(() => "none", (error) => `${error.name}: ${error.message}`);
     const failures = [
       await failure(viewer.load("missing.glb")),
+      await failure(viewer.load("a+b & 50%.glb")),
       await failure(viewer.setSettings({ spp: 0 })),
       await failure(viewer.setSettings({ bounces: 1 })),
       await failure(viewer.setCamera({ fov: 200 })),
@@ -82,7 +83,7 @@ test("the packed module runs in another page, and renders what the native progra
     viewer.dispose();
     return { failures: [...failures, await overtaken, await failure(viewer.readImage())], seen: [width, height, data[0], lookAt[0], goal] };
   });
-  const reasons = [/missing\.glb.*404/, /spp must be/, /unknown field `bounces`/, /field of view/, /cannot be opened/, /AbortError/, /No scene/];
+  const reasons = [/missing\.glb.*404/, /a\+b & 50%\.glb.*404/, /spp must be/, /unknown field `bounces`/, /field of view/, /cannot be opened/, /AbortError/, /No scene/];
   reasons.forEach((reason, index) => assert.match(outcome.failures[index], reason));
   assert.deepEqual(outcome.seen.map((value) => Math.round(value * 10) / 10), [96, 64, 2, 9, 1]);
   while (page.workers().length > 0) await page.waitForTimeout(100);
