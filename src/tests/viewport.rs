@@ -11,7 +11,7 @@ use crate::*;
 const SIZE: [u32; 2] = [128, 96];
 const RED_BOX: InstanceId = InstanceId(1);
 
-/// A viewport that always works at its full resolution.
+/// A viewport that works at its full resolution, unless it is given a budget.
 struct Rig {
     viewport: Viewport,
     scene: Scene,
@@ -42,7 +42,11 @@ impl Rig {
         }
     }
 
+    /// An update that finds the device busy does nothing, so this waits until it is free.
     fn update(&mut self) -> Activity {
+        while !self.viewport.is_free(&self.look).unwrap() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         loop {
             match self
                 .viewport
@@ -79,14 +83,25 @@ impl Rig {
 
     fn bytes(&self) -> Vec<[u8; 4]> {
         let texture = self.viewport.output_view().unwrap().texture();
-        let buffer = gpu().storage("bytes", u64::from(4 * SIZE[0] * SIZE[1])).unwrap();
-        let layout =
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIZE[0]), ..Default::default() };
+        let row = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = gpu().storage("bytes", u64::from(row * texture.height())).unwrap();
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
         let target = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         gpu().submit(|encoder| {
             encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size())
         });
-        block_on(gpu().read(&buffer, 0..buffer.size())).unwrap()
+        let padded = block_on(gpu().read(&buffer, 0..buffer.size())).unwrap();
+        let rows = padded.chunks(row as usize / 4);
+        rows.flat_map(|row| &row[..texture.width() as usize]).copied().collect()
+    }
+
+    #[track_caller]
+    fn assert_shows(&self, image: &Image) {
+        let (bytes, tone) = (self.bytes(), self.look.tone);
+        assert_eq!(bytes.len(), image.pixels().len());
+        for (got, want) in bytes.iter().zip(image.to_srgb(self.look.exposure.unwrap(), tone)) {
+            assert!((0..3).all(|i| got[i].abs_diff(want[i]) <= 1), "{tone:?}: {got:?}, {want:?}");
+        }
     }
 }
 
@@ -167,9 +182,7 @@ fn the_texture_is_what_a_png_would_hold_and_exposure_keeps_the_samples() {
     for (&tone, stops) in ToneCurve::ALL.iter().zip([1.5, 2.0, -0.5]) {
         (rig.look.tone, rig.look.exposure) = (tone, Some(stops));
         assert_eq!(rig.converge().pixels(), first.pixels());
-        for (got, want) in rig.bytes().iter().zip(first.to_srgb(stops, tone)) {
-            assert!((0..3).all(|i| got[i].abs_diff(want[i]) <= 1), "{tone:?}: {got:?}, {want:?}");
-        }
+        rig.assert_shows(&first);
     }
     rig.look.channel = Channel::Normal;
     rig.converge();
@@ -189,6 +202,20 @@ fn the_resolution_drops_to_fit_a_budget_and_returns_at_rest() {
     let [width, height] = rig.frame().size();
     assert!(width * height <= 2048 && (width as f32 / height as f32 - 4.0 / 3.0).abs() < 0.05);
     assert_eq!(rig.converge().size(), [320, 240]);
+}
+
+#[test]
+fn the_image_read_is_the_picture_shown_after_every_update() {
+    let mut rig = Rig::new(true);
+    // So that tracing, filtering and showing each take several updates.
+    (rig.settings.size, rig.look.budget) = ([320, 240], Some(Duration::from_nanos(1)));
+    (rig.look.samples, rig.look.exposure) = (2, Some(0.0));
+    for angle in [0.0, 0.3] {
+        rig.camera = orbit(angle);
+        while rig.update() != Activity::Converged {
+            rig.assert_shows(&block_on(rig.viewport.read_image()).unwrap());
+        }
+    }
 }
 
 #[test]

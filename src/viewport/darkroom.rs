@@ -1,7 +1,8 @@
-//! Turns the film into the viewport's texture, a slice at a time: history, denoiser, display.
+//! Turns the film into the viewport's picture, a slice at a time: history, denoiser, display.
 
 use std::collections::VecDeque;
 
+use super::picture::Picture;
 use crate::error::Result;
 use crate::film::{Denoiser, FilmPass, FilmStep, FilmView, History, Network, Weights};
 use crate::gpu::{Binding, Gpu, Stopwatch};
@@ -10,8 +11,8 @@ use crate::settings::Denoise;
 
 /// A film with its history, and its radiance with or without denoising.
 pub(super) struct Print {
-    pub film: FilmView,
-    pub radiance: wgpu::Buffer,
+    film: FilmView,
+    radiance: wgpu::Buffer,
     pub denoise: Denoise,
     /// What it was last sent to the texture with.
     shown: Option<FilmJob>,
@@ -20,7 +21,7 @@ pub(super) struct Print {
 enum Task {
     Blend(FilmStep),
     Filter(FilmStep),
-    Show(FilmStep, wgpu::TextureView),
+    Show(FilmStep, Picture),
 }
 
 pub(super) struct Darkroom {
@@ -31,8 +32,8 @@ pub(super) struct Darkroom {
     display: FilmPass,
     tasks: VecDeque<Task>,
     pub print: Option<Print>,
-    /// The last texture to be finished, which outlives its print.
-    pub texture: Option<wgpu::TextureView>,
+    /// The last to be finished, which outlives its print.
+    pub picture: Option<Picture>,
 }
 
 impl Darkroom {
@@ -42,15 +43,21 @@ impl Darkroom {
             history: History::new(gpu)?,
             denoiser: Denoiser::new(gpu)?,
             network: None,
-            display: FilmPass::new(gpu, "display", &[Binding::Read, Binding::Canvas]),
+            display: FilmPass::new(
+                gpu,
+                "display",
+                &[Binding::Read, Binding::Canvas, Binding::Write],
+            ),
             tasks: VecDeque::new(),
             print: None,
-            texture: None,
+            picture: None,
         })
     }
 
     pub fn bytes(&self) -> u64 {
-        self.history.bytes() + self.denoiser.bytes()
+        self.history.bytes()
+            + self.denoiser.bytes()
+            + self.picture.as_ref().map_or(0, Picture::bytes)
     }
 
     pub fn abandon(&mut self) {
@@ -101,7 +108,7 @@ impl Darkroom {
             match (step.is_done(), task) {
                 (false, task) => self.tasks.push_front(task),
                 (true, Task::Blend(_)) => self.history.is_blended = true,
-                (true, Task::Show(_, texture)) => self.texture = Some(texture),
+                (true, Task::Show(_, picture)) => self.picture = Some(picture),
                 (true, Task::Filter(_)) => {}
             }
         }
@@ -112,14 +119,9 @@ impl Darkroom {
         let print = self.print.as_mut().filter(|print| print.shown != Some(display))?;
         print.shown = Some(display);
         let size = print.film.size;
-        let fits =
-            |view: &wgpu::TextureView| [view.texture().width(), view.texture().height()] == size;
-        let texture = self.texture.clone().filter(fits).unwrap_or_else(|| {
-            let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
-            self.gpu.target("viewport", size, wgpu::TextureFormat::Rgba8Unorm, usage)
-        });
-        let own =
-            [print.radiance.as_entire_binding(), wgpu::BindingResource::TextureView(&texture)];
-        Some(Task::Show(self.display.over(&print.film, own, display), texture))
+        let same_size = self.picture.clone().filter(|picture| picture.size() == size);
+        let picture = same_size.unwrap_or_else(|| Picture::new(&self.gpu, size));
+        let own = [print.radiance.as_entire_binding()].into_iter().chain(picture.bindings());
+        Some(Task::Show(self.display.over(&print.film, own, display), picture))
     }
 }

@@ -3,13 +3,14 @@
 mod budget;
 mod darkroom;
 mod look;
+mod picture;
 mod projector;
 mod readings;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use glam::{DAffine3, DVec3, Vec4};
+use glam::{DAffine3, DVec3};
 use web_time::Instant;
 
 use budget::{Budget, Work, reduced};
@@ -24,7 +25,6 @@ use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::pack::Prebuilt;
 use crate::query::{Hit, Query, QueryPass, Ray};
-use crate::region::Region;
 use crate::renderer::Renderer;
 use crate::scene::{Camera, Revisions, Scene};
 use crate::settings::{Denoise, MAX_SAMPLES, Settings};
@@ -120,9 +120,9 @@ impl Viewport {
         settings: &Settings,
         look: &Look,
     ) -> Result<Activity> {
-        self.gpu.check()?;
+        let is_free = self.is_free(look)?;
         self.readings.collect(self.activity == Activity::Moving)?;
-        if self.subject.is_some() && !self.budget.is_free(look.budget) {
+        if !is_free {
             return Ok(self.activity);
         }
         let is_moving = self.follow(scene, camera, settings, look)?;
@@ -139,6 +139,12 @@ impl Viewport {
             },
         };
         Ok(self.activity)
+    }
+
+    /// Whether an update would go ahead, rather than leave the device to finish the last.
+    pub(crate) fn is_free(&mut self, look: &Look) -> Result<bool> {
+        self.gpu.check()?;
+        Ok(self.subject.is_none() || self.budget.is_free(look.budget))
     }
 
     /// Starts a new film if anything has changed, or the full resolution is due. Returns whether
@@ -307,7 +313,7 @@ impl Viewport {
     /// The picture, as sRGB bytes in an `Rgba8Unorm` texture. While moving it may be smaller than
     /// was asked for, and is then to be stretched.
     pub fn output_view(&self) -> Option<&wgpu::TextureView> {
-        self.darkroom.texture.as_ref()
+        self.darkroom.picture.as_ref().map(|picture| &picture.texture)
     }
 
     /// Records a render pass that stretches the picture over a texture of yours, such as a window's.
@@ -318,21 +324,15 @@ impl Viewport {
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::Texture,
     ) -> Result<()> {
-        self.projector.draw(&self.gpu, encoder, self.darkroom.texture.as_ref(), target)
+        let shown = self.output_view().cloned();
+        self.projector.draw(&self.gpu, encoder, shown.as_ref(), target)
     }
 
-    /// The radiance behind the picture, at the texture's size.
+    /// The radiance behind the picture, at the texture's size. It fails only while
+    /// [`Viewport::output_view`] is `None`, or if the device does.
     pub fn read_image(&self) -> impl Future<Output = Result<Image>> + use<> {
-        let reading = self.darkroom.print.as_ref().map(|print| {
-            let size = print.film.size;
-            (size, self.gpu.read::<Vec4>(&print.radiance, 0..u64::from(size[0] * size[1]) * 16))
-        });
-        async move {
-            let (size, pixels) =
-                reading.ok_or(Error::Invalid("the viewport has no picture yet".into()))?;
-            let pixels = pixels.await?.into_iter().map(Vec4::truncate).collect();
-            Ok(Image::new(size, Region::whole(size), pixels))
-        }
+        let reading = self.darkroom.picture.as_ref().map(|picture| picture.read(&self.gpu));
+        async move { reading.ok_or(Error::Invalid("the viewport has no picture yet".into()))?.await }
     }
 
     /// The nearest hit of a ray in the scene as it was last updated.

@@ -93,7 +93,10 @@ export class RayfrontViewer extends HTMLElement {
     return (await this.#stage()).call("finished");
   }
 
-  /** The picture as it stands, at the element's size in device pixels. */
+  /**
+   * The picture as it stands: after `finished` at the element's size in device pixels, and until
+   * then perhaps smaller. It rejects if nothing has been drawn yet.
+   */
   async readImage(): Promise<Radiance> {
     const [width, height, data] = await (await this.#stage()).call("readImage");
     return { width, height, data };

@@ -1,9 +1,10 @@
-// Writes one channel of the film to a texture, as sRGB bytes.
+// Writes one channel of the film to a texture, as sRGB bytes, and keeps the radiance behind it.
 //import state/film core/tone
 
 // The radiance, denoised or not.
 @group(1) @binding(0) var<storage, read> developed: array<vec4f>;
 @group(1) @binding(1) var canvas: texture_storage_2d<rgba8unorm, write>;
+@group(1) @binding(2) var<storage, read_write> shown: array<vec4f>;
 
 fn graded(radiance: vec3f) -> vec3f {
     let exposed = min(radiance * job.gain, vec3f(1e9));
@@ -48,8 +49,10 @@ fn channel_at(at: u32) -> vec3f {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
     if is_on_film(pixel) {
+        let at = film_index(pixel);
+        shown[at] = developed[at];
         // Under half a step of dither breaks up bands and leaves exact values alone.
         let dither = (fract(dot(vec2f(pixel), vec2f(0.7548777, 0.5698403))) - 0.5) * (0.98 / 255.0);
-        textureStore(canvas, pixel, vec4f(srgb_encoded(saturate(channel_at(film_index(pixel)))) + dither, 1.0));
+        textureStore(canvas, pixel, vec4f(srgb_encoded(saturate(channel_at(at))) + dither, 1.0));
     }
 }
