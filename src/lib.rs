@@ -37,6 +37,8 @@ mod region;
 
 mod settings;
 
+mod tuning;
+
 mod scene;
 
 #[cfg(feature = "import")]
@@ -89,5 +91,6 @@ pub use crate::scene::{
 pub use crate::settings::{
     Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal,
 };
+pub use crate::tuning::Tuning;
 pub use crate::upload::SceneStats;
 pub use crate::viewport::{Activity, Channel, Look, Viewport};

@@ -1,5 +1,7 @@
 //! What to render, apart from the scene and the camera.
 
+use std::time::Duration;
+
 use crate::error::{Error, Result, require};
 use crate::region::Region;
 
@@ -150,8 +152,10 @@ pub(crate) struct Take {
     pub first_sample: u32,
     /// Whether to keep the film's matte, even if neither alpha nor a shadow catcher needs it.
     pub keeps_matte: bool,
-    /// See `Batch::is_survey`.
+    /// Whether rays go through pixel centres, and bring back only an id and a depth in metres.
     pub is_survey: bool,
+    /// Roughly how long the whole frame will be sampled, if that is known.
+    pub expected_time: Option<Duration>,
 }
 
 impl Default for Settings {

@@ -25,41 +25,39 @@ jobs:
       matrix:
         include:
           # lavapipe, which scripts/test installs.
-          - { os: ubuntu-latest, backend: vulkan, features: "" }
+          - { os: ubuntu-latest, backend: vulkan }
           # WARP.
-          - { os: windows-latest, backend: dx12, features: static-dxc }
-          - { os: macos-latest, backend: metal, features: "" }
+          - { os: windows-latest, backend: dx12 }
+          - { os: macos-latest, backend: metal }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     env:
       WGPU_BACKEND: ${{ matrix.backend }}
-      FEATURES: ${{ matrix.features }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
-      - run: scripts/test --features "$FEATURES" --no-fail-fast
+      - run: scripts/test --no-fail-fast
       - if: ${{ !cancelled() }}
         run: scripts/with-gpu target/debug/rayfront doctor
       - run: cargo fmt --check
-      - run: cargo clippy --locked --all-targets --features "$FEATURES" -- -D warnings
+      - run: cargo clippy --locked --all-targets -- -D warnings
 
   binaries:
     strategy:
       matrix:
         include:
           # An older glibc, so that the program runs on more systems.
-          - { os: ubuntu-22.04, name: linux-x86_64, features: "" }
-          - { os: windows-latest, name: windows-x86_64, features: static-dxc }
-          - { os: macos-latest, name: macos-aarch64, features: "" }
+          - { os: ubuntu-22.04, name: linux-x86_64 }
+          - { os: windows-latest, name: windows-x86_64 }
+          - { os: macos-latest, name: macos-aarch64 }
     runs-on: ${{ matrix.os }}
     env:
       NAME: rayfront-${{ matrix.name }}
-      FEATURES: ${{ matrix.features }}
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: |
-          cargo install --path . --locked --features "$FEATURES" --root "$NAME" --no-track
+          cargo install --path . --locked --root "$NAME" --no-track
           cp -r README.md LICENSE-* docs assets "$NAME"
           tar -czf "$NAME.tar.gz" "$NAME"
       - uses: actions/upload-artifact@v4

@@ -1,12 +1,11 @@
-//! Builds a binary tree, and finds on the way back up the cheapest wide tree within it (Ylitie,
-//! Karras and Laine 2017).
+//! Finds the cheapest wide tree within a binary one (Ylitie, Karras and Laine 2017).
 
 use std::ops::Range;
 
-use super::binned::{Item, split};
+use super::binary::{BinaryTree, both};
+use super::binned::Item;
 use super::{Aabb, Node, Tree};
 
-const PARALLEL_FROM_ITEMS: usize = 2048;
 /// Testing an item, where visiting a node costs 1.
 const ITEM_COST: f32 = 0.3;
 
@@ -30,11 +29,11 @@ struct Branch {
     items: Range<u32>,
 }
 
-/// There must be some items.
-pub(super) fn build(mut items: Vec<Item>, leaf_size: u32) -> Tree {
-    let blank = Fork { bounds: Aabb::EMPTY, left_items: 0, left_slots: [0; 8], is_leaf: false };
-    let mut forks = vec![blank; items.len() - 1];
-    grow(&mut items, &mut forks, leaf_size as usize, 0);
+pub(super) fn widen(BinaryTree { items, left_counts }: BinaryTree, leaf_size: u32) -> Tree {
+    let fork =
+        |left_items| Fork { bounds: Aabb::EMPTY, left_items, left_slots: [0; 8], is_leaf: false };
+    let mut forks: Vec<_> = left_counts.into_iter().map(fork).collect();
+    weigh(&items, &mut forks, leaf_size as usize);
     let tree =
         Tree { nodes: vec![Node::default()], order: Vec::with_capacity(items.len()), depth: 0 };
     let mut writer = Writer { items: &items, forks: &forks, tree };
@@ -42,17 +41,18 @@ pub(super) fn build(mut items: Vec<Item>, leaf_size: u32) -> Tree {
     writer.tree
 }
 
-fn grow(items: &mut [Item], forks: &mut [Fork], leaf_size: usize, depth: u32) -> Costs {
+/// Fills in the forks of a branch.
+fn weigh(items: &[Item], forks: &mut [Fork], leaf_size: usize) -> Costs {
     let Some((fork, below)) = forks.split_first_mut() else {
         return (items[0].bounds(), [ITEM_COST * items[0].bounds().area(); 7]);
     };
-    let (count, middle) = (items.len(), split(items, depth));
-    let (left_items, right_items) = items.split_at_mut(middle);
+    let (count, middle) = (items.len(), fork.left_items as usize);
     let (left_forks, right_forks) = below.split_at_mut(middle - 1);
-    let mut left = || grow(left_items, left_forks, leaf_size, depth + 1);
-    let mut right = || grow(right_items, right_forks, leaf_size, depth + 1);
-    let (left, right) =
-        if count >= PARALLEL_FROM_ITEMS { rayon::join(left, right) } else { (left(), right()) };
+    let (left, right) = both(
+        count,
+        || weigh(&items[..middle], left_forks, leaf_size),
+        || weigh(&items[middle..], right_forks, leaf_size),
+    );
 
     // Costs are not negative, so their bits sort as they do. The lowest three carry the choice.
     let mut shared = [u32::MAX; 8];
@@ -67,12 +67,7 @@ fn grow(items: &mut [Item], forks: &mut [Fork], leaf_size: usize, depth: u32) ->
     let is_leaf = count <= leaf_size && as_leaf <= as_node;
     let whole = (if is_leaf { as_leaf } else { as_node }).to_bits() & !7;
     shared[..7].iter_mut().for_each(|best| *best = whole.min(*best));
-    *fork = Fork {
-        bounds,
-        left_items: middle as u32,
-        left_slots: shared.map(|best| best as u8 & 7),
-        is_leaf,
-    };
+    *fork = Fork { bounds, left_slots: shared.map(|best| best as u8 & 7), is_leaf, ..*fork };
     (bounds, std::array::from_fn(|slots| f32::from_bits(shared[slots])))
 }
 

@@ -1,19 +1,24 @@
 //! Builds compressed 8-wide BVHs (Ylitie, Karras and Laine 2017).
 
+mod binary;
 mod binned;
 mod collapse;
 mod node;
 mod refit;
+mod reinsertion;
+mod spatial;
 
+use binary::BinaryTree;
 use binned::Item;
 pub(crate) use node::{Aabb, Node};
 pub(crate) use refit::refit;
+pub(crate) use spatial::Divisible;
 
 #[derive(Default)]
 pub(crate) struct Tree {
     /// The root comes first; no nodes means no items.
     pub nodes: Vec<Node>,
-    /// The items in the order in which leaves refer to them.
+    /// The items in the order in which leaves refer to them. One that was cut comes more than once.
     pub order: Vec<u32>,
     /// The most nodes on a path from the root, which bounds the traversal stack.
     pub depth: u32,
@@ -23,7 +28,24 @@ impl Tree {
     /// Builds over `(item, box)` pairs, with up to `leaf_size` (1 to 3) items a leaf.
     pub fn build(items: impl Iterator<Item = (u32, Aabb)>, leaf_size: u32) -> Self {
         let items: Vec<_> = items.map(Item::new).collect();
-        if items.is_empty() { Self::default() } else { collapse::build(items, leaf_size) }
+        if items.is_empty() {
+            return Self::default();
+        }
+        collapse::widen(BinaryTree::over(items, 0), leaf_size)
+    }
+
+    /// As [`Tree::build`], with spatial splits and reinsertion. It takes about five times as long,
+    /// and a ray then visits a third fewer nodes. Only items that have a triangle are cut.
+    pub fn refined(
+        items: impl Iterator<Item = (u32, Aabb)>,
+        leaf_size: u32,
+        triangle_of: impl Fn(u32) -> Option<Divisible> + Sync,
+    ) -> Self {
+        let items: Vec<_> = items.map(Item::new).collect();
+        if items.is_empty() {
+            return Self::default();
+        }
+        collapse::widen(reinsertion::improve(spatial::build(items, triangle_of)), leaf_size)
     }
 
     /// The nodes as they must read when stored from `first_node`, with items from `first_item`.

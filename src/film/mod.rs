@@ -9,8 +9,8 @@ mod reading;
 use glam::Vec4;
 
 use crate::error::Result;
-use crate::gpu::{Binding, Gpu, Kernel};
-use crate::layout::{Batch, Variant, WORKGROUP_SIZE};
+use crate::gpu::{Binding, Gpu, Kernel, Stopwatch};
+use crate::layout::{Batch, Variant};
 use crate::trace::{Pool, specialised};
 
 pub(crate) use denoise::{DENOISER_REACH, Denoiser};
@@ -22,7 +22,7 @@ pub(crate) use reading::{FilmPass, FilmStep, FilmView, Meter};
 
 const PIXEL_BYTES: u64 = size_of::<Vec4>() as u64;
 
-/// `wgsl/passes/accumulate.wgsl` describes what each holds.
+/// `FilmRadiance` and the records after it describe what each holds.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Plane {
     Radiance,
@@ -113,26 +113,25 @@ impl Film {
 /// The pass that folds a pool's paths into a film.
 pub(crate) struct Accumulator {
     kernel: Kernel,
-    group: wgpu::BindGroup,
+    layout: wgpu::BindGroupLayout,
+    workgroup_size: u32,
 }
 
 impl Accumulator {
-    pub fn new(film: &Film, pool: &Pool) -> Self {
+    /// The variant is that of the passes which fill the pool.
+    pub fn new(gpu: &Gpu, variant: &Variant) -> Self {
         use Binding::*;
-        let Film { gpu, keeps, .. } = film;
-        let variant =
-            Variant { keeps_guides: keeps.guides, keeps_matte: keeps.matte, ..Variant::default() };
         let layout = gpu.layout(&[Uniform, Write, Write, Write, Write, Write, Write]);
-        let buffers: Vec<_> = [&pool.batch, &pool.paths].into_iter().chain(&film.planes).collect();
-        Self {
-            kernel: gpu.kernel(specialised("accumulate", &variant), &[None, Some(&layout)]),
-            group: gpu.bind_buffers(&layout, &buffers),
-        }
+        let kernel = gpu.kernel(specialised("accumulate", variant), &[None, Some(&layout)]);
+        Self { kernel, layout, workgroup_size: variant.workgroup_size }
     }
 
-    pub fn record(&self, pass: &mut wgpu::ComputePass, batch: &Batch) {
-        pass.set_pipeline(&self.kernel);
-        pass.set_bind_group(1, &self.group, &[]);
-        pass.dispatch_workgroups(batch.pixel_count.div_ceil(WORKGROUP_SIZE), 1, 1);
+    pub fn submit(&self, film: &Film, pool: &Pool, batch: &Batch, stopwatch: &mut Stopwatch) {
+        let buffers: Vec<_> = [&pool.batch, &pool.paths].into_iter().chain(&film.planes).collect();
+        film.gpu.compute(stopwatch, "accumulate", |pass| {
+            pass.set_pipeline(&self.kernel);
+            pass.set_bind_group(1, &film.gpu.bind_buffers(&self.layout, &buffers), &[]);
+            pass.dispatch_workgroups(batch.pixel_count.div_ceil(self.workgroup_size), 1, 1);
+        });
     }
 }

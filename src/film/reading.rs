@@ -112,8 +112,7 @@ impl FilmStep {
             .next_multiple_of(TILE)
             .min(self.rows.len() as u32);
         gpu.write(&self.film.job, 0, &[FilmJob { first_row: self.rows.start, ..self.job }]);
-        gpu.submit(|encoder| {
-            let mut pass = stopwatch.compute_pass(encoder, self.name);
+        gpu.compute(stopwatch, self.name, |pass| {
             pass.set_pipeline(&self.kernel);
             pass.set_bind_group(0, &self.film.group, &[]);
             pass.set_bind_group(1, &self.own, &[]);
@@ -126,7 +125,7 @@ impl FilmStep {
     /// Submits the rest, in pieces that stay short at any image size.
     pub fn finish(mut self, stopwatch: &mut Stopwatch) {
         while !self.is_done() {
-            self.advance(if self.film.gpu.is_software() { 1 << 20 } else { 1 << 24 }, stopwatch);
+            self.advance(self.film.gpu.tuning().film_step, stopwatch);
         }
     }
 }

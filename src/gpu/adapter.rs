@@ -7,6 +7,9 @@ use crate::error::{Error, Result};
 use crate::settings::Traversal;
 
 const RAY_QUERIES: wgpu::Features = wgpu::Features::EXPERIMENTAL_RAY_QUERY;
+const USEFUL: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
+    .union(wgpu::Features::SHADER_F16)
+    .union(wgpu::Features::PIPELINE_CACHE);
 
 const WHAT_TO_INSTALL: &str = if cfg!(target_os = "linux") {
     "Install your GPU's Vulkan driver, or software Vulkan: `apt install mesa-vulkan-drivers` on \
@@ -14,6 +17,17 @@ const WHAT_TO_INSTALL: &str = if cfg!(target_os = "linux") {
 } else {
     "Install a current driver for a GPU with Vulkan, Metal or DirectX 12"
 };
+
+/// Lower is better. Of one card's back ends, Vulkan compiles soonest and keeps what it compiled.
+fn rank(kind: DeviceType, backend: wgpu::Backend) -> (u32, bool) {
+    let kind = match kind {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    };
+    (kind, !matches!(backend, wgpu::Backend::Vulkan | wgpu::Backend::Metal))
+}
 
 impl Gpu {
     /// The instance that suits rayfront, for a program that opens the device itself.
@@ -24,13 +38,12 @@ impl Gpu {
         descriptor.with_env()
     }
 
-    /// The device that suits rayfront: all of the adapter's limits, and timestamps and f16 if it
-    /// has them.
+    /// The device that suits rayfront: all of the adapter's limits, and timestamps, f16 and a
+    /// pipeline cache if it has them.
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             label: Some("rayfront"),
-            required_features: adapter.features()
-                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SHADER_F16),
+            required_features: adapter.features() & USEFUL,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -42,11 +55,9 @@ impl Gpu {
         let descriptor = Self::instance_descriptor();
         let backends = descriptor.backends;
         let mut adapters = wgpu::Instance::new(descriptor).enumerate_adapters(backends).await;
-        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-            DeviceType::DiscreteGpu => 0,
-            DeviceType::IntegratedGpu => 1,
-            DeviceType::VirtualGpu | DeviceType::Other => 2,
-            DeviceType::Cpu => 3,
+        adapters.sort_by_key(|adapter| {
+            let info = adapter.get_info();
+            rank(info.device_type, info.backend)
         });
         adapters
     }
@@ -122,5 +133,23 @@ impl Gpu {
         let opened = adapter.request_device(descriptor).await;
         let (device, queue) = opened.map_err(|error| Error::Device(error.to_string()))?;
         Ok(Self::from_device(device, queue))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wgpu::Backend::{Dx12, Vulkan};
+
+    use super::*;
+
+    #[test]
+    fn the_kind_of_device_counts_first_and_then_its_back_end() {
+        let best_first = [
+            rank(DeviceType::DiscreteGpu, Vulkan),
+            rank(DeviceType::DiscreteGpu, Dx12),
+            rank(DeviceType::IntegratedGpu, Vulkan),
+            rank(DeviceType::Cpu, Vulkan),
+        ];
+        assert!(best_first.is_sorted_by(|better, worse| better < worse));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::shader::Shader;
-use super::{Gpu, lock};
+use super::{Gpu, PipelineCache, lock};
 use crate::error::Result;
 
 #[derive(Clone, Debug)]
@@ -14,6 +14,7 @@ pub(crate) struct Kernel(Arc<Source>);
 struct Source {
     device: wgpu::Device,
     fault: Arc<Mutex<Option<String>>>,
+    cache: Arc<OnceLock<PipelineCache>>,
     shader: Shader,
     layout: wgpu::PipelineLayout,
     pipeline: OnceLock<wgpu::ComputePipeline>,
@@ -53,8 +54,12 @@ impl Source {
             layout: Some(&self.layout),
             module: &module,
             entry_point: Some("main"),
-            compilation_options: Default::default(),
-            cache: None,
+            compilation_options: wgpu::PipelineCompilationOptions {
+                // No kernel reads workgroup memory that it has not written.
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: self.cache.get().map(|cache| &cache.pipelines),
         })
     }
 }
@@ -92,6 +97,7 @@ impl Gpu {
             Kernel(Arc::new(Source {
                 device: self.device.clone(),
                 fault: self.fault.clone(),
+                cache: self.pipeline_cache.clone(),
                 shader,
                 layout: self.pipeline_layout(groups),
                 pipeline: OnceLock::new(),
@@ -118,6 +124,10 @@ impl Gpu {
             target_family = "wasm" => kernels.iter().for_each(|kernel| _ = kernel.deref()),
             _ => kernels.par_iter().for_each(|kernel| _ = kernel.deref()),
         };
-        self.check()
+        self.check()?;
+        if let Some(cache) = self.pipeline_cache.get().filter(|_| !kernels.is_empty()) {
+            cache.save();
+        }
+        Ok(())
     }
 }

@@ -3,24 +3,30 @@
 mod adapter;
 mod binding;
 mod kernel;
+mod marker;
+mod pipeline_cache;
+mod readback;
 mod resources;
 pub(crate) mod shader;
 mod stopwatch;
 
 use std::collections::HashMap;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::task::Poll;
-use std::time::Duration;
 
 use futures_channel::oneshot;
 
 pub(crate) use binding::Binding;
 pub(crate) use kernel::Kernel;
+use marker::Marker;
+use pipeline_cache::PipelineCache;
+pub(crate) use readback::Readback;
 pub(crate) use resources::GrowingBuffer;
 pub(crate) use stopwatch::{PassTimes, Stopwatch};
 
 use crate::error::{Error, Result};
+use crate::tuning::Tuning;
 
 /// A wgpu device and queue. Clones share them, and the pipelines compiled so far.
 #[derive(Clone, Debug)]
@@ -31,10 +37,20 @@ pub struct Gpu {
     fault: Arc<Mutex<Option<String>>>,
     /// By WGSL source.
     kernels: Arc<Mutex<HashMap<String, Kernel>>>,
+    pipeline_cache: Arc<OnceLock<PipelineCache>>,
+    marker: Arc<Marker>,
+    tuning: Tuning,
+    /// Tests make larger allocations fail.
+    #[cfg(test)]
+    pub(crate) spare_bytes: u64,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn is_cpu(device: &wgpu::Device) -> bool {
+    device.adapter_info().device_type == wgpu::DeviceType::Cpu
 }
 
 impl Gpu {
@@ -44,6 +60,7 @@ impl Gpu {
     /// This replaces the device's handlers for uncaptured errors and for its loss. Either fault,
     /// whoever caused it, makes every later call fail with [`Error::Device`], so put an error scope
     /// around work of your own that may fail.
+    #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let fault = Arc::new(Mutex::new(None));
         let (on_error, on_loss) = (fault.clone(), fault.clone());
@@ -57,7 +74,29 @@ impl Gpu {
             // Errors that come before this news are only its effects.
             *lock(&on_loss) = Some(format!("the device was lost ({reason:?}) {message}"));
         });
-        Self { device, queue, fault, kernels: Arc::default() }
+        Self {
+            tuning: if is_cpu(&device) { Tuning::CPU } else { Tuning::GPU },
+            marker: Arc::new(Marker::new(&device)),
+            device,
+            queue,
+            fault,
+            kernels: Arc::default(),
+            pipeline_cache: Arc::default(),
+            #[cfg(test)]
+            spare_bytes: u64::MAX,
+        }
+    }
+
+    /// How work is shaped for this device: at first [`Tuning::GPU`], or [`Tuning::CPU`] on a
+    /// software adapter.
+    pub fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    /// The same device with another tuning, for what is made from the result.
+    pub fn with_tuning(&self, tuning: Tuning) -> Result<Self> {
+        tuning.validate()?;
+        Ok(Self { tuning, ..self.clone() })
     }
 
     /// The device, for buffers and pipelines of your own.
@@ -77,7 +116,7 @@ impl Gpu {
 
     /// Whether the adapter is a CPU, such as lavapipe or WARP.
     pub fn is_software(&self) -> bool {
-        self.adapter_info().device_type == wgpu::DeviceType::Cpu
+        is_cpu(&self.device)
     }
 
     /// Runs any callbacks that are due, and fails if the device has failed or been lost.
@@ -93,13 +132,11 @@ impl Gpu {
     /// Waits for a callback. Native wgpu runs callbacks only while it is polled, so there each poll
     /// of this future sleeps briefly. wgpu's own timed wait panics if another thread polls meanwhile.
     pub(crate) async fn wait_for<T>(&self, callback: &mut oneshot::Receiver<T>) -> Result<T> {
-        // A software adapter needs the cores.
-        let pause = Duration::from_micros(if self.is_software() { 1000 } else { 100 });
         std::future::poll_fn(|context| {
             self.check()?;
             let answer = Pin::new(&mut *callback).poll(context);
             if answer.is_pending() && cfg!(not(target_family = "wasm")) {
-                std::thread::sleep(pause);
+                std::thread::sleep(self.tuning.polling_pause);
                 context.waker().wake_by_ref();
             }
             let abandoned = |_| Error::Device("the device abandoned its work".into());
@@ -115,6 +152,21 @@ impl Gpu {
             let _ = sender.send(web_time::Instant::now());
         });
         finished
+    }
+
+    /// Submits one compute pass. The next readback fails if the device did not run it to its end.
+    pub(crate) fn compute(
+        &self,
+        stopwatch: &mut Stopwatch,
+        name: &'static str,
+        record: impl FnOnce(&mut wgpu::ComputePass),
+    ) {
+        self.submit(|encoder| {
+            let mut pass = stopwatch.compute_pass(encoder, name);
+            record(&mut pass);
+            self.marker.record(&mut pass);
+        });
+        self.marker.count_submission();
     }
 
     /// Records commands and submits them.

@@ -1,9 +1,9 @@
 //! Buffers and textures: making them within the device's limits, filling and reading them.
 
-use std::ops::Range;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 
 use bytemuck::Pod;
-use futures_channel::oneshot;
 use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
@@ -54,28 +54,20 @@ impl Gpu {
         );
     }
 
-    /// Reads a range of bytes once everything submitted so far has run.
-    pub(crate) fn read<T: Pod>(
-        &self,
-        buffer: &wgpu::Buffer,
-        bytes: Range<u64>,
-    ) -> impl Future<Output = Result<Vec<T>>> + use<T> {
-        let size = bytes.end - bytes.start;
-        let staging = self.buffer("readback", size, Usage::MAP_READ | Usage::COPY_DST);
-        self.submit(|encoder| {
-            encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, 0, size)
-        });
-        let (sender, mut receiver) = oneshot::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
-        let gpu = self.clone();
-        async move {
-            let failed = |error: &dyn std::error::Error| Error::Device(error.to_string());
-            gpu.wait_for(&mut receiver).await?.map_err(|error| failed(&error))?;
-            let mapped = staging.get_mapped_range(..).map_err(|error| failed(&error))?;
-            let mut values = vec![T::zeroed(); size as usize / size_of::<T>()];
-            bytemuck::cast_slice_mut(&mut values).copy_from_slice(&mapped);
-            Ok(values)
+    /// Makes something of about this size that could also be smaller. None if memory is short. A
+    /// browser tells that only later, so there it is an error of the device.
+    pub(crate) fn allocate<T>(&self, _bytes: u64, make: impl FnOnce() -> T) -> Option<T> {
+        #[cfg(test)]
+        if _bytes > self.spare_bytes {
+            return None;
         }
+        if cfg!(target_family = "wasm") {
+            return Some(make());
+        }
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let made = make();
+        let error = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
+        (!matches!(error, Poll::Ready(Some(_)))).then_some(made)
     }
 
     /// A zeroed texture, at least one texel each way.

@@ -44,7 +44,7 @@ impl Stopwatch {
         Some((stamps, first))
     }
 
-    pub fn compute_pass<'a>(
+    pub(super) fn compute_pass<'a>(
         &mut self,
         encoder: &'a mut wgpu::CommandEncoder,
         name: &'static str,
@@ -75,7 +75,9 @@ impl Stopwatch {
         async move {
             let mut times = PassTimes::new();
             let Some(reading) = reading else { return Ok(times) };
-            for (name, [begin, end]) in names.into_iter().zip(reading.await?) {
+            // Metal may leave a stamp at 0.
+            let laps = names.into_iter().zip(reading.await?).filter(|(_, lap)| !lap.contains(&0));
+            for (name, [begin, end]) in laps {
                 Self::add(
                     &mut times,
                     name,

@@ -1,10 +1,12 @@
 //! Everything that Rust and WGSL must agree on, declared once. Shaders get generated declarations.
 
+mod pool;
 mod records;
 mod variant;
 
 use std::fmt::Write;
 
+pub(crate) use pool::SLOTS_PER_BLOCK;
 pub(crate) use records::*;
 pub(crate) use variant::Variant;
 
@@ -23,10 +25,12 @@ constants! {
     /// In place of an instance: the driver ended traversal early, as Mesa 22's lavapipe does.
     CUT_SHORT = u32::MAX - 1;
 
-    /// Of every pass over paths or rays.
-    WORKGROUP_SIZE = 64;
     /// The rows across the texture in which a table goes on past its binding.
     OVERFLOW_WIDTH = 4096;
+
+    /// In a triangle's `part`: it is in the merged tree, and the bits between name its placement.
+    MERGED_TRIANGLE = 1 << 31;
+    MERGED_PART_BITS = 12;
 
     MATERIAL_MASK = 1;
     MATERIAL_BLEND = 2;
@@ -69,34 +73,20 @@ constants! {
     CHANNEL_DEPTH = 3;
     CHANNEL_VARIANCE = 4;
 
-    PLANE_ORIGIN = 0;
-    PLANE_DIRECTION = 1;
-    PLANE_THROUGHPUT = 2;
-    PLANE_CONE_AND_MEDIA = 3;
-    PLANE_SPAN = 4;
-    PLANE_HIT = 5;
-    PLANE_SHADOW_ORIGIN = 6;
-    PLANE_SHADOW_DIRECTION = 7;
-    PLANE_SHADOW_LIGHT = 8;
-    /// Light that scattered on its way to the camera, and what a shadow catcher would get unshadowed.
-    PLANE_SCATTERED = 9;
-    /// Light straight from an emitter or the sky, and what the camera ray met.
-    PLANE_SEEN = 10;
-    /// With one more than the index of the instance that the camera sees.
-    PLANE_ALBEDO = 11;
-    PLANE_NORMAL_DEPTH = 12;
-    /// Four pixels a row, each with x in its low half and y in its high half.
-    PLANE_LISTED_PIXELS = 13;
-    PLANE_COUNT = 14;
+    /// The rows of the buffer that sizes indirect dispatches.
+    DISPATCH_PATHS = 0;
+    DISPATCH_PATH_RAYS = 1;
+    DISPATCH_SHADOW_RAYS = 2;
+    DISPATCH_COUNT = 3;
 
-    TALLY_PRIMARY = 0;
-    TALLY_BOUNCE = 1;
-    TALLY_SHADOW = 2;
+    TOTAL_PRIMARY = 0;
+    TOTAL_BOUNCE = 1;
+    TOTAL_SHADOW = 2;
     /// Plus one of the three kinds of ray above.
-    TALLY_NODES = 3;
-    TALLY_TRIANGLES = 6;
-    TALLY_CUT_SHORT = 9;
-    TALLY_WORDS = 20;
+    TOTAL_NODES = 3;
+    TOTAL_TRIANGLES = 6;
+    TOTAL_CUT_SHORT = 9;
+    TOTAL_WORDS = 20;
 
     ALBEDO_STEPS = 32;
     ALBEDO_IORS = 16;

@@ -76,8 +76,14 @@ records! {
         metres_per_unit: f32,
         diameter: f32,
         top_root: u32,
-        /// A bit for each leading placement that is in no tree.
-        loose_placements: u32,
+        merged_root: u32,
+        /// The placement of a mesh that is in no tree, or NONE.
+        only_mesh: u32,
+        /// The placements of the shapes that are in no tree.
+        first_loose_shape: u32,
+        loose_shapes_end: u32,
+        /// How much a box grows for each unit of its distance from a ray's origin.
+        box_slack: f32,
         instances: u32,
         parts: u32,
         materials: u32,
@@ -87,7 +93,8 @@ records! {
         light_nodes: u32,
         emitters: u32,
         sun_count: u32,
-        tree_draws: u32,
+        /// Always 0, which a shader's compiler cannot know.
+        zero: u32,
         unused: Vec2,
     }
 
@@ -254,13 +261,46 @@ records! {
         /// The pixel filter's random numbers, where all pixels must share them.
         shared_jitter: Vec2,
         film_left: u32,
-        /// Whether the pixels are those of `PLANE_LISTED_PIXELS`.
+        /// Whether the pixels are those listed at the start of the pool.
         is_listed: u32,
         is_transparent: u32,
-        /// Whether rays go through pixel centres, and bring back only an id and a depth in metres.
-        is_survey: u32,
-        unused: Vec3,
         occlusion_distance: f32,
+    }
+
+    /// The film has a plane of each of these five. Checkpoints and parts store them as they are.
+    FilmRadiance in "" {
+        mean: Vec3,
+        samples: f32,
+    }
+
+    /// The part of the radiance that came straight from an emitter or the sky.
+    FilmSeen in "" {
+        mean: Vec3,
+        /// Welford's sum of squares for the luminance of the rest.
+        scattered_squares: f32,
+    }
+
+    FilmAlbedo in "" {
+        mean: Vec3,
+        /// One more than the instance that the first sample saw, or 0. It is negative for a mirror
+        /// or clear glass.
+        signed_id: f32,
+    }
+
+    /// Both are means.
+    FilmSurface in "" {
+        normal: Vec3,
+        depth: f32,
+    }
+
+    FilmMatte in "" {
+        /// One less alpha.
+        uncovered: f32,
+        /// Welford's sum of squares for the luminance over a white background.
+        squares: f32,
+        /// The light that a shadow catcher would get unshadowed, summed over the samples that met it.
+        unshadowed: f32,
+        caught_samples: f32,
     }
 
     FilmJob in "" {

@@ -1,6 +1,10 @@
 //! The constants that specialise shaders, so that a scene pays only for what it uses.
 
 use super::Declaration;
+use crate::tuning::Tuning;
+
+/// What WebGPU promises a workgroup, in stack entries.
+const MAX_SHARED_ENTRIES: u32 = 16384 / 8;
 
 macro_rules! variant {
     (switches { $($(#[$switch_doc:meta])* $switch:ident,)+ }
@@ -20,18 +24,21 @@ macro_rules! variant {
             pub fn declarations(&self) -> Vec<Declaration> {
                 let constant = |name: &str, value| Declaration::constant(&name.to_uppercase(), value);
                 let real = format!("alias Real = {};\n", if self.uses_f16 { "f16" } else { "f32" });
-                vec![
+                let constants = [
                     Declaration { name: "Real".into(), text: real },
                     $(constant(stringify!($switch), self.$switch.to_string()),)+
                     $(constant(stringify!($number), format!("{}u", self.$number)),)+
-                ]
+                ];
+                constants.into_iter().chain(self.pool_declarations()).collect()
             }
 
             /// A variant whose switches are as `choose` says, in turn.
             #[cfg(test)]
             pub fn with_switches(mut choose: impl FnMut() -> bool) -> Self {
                 let used_slots = if choose() { u32::MAX } else { 0 };
-                Self { $($switch: choose(),)+ used_slots, stack_size: 16, ..Self::default() }
+                let shared_stack = if choose() { 8 } else { 0 };
+                Self { $($switch: choose(),)+ used_slots, stack_size: 16, tree_draws: 2, ..Self::default() }
+                    .tuned(&Tuning { shared_stack, ..Tuning::GPU })
             }
         }
     };
@@ -45,6 +52,11 @@ variant! {
         attributes_overflow,
         tables_overflow,
 
+        /// Whether there is a tree over instances, and a merged tree.
+        has_top_level,
+        has_merged,
+        /// Whether those two say only what there may be, so that one shader serves every scene.
+        has_any_trees,
         has_shapes,
         has_vertex_normals,
         has_tangents,
@@ -87,11 +99,34 @@ variant! {
         samples_lights,
         samples_bsdfs,
         /// Whether ray queries stop at any hit.
-        first_will_do,
+        finds_any_hit,
     }
     numbers {
         /// A bit for each texture slot that some material uses.
         used_slots,
         stack_size,
+        /// How many lights a vertex draws from the light tree.
+        tree_draws,
+        /// These four come from a `Tuning`.
+        workgroup_size,
+        shared_stack,
+        rays_per_lane,
+        filling_lanes,
+    }
+}
+
+impl Variant {
+    /// The stack's size must be set already.
+    pub fn tuned(self, tuning: &Tuning) -> Self {
+        let &Tuning { workgroup_size, rays_per_lane, filling_lanes, .. } = tuning;
+        let room = self.stack_size.min(MAX_SHARED_ENTRIES / workgroup_size);
+        let shared_stack = tuning.shared_stack.min(room);
+        Self { workgroup_size, shared_stack, rays_per_lane, filling_lanes, ..self }
+    }
+
+    /// The workgroups for this many rays, as `wgsl/passes/advance.wgsl` works them out.
+    pub fn tracing_groups(&self, rays: u32) -> u32 {
+        let lanes = rays.div_ceil(self.rays_per_lane).max(rays.min(self.filling_lanes));
+        lanes.div_ceil(self.workgroup_size)
     }
 }

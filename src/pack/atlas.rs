@@ -24,6 +24,8 @@ const DEFAULT_PAGE: u32 = 8192;
 pub(crate) struct Recipe {
     revision: u64,
     uses: BTreeSet<(BitmapId, bool)>,
+    /// How often the largest bitmaps are halved beyond what the device's limits ask.
+    halvings: u32,
 }
 
 #[derive(Default)]
@@ -35,10 +37,10 @@ pub(crate) struct Atlases {
 }
 
 impl Atlases {
-    pub fn recipe(scene: &Scene) -> Recipe {
+    pub fn recipe(scene: &Scene, halvings: u32) -> Recipe {
         let textures = scene.materials().flat_map(|(_, material)| &material.textures);
         let uses = textures.map(|(slot, texture)| (texture.bitmap, slot.is_srgb())).collect();
-        Recipe { revision: scene.revisions.bitmaps, uses }
+        Recipe { revision: scene.revisions.bitmaps, uses, halvings }
     }
 
     /// `limit` is the device's largest texture side. The largest bitmaps are halved until all fit.
@@ -67,6 +69,11 @@ impl Atlases {
                     recipe.uses.len()
                 ))
             })?;
+        let sides = ids.iter().flatten().flat_map(|&id| size_at(id, longest));
+        let longest = match recipe.halvings {
+            0 => longest,
+            halvings => (sides.max().unwrap_or(1) >> halvings).max(1),
+        };
 
         let [srgb, linear] = [(&ids[0], true), (&ids[1], false)].map(|(ids, srgb)| {
             let chain = |&id: &BitmapId| mip_chain(scene.bitmap(id), srgb, size_at(id, longest));

@@ -1,51 +1,25 @@
-//! A BVH for each mesh, flattened into shared node, triangle and attribute tables.
+//! The meshes' trees, flattened into shared node, triangle and attribute tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, Vec3};
+use glam::DMat3;
 use rayon::prelude::*;
 
 use super::attributes::Vertices;
-use crate::bvh::{self, Aabb, Node, Tree};
+use super::merged::Merged;
+use super::mesh::{PackedMesh, Patch};
+use super::trees::{self, Effort};
+use crate::bvh::{Node, Tree};
 use crate::error::{Error, Result};
-use crate::layout::{self, NONE, Triangle};
-use crate::math::Space;
+use crate::layout::{NONE, Triangle};
 use crate::scene::{Geometry, Instance, InstanceId, Mesh, Part, Scene};
 
-const TRIANGLES_PER_LEAF: u32 = 3;
 /// Copies for flattening transforms, which a small file can ask for without end.
 const MAX_COPIED_TRIANGLES: usize = 1 << 26;
 
-pub(crate) struct PackedMesh {
-    /// NONE if no triangle has an area.
-    pub root: u32,
-    pub depth: u32,
-    /// Whether the instance's linear part is already in the vertices.
-    pub flattened: bool,
-    /// Where each primitive is stored; NONE if it has no area.
-    pub slots: Vec<u32>,
-    /// All of those.
-    pub stored: Range<u32>,
-    pub parts: Vec<layout::Part>,
-    source: Arc<Mesh>,
-    space: Space,
-    nodes: Range<usize>,
-    words: Range<usize>,
-}
-
-/// What the device must be sent: a run of each table.
-#[derive(Default)]
-pub(crate) struct Patch {
-    pub nodes: Range<usize>,
-    pub first_triangle: usize,
-    pub triangles: Vec<Triangle>,
-    pub first_word: usize,
-    pub words: Vec<u32>,
-}
-
-/// All that [`Meshes`] depend on.
+/// All that [`Meshes`] depend on, whatever their effort.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Recipe {
     revision: u64,
@@ -55,9 +29,19 @@ pub(crate) struct Recipe {
     flattened: Vec<(InstanceId, Geometry, DMat3)>,
 }
 
+/// What edits have changed so far, and so are likely to change again. It is neither merged nor cut,
+/// so that the next such edit is quick.
+#[derive(Clone, Default)]
+pub(crate) struct Dynamic {
+    meshes: BTreeSet<usize>,
+    instances: BTreeSet<InstanceId>,
+}
+
 #[derive(Default)]
 pub(crate) struct Meshes {
     pub recipe: Recipe,
+    pub effort: Effort,
+    pub merged: Option<Merged>,
     pub nodes: Vec<Node>,
     pub triangle_count: usize,
     pub word_count: usize,
@@ -65,6 +49,9 @@ pub(crate) struct Meshes {
     pub patches: Vec<Patch>,
     packed: Vec<PackedMesh>,
     flattened: BTreeMap<InstanceId, usize>,
+    /// For each material, whether its triangles may have been cut.
+    may_cut: Vec<bool>,
+    dynamic: Dynamic,
 }
 
 impl Meshes {
@@ -83,10 +70,46 @@ impl Meshes {
         }
     }
 
-    pub fn new(scene: &Scene, recipe: Recipe) -> Result<Self> {
-        let mut meshes = Self::default();
-        let (mut sources, mut copied) = (scene.shared_meshes().to_vec(), 0);
-        for &(id, geometry, matrix) in &recipe.flattened {
+    pub fn new(scene: &Scene, recipe: Recipe, effort: Effort, dynamic: Dynamic) -> Result<Self> {
+        let may_cut = recipe.cuttable_materials(scene);
+        let mut meshes = Self { recipe, effort, may_cut, dynamic, ..Self::default() };
+        meshes.gather(scene)?;
+        let Self { packed, recipe, may_cut, dynamic, .. } = &mut meshes;
+        let merged = (effort == Effort::Merged).then(|| {
+            Merged::plan(scene, |instance, mesh| {
+                !dynamic.instances.contains(&instance) && !dynamic.meshes.contains(&mesh.index())
+            })
+        });
+        let merged = merged.flatten();
+        for member in merged.iter().flat_map(|merged| &merged.members) {
+            packed[member.mesh.index()].is_merged = true;
+        }
+
+        let tree_of = |index: usize, mesh: &PackedMesh| match effort {
+            _ if mesh.is_merged => Tree::default(),
+            Effort::Quick => trees::quick_tree(&mesh.source),
+            _ => trees::refined_tree(&mesh.source, |material| {
+                may_cut[material] && !dynamic.meshes.contains(&index)
+            }),
+        };
+        let build = |(index, mesh): (usize, &PackedMesh)| {
+            rayon::join(|| tree_of(index, mesh), || vertices_of(&mesh.source, recipe))
+        };
+        let (built, merged_tree): (Vec<_>, _) = rayon::join(
+            || packed.par_iter().enumerate().map(build).collect(),
+            || merged.as_ref().map(|merged| merged.tree(packed, may_cut)),
+        );
+        meshes.merged = merged;
+        meshes.lay_out(built, merged_tree.unwrap_or_default());
+        Ok(meshes)
+    }
+
+    /// Lists the scene's meshes, and then the copies for flattening transforms.
+    fn gather(&mut self, scene: &Scene) -> Result<()> {
+        let meshes = scene.shared_meshes().iter();
+        self.packed = meshes.map(|mesh| PackedMesh::new(mesh.clone(), false)).collect();
+        let mut copied = 0;
+        for &(id, geometry, matrix) in &self.recipe.flattened {
             let Geometry::Mesh(mesh) = geometry else { continue };
             copied += scene.mesh(mesh).triangle_count();
             if copied > MAX_COPIED_TRIANGLES {
@@ -94,23 +117,83 @@ impl Meshes {
                     "instances that are scaled flat have more than {MAX_COPIED_TRIANGLES} triangles"
                 )));
             }
-            meshes.flattened.insert(id, sources.len());
-            sources.push(transformed(scene.mesh(mesh), matrix)?.into());
+            self.flattened.insert(id, self.packed.len());
+            self.packed.push(PackedMesh::new(transformed(scene.mesh(mesh), matrix)?.into(), true));
         }
-        let build =
-            |mesh: &Arc<Mesh>| rayon::join(|| tree_over(mesh), || vertices_of(mesh, &recipe));
-        let built: Vec<_> = sources.par_iter().map(build).collect();
-        let mut patch = Patch::default();
-        patch.triangles.reserve(built.iter().map(|(tree, _)| tree.order.len()).sum());
-        for (index, (source, (tree, vertices))) in sources.into_iter().zip(built).enumerate() {
-            let mut packed = meshes.place(source, tree, index >= scene.meshes().len());
-            packed.write(vertices, &mut patch);
-            packed.words = meshes.word_count..patch.words.len();
-            meshes.word_count = patch.words.len();
-            meshes.packed.push(packed);
+        Ok(())
+    }
+
+    /// Gives each node and triangle its place, and makes the patch that holds them all.
+    fn lay_out(&mut self, built: Vec<(Tree, Vec<Vertices>)>, (tree, ids): (Tree, Vec<[u32; 2]>)) {
+        let (nodes, stored) = self.place(&tree);
+        let in_merged = || stored.clone().zip(tree.order.iter().map(|&item| ids[item as usize]));
+        if let Some(merged) = &mut self.merged {
+            merged.root = if nodes.is_empty() { NONE } else { nodes.start as u32 };
+            (merged.depth, merged.stored) = (tree.depth, stored.clone());
+            for (slot, [member, primitive]) in in_merged() {
+                self.packed[merged.members[member as usize].mesh.index()].add_slot(primitive, slot);
+            }
         }
-        patch.nodes = 0..meshes.nodes.len();
-        Ok(Self { recipe, patches: vec![patch], ..meshes })
+
+        let count = built.iter().map(|(tree, _)| tree.order.len()).sum::<usize>() + stored.len();
+        let mut patch = Patch { triangles: vec![Triangle::default(); count], ..Patch::default() };
+        for (index, (tree, vertices)) in built.into_iter().enumerate() {
+            let (nodes, stored) = self.place(&tree);
+            let mesh = &mut self.packed[index];
+            stored.clone().zip(tree.order).for_each(|(slot, item)| mesh.add_slot(item, slot));
+            mesh.root = if nodes.is_empty() { NONE } else { nodes.start as u32 };
+            (mesh.depth, mesh.nodes, mesh.stored) = (tree.depth, nodes, stored);
+            mesh.write(vertices, &mut patch);
+            mesh.words = self.word_count..patch.words.len();
+            self.word_count = patch.words.len();
+        }
+        for (slot, [member, _]) in in_merged() {
+            Merged::label(&mut patch.triangles[slot as usize], member);
+        }
+        patch.nodes = 0..self.nodes.len();
+        self.patches = vec![patch];
+    }
+
+    /// Takes a tree's nodes. Returns where they and its triangles go.
+    fn place(&mut self, tree: &Tree) -> (Range<usize>, Range<u32>) {
+        let (first_node, first_slot) = (self.nodes.len(), self.triangle_count as u32);
+        self.nodes.extend(tree.rebased(first_node as u32, first_slot));
+        self.triangle_count += tree.order.len();
+        (first_node..self.nodes.len(), first_slot..self.triangle_count as u32)
+    }
+
+    /// Notes what the scene has moved or deformed since these were built, and returns all that has
+    /// been noted. Other meshes altogether start with nothing.
+    pub fn note_edits(&mut self, scene: &Scene) -> Dynamic {
+        let sources = scene.shared_meshes();
+        if sources.len() + self.flattened.len() != self.packed.len() {
+            return Dynamic::default();
+        }
+        for (index, (packed, source)) in self.packed.iter().zip(sources).enumerate() {
+            if !Arc::ptr_eq(&packed.source, source) {
+                if !packed.has_topology_of(source) {
+                    return Dynamic::default();
+                }
+                self.dynamic.meshes.insert(index);
+                // A refit gives each piece of a triangle the box of the whole.
+                if packed.has_cut_triangles() {
+                    self.effort = Effort::Quick;
+                }
+            }
+        }
+        self.dynamic.instances.extend(self.merged.iter().flat_map(|merged| merged.moved(scene)));
+        self.dynamic.clone()
+    }
+
+    /// Whether cutting and merging would still give right answers for the scene.
+    pub fn still_suit(&self, scene: &Scene) -> bool {
+        let may_cut = self.recipe.cuttable_materials(scene);
+        let is_sound = |mesh: &PackedMesh| {
+            let mut materials = mesh.source.parts().iter().map(|part| part.material.index());
+            !mesh.has_cut_triangles()
+                || materials.all(|index| !self.may_cut[index] || may_cut.get(index) == Some(&true))
+        };
+        self.packed.iter().all(is_sound) && self.merged.iter().all(|merged| merged.fits(scene))
     }
 
     /// Follows meshes whose vertices have moved, keeping their trees. None if more has changed.
@@ -130,7 +213,7 @@ impl Meshes {
         for (packed, source) in self.packed.iter_mut().zip(sources) {
             if !Arc::ptr_eq(&packed.source, source) {
                 let nodes = &mut self.nodes[packed.nodes.clone()];
-                self.patches.push(packed.refit(source, nodes, recipe)?);
+                self.patches.push(packed.refit(source, nodes, || vertices_of(source, recipe))?);
             }
         }
         Some(self)
@@ -141,109 +224,14 @@ impl Meshes {
         let Geometry::Mesh(mesh) = instance.geometry else { return None };
         Some(&self.packed[self.flattened.get(&id).copied().unwrap_or(mesh.index())])
     }
-
-    /// Takes the tree's nodes, and gives each triangle its slot.
-    fn place(&mut self, source: Arc<Mesh>, tree: Tree, flattened: bool) -> PackedMesh {
-        let (first_node, first_slot) = (self.nodes.len(), self.triangle_count as u32);
-        self.nodes.extend(tree.rebased(first_node as u32, first_slot));
-        self.triangle_count += tree.order.len();
-        let mut slots = vec![NONE; source.triangle_count()];
-        (first_slot..)
-            .zip(&tree.order)
-            .for_each(|(slot, &primitive)| slots[primitive as usize] = slot);
-        PackedMesh {
-            root: if tree.nodes.is_empty() { NONE } else { first_node as u32 },
-            depth: tree.depth,
-            flattened,
-            slots,
-            stored: first_slot..self.triangle_count as u32,
-            parts: Vec::new(),
-            space: Space::fitting(source.bounds()),
-            source,
-            nodes: first_node..self.nodes.len(),
-            words: 0..0,
-        }
-    }
 }
 
-impl PackedMesh {
-    /// From the stored vertices to the space that the instance's transform expects.
-    pub fn unpacking(&self) -> DAffine3 {
-        self.space.entering().inverse()
+impl Recipe {
+    /// Bare geometry has no alpha.
+    fn cuttable_materials(&self, scene: &Scene) -> Vec<bool> {
+        let opaque = trees::opaque_materials(scene).into_iter();
+        opaque.map(|is_opaque| is_opaque || self.tangent_sets.is_none()).collect()
     }
-
-    /// A triangle's vertices as they are stored.
-    pub fn corners(&self, part: usize, triangle: usize) -> [Vec3; 3] {
-        stored_corners(&self.source.parts()[part], triangle, &self.space)
-    }
-
-    /// Adds its triangles and attributes to the patch, which must have reached its first slot.
-    fn write(&mut self, vertices: Vec<Vertices>, patch: &mut Patch) {
-        patch
-            .triangles
-            .resize(self.stored.end as usize - patch.first_triangle, Triangle::default());
-        self.parts.clear();
-        let mut primitives = (0..).zip(&self.slots).peekable();
-        for (index, (part, vertices)) in self.source.parts().iter().zip(vertices).enumerate() {
-            let first_primitive = primitives.peek().map_or(self.slots.len() as u32, |next| next.0);
-            let attributes = vertices.present;
-            self.parts.push(layout::Part { attributes, first_primitive, ..Default::default() });
-            let first_offset = vertices.append_to(&mut patch.words, patch.first_word);
-            for (within, (primitive, &slot)) in (0..part.triangles.len()).zip(&mut primitives) {
-                if slot != NONE {
-                    let [a, b, c] = stored_corners(part, within, &self.space);
-                    let vertices = first_offset.wrapping_add(3 * within as u32);
-                    patch.triangles[slot as usize - patch.first_triangle] =
-                        Triangle { a, b, c, primitive, part: index as u32, vertices };
-                }
-            }
-        }
-        // Tables are written in whole rows.
-        patch.words.resize(patch.words.len().next_multiple_of(4), 0);
-    }
-
-    /// None unless the same triangles have an area, and their attributes fit where they were.
-    fn refit(&mut self, source: &Arc<Mesh>, nodes: &mut [Node], recipe: &Recipe) -> Option<Patch> {
-        fn topology(mesh: &Mesh) -> impl Iterator<Item = &Vec<[u32; 3]>> {
-            mesh.parts().iter().map(|part| &part.triangles)
-        }
-        let is_stored = self.slots.iter().map(|&slot| slot != NONE);
-        if !topology(source).eq(topology(&self.source))
-            || !triangles_of(source).map(has_area).eq(is_stored)
-        {
-            return None;
-        }
-        (self.source, self.space) = (source.clone(), Space::fitting(source.bounds()));
-        let (first_triangle, first_word) = (self.stored.start as usize, self.words.start);
-        let mut patch =
-            Patch { nodes: self.nodes.clone(), first_triangle, first_word, ..Patch::default() };
-        self.write(vertices_of(source, recipe), &mut patch);
-        bvh::refit(nodes, self.root, |slot| {
-            let Triangle { a, b, c, .. } = patch.triangles[slot as usize - first_triangle];
-            box_around([a, b, c])
-        });
-        (patch.words.len() <= self.words.len()).then_some(patch)
-    }
-}
-
-fn stored_corners(part: &Part, triangle: usize, space: &Space) -> [Vec3; 3] {
-    part.corners(triangle).map(|corner| space.point(corner.as_dvec3()).as_vec3())
-}
-
-/// As they are stored, in primitive order.
-fn triangles_of(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
-    let space = Space::fitting(mesh.bounds());
-    mesh.parts().iter().flat_map(move |part| {
-        (0..part.triangles.len()).map(move |triangle| stored_corners(part, triangle, &space))
-    })
-}
-
-fn tree_over(mesh: &Mesh) -> Tree {
-    let solid = (0..).zip(triangles_of(mesh)).filter(|&(_, corners)| has_area(corners));
-    Tree::build(
-        solid.map(|(primitive, corners)| (primitive, box_around(corners))),
-        TRIANGLES_PER_LEAF,
-    )
 }
 
 fn vertices_of(mesh: &Mesh, recipe: &Recipe) -> Vec<Vertices> {
@@ -252,15 +240,6 @@ fn vertices_of(mesh: &Mesh, recipe: &Recipe) -> Vec<Vertices> {
         None => Vertices::default(),
     };
     mesh.parts().par_iter().map(pack).collect()
-}
-
-fn box_around(corners: [Vec3; 3]) -> Aabb {
-    Aabb::around(corners.map(Into::into))
-}
-
-fn has_area(corners: [Vec3; 3]) -> bool {
-    let [a, b, c] = corners.map(Vec3::as_dvec3);
-    (b - a).cross(c - a).length_squared() > 0.0
 }
 
 /// Whether the matrix keeps areas, but squashes volumes too far for f32 to undo.

@@ -84,18 +84,14 @@ impl Lights {
         self.first_emitters.get(&(instance, part)).copied()
     }
 
-    /// How many candidates each shading point draws from the tree. More of them pay only where
-    /// the tree's estimates are coarse.
-    pub fn tree_draws(&self) -> u32 {
-        if self.nodes.len() < 64 { 1 } else { 3 }
-    }
-
     pub fn switch_on(&self, variant: &mut Variant) {
         let in_tree = || self.emitters.iter().filter(|emitter| emitter.trail != NONE);
         variant.has_suns = self.sun_count > 0;
         variant.has_bulbs = in_tree().any(|emitter| emitter.instance == NONE);
         variant.has_area_lights = in_tree().any(|emitter| emitter.instance != NONE);
         variant.has_shape_lights = self.has_shapes;
+        // More candidates pay only where the tree's estimates are coarse.
+        variant.tree_draws = if self.nodes.len() < 64 { 1 } else { 3 };
     }
 }
 

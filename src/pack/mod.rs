@@ -9,9 +9,12 @@ mod light_tree;
 mod lights;
 mod materials;
 mod media;
+mod merged;
+mod mesh;
 mod prebuilt;
 mod tangents;
 mod top_level;
+mod trees;
 
 use bytemuck::Pod;
 use glam::{Vec2, Vec3};
@@ -23,11 +26,15 @@ pub(crate) use lights::Lights;
 pub(crate) use materials::{Materials, slot_declarations};
 pub(crate) use media::media_around;
 pub use prebuilt::Prebuilt;
-pub(crate) use prebuilt::{Detail, Draw};
+pub(crate) use prebuilt::{Demand, Detail, Draw};
 pub(crate) use top_level::TopLevel;
+pub(crate) use trees::{Effort, opaque_materials};
 
 use crate::layout::{self, NONE, Row, SceneHeader, Variant};
 use crate::scene::{Geometry, Scene};
+
+/// The relative error of the slab test and the triangle test together.
+const BOX_SLACK: f32 = 8.0 * f32::EPSILON;
 
 /// Every table that is small or changes with edits, joined for one storage binding.
 pub(crate) struct Tables {
@@ -84,7 +91,11 @@ impl Tables {
             metres_per_unit: top.space.scale.recip() as f32,
             diameter: top.diameter,
             top_root: top.root,
-            loose_placements: top.loose_placements,
+            merged_root: meshes.merged.as_ref().map_or(NONE, |merged| merged.root),
+            only_mesh: top.only_mesh,
+            first_loose_shape: top.loose_shapes.start,
+            loose_shapes_end: top.loose_shapes.end,
+            box_slack: meshes.merged.as_ref().map_or(BOX_SLACK, |merged| merged.box_slack),
             sky_radiance: sky.radiance,
             sky_turns: (sky.rotation / std::f32::consts::TAU).rem_euclid(1.0),
             srgb_texel: atlases.srgb.texel_size(),
@@ -98,8 +109,7 @@ impl Tables {
             light_nodes: append(&mut rows, &lights.nodes),
             emitters: append(&mut rows, &lights.emitters),
             sun_count: lights.sun_count,
-            tree_draws: lights.tree_draws(),
-            unused: Vec2::ZERO,
+            ..SceneHeader::default()
         };
 
         let has_attribute = |bit| parts.iter().any(|part| part.attributes & bit != 0);
@@ -107,6 +117,8 @@ impl Tables {
         let has_sky = sky.radiance.max_element() > 0.0;
         let mut variant = Variant {
             has_shapes: scene.instances().any(|(_, instance)| is_shape(instance.geometry)),
+            has_top_level: top.root != NONE,
+            has_merged: meshes.merged.is_some(),
             has_vertex_normals: has_attribute(layout::VERTEX_NORMAL),
             has_tangents: has_attribute(layout::VERTEX_TANGENT),
             has_vertex_colours: has_attribute(layout::VERTEX_COLOUR),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Atlases, Lights, Materials, Meshes, SkyTables, TopLevel};
+use super::{Atlases, Effort, Lights, Materials, Meshes, SkyTables, TopLevel};
 use crate::error::Result;
 use crate::scene::{Revisions, Scene};
 
@@ -14,6 +14,30 @@ const MAX_SKY_SIDE: u32 = 8193;
 pub(crate) enum Detail {
     Geometry,
     Everything,
+}
+
+/// What the tables are wanted for.
+#[derive(Clone, Copy)]
+pub(crate) struct Demand {
+    pub detail: Detail,
+    /// The least that the trees must have had, and what any new ones get.
+    pub effort: Effort,
+    /// Whether each mesh must have a tree of its own, as hardware traversal needs.
+    pub needs_own_trees: bool,
+    /// The device's `max_texture_dimension_2d`.
+    pub texture_limit: u32,
+    /// How often the largest textures are halved beyond that, to spare memory.
+    pub texture_halvings: u32,
+}
+
+impl Demand {
+    pub fn new(detail: Detail, effort: Effort, texture_limit: u32) -> Self {
+        Self { detail, effort, needs_own_trees: false, texture_limit, texture_halvings: 0 }
+    }
+
+    fn is_met_by(&self, meshes: &Meshes) -> bool {
+        meshes.effort >= self.effort && !(self.needs_own_trees && meshes.merged.is_some())
+    }
 }
 
 /// What the device does not have yet. The materials are always sent.
@@ -52,24 +76,23 @@ pub(crate) struct Draw {
 impl Prebuilt {
     /// For a device whose `max_texture_dimension_2d` is `texture_limit`.
     pub fn new(scene: &Scene, texture_limit: u32) -> Result<Self> {
-        Self::updated(None, scene, Detail::Everything, texture_limit)
+        let effort = Effort::for_session(scene);
+        Self::updated(None, scene, Demand::new(Detail::Everything, effort, texture_limit))
     }
 
-    pub(crate) fn is_uploaded(&self, scene: &Scene) -> bool {
-        self.revisions == scene.revisions && self.fresh == Fresh::default()
+    pub(crate) fn is_uploaded(&self, scene: &Scene, demand: Demand) -> bool {
+        self.revisions == scene.revisions
+            && self.fresh == Fresh::default()
+            && demand.is_met_by(&self.meshes)
     }
 
-    pub(crate) fn updated(
-        previous: Option<Self>,
-        scene: &Scene,
-        detail: Detail,
-        texture_limit: u32,
-    ) -> Result<Self> {
+    pub(crate) fn updated(previous: Option<Self>, scene: &Scene, demand: Demand) -> Result<Self> {
+        let Demand { detail, texture_limit, .. } = demand;
         let (now, full) = (scene.revisions, detail == Detail::Everything);
         let (before, old_stamp, mut fresh) = previous
             .as_ref()
             .map_or_else(Default::default, |p| (p.revisions, Some(p.sky_stamp), p.fresh));
-        let (meshes, top, atlases, old_materials, lights, mut sky) = match previous {
+        let (mut meshes, top, atlases, old_materials, lights, mut sky) = match previous {
             Some(p) => (
                 Some(p.meshes),
                 Some(p.top),
@@ -82,19 +105,23 @@ impl Prebuilt {
         };
 
         let recipe = Meshes::recipe(scene, full);
+        let dynamic = meshes.as_mut().map(|meshes| meshes.note_edits(scene)).unwrap_or_default();
+        let meshes = meshes.filter(|meshes| demand.is_met_by(meshes) && meshes.still_suit(scene));
         let same_meshes = meshes.as_ref().is_some_and(|meshes| meshes.recipe == recipe);
         let meshes =
             if same_meshes { meshes } else { meshes.and_then(|m| m.refitted(scene, &recipe)) };
         let same_top = same_meshes && before.instances == now.instances;
         fresh.meshes |= meshes.is_none();
         fresh.top |= !same_top;
-        let meshes = meshes.map_or_else(|| Meshes::new(scene, recipe), Ok)?;
+        let meshes =
+            meshes.map_or_else(|| Meshes::new(scene, recipe, demand.effort, dynamic), Ok)?;
         let top = match top {
             Some(top) if same_top => top,
             earlier => TopLevel::new(scene, &meshes, earlier)?,
         };
 
-        let recipe = if full { Atlases::recipe(scene) } else { Default::default() };
+        let recipe = full.then(|| Atlases::recipe(scene, demand.texture_halvings));
+        let recipe = recipe.unwrap_or_default();
         let atlases = atlases.filter(|atlases| atlases.recipe == recipe);
         fresh.atlases |= atlases.is_none();
         let atlases = atlases.map_or_else(|| Atlases::new(scene, recipe, texture_limit), Ok)?;
@@ -122,11 +149,15 @@ impl Prebuilt {
 
     /// Every visible mesh instance, with neighbours that share a mesh joined.
     pub(crate) fn draws(&self, scene: &Scene) -> Vec<Draw> {
-        let mut draws = Vec::<Draw>::new();
+        // A merged triangle names its own instance.
+        let merged = self.meshes.merged.iter().map(|merged| merged.stored.clone());
+        let mut draws: Vec<_> = merged.map(|slots| Draw { slots, instances: 0..1 }).collect();
         for (id, instance) in
             scene.instances().filter(|(id, _)| self.top.transforms[id.index()].is_some())
         {
-            let Some(mesh) = self.meshes.of(id, instance) else { continue };
+            let Some(mesh) = self.meshes.of(id, instance).filter(|mesh| !mesh.is_merged) else {
+                continue;
+            };
             match draws.last_mut() {
                 Some(last) if last.slots == mesh.stored && last.instances.end == id.0 => {
                     last.instances.end += 1

@@ -1,5 +1,7 @@
 //! The BVH over instances, and each instance's transforms in render space.
 
+use std::ops::Range;
+
 use glam::{DAffine3, DVec3};
 
 use super::Meshes;
@@ -9,8 +11,10 @@ use crate::layout::{self, NONE, Placement};
 use crate::math::{Bounds, Space};
 use crate::scene::{Geometry, Scene};
 
-/// Infinite shapes are tested as the items of one node, which has room for 24.
+/// Every ray tests every infinite shape.
 const MAX_INFINITE_SHAPES: usize = 24;
+/// So few bounded ones are quicker tested likewise than through a tree.
+const MAX_LOOSE_SHAPES: usize = 4;
 
 pub(crate) struct TopLevel {
     /// Render space.
@@ -19,8 +23,12 @@ pub(crate) struct TopLevel {
     /// To be stored right after the meshes' nodes.
     pub nodes: Vec<Node>,
     pub root: u32,
-    pub loose_placements: u32,
-    /// Loose ones first, then in the tree's order. Their flags are not set.
+    /// The placements of the shapes that are in no tree.
+    pub loose_shapes: Range<u32>,
+    /// That of the only mesh, which is then in no tree either; otherwise NONE.
+    pub only_mesh: u32,
+    /// The merged tree's members, those in no tree, and then the rest in this tree's order. Their
+    /// flags are not set.
     pub placements: Vec<Placement>,
     /// By id. Their `first_part` is not set.
     pub instances: Vec<layout::Instance>,
@@ -62,13 +70,13 @@ impl TopLevel {
         let hierarchy = earlier.map(|earlier| earlier.hierarchy).unwrap_or_default();
         let in_world: Vec<_> =
             scene.instances().map(|(_, instance)| scene.bounds_of(instance)).collect();
-        let world = in_world.iter().flatten().copied().fold(Bounds::EMPTY, Bounds::union);
-        let space = Space::fitting(world);
+        let (world, space) = fitted(in_world.iter().flatten().copied());
         let count = in_world.len();
         let (mut instances, mut transforms) =
             (Vec::with_capacity(count), Vec::with_capacity(count));
         let (mut bounded, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (mut loose, mut deepest_mesh) = (Vec::new(), 0);
+        let (mut placements, mut loose) = (Vec::new(), Vec::new());
+        let mut deepest_mesh = meshes.merged.as_ref().map_or(0, |merged| merged.depth);
         for (id, instance) in scene.instances() {
             let mesh = meshes.of(id, instance);
             let placing = match mesh {
@@ -80,8 +88,9 @@ impl TopLevel {
             let transform =
                 space.entering() * placing * mesh.map_or(DAffine3::IDENTITY, |m| m.unpacking());
             let record = instance_record(&transform, instance.geometry);
-            let visible =
-                record.inverse_determinant.is_normal() && mesh.is_none_or(|m| m.root != NONE);
+            let is_merged = mesh.is_some_and(|mesh| mesh.is_merged);
+            let has_hits = record.inverse_determinant.is_normal();
+            let visible = is_merged || (has_hits && mesh.is_none_or(|mesh| mesh.root != NONE));
             instances.push(record);
             transforms.push(visible.then_some(transform));
             if !visible {
@@ -100,6 +109,7 @@ impl TopLevel {
                 flags: 0,
             };
             match in_world[id.index()] {
+                _ if is_merged => placements.push(placement),
                 Some(bounds) => {
                     bounded.push(placement);
                     boxes.push(padded(bounds, &space, &transform));
@@ -114,11 +124,18 @@ impl TopLevel {
                 loose.len()
             )));
         }
-        // A tree over one instance would only add a step to every ray.
-        if bounded.len() == 1 && loose.len() < MAX_INFINITE_SHAPES {
+        // With no tree here, traversal needs no second level.
+        let mesh_count = bounded.iter().filter(|placement| placement.shape == 0).count();
+        let is_flat = mesh_count + usize::from(meshes.merged.is_some()) <= 1
+            && bounded.len() - mesh_count <= MAX_LOOSE_SHAPES;
+        if is_flat {
+            bounded.sort_by_key(|placement| placement.shape == 0);
             loose.append(&mut bounded);
             boxes.clear();
         }
+        let (first_loose, has_only_mesh) = (placements.len() as u32, is_flat && mesh_count == 1);
+        placements.append(&mut loose);
+        let loose_shapes = first_loose..placements.len() as u32 - u32::from(has_only_mesh);
         let hierarchy = hierarchy.over(&boxes);
         let tree = &hierarchy.tree;
         let first_node = meshes.nodes.len() as u32;
@@ -126,18 +143,27 @@ impl TopLevel {
         Ok(Self {
             space,
             diameter: (world.size().length() * space.scale) as f32,
-            nodes: tree.rebased(first_node, loose.len() as u32).collect(),
+            nodes: tree.rebased(first_node, placements.len() as u32).collect(),
             root: if tree.nodes.is_empty() { NONE } else { first_node },
-            loose_placements: (1 << loose.len()) - 1,
-            placements: loose.into_iter().chain(in_tree).collect(),
+            only_mesh: if has_only_mesh { loose_shapes.end } else { NONE },
+            loose_shapes,
+            placements: placements.into_iter().chain(in_tree).collect(),
             instances,
             transforms,
             // Each level holds back one entry, and entering an instance one more. Rounding up
             // saves recompiling after most edits.
-            stack_size: (tree.depth + deepest_mesh + 2).next_multiple_of(4),
+            stack_size: (tree.depth + deepest_mesh + 2 * u32::from(!is_flat))
+                .max(1)
+                .next_multiple_of(4),
             hierarchy,
         })
     }
+}
+
+/// The box around these, and render space for a world that fills it.
+pub(super) fn fitted(instances: impl Iterator<Item = Bounds>) -> (Bounds, Space) {
+    let world = instances.fold(Bounds::EMPTY, Bounds::union);
+    (world, Space::fitting(world))
 }
 
 fn instance_record(transform: &DAffine3, geometry: Geometry) -> layout::Instance {

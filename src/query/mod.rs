@@ -54,7 +54,7 @@ impl RayCaster {
     /// Follows edits to the scene. Moving instances redoes only the top level of the BVH.
     pub fn sync(&mut self, scene: &Scene) -> Result<()> {
         let (group, variant) = (self.group.take(), self.resident.variant);
-        let synced = self.resident.sync(scene);
+        let synced = self.resident.sync(scene, self.resident.effort_for_session(scene), false);
         if self.resident.variant != variant {
             self.passes = Default::default();
         }
@@ -113,7 +113,13 @@ impl RayCaster {
         let count = bytes / pass::RAY_BYTES;
         require!(count * pass::RAY_BYTES == bytes, "{bytes} bytes are no whole number of rays");
         require!(count <= room, "there are {count} rays, but room for only {room} hits");
-        self.pass(query).record(encoder, self.group()?, rays, hits);
+        let scene = self.group()?;
+        self.pass(query).record(
+            &mut encoder.begin_compute_pass(&Default::default()),
+            scene,
+            rays,
+            hits,
+        );
         self.gpu.check()
     }
 
@@ -159,8 +165,8 @@ impl RayCaster {
     }
 
     fn pass(&self, query: Query) -> &QueryPass {
-        let shader = || QueryPass::shader(&self.resident, query);
-        self.passes[query as usize].get_or_init(|| QueryPass::new(&self.gpu, shader()))
+        let pass = || QueryPass::new(&self.gpu, self.resident.variant, query);
+        self.passes[query as usize].get_or_init(pass)
     }
 
     async fn answer(&self, query: Query, rays: &[Ray]) -> Result<Vec<Hit>> {

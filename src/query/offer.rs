@@ -13,6 +13,9 @@ pub(crate) fn shader() -> Shader {
         nodes_overflow: true,
         triangles_overflow: true,
         tables_overflow: true,
+        has_top_level: true,
+        has_merged: true,
+        has_any_trees: true,
         has_shapes: true,
         stack_size: STACK_SIZE,
         ..Variant::default()

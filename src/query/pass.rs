@@ -8,9 +8,9 @@ use wgpu::{BindGroup, BufferSlice};
 use super::{Hit, Query, Ray, coherence};
 use crate::error::Result;
 use crate::gpu::shader::Shader;
-use crate::gpu::{Binding, Gpu, Kernel};
-use crate::layout::{CUT_SHORT, Variant, WORKGROUP_SIZE};
-use crate::trace::{Tally, specialised};
+use crate::gpu::{Binding, Gpu, Kernel, Stopwatch};
+use crate::layout::{CUT_SHORT, Variant};
+use crate::trace::{Counters, specialised};
 use crate::upload::Resident;
 
 pub(super) const RAY_BYTES: u64 = size_of::<Ray>() as u64;
@@ -23,35 +23,37 @@ pub(crate) struct QueryPass {
     gpu: Gpu,
     layout: wgpu::BindGroupLayout,
     kernel: Kernel,
+    /// The scene's.
+    pub variant: Variant,
 }
 
 impl QueryPass {
-    pub fn shader(scene: &Resident, query: Query) -> Shader {
-        specialised("query", &Variant { first_will_do: query == Query::Any, ..scene.variant })
+    pub fn new(gpu: &Gpu, variant: Variant, query: Query) -> Self {
+        let shader =
+            specialised("query", &Variant { finds_any_hit: query == Query::Any, ..variant });
+        Self::with_shader(gpu, variant, shader)
     }
 
-    pub fn new(gpu: &Gpu, shader: Shader) -> Self {
+    pub fn with_shader(gpu: &Gpu, variant: Variant, shader: Shader) -> Self {
         let layout = gpu.layout(&[Binding::Read, Binding::Write]);
         let kernel = gpu.kernel(shader, &[Some(&Resident::layout(gpu)), Some(&layout)]);
-        Self { gpu: gpu.clone(), layout, kernel }
+        Self { gpu: gpu.clone(), layout, kernel, variant }
     }
 
-    /// The rays of one dispatch: far below a watchdog's limit, and a power of two, so that the
-    /// next one's bindings are aligned.
+    /// The rays of one dispatch: a power of two, so that the next one's bindings are aligned.
     fn chunk(&self) -> u64 {
-        let wanted = if self.gpu.is_software() { 1 << 16 } else { 1 << 20 };
+        let wanted = self.gpu.tuning().query_step.into();
         1 << (self.gpu.storage_limit() / RAY_BYTES).min(wanted).ilog2()
     }
 
     pub fn record(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        pass: &mut wgpu::ComputePass,
         scene: &BindGroup,
         rays: BufferSlice,
         hits: BufferSlice,
     ) {
         let (total, chunk) = (rays.size() / RAY_BYTES, self.chunk());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.kernel);
         pass.set_bind_group(0, scene, &[]);
         for first in (0..total).step_by(chunk as usize) {
@@ -64,13 +66,13 @@ impl QueryPass {
                 })
             });
             pass.set_bind_group(1, &self.gpu.bind(&self.layout, parts), &[]);
-            pass.dispatch_workgroups((count as u32).div_ceil(WORKGROUP_SIZE), 1, 1);
+            pass.dispatch_workgroups(self.variant.tracing_groups(count as u32), 1, 1);
         }
     }
 
     pub async fn answer(&self, scene: &BindGroup, rays: &[Ray]) -> Result<Vec<Hit>> {
         rays.iter().enumerate().try_for_each(|(index, ray)| ray.validate(index))?;
-        if !self.gpu.is_software() || rays.len() < SORT_FROM_RAYS {
+        if !self.gpu.tuning().sorts_queries || rays.len() < SORT_FROM_RAYS {
             return self.answer_in_order(scene, rays).await;
         }
         let order = coherence::order(rays);
@@ -91,7 +93,9 @@ impl QueryPass {
             let count = rays.len() as u64;
             gpu.write(&questions, 0, rays);
             let asked = questions.slice(..count * RAY_BYTES);
-            gpu.submit(|encoder| self.record(encoder, scene, asked, answers.slice(..)));
+            gpu.compute(&mut Stopwatch::default(), "query", |pass| {
+                self.record(pass, scene, asked, answers.slice(..));
+            });
             pending.push_back(gpu.read::<Hit>(&answers, 0..count * HIT_BYTES));
             // One chunk runs while the one before it is read.
             if pending.len() > 1
@@ -104,7 +108,7 @@ impl QueryPass {
             hits.extend(last.await?);
         }
         if hits.iter().any(|hit| hit.instance == CUT_SHORT) {
-            return Err(Tally::cut_short());
+            return Err(Counters::cut_short());
         }
         Ok(hits)
     }

@@ -9,6 +9,7 @@ use crate::gpu::Gpu;
 use crate::image::Recipe;
 use crate::scene::{Camera, Projection};
 use crate::settings::{Choice, Denoise, MAX_SAMPLES, Settings, Take};
+use crate::tuning::Tuning;
 
 /// When a render is finished, at whichever limit comes first, and what is then made of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +40,7 @@ impl Goal {
 
     /// Enough for a denoised picture: 256 samples, or 16 on a software adapter.
     pub fn suiting(gpu: &Gpu) -> Self {
-        Self::samples(if gpu.is_software() { 16 } else { 256 })
+        Self::samples(gpu.tuning().usual_samples)
     }
 
     /// As many samples as this time allows.
@@ -73,9 +74,16 @@ impl Goal {
         self.layers || self.noise.is_some() || self.part.is_some()
     }
 
-    pub(super) fn take(&self) -> Take {
-        let first_sample = self.part.as_ref().map_or(0, |part| part.start);
-        Take { first_sample, keeps_matte: self.needs_matte(), is_survey: false }
+    pub(super) fn take(&self, settings: &Settings, tuning: &Tuning) -> Take {
+        // Of the whole frame, so that all its parts and regions build the same trees.
+        let paths = settings.size.map(f64::from).iter().product::<f64>() * f64::from(self.samples);
+        let time = Duration::from_secs_f64(paths / f64::from(tuning.paths_per_second));
+        Take {
+            first_sample: self.part.as_ref().map_or(0, |part| part.start),
+            keeps_matte: self.needs_matte(),
+            is_survey: false,
+            expected_time: Some(time.min(self.time.unwrap_or(time))),
+        }
     }
 
     /// The samples of this render.

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod goal;
 mod job;
+mod legs;
 mod pacing;
 mod profile;
 mod still;
@@ -15,9 +16,10 @@ use web_time::Instant;
 
 pub use checkpoint::Checkpoint;
 pub use goal::Goal;
-pub(crate) use job::Job;
+pub(crate) use job::{Job, Request};
+use legs::BLIND_IN_STILL;
+pub(crate) use legs::BLIND_IN_VIEWPORT;
 use pacing::Pacer;
-pub(crate) use pacing::resized;
 pub use profile::{Profile, RayProfile};
 pub use still::{Next, Still};
 
@@ -27,10 +29,10 @@ use crate::film::Weights;
 use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::layout::Variant;
-use crate::pack::{Detail, Prebuilt};
+use crate::pack::{Detail, Effort, Prebuilt};
 use crate::scene::{Camera, Scene};
 use crate::settings::{Denoise, MAX_SAMPLES, Settings};
-use crate::trace::{Pool, Tally};
+use crate::trace::{Counters, Pool, SMALLEST_BATCH};
 use crate::upload::{Resident, SceneStats};
 
 /// A progressive path tracer. [`Renderer::render`] makes a finished image. To drive it
@@ -50,19 +52,11 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer with nothing to render yet.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        // A CPU wants the pool in its cache; a GPU wants late bounces to fill it still.
-        Self::with_pool(gpu, if gpu.is_software() { 1 << 15 } else { 1 << 21 })
-    }
-
-    pub(crate) fn with_pool(gpu: &Gpu, paths: u32) -> Result<Self> {
-        let pool = Pool::new(gpu, paths)?;
-        let resident = Resident::new(gpu, Detail::Everything)?;
-        let pacer = Pacer::new(pool.capacity);
         Ok(Self {
             gpu: gpu.clone(),
-            resident,
-            pool,
-            pacer,
+            resident: Resident::new(gpu, Detail::Everything)?,
+            pool: Pool::new(gpu)?,
+            pacer: Pacer::new(),
             job: None,
             weights: None,
             adjust: |_| {},
@@ -101,7 +95,12 @@ impl Renderer {
 
     /// Returns whether the scene had changed.
     fn upload(&mut self, scene: &Scene, settings: &Settings) -> Result<bool> {
-        let has_changed = self.resident.sync(scene)?;
+        let effort = match settings.take.expected_time {
+            _ if settings.uses_hardware() => Effort::Quick,
+            Some(time) => Effort::for_render(scene, time),
+            None => self.resident.effort_for_session(scene),
+        };
+        let has_changed = self.resident.sync(scene, effort, settings.uses_hardware())?;
         if settings.uses_hardware() {
             self.resident.accelerate(scene)?;
         }
@@ -112,39 +111,41 @@ impl Renderer {
         self.job.as_ref().ok_or_else(not_synced)
     }
 
-    /// Submits up to about `paths` towards `samples` in every pixel. Returns how many it did.
-    pub(crate) fn trace(
-        &mut self,
-        samples: u32,
-        paths: u32,
-        stopwatch: &mut Stopwatch,
-    ) -> Result<u32> {
-        let (job, mut done) = (self.job.as_mut().ok_or_else(not_synced)?, 0);
-        while done < paths {
-            let most = (paths - done).max(pacing::SMALLEST_BATCH).min(self.pool.capacity);
-            let Some(count) = job.submit_next(&self.gpu, &self.pool, samples, most, stopwatch)
-            else {
+    /// Submits batches until they have about the paths requested, or one must report before it can
+    /// go on. Returns the paths that it started.
+    pub(crate) fn trace(&mut self, request: Request, stopwatch: &mut Stopwatch) -> Result<u32> {
+        let (job, mut started) = (self.job.as_mut().ok_or_else(not_synced)?, 0);
+        while started < request.paths {
+            let rest = Request { paths: (request.paths - started).max(SMALLEST_BATCH), ..request };
+            let Some(leg) = job.submit_next(&self.gpu, &mut self.pool, rest, stopwatch)? else {
                 break;
             };
-            done += count;
+            started += if leg.is_first { leg.paths } else { 0 };
         }
-        Ok(done)
+        Ok(started)
     }
 
-    /// Submits one short batch towards `samples` in every pixel, if the device has room for it.
-    /// Returns whether any are still to be submitted.
+    /// Submits a short piece of work towards `samples` in every pixel, if the device has room for
+    /// it. Returns whether any is still to be submitted.
     pub fn step(&mut self, samples: u32) -> Result<bool> {
         self.gpu.check()?;
         let job = self.job.as_mut().ok_or_else(not_synced)?;
-        let goal = samples.min(MAX_SAMPLES);
-        let untimed = &mut Stopwatch::default();
-        if self.pacer.has_room()
-            && let Some(paths) =
-                job.submit_next(&self.gpu, &self.pool, goal, self.pacer.batch_paths, untimed)
-        {
-            self.pacer.submitted(&self.gpu, paths);
+        let (samples, start) = (samples.min(MAX_SAMPLES), Instant::now());
+        if self.pacer.has_room() {
+            let paths = self.pacer.paths_for(&job.sweep);
+            let request = Request { samples, paths, blind_rounds: BLIND_IN_STILL };
+            let untimed = &mut Stopwatch::default();
+            if let Some(leg) = job.submit_next(&self.gpu, &mut self.pool, request, untimed)? {
+                self.pacer.submitted(&self.gpu, leg, start);
+            }
         }
-        Ok(!job.sweep.has_reached(goal))
+        Ok(!job.has_reached(samples))
+    }
+
+    /// Waits until a step would submit something.
+    async fn room(&mut self) -> Result<()> {
+        self.job.as_mut().ok_or_else(not_synced)?.report().await?;
+        self.pacer.room(&self.gpu).await
     }
 
     /// The samples a pixel that have been submitted, on average.
@@ -154,8 +155,9 @@ impl Renderer {
 
     /// The image as it is once everything submitted has run.
     pub async fn read_image(&self, denoise: Denoise) -> Result<Image> {
-        let Job { film, settings, .. } = self.job()?;
-        Tally::read(&self.gpu, &self.pool).await?;
+        let job @ Job { film, settings, .. } = self.job()?;
+        job.close_batch(&self.gpu, &self.pool);
+        Counters::read(&self.gpu, &self.pool).await?;
         self.development(settings, denoise).image(film, settings.window()).await
     }
 
@@ -197,9 +199,15 @@ impl Renderer {
         self.gpu.compile().await?;
         let job = self.job.as_mut().ok_or_else(not_synced)?;
         job.restart(&self.gpu, &self.pool);
-        job.submit_next(&self.gpu, &self.pool, 1, 1, &mut Stopwatch::default());
+        let request = Request { samples: 1, paths: 1, blind_rounds: BLIND_IN_STILL };
+        let untimed = &mut Stopwatch::default();
+        job.submit_next(&self.gpu, &mut self.pool, request, untimed)?;
+        while job.has_open_batch() {
+            job.report().await?;
+            job.submit_next(&self.gpu, &mut self.pool, request, untimed)?;
+        }
         job.restart(&self.gpu, &self.pool);
-        Tally::read(&self.gpu, &self.pool).await?;
+        Counters::read(&self.gpu, &self.pool).await?;
         Ok(start.elapsed())
     }
 }

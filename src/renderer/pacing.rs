@@ -6,48 +6,92 @@ use std::time::Duration;
 use futures_channel::oneshot;
 use web_time::Instant;
 
+use super::job::Submitted;
+use super::sweep::Sweep;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::trace::SMALLEST_BATCH;
 
 /// Far below any desktop's watchdog, and long enough to hide the cost of submitting.
 const BATCH_TIME: Duration = Duration::from_millis(100);
-const FIRST_BATCH: u32 = 1 << 12;
-pub(super) const SMALLEST_BATCH: u32 = 1 << 8;
-/// The device works on one batch while the next waits.
+/// The size that a dear batch allowed doubles in this time. It outlasts a stretch of sky, which
+/// passes quickly, and the mark of a single stall fades.
+const MEMORY: Duration = Duration::from_secs(3);
+/// Until every pixel's cost has been seen, a batch covers at most this share of them, or is small.
+const UNSEEN_SHARE: u32 = 16;
+const SMALL_BATCH: u32 = 1 << 12;
+/// The device works on one leg while the next waits.
 const IN_FLIGHT: usize = 2;
 
 struct InFlight {
     submitted: Instant,
     finished: oneshot::Receiver<Instant>,
+    leg: Submitted,
+}
+
+/// What batches have cost so far.
+struct Costs {
+    /// The least that one took: the part of its time that no smaller batch would save.
+    fixed: Duration,
+    /// The most paths that the dearest recent pixels allow.
+    affordable: f64,
     paths: u32,
 }
 
-/// Limits the batches in flight, and sizes new ones by how long the last took.
+impl Costs {
+    const UNKNOWN: Self =
+        Self { fixed: Duration::MAX, affordable: f64::INFINITY, paths: SMALLEST_BATCH };
+
+    fn learn(&mut self, paths: u32, took: Duration) {
+        self.fixed = self.fixed.min(took);
+        // A high fixed cost is many short dispatches, which no watchdog minds.
+        let allowed = (3 * self.fixed).clamp(BATCH_TIME, 4 * BATCH_TIME);
+        let share = (took - self.fixed).div_duration_f64(allowed);
+        self.affordable *= took.div_duration_f64(MEMORY).exp2();
+        // The time of a short batch is mostly noise.
+        if share > 0.25 {
+            self.affordable = self.affordable.min(f64::from(paths) / share.min(64.0));
+        }
+        let grown = paths.saturating_mul(if share < 0.1 { 4 } else { 2 });
+        self.paths = self.paths.max(grown).min(self.affordable as u32).max(SMALLEST_BATCH);
+    }
+}
+
+/// Limits the work in flight, and sizes new batches by how long earlier ones took.
 pub(super) struct Pacer {
     in_flight: VecDeque<InFlight>,
     last_finish: Instant,
-    capacity: u32,
-    pub batch_paths: u32,
+    /// In the legs of a batch that have finished.
+    spent: Duration,
+    costs: Costs,
 }
 
 impl Pacer {
-    pub fn new(capacity: u32) -> Self {
-        Self {
-            in_flight: VecDeque::new(),
-            last_finish: Instant::now(),
-            capacity,
-            batch_paths: FIRST_BATCH.min(capacity),
-        }
+    pub fn new() -> Self {
+        let (in_flight, last_finish) = (VecDeque::new(), Instant::now());
+        Self { in_flight, last_finish, spent: Duration::ZERO, costs: Costs::UNKNOWN }
     }
 
     /// Starts small again, for work whose cost is unknown.
     pub fn forget(&mut self) {
-        self.batch_paths = self.batch_paths.min(FIRST_BATCH);
+        self.costs = Costs::UNKNOWN;
     }
 
-    pub fn submitted(&mut self, gpu: &Gpu, paths: u32) {
-        let finished = gpu.finish_time();
-        self.in_flight.push_back(InFlight { submitted: Instant::now(), finished, paths });
+    /// The most that a batch of pixels like the last ones should have.
+    pub fn settled_paths(&self) -> u32 {
+        self.costs.paths
+    }
+
+    /// The most that the sweep's next batch should have.
+    pub fn paths_for(&self, sweep: &Sweep) -> u32 {
+        match sweep.complete_samples() {
+            0 => self.costs.paths.min((sweep.pixels() / UNSEEN_SHARE).max(SMALL_BATCH)),
+            _ => self.costs.paths,
+        }
+    }
+
+    pub fn submitted(&mut self, gpu: &Gpu, leg: Submitted, at: Instant) {
+        self.in_flight.push_back(InFlight { submitted: at, finished: gpu.finish_time(), leg });
     }
 
     pub fn has_room(&mut self) -> bool {
@@ -69,31 +113,53 @@ impl Pacer {
     }
 
     fn retire(&mut self, finished: Instant) {
-        let Some(batch) = self.in_flight.pop_front() else { return };
-        let took = finished.saturating_duration_since(batch.submitted.max(self.last_finish));
+        let Some(InFlight { submitted, leg, .. }) = self.in_flight.pop_front() else { return };
+        let took = finished.saturating_duration_since(submitted.max(self.last_finish));
         self.last_finish = finished;
-        self.batch_paths = resized(self.batch_paths, batch.paths, took, BATCH_TIME)
-            .clamp(SMALLEST_BATCH, self.capacity.max(SMALLEST_BATCH));
+        self.spent = if leg.is_first { took } else { self.spent + took };
+        if leg.is_last {
+            self.costs.learn(leg.paths, self.spent);
+        }
     }
-}
-
-/// The next batch's size, now that `paths` took this long. It falls at once but only doubles,
-/// because a cheap batch may have been all sky.
-pub(crate) fn resized(size: u32, paths: u32, took: Duration, budget: Duration) -> u32 {
-    let affordable = (f64::from(paths) * budget.div_duration_f64(took)) as u32;
-    if took > budget { affordable } else { affordable.min(paths.saturating_mul(2)).max(size) }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// Runs batches that take `fixed` and `each` microseconds a path. Returns their seconds.
+    fn run(costs: &mut Costs, batches: usize, fixed: u64, each: f64) -> Vec<f64> {
+        let batch = |_| {
+            let paths = costs.paths.min(1 << 21);
+            let took = Duration::from_micros(fixed + (each * f64::from(paths)) as u64);
+            costs.learn(paths, took);
+            took.as_secs_f64()
+        };
+        (0..batches).map(batch).collect()
+    }
+
     #[test]
-    fn batches_shrink_at_once_and_grow_by_steps() {
-        let resized = |size, paths, took| resized(size, paths, took, BATCH_TIME);
-        assert_eq!(resized(100_000, 100_000, BATCH_TIME * 10), 10_000);
-        assert_eq!(resized(100_000, 100_000, BATCH_TIME / 10), 200_000);
-        assert_eq!(resized(100_000, 300, BATCH_TIME / 10), 100_000);
-        assert_eq!(resized(1000, 1000, Duration::ZERO), 2000);
+    fn a_high_fixed_cost_does_not_collapse_the_batch() {
+        for fixed in [90_000, 150_000] {
+            let last = run(&mut { Costs::UNKNOWN }, 20, fixed, 0.5)[19];
+            assert!((3e-6 * fixed as f64..0.7).contains(&last), "{last}");
+        }
+    }
+
+    #[test]
+    fn a_stretch_of_sky_does_not_size_the_batch_for_glass() {
+        let mut costs = Costs::UNKNOWN;
+        run(&mut costs, 20, 500, 5.0);
+        run(&mut costs, 300, 500, 0.05);
+        let glass = run(&mut costs, 1, 500, 5.0)[0];
+        assert!((0.05..0.2).contains(&glass), "{glass}");
+    }
+
+    #[test]
+    fn batches_recover_from_a_stall() {
+        let mut costs = Costs::UNKNOWN;
+        run(&mut costs, 20, 500, 1.0);
+        run(&mut costs, 1, 2_000_000, 1.0);
+        assert!(run(&mut costs, 1000, 500, 1.0)[999] > 0.09);
     }
 }

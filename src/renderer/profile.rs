@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
-use super::{Renderer, not_synced};
+use super::legs::BLIND_IN_STILL;
+use super::{Goal, Renderer, Request, not_synced};
 use crate::error::{Error, Result};
 use crate::gpu::{PassTimes, Stopwatch};
 use crate::layout::Variant;
 use crate::scene::{Camera, Scene};
 use crate::settings::Settings;
-use crate::trace::{PRIMARY, Tally, Tracer};
+use crate::trace::{Counters, PRIMARY, Tracer};
 
 /// With more, a batch has more steps than a stopwatch has stamps.
 const MAX_BOUNCES: u32 = 480;
+/// Enough for the first sweep, and then to grow to the largest pool.
+const SETTLING_STEPS: u32 = 32;
 
 /// The cost of one kind of ray.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,7 +46,8 @@ pub struct Profile {
 
 impl Renderer {
     /// Renders `samples` a pixel with timestamps around every dispatch, and once more counting
-    /// nodes and triangles. The device needs `wgpu::Features::TIMESTAMP_QUERY`.
+    /// nodes and triangles. Without `wgpu::Features::TIMESTAMP_QUERY` it only counts: the times are
+    /// then zero, and there are no passes.
     pub async fn profile(
         &mut self,
         scene: &Scene,
@@ -51,25 +55,30 @@ impl Renderer {
         settings: &Settings,
         samples: u32,
     ) -> Result<Profile> {
-        let stopwatch = &mut Stopwatch::new(&self.gpu).ok_or_else(|| {
-            Error::Device("this device has no timestamp queries to profile with".into())
-        })?;
+        let stopwatch = &mut Stopwatch::new(&self.gpu).unwrap_or_default();
         if settings.max_bounces > MAX_BOUNCES {
             return Err(Error::Limit(format!("at most {MAX_BOUNCES} bounces can be profiled")));
         }
+        let take = Goal::samples(samples).take(settings, self.gpu.tuning());
+        let settings = &Settings { take, ..settings.clone() };
         self.prepare(scene, camera, settings).await?;
-        let mut passes = PassTimes::new();
-        let job = self.job.as_mut().ok_or_else(not_synced)?;
-        // Batches keep the size that rendering has settled on.
-        while job
-            .submit_next(&self.gpu, &self.pool, samples, self.pacer.batch_paths, stopwatch)
-            .is_some()
-        {
+        // On a GPU, the small batches that a render starts with would time only their launch.
+        for _ in 0..SETTLING_STEPS {
+            self.step(samples)?;
+            self.room().await?;
+        }
+        let paths = self.pacer.settled_paths();
+        let request = Request { samples, paths, blind_rounds: BLIND_IN_STILL };
+        let (job, mut passes) = (self.job.as_mut().ok_or_else(not_synced)?, PassTimes::new());
+        job.restart(&self.gpu, &self.pool);
+        while !job.has_reached(samples) {
+            job.submit_next(&self.gpu, &mut self.pool, request, stopwatch)?;
+            job.report().await?;
             for (name, time) in stopwatch.read(&self.gpu).await? {
                 Stopwatch::add(&mut passes, name, time);
             }
         }
-        let rays = Tally::read(&self.gpu, &self.pool).await?.rays;
+        let rays = Counters::read(&self.gpu, &self.pool).await?.rays;
         if settings.guides {
             // The first run compiles.
             job.film.denoised(&mut Stopwatch::default())?;
@@ -90,15 +99,15 @@ impl Renderer {
     }
 
     /// Traces one sample a pixel with counters, whose atomics would spoil any timing.
-    async fn count_work(&mut self) -> Result<Tally> {
+    async fn count_work(&mut self) -> Result<Counters> {
         let job = self.job.as_mut().ok_or_else(not_synced)?;
         let variant = Variant { counts_work: true, ..job.tracer.variant };
-        job.tracer = Tracer::new(&self.gpu, &self.pool, &job.settings, variant, None);
+        job.tracer = Tracer::new(&self.gpu, &job.settings, variant, None);
         job.restart(&self.gpu, &self.pool);
         while self.step(1)? {
-            self.pacer.room(&self.gpu).await?;
+            self.room().await?;
         }
         self.job = None;
-        Tally::read(&self.gpu, &self.pool).await
+        Counters::read(&self.gpu, &self.pool).await
     }
 }

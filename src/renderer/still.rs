@@ -13,7 +13,7 @@ use crate::image::{Image, stops_for};
 use crate::region::Region;
 use crate::scene::{Camera, Scene};
 use crate::settings::{Mode, Primary, Settings, Take};
-use crate::trace::Tally;
+use crate::trace::Counters;
 
 /// With fewer samples than this, a pixel's own spread says too little.
 const FIRST_VERDICT: u32 = 16;
@@ -93,7 +93,8 @@ impl Renderer {
         let (window, frame) = (settings.window(), Region::whole(settings.size));
         let tiles = tiles(window, frame, checkpoint.capacity, goal.denoiser());
         checkpoint.check(&tiles)?;
-        let settings = &Settings { take: goal.take(), ..settings.clone() };
+        let settings =
+            &Settings { take: goal.take(settings, self.gpu.tuning()), ..settings.clone() };
         let subject = Subject { scene, camera, settings, goal };
         // Guides change no pixel, so a film goes on as it was begun: with them or without.
         let begun = checkpoint.unfinished.as_ref().map(|tile| tile.negative.keeps().guides);
@@ -151,7 +152,7 @@ impl Renderer {
             if timed >= 1.0 && next == Next::Continue { Next::Stop } else { next }
         });
         let is_paused = is_paused.await?;
-        let rays: u64 = Tally::read(&self.gpu, &self.pool).await?.rays.iter().sum();
+        let rays: u64 = Counters::read(&self.gpu, &self.pool).await?.rays.iter().sum();
         if is_paused {
             let job = self.job()?;
             let (negative, sweep) = (Negative::of(&job.film, tile.film).await?, job.sweep.clone());
@@ -185,11 +186,16 @@ impl Renderer {
         mut on_progress: impl FnMut(f64) -> Next,
     ) -> Result<bool> {
         let mut limit = goal.count();
-        while !self.job()?.sweep.has_reached(limit) {
+        while !self.job()?.has_reached(limit) {
             let done = self.job()?.complete_samples();
             let verdict = goal.noise.map_or(limit, |_| next_verdict(done));
-            let is_at_verdict = !self.step(limit.min(verdict))? && verdict < limit;
-            self.pacer.room(&self.gpu).await?;
+            self.step(limit.min(verdict))?;
+            while self.job()?.has_open_batch() {
+                self.room().await?;
+                self.step(limit.min(verdict))?;
+            }
+            let is_at_verdict = self.job()?.has_reached(verdict) && verdict < limit;
+            self.room().await?;
             let job = self.job.as_mut().ok_or_else(not_synced)?;
             if let Some(threshold) = goal.noise.filter(|_| is_at_verdict) {
                 let stops = match levels {
@@ -230,7 +236,7 @@ impl Renderer {
             mode: Mode::Path,
             primary: Primary::Traced,
             max_bounces: 0,
-            take: Take { is_survey: true, keeps_matte: true, first_sample: 0 },
+            take: Take { is_survey: true, first_sample: 0, ..subject.settings.take },
             ..subject.settings.clone()
         };
         self.prepare(subject.scene, &camera, &settings).await?;

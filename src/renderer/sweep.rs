@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::pacing::SMALLEST_BATCH;
+use crate::trace::SMALLEST_BATCH;
 
 /// Samples of one pixel are traced side by side, where their rays are most alike, up to this many.
 const COHERENT_SAMPLES: u32 = 16;

@@ -44,7 +44,6 @@ pub(super) fn batch_for(
         film_width: window.size.x,
         film_height: window.size.y,
         is_transparent: settings.transparent.into(),
-        is_survey: settings.take.is_survey.into(),
         max_bounces: settings.max_bounces,
         clamp: settings.clamp.map_or(f32::MAX, |clamp| clamp.min(f32::MAX)),
         occlusion_distance: settings

@@ -123,6 +123,11 @@ impl Scene {
         Self::default()
     }
 
+    /// Counts each mesh once, however often it is placed.
+    pub(crate) fn unique_triangles(&self) -> usize {
+        self.meshes.iter().map(|mesh| mesh.triangle_count()).sum()
+    }
+
     /// Adds a mesh for instances to place. Its materials must have been added.
     pub fn add_mesh(&mut self, mesh: Mesh) -> Result<MeshId> {
         for part in mesh.parts() {

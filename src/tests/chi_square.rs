@@ -142,7 +142,7 @@ fn lobes_sample_their_densities() {
             surface.normal = vec3f(0.0, 0.0, 1.0);
             surface.shading_normal = normalize(vec3f(0.1, 0.2, 1.0));
             surface.coordinates.colour = vec4f(1.0);
-            return surface_vertex(surface, material_at(u32(given[1].w)), sharp_lookup(surface), given[1].xyz, vec4u(0u), 0.0).bsdf;
+            return bsdf_at(surface_vertex(surface, material_at(u32(given[1].w)), sharp_lookup(surface), given[1].xyz, vec4u(0u), 0.0));
         }
         fn draw(u: vec4f) -> Drawn { let s = bsdf_sample(subject(), u.xyz); return Drawn(s.wi, s.transmitted, s.pdf); }
         fn density(d: vec3f, transmitted: bool) -> f32 { return bsdf_evaluate(subject(), d, transmitted).pdf; }";
@@ -173,16 +173,16 @@ fn the_phase_function_samples_its_density() {
 /// `sample` and `pdf` are WGSL expressions in `receiver`, `u` and `d`. The receiver is at the origin.
 fn assert_light_fits(scene: &Scene, sample: &str, pdf: &str, name: &str) {
     let subject = format!(
-        "//import lights/direct scene/software
+        "//import lights/direct traversal/traverse traversal/private_stack
         fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {{ return true; }}
         fn emitter_pdf(receiver: Receiver, d: vec3f) -> f32 {{
             let ray = Ray(receiver.position, 0.0, d, FAR);
-            let hit = closest_hit(ray);
+            let hit = traverse(ray, false);
             if hit.instance == NONE {{ return 0.0; }}
-            return local_light_pdf(receiver, surface_of(ray, hit)) / f32(scene.tree_draws);
+            return local_light_pdf(receiver, surface_of(ray, hit)) / f32(TREE_DRAWS);
         }}
         fn per_draw(sample: LightSample) -> LightSample {{
-            return LightSample(sample.direction, sample.end, sample.weight, sample.pdf / f32(scene.tree_draws));
+            return LightSample(sample.direction, sample.end, sample.weight, sample.pdf / f32(TREE_DRAWS));
         }}
         fn draw(u: vec4f) -> Drawn {{ let receiver = Receiver(vec3f(0.0), given[1].xyz); let s = {sample}; return Drawn(s.direction, false, s.pdf); }}
         fn density(d: vec3f, transmitted: bool) -> f32 {{

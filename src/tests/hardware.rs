@@ -30,6 +30,12 @@ fn hardware_traversal_renders_the_same_images() {
     let (id, ball) = busy.instances().next().unwrap();
     moved.set_instance(id, Instance { transform: at(0.0, 1.0, -0.5), ..ball.clone() }).unwrap();
 
+    // A mesh that is compacted, and one that stops being opaque.
+    let mut faded = moved.clone().with_part(smooth_ball(40), grey(0.7), at(-1.0, 1.0, -0.9));
+    let dense = faded.clone();
+    let ghost = Material { alpha: 0.5, alpha_mode: AlphaMode::Blend, ..grey(0.6) };
+    faded.set_material(MaterialId(0), ghost).unwrap();
+
     // On large faces, the device's test errs by more than rays are offset.
     let corners = [
         [-9.0, -2.0, 9.0],
@@ -45,7 +51,7 @@ fn hardware_traversal_renders_the_same_images() {
 
     let gpu = block_on(Gpu::open_for(None, Traversal::Hardware)).unwrap();
     let mut renderer = Renderer::new(&gpu).unwrap();
-    for scene in [&plain, &busy, &moved, &room, &Scene::new().with_sky(1.0)] {
+    for scene in [&plain, &busy, &moved, &dense, &faded, &room, &Scene::new().with_sky(1.0)] {
         let mut shot = Shot::parallel([0.5, 0.6, 4.0], 3.0).size(32, 32).bounces(5);
         let software = shot.of(scene);
         shot.settings.traversal = Traversal::Hardware;

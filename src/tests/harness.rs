@@ -8,7 +8,7 @@ use pollster::block_on;
 use crate::gpu::Binding;
 use crate::gpu::shader::Shader;
 use crate::layout::Variant;
-use crate::pack::{Detail, slot_declarations};
+use crate::pack::{Demand, Detail, Effort, slot_declarations};
 use crate::upload::Resident;
 use crate::*;
 
@@ -24,6 +24,16 @@ pub fn gpu_with(limits: wgpu::Limits) -> Gpu {
 pub fn gpu() -> &'static Gpu {
     static SHARED: LazyLock<Gpu> = LazyLock::new(|| gpu_with(wgpu::Limits::default()));
     &SHARED
+}
+
+impl Renderer {
+    pub(super) fn with_pool(gpu: &Gpu, pool_paths: u32) -> Result<Self> {
+        Self::new(&gpu.with_tuning(Tuning { pool_paths, ..*gpu.tuning() })?)
+    }
+}
+
+pub fn demand(effort: Effort) -> Demand {
+    Demand::new(Detail::Everything, effort, 8192)
 }
 
 pub fn at(x: f64, y: f64, z: f64) -> DAffine3 {
@@ -176,7 +186,7 @@ impl Shot {
     }
 
     pub fn of(&self, scene: &Scene) -> Image {
-        self.on(&mut Renderer::with_pool(gpu(), 1 << 15).unwrap(), scene).unwrap()
+        self.on(&mut Renderer::new(gpu()).unwrap(), scene).unwrap()
     }
 }
 
@@ -212,7 +222,7 @@ pub struct Probe {
 impl Probe {
     pub fn new(scene: &Scene, source: &str, adjust: impl FnOnce(Variant) -> Variant) -> Self {
         let mut resident = Resident::new(gpu(), Detail::Everything).unwrap();
-        resident.sync(scene).unwrap();
+        resident.sync(scene, Effort::Merged, false).unwrap();
         let source = format!(
             "{source}
             @group(1) @binding(0) var<storage, read> given: array<vec4f>;

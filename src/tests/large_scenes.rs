@@ -3,7 +3,7 @@
 use glam::{DAffine3, Vec3};
 
 use super::harness::*;
-use crate::pack::{Detail, Prebuilt};
+use crate::pack::{Effort, Prebuilt};
 use crate::*;
 
 pub fn device_with(binding_bytes: u64, texture_side: u32) -> Gpu {
@@ -89,11 +89,11 @@ fn a_deformed_mesh_is_refitted_and_looks_as_if_built_anew() {
     for (part, refits) in
         [(bent(0.7), true), (bent(-3.0), true), (collapsed, false), (ball(5), false)]
     {
-        let mut built = Prebuilt::new(&scene, 8192).unwrap();
+        let mut built = Prebuilt::updated(None, &scene, demand(Effort::Quick)).unwrap();
         built.fresh = Default::default();
         let mesh = Mesh::new(vec![Part { material: MaterialId(1), ..part }]).unwrap();
         scene.set_mesh(MeshId(1), mesh).unwrap();
-        let built = Prebuilt::updated(Some(built), &scene, Detail::Everything, 8192).unwrap();
+        let built = Prebuilt::updated(Some(built), &scene, demand(Effort::Quick)).unwrap();
         assert_eq!(built.fresh.meshes, !refits);
 
         let after = shot.on(&mut renderer, &scene).unwrap();

@@ -5,6 +5,7 @@ use pollster::block_on;
 
 use super::harness::*;
 use crate::query::QueryPass;
+use crate::trace::specialised;
 use crate::*;
 
 fn cast(scene: &Scene, rays: &[Ray]) -> Vec<Hit> {
@@ -245,15 +246,18 @@ fn no_ray_escapes_a_closed_mesh_with_or_without_fused_arithmetic() {
         let caster =
             RayCaster::new(gpu(), &Scene::new().with_part(part, grey(0.5), DAffine3::IDENTITY))
                 .unwrap();
-        let mut fused = QueryPass::shader(&caster.resident, Query::Closest);
-        let triangle_test = include_str!("../../wgsl/scene/triangle.wgsl").replace('\r', "");
+        let variant = caster.resident.variant;
+        let mut fused = specialised("query", &variant);
+        let triangle_test = include_str!("../../wgsl/traversal/triangle.wgsl").replace('\r', "");
         assert!(fused.text.contains(&triangle_test));
         fused.text =
             fused.text.replace(&triangle_test, &triangle_test.replace("dot(", "dot3(")) + FUSED;
-        for shader in [QueryPass::shader(&caster.resident, Query::Closest), fused] {
-            let hits =
-                block_on(QueryPass::new(gpu(), shader).answer(caster.bind_group().unwrap(), &rays))
-                    .unwrap();
+        for shader in [specialised("query", &variant), fused] {
+            let hits = block_on(
+                QueryPass::with_shader(gpu(), variant, shader)
+                    .answer(caster.bind_group().unwrap(), &rays),
+            )
+            .unwrap();
             assert_eq!(
                 hits.iter().filter(|hit| hit.is_miss()).count(),
                 0,

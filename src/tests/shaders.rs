@@ -6,9 +6,9 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use super::harness::gpu_with;
 use crate::gpu::shader::{MODULES, Shader};
 use crate::layout::{RECORDS, Variant};
-use crate::trace::{Tally, specialised};
+use crate::trace::{Counters, specialised, with_source};
 
-fn validated(shader: &Shader) -> (naga::Module, ModuleInfo) {
+pub fn validated(shader: &Shader) -> (naga::Module, ModuleInfo) {
     let text = &shader.text;
     let place = |location: Option<naga::SourceLocation>| {
         shader.origin_of(location.map_or(0, |l| l.line_number))
@@ -44,7 +44,13 @@ fn variants() -> impl Iterator<Item = Variant> {
 fn shaders() -> Vec<Shader> {
     let all = variants().flat_map(|variant| passes().map(move |pass| specialised(pass, &variant)));
     let mut seen = std::collections::HashSet::new();
-    all.filter(|shader| seen.insert(shader.text.clone())).chain([users_shader()]).collect()
+    all.filter(|shader| seen.insert(shader.text.clone()))
+        .chain([users_shader(), pixel_centres()])
+        .collect()
+}
+
+fn pixel_centres() -> Shader {
+    with_source("generate", "centres", &Variant::with_switches(|| true))
 }
 
 fn users_shader() -> Shader {
@@ -108,7 +114,7 @@ fn every_pass_translates_to_spirv_msl_and_hlsl() {
 fn every_wgsl_file_is_embedded_and_used() {
     let variant = Variant { uses_hardware: true, ..Variant::with_switches(|| true) };
     let all: String = passes().map(|pass| specialised(pass, &variant).text).collect();
-    let all = all + &crate::query::offer::shader().text;
+    let all = all + &crate::query::offer::shader().text + &pixel_centres().text;
     for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl")).unwrap() {
         let folder = folder.unwrap().path();
         for file in std::fs::read_dir(&folder).unwrap().filter(|_| !folder.ends_with("tools")) {
@@ -154,10 +160,8 @@ fn rust_and_wgsl_lay_records_out_alike() {
 
     let (module, _) = validated(&specialised("advance", &Variant::with_switches(|| true)));
     let header = members(&module, "Queues").0;
-    assert!(header.ends_with(&[
-        ("tally".into(), Tally::BYTES.start as usize),
-        ("entries".into(), Tally::BYTES.end as usize)
-    ]));
+    let places = [("path_count", 0), ("rounds", 4), ("totals", Counters::BYTES.start as usize)];
+    assert!(places.iter().all(|&(name, offset)| header.contains(&(name.into(), offset))));
 }
 
 #[test]

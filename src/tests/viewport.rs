@@ -234,10 +234,9 @@ fn an_edit_redoes_only_what_depends_on_it() {
         let mut built = Prebuilt::new(&rig.scene, 8192).unwrap();
         built.fresh = Default::default();
         edit(&mut rig);
-        let fresh =
-            Prebuilt::updated(Some(built), &rig.scene, crate::pack::Detail::Everything, 8192)
-                .unwrap()
-                .fresh;
+        let fresh = Prebuilt::updated(Some(built), &rig.scene, demand(crate::pack::Effort::Quick))
+            .unwrap()
+            .fresh;
         [fresh.meshes, fresh.top, fresh.atlases, fresh.tables]
     };
     let paint = |rig: &mut Rig| {

@@ -1,205 +1,139 @@
-//! The path pool, its queues, and the passes that trace a batch of paths.
+//! The passes that trace a batch of paths, compiled for one scene's features.
 
+mod counters;
+mod pool;
 mod raster;
-mod tally;
+mod schedule;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
+pub(crate) use counters::Counters;
+pub(crate) use pool::{Pool, SMALLEST_BATCH};
 pub(crate) use raster::Raster;
-pub(crate) use tally::Tally;
+pub(crate) use schedule::PRIMARY;
+use schedule::{Input, Pass, Schedule, Size};
 
-use crate::error::Result;
 use crate::gpu::shader::Shader;
-use crate::gpu::{Binding, Gpu, Kernel};
-use crate::layout::{Batch, PLANE_COUNT, Row, Variant, WORKGROUP_SIZE};
+use crate::gpu::{Gpu, Kernel, Stopwatch};
+use crate::layout::{Batch, Row, Variant};
 use crate::pack::slot_declarations;
-use crate::settings::{Mode, Settings};
+use crate::settings::Settings;
 use crate::upload::{Accelerator, Resident};
 
-/// How many hidden boundaries, such as those of fog, a path that takes all its bounces may cross.
-const MAX_CROSSINGS: u32 = 16;
-/// The ray queue's dispatch comes first in `dispatches`, and the shadow queue's a row later.
-const SHADOW_DISPATCH: u64 = size_of::<Row>() as u64;
+/// Deep paths are split over several submissions, so that none grows long.
+const PASSES_PER_SUBMISSION: usize = 32;
 
-/// One dispatch. Each is a file in `wgsl/passes/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Pass {
-    Generate,
-    Extend,
-    /// Takes the place of the first `Extend` after rasterising.
-    Resolve,
-    Shade,
-    /// Takes the place of `Shade` for ambient occlusion.
-    Occlude,
-    Advance,
-    Shadow,
-    Accumulate,
+/// What the passes of a batch read and write.
+pub(crate) struct Bindings<'a> {
+    pub scene: &'a wgpu::BindGroup,
+    pub pool: &'a Pool,
+    pub accelerator: Option<&'a wgpu::BindGroup>,
+    pub rasterised: Option<&'a wgpu::BindGroup>,
 }
 
-impl Pass {
-    fn file(self) -> &'static str {
-        match self {
-            Self::Generate => "generate",
-            Self::Extend => "extend",
-            Self::Resolve => "resolve",
-            Self::Shade => "shade",
-            Self::Occlude => "occlude",
-            Self::Advance => "advance",
-            Self::Shadow => "shadow",
-            Self::Accumulate => "accumulate",
-        }
-    }
-}
-
-/// A pass, and the round of the bounce loop that it belongs to.
-pub(crate) type Step = (Pass, u32);
-
-/// What the time to find the hits of camera rays is counted under.
-pub(crate) const PRIMARY: &str = "primary";
-
-pub(crate) fn name_of(step: Step) -> &'static str {
-    if matches!(step, (Pass::Extend | Pass::Resolve, 0)) { PRIMARY } else { step.0.file() }
-}
-
-/// The whole of a batch. Queue lengths never come back to the CPU: a round with no rays left
-/// dispatches no workgroups.
-fn schedule(settings: &Settings, variant: &Variant) -> Vec<Step> {
-    use Pass::*;
-    let (round, last): (&[_], _) = match settings.mode {
-        Mode::TraversalCost => (&[], 0),
-        Mode::AmbientOcclusion => (&[Occlude, Advance, Shadow], 0),
-        Mode::Path | Mode::Direct => {
-            let crossings = if variant.has_volumes { MAX_CROSSINGS } else { 0 };
-            (&[Shade, Advance, Shadow], settings.max_bounces + crossings)
-        }
-    };
-    let mut steps = vec![(Generate, 0)];
-    for number in 0..=last {
-        steps.push((if number == 0 && variant.rasterises { Resolve } else { Extend }, number));
-        steps.extend(round.iter().map(|&pass| (pass, number)));
-    }
-    steps.push((Accumulate, last));
-    steps
-}
-
-/// The buffers of the paths in flight. Its size does not depend on the image's.
-pub(crate) struct Pool {
-    pub capacity: u32,
-    pub batch: wgpu::Buffer,
-    pub paths: wgpu::Buffer,
-    queues: wgpu::Buffer,
-    dispatches: wgpu::Buffer,
-    layouts: [wgpu::BindGroupLayout; 2],
-    state_group: wgpu::BindGroup,
-    dispatch_group: wgpu::BindGroup,
-}
-
-impl Pool {
-    pub fn new(gpu: &Gpu, wanted: u32) -> Result<Self> {
-        let path_bytes = u64::from(PLANE_COUNT) * size_of::<Row>() as u64;
-        let capacity = u64::from(wanted).min(gpu.storage_limit() / path_bytes);
-        let batch = gpu.uniform::<Batch>();
-        let paths = gpu.storage("the paths", capacity * path_bytes)?;
-        let queues = gpu.storage("the ray queues", Tally::BYTES.end + 3 * 4 * capacity)?;
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
-        let dispatches = gpu.buffer("dispatch sizes", 2 * SHADOW_DISPATCH, usage);
-        let layouts = [
-            gpu.layout(&[Binding::Uniform, Binding::Write, Binding::Write]),
-            gpu.layout(&[Binding::Write]),
-        ];
-        Ok(Self {
-            capacity: capacity as u32,
-            state_group: gpu.bind_buffers(&layouts[0], &[&batch, &paths, &queues]),
-            dispatch_group: gpu.bind_buffers(&layouts[1], &[&dispatches]),
-            batch,
-            paths,
-            queues,
-            dispatches,
-            layouts,
-        })
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.paths.size() + self.queues.size()
-    }
-}
-
-/// The steps of a batch, and their passes compiled for one scene's features.
 pub(crate) struct Tracer {
     pub variant: Variant,
-    pub steps: Vec<Step>,
+    pub schedule: Schedule,
     kernels: BTreeMap<Pass, Kernel>,
 }
 
 impl Tracer {
     /// Takes over what it can from an earlier one.
-    pub fn new(
-        gpu: &Gpu,
-        pool: &Pool,
-        settings: &Settings,
-        variant: Variant,
-        earlier: Option<Self>,
-    ) -> Self {
-        let [state, dispatches] = &pool.layouts;
-        let steps = schedule(settings, &variant);
+    pub fn new(gpu: &Gpu, settings: &Settings, variant: Variant, earlier: Option<Self>) -> Self {
+        let schedule = Schedule::new(settings, &variant);
         let mut kernels = earlier
             .filter(|earlier| earlier.variant == variant)
             .map(|earlier| earlier.kernels)
             .unwrap_or_default();
-        for &(pass, _) in steps.iter().filter(|step| step.0 != Pass::Accumulate) {
-            kernels.entry(pass).or_insert_with(|| {
-                let own = match pass {
-                    Pass::Advance => Some(dispatches.clone()),
-                    Pass::Resolve => Some(Raster::reading_layout(gpu)),
-                    Pass::Extend | Pass::Shadow if variant.uses_hardware => {
-                        Some(Accelerator::layout(gpu))
-                    }
-                    _ => None,
-                };
-                // Advance reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.
-                let shared = [Resident::layout(gpu), state.clone()];
-                let groups: Vec<_> = shared.iter().chain(&own).map(Some).collect();
-                gpu.kernel(specialised(pass.file(), &variant), &groups)
-            });
+        for pass in schedule.passes() {
+            kernels.entry(pass).or_insert_with(|| kernel_for(gpu, pass, &variant));
         }
-        Self { variant, steps, kernels }
+        Self { variant, schedule, kernels }
     }
 
-    /// Records any step but accumulation, which is the film's. The scene must be bound as group 0,
-    /// and as group 2 what was rasterised, to resolve, or the acceleration structure.
-    pub fn record(
+    /// Submits these rounds of the batch that has been written to the pool.
+    pub fn submit(
         &self,
-        pass: &mut wgpu::ComputePass,
-        pool: &Pool,
+        gpu: &Gpu,
+        bindings: &Bindings,
         batch: &Batch,
-        (step, round): Step,
+        rounds: Range<u32>,
+        stopwatch: &mut Stopwatch,
     ) {
-        pass.set_bind_group(1, &pool.state_group, &[]);
-        pass.set_pipeline(&self.kernels[&step]);
-        let every_path = (batch.pixel_count * batch.sample_count).div_ceil(WORKGROUP_SIZE);
-        match step {
-            Pass::Advance => {
-                pass.set_bind_group(2, &pool.dispatch_group, &[]);
-                pass.dispatch_workgroups(1, 1, 1);
-                // A dispatch may not both write its arguments and be sized by them.
-                pass.set_bind_group(2, None, &[]);
+        let steps: Vec<_> = rounds.flat_map(|round| self.schedule.round(round)).collect();
+        // Only a whole compute pass can be timed.
+        for steps in steps.chunks(if stopwatch.is_running() { 1 } else { PASSES_PER_SUBMISSION }) {
+            gpu.compute(stopwatch, steps[0].1, |recorder| {
+                recorder.set_bind_group(0, bindings.scene, &[]);
+                recorder.set_bind_group(1, &bindings.pool.state_group, &[]);
+                steps.iter().for_each(|&(pass, _)| self.record(recorder, bindings, batch, pass));
+            });
+        }
+    }
+
+    fn record(
+        &self,
+        recorder: &mut wgpu::ComputePass,
+        bindings: &Bindings,
+        batch: &Batch,
+        pass: Pass,
+    ) {
+        // It is always set, since a dispatch may not both write its arguments and be sized by them.
+        let own = match pass.input {
+            Input::Nothing | Input::Source(_) => None,
+            Input::Accelerator => bindings.accelerator,
+            Input::Rasterised => bindings.rasterised,
+            Input::Dispatches => Some(&bindings.pool.dispatch_group),
+        };
+        recorder.set_bind_group(2, own, &[]);
+        recorder.set_pipeline(&self.kernels[&pass]);
+        match pass.size {
+            Size::One => recorder.dispatch_workgroups(1, 1, 1),
+            Size::Batch => {
+                let paths = batch.pixel_count * batch.sample_count;
+                recorder.dispatch_workgroups(paths.div_ceil(self.variant.workgroup_size), 1, 1);
             }
-            Pass::Shadow => pass.dispatch_workgroups_indirect(&pool.dispatches, SHADOW_DISPATCH),
-            _ if round == 0 => pass.dispatch_workgroups(every_path, 1, 1),
-            _ => pass.dispatch_workgroups_indirect(&pool.dispatches, 0),
+            Size::Indirect(row) => {
+                let offset = u64::from(row) * size_of::<Row>() as u64;
+                recorder.dispatch_workgroups_indirect(&bindings.pool.dispatches, offset);
+            }
         }
     }
 }
 
-/// A pass with the constants of a variant.
+fn kernel_for(gpu: &Gpu, pass: Pass, variant: &Variant) -> Kernel {
+    let (mut source, mut own) = ("camera", None);
+    match pass.input {
+        Input::Nothing => {}
+        Input::Source(name) => source = name,
+        Input::Accelerator => own = variant.uses_hardware.then(|| Accelerator::layout(gpu)),
+        Input::Rasterised => own = Some(Raster::reading_layout(gpu)),
+        Input::Dispatches => own = Some(Pool::dispatch_layout(gpu)),
+    }
+    // Advance reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.
+    let shared = [Resident::layout(gpu), Pool::state_layout(gpu)];
+    let groups: Vec<_> = shared.iter().chain(&own).map(Some).collect();
+    gpu.kernel(with_source(pass.name, source, variant), &groups)
+}
+
+/// A pass with the constants of a variant, and the modules that it chooses.
 pub(crate) fn specialised(name: &str, variant: &Variant) -> Shader {
+    with_source(name, "camera", variant)
+}
+
+/// As [`specialised`], with this module of `wgsl/sources/` if the pass starts paths.
+pub(crate) fn with_source(name: &str, source: &str, variant: &Variant) -> Shader {
+    let stack = if variant.shared_stack > 0 { "shared_stack" } else { "private_stack" };
     let preamble = match name {
+        "generate" => format!("//import sources/{source}"),
         "extend" | "shadow" if variant.uses_hardware => {
-            "enable wgpu_ray_query;\n//import scene/hardware"
+            format!("enable wgpu_ray_query;\n//import traversal/hardware traversal/{stack}")
         }
-        "extend" | "shadow" | "resolve" => "//import scene/software",
-        _ if variant.uses_f16 => "enable f16;",
-        _ => "",
+        "extend" | "shadow" | "query" => format!("//import traversal/software traversal/{stack}"),
+        "resolve" => format!("//import traversal/{stack}"),
+        _ if variant.uses_f16 => "enable f16;".into(),
+        _ => String::new(),
     };
     let declarations = variant.declarations().into_iter().chain(slot_declarations()).collect();
     Shader::new(name, &format!("{preamble}\n//import passes/{name}"), declarations)

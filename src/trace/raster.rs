@@ -120,9 +120,13 @@ impl Raster {
 
 fn pipeline(gpu: &Gpu, layout: &wgpu::PipelineLayout) -> wgpu::RenderPipeline {
     // One pipeline serves every scene.
-    let any_size =
-        Variant { triangles_overflow: true, tables_overflow: true, ..Variant::default() };
-    let shader = Shader::pass("rasterise", any_size.declarations());
+    let any_scene = Variant {
+        triangles_overflow: true,
+        tables_overflow: true,
+        has_merged: true,
+        ..Variant::default()
+    };
+    let shader = Shader::pass("rasterise", any_scene.declarations());
     let label = Some(shader.name.as_str());
     let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
     let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });

@@ -1,23 +1,38 @@
 //! The meshes and their instances as the device's own acceleration structures.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc::{self, RecvTimeoutError};
 
 use glam::Mat4;
+use wgpu::{AccelerationStructureFlags as Flags, AccelerationStructureGeometryFlags as MeshFlags};
 
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::gpu::{Binding, Gpu};
 use crate::layout::Row;
-use crate::pack::Prebuilt;
+use crate::pack::{Prebuilt, opaque_materials};
 use crate::scene::{InstanceId, Scene};
 
-const FLAGS: wgpu::AccelerationStructureFlags = wgpu::AccelerationStructureFlags::PREFER_FAST_TRACE;
 const MODE: wgpu::AccelerationStructureUpdateMode = wgpu::AccelerationStructureUpdateMode::Build;
+/// Smaller meshes share a submission up to this size, which bounds its time and scratch memory.
+const TRIANGLES_PER_SUBMISSION: u32 = 1 << 20;
+/// A smaller mesh would save too little to wait for.
+const COMPACT_FROM_TRIANGLES: u32 = 1 << 12;
+
+/// A mesh as the device sees it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Source {
+    first_slot: u32,
+    triangles: u32,
+    /// Whether the device may take its triangles as hits without asking the shader.
+    is_opaque: bool,
+}
 
 #[derive(Default)]
 pub(crate) struct Accelerator {
-    /// By the slot of a mesh's first triangle.
-    meshes: BTreeMap<u32, wgpu::Blas>,
+    meshes: BTreeMap<Source, wgpu::Blas>,
+    /// By material, as they were for `group`.
+    opaque: Vec<bool>,
     /// Group 2 of the passes that trace. None while it is stale.
     pub group: Option<wgpu::BindGroup>,
 }
@@ -25,6 +40,10 @@ pub(crate) struct Accelerator {
 impl Accelerator {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         gpu.layout(&[Binding::AccelerationStructure])
+    }
+
+    pub(super) fn suits(&self, scene: &Scene) -> bool {
+        self.group.is_some() && self.opaque == opaque_materials(scene)
     }
 
     pub(super) fn build(
@@ -48,66 +67,124 @@ impl Accelerator {
                 limits.max_tlas_instance_count
             )));
         }
-        let max_instances = placements.len().max(1) as u32;
-        let mut top = gpu.device.create_tlas(&wgpu::CreateTlasDescriptor {
-            label: None,
-            max_instances,
-            flags: FLAGS,
-            update_mode: MODE,
-        });
-        let mut fresh = Vec::new();
+        (self.group, self.opaque) = (None, opaque_materials(scene));
+        let mut placed = Vec::new();
         for (index, placement) in placements.iter().enumerate() {
             let id = InstanceId(placement.instance);
-            let Some((mesh, transform)) =
-                built.meshes.of(id, scene.instance(id)).zip(built.top.transforms[id.index()])
-            else {
-                continue;
+            let instance = scene.instance(id);
+            let found = built.meshes.of(id, instance).zip(built.top.transforms[id.index()]);
+            let Some((mesh, transform)) = found else { continue };
+            let source = Source {
+                first_slot: mesh.stored.start,
+                triangles: mesh.stored.len() as u32,
+                is_opaque: scene.materials_of(instance).iter().all(|id| self.opaque[id.index()]),
             };
-            let blas = self.meshes.entry(mesh.stored.start).or_insert_with(|| {
-                let size = wgpu::BlasTriangleGeometrySizeDescriptor {
-                    vertex_format: wgpu::VertexFormat::Float32x3,
-                    vertex_count: 3 * mesh.stored.len() as u32,
-                    index_format: None,
-                    index_count: None,
-                    // A shadow must be dimmed only once by each blended triangle.
-                    flags:
-                        wgpu::AccelerationStructureGeometryFlags::NO_DUPLICATE_ANY_HIT_INVOCATION,
-                };
-                let sizes = wgpu::BlasGeometrySizeDescriptors::Triangles {
-                    descriptors: vec![size.clone()],
-                };
-                fresh.push((mesh.stored.start, size));
-                gpu.device.create_blas(
-                    &wgpu::CreateBlasDescriptor { label: None, flags: FLAGS, update_mode: MODE },
-                    sizes,
-                )
-            });
-            let rows = Mat4::from(transform.as_affine3()).transpose().to_cols_array();
-            top[index] = Some(wgpu::TlasInstance::new(
-                blas,
-                std::array::from_fn(|i| rows[i]),
-                index as u32,
-                0xff,
-            ));
+            if source.triangles > limits.max_blas_primitive_count {
+                return Err(too_large(format!(
+                    "this device's ray tracing takes {} triangles a mesh, and one has {}",
+                    limits.max_blas_primitive_count, source.triangles
+                )));
+            }
+            placed.push((index, source, transform));
         }
 
-        // Each of a triangle's rows starts with a corner.
-        let entries = fresh.iter().map(|(first_slot, size)| wgpu::BlasBuildEntry {
-            blas: &self.meshes[first_slot],
-            geometry: wgpu::BlasGeometries::TriangleGeometries(vec![wgpu::BlasTriangleGeometry {
-                size,
-                vertex_buffer: &triangles.buffer,
-                first_vertex: 3 * first_slot,
-                vertex_stride: size_of::<Row>() as u64,
-                index_buffer: None,
-                first_index: None,
-                transform_buffer: None,
-                transform_buffer_offset: None,
-            }]),
+        let sources: BTreeSet<_> = placed.iter().map(|&(_, source, _)| source).collect();
+        self.meshes.retain(|source, _| sources.contains(source));
+        let (mut waiting, mut count) = (Vec::new(), 0);
+        for source in sources {
+            if !self.meshes.contains_key(&source) {
+                waiting.push(source);
+                count += source.triangles;
+            }
+            if count >= TRIANGLES_PER_SUBMISSION {
+                self.meshes.extend(build_meshes(gpu, &std::mem::take(&mut waiting), triangles)?);
+                count = 0;
+            }
+        }
+        self.meshes.extend(build_meshes(gpu, &waiting, triangles)?);
+
+        let mut top = gpu.device.create_tlas(&wgpu::CreateTlasDescriptor {
+            label: None,
+            max_instances: placements.len().max(1) as u32,
+            flags: Flags::PREFER_FAST_TRACE,
+            update_mode: MODE,
         });
-        let entries: Vec<_> = entries.collect();
-        gpu.submit(|encoder| encoder.build_acceleration_structures(&entries, [&top]));
+        for (index, source, transform) in placed {
+            let rows = Mat4::from(transform.as_affine3()).transpose().to_cols_array();
+            let (blas, rows) = (&self.meshes[&source], std::array::from_fn(|i| rows[i]));
+            top[index] = Some(wgpu::TlasInstance::new(blas, rows, index as u32, 0xff));
+        }
+        gpu.submit(|encoder| encoder.build_acceleration_structures([], [&top]));
         self.group = Some(gpu.bind(&Self::layout(gpu), [top.as_binding()]));
         gpu.check()
     }
+}
+
+impl Source {
+    fn size(&self) -> wgpu::BlasTriangleGeometrySizeDescriptor {
+        // A shadow must be dimmed only once by each blended triangle.
+        let asking = MeshFlags::NO_DUPLICATE_ANY_HIT_INVOCATION;
+        wgpu::BlasTriangleGeometrySizeDescriptor {
+            vertex_format: wgpu::VertexFormat::Float32x3,
+            vertex_count: 3 * self.triangles,
+            index_format: None,
+            index_count: None,
+            flags: if self.is_opaque { MeshFlags::OPAQUE } else { asking },
+        }
+    }
+
+    fn is_compacted(&self) -> bool {
+        self.triangles >= COMPACT_FROM_TRIANGLES
+    }
+
+    fn create(&self, gpu: &Gpu) -> wgpu::Blas {
+        let mut flags = Flags::PREFER_FAST_TRACE;
+        flags.set(Flags::ALLOW_COMPACTION, self.is_compacted());
+        gpu.device.create_blas(
+            &wgpu::CreateBlasDescriptor { label: None, flags, update_mode: MODE },
+            wgpu::BlasGeometrySizeDescriptors::Triangles { descriptors: vec![self.size()] },
+        )
+    }
+}
+
+/// Builds them in one submission, and waits for it if any is to be compacted.
+fn build_meshes(
+    gpu: &Gpu,
+    sources: &[Source],
+    triangles: &Table,
+) -> Result<Vec<(Source, wgpu::Blas)>> {
+    let mut meshes: Vec<_> = sources.iter().map(|&source| (source, source.create(gpu))).collect();
+    let sizes: Vec<_> = sources.iter().map(Source::size).collect();
+    // Each of a triangle's rows starts with a corner.
+    let entries = meshes.iter().zip(&sizes).map(|((source, blas), size)| wgpu::BlasBuildEntry {
+        blas,
+        geometry: wgpu::BlasGeometries::TriangleGeometries(vec![wgpu::BlasTriangleGeometry {
+            size,
+            vertex_buffer: &triangles.buffer,
+            first_vertex: 3 * source.first_slot,
+            vertex_stride: size_of::<Row>() as u64,
+            index_buffer: None,
+            first_index: None,
+            transform_buffer: None,
+            transform_buffer_offset: None,
+        }]),
+    });
+    let entries: Vec<_> = entries.collect();
+    gpu.submit(|encoder| encoder.build_acceleration_structures(&entries, []));
+
+    let large = meshes.iter_mut().filter(|(source, _)| source.is_compacted());
+    let large: Vec<_> = large.map(|(_, blas)| blas).collect();
+    let (sender, answers) = mpsc::channel();
+    for blas in &large {
+        let sender = sender.clone();
+        blas.prepare_compaction_async(move |answer| _ = sender.send(answer));
+    }
+    drop(sender);
+    while answers.recv_timeout(gpu.tuning().polling_pause) != Err(RecvTimeoutError::Disconnected) {
+        gpu.check()?;
+    }
+    for blas in large.into_iter().filter(|blas| blas.ready_for_compaction()) {
+        *blas = gpu.queue.compact_blas(blas);
+    }
+    Ok(meshes)
 }

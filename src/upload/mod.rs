@@ -12,14 +12,17 @@ pub(crate) use accelerator::Accelerator;
 use table::Table;
 
 use crate::bvh::Node;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::{Binding, Gpu};
 use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, Row, SceneHeader, Triangle, Variant};
-use crate::pack::{Atlas, Atlases, Detail, Prebuilt, SkyTables, Tables};
+use crate::pack::{Atlas, Atlases, Demand, Detail, Effort, Prebuilt, SkyTables, Tables};
 use crate::scene::Scene;
 
 /// Half floats, written by `scripts/make-albedo-table`.
 pub(crate) const ALBEDO_TABLE: &[u8] = include_bytes!("../../assets/albedo-table.f16");
+
+/// When memory is short, textures shrink by at most this many halvings.
+const MAX_TEXTURE_HALVINGS: u32 = 8;
 
 /// What a scene takes on the device.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +69,7 @@ impl<'a> Staging<'a> {
 pub(crate) struct Resident {
     gpu: Gpu,
     detail: Detail,
+    texture_halvings: u32,
     /// What is on the device, or has been offered for it. None after a failure.
     pub built: Option<Prebuilt>,
     pub variant: Variant,
@@ -109,6 +113,7 @@ impl Resident {
         Ok(Self {
             gpu: gpu.clone(),
             detail,
+            texture_halvings: 0,
             built: None,
             variant: Variant::default(),
             stats: SceneStats::default(),
@@ -120,24 +125,45 @@ impl Resident {
             attributes: Table::new(gpu, "words of vertex attributes", 0)?,
             tables: Table::new(gpu, "rows of instances, materials and lights", 0)?,
             sampler: gpu.device.create_sampler(&sampler),
-            atlases: upload_atlases(&mut Staging::new(gpu), &mut Atlases::default())?,
+            atlases: atlas_textures(gpu, &Atlases::default()),
             sky: upload_sky(gpu, None),
             albedo,
         })
     }
 
-    /// Brings the device up to date, and returns whether anything changed.
-    pub fn sync(&mut self, scene: &Scene) -> Result<bool> {
-        if self.built.as_ref().is_some_and(|built| built.is_uploaded(scene)) {
+    /// For work of unknown length: a scene's first trees may take a moment, and its edits may not.
+    pub fn effort_for_session(&self, scene: &Scene) -> Effort {
+        if self.built.is_none() { Effort::for_session(scene) } else { Effort::Quick }
+    }
+
+    /// Brings the device up to date, and returns whether anything changed. The last two arguments
+    /// are those of a [`Demand`].
+    pub fn sync(&mut self, scene: &Scene, effort: Effort, needs_own_trees: bool) -> Result<bool> {
+        // Cutting triangles makes more of them, for which there must be room.
+        let fits = |count| self.triangles.check::<Triangle>(&self.gpu, count);
+        let may_refine = effort > Effort::Quick && fits(2 * scene.unique_triangles()).is_ok();
+        let mut demand = Demand {
+            detail: self.detail,
+            effort: if may_refine { effort } else { Effort::Quick },
+            needs_own_trees,
+            texture_limit: self.gpu.device.limits().max_texture_dimension_2d,
+            texture_halvings: self.texture_halvings,
+        };
+        if self.built.as_ref().is_some_and(|built| built.is_uploaded(scene, demand)) {
             return Ok(false);
         }
         let start = Instant::now();
         // Before the time goes into a BVH.
-        let triangles = scene.meshes().map(|(_, mesh)| mesh.triangle_count()).sum();
-        self.triangles.check::<Triangle>(&self.gpu, triangles)?;
-        let limit = self.gpu.device.limits().max_texture_dimension_2d;
-        let mut built = Prebuilt::updated(self.built.take(), scene, self.detail, limit)?;
-        self.upload(scene, &mut built)?;
+        fits(scene.unique_triangles())?;
+        let mut built = Prebuilt::updated(self.built.take(), scene, demand)?;
+        while !self.upload(scene, &mut built)? {
+            if demand.texture_halvings == MAX_TEXTURE_HALVINGS {
+                return Err(Error::Device("the device has no memory left for textures".into()));
+            }
+            demand.texture_halvings += 1;
+            built = Prebuilt::updated(Some(built), scene, demand)?;
+        }
+        self.texture_halvings = demand.texture_halvings;
         self.gpu.queue.submit([]);
         self.gpu.check()?;
         self.stats = self.measure(scene, &built.atlases, start.elapsed());
@@ -147,7 +173,7 @@ impl Resident {
 
     /// Builds what hardware traversal lacks of the scene as it was last synced.
     pub fn accelerate(&mut self, scene: &Scene) -> Result<()> {
-        let Some(built) = self.built.as_ref().filter(|_| self.accelerator.group.is_none()) else {
+        let Some(built) = self.built.as_ref().filter(|_| !self.accelerator.suits(scene)) else {
             return Ok(());
         };
         let start = Instant::now();
@@ -156,7 +182,8 @@ impl Resident {
         outcome
     }
 
-    fn upload(&mut self, scene: &Scene, built: &mut Prebuilt) -> Result<()> {
+    /// Returns false, with the rest not sent, if there is no memory for the atlases.
+    fn upload(&mut self, scene: &Scene, built: &mut Prebuilt) -> Result<bool> {
         let (gpu, fresh) = (&self.gpu, std::mem::take(&mut built.fresh));
         let (staging, meshes) = (&mut Staging::new(gpu), &mut built.meshes);
         let mut lost_nodes = false;
@@ -185,11 +212,16 @@ impl Resident {
             self.triangles.write(staging, patch.first_triangle, &{ patch.triangles })?;
             self.attributes.write(staging, patch.first_word, &patch.words)?;
         }
-        if fresh.atlases {
-            self.atlases = upload_atlases(staging, &mut built.atlases)?;
-        }
         if fresh.sky {
             self.sky = upload_sky(gpu, built.sky.take());
+        }
+        if fresh.atlases {
+            // The old ones go first, to make room.
+            self.atlases = atlas_textures(gpu, &Atlases::default());
+            let Some(atlases) = upload_atlases(staging, &mut built.atlases)? else {
+                return Ok(false);
+            };
+            self.atlases = atlases;
         }
         if fresh.tables {
             let tables = Tables::new(scene, built);
@@ -202,13 +234,13 @@ impl Resident {
                 triangles_overflow: self.triangles.overflows(),
                 attributes_overflow: self.attributes.overflows(),
                 tables_overflow: self.tables.overflows(),
-                ..tables.variant
+                ..tables.variant.tuned(gpu.tuning())
             };
         } else {
             self.tables.write(staging, self.first_material as usize, &built.materials.rows())?;
             built.materials.switch_on(&mut self.variant);
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Group 0 of every pass that reads the scene. It is stale after a `sync` that changed anything.
@@ -253,26 +285,31 @@ impl Resident {
     }
 }
 
-fn upload_atlases(staging: &mut Staging, atlases: &mut Atlases) -> Result<[wgpu::Texture; 2]> {
-    let mut upload = |atlas: &mut Atlas, format| {
-        let texture =
-            staging.gpu.texture("texture atlas", atlas.size, TextureDimension::D2, format);
+fn atlas_textures(gpu: &Gpu, Atlases { srgb, linear, .. }: &Atlases) -> [wgpu::Texture; 2] {
+    [(srgb, TextureFormat::Rgba8UnormSrgb), (linear, TextureFormat::Rgba8Unorm)].map(
+        |(atlas, format)| gpu.texture("texture atlas", atlas.size, TextureDimension::D2, format),
+    )
+}
+
+/// None if memory is short.
+fn upload_atlases(
+    staging: &mut Staging,
+    atlases: &mut Atlases,
+) -> Result<Option<[wgpu::Texture; 2]>> {
+    let gpu = staging.gpu;
+    let bytes = |atlas: &Atlas| 4 * atlas.size.map(u64::from).iter().product::<u64>();
+    let needed = bytes(&atlases.srgb) + bytes(&atlases.linear);
+    let Some(textures) = gpu.allocate(needed, || atlas_textures(gpu, atlases)) else {
+        return Ok(None);
+    };
+    for (texture, atlas) in textures.iter().zip([&mut atlases.srgb, &mut atlases.linear]) {
         for tile in std::mem::take(&mut atlas.tiles) {
             let bytes = tile.pixels.as_flattened();
-            staging.gpu.write_texture(
-                &texture,
-                tile.corner,
-                [tile.size[0], tile.size[1], 1],
-                bytes,
-            );
+            gpu.write_texture(texture, tile.corner, [tile.size[0], tile.size[1], 1], bytes);
             staging.wrote(bytes.len())?;
         }
-        Ok(texture)
-    };
-    Ok([
-        upload(&mut atlases.srgb, TextureFormat::Rgba8UnormSrgb)?,
-        upload(&mut atlases.linear, TextureFormat::Rgba8Unorm)?,
-    ])
+    }
+    Ok(Some(textures))
 }
 
 /// The map and its distribution.

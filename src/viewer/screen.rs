@@ -20,7 +20,7 @@ pub struct Screen {
 impl Screen {
     pub fn new(state: &RenderState) -> Self {
         Self {
-            gpu: Gpu::from_device(state.device.clone(), state.queue.clone()),
+            gpu: platform::tuned(Gpu::from_device(state.device.clone(), state.queue.clone())),
             viewport: None,
             activity: Activity::Converged,
             state: state.clone(),

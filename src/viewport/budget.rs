@@ -6,7 +6,6 @@ use futures_channel::oneshot;
 use web_time::Instant;
 
 use crate::gpu::Gpu;
-use crate::renderer::resized;
 
 /// Each kind has its own cost, and so its own allowance.
 #[derive(Clone, Copy)]
@@ -39,11 +38,9 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn new(gpu: &Gpu) -> Self {
-        // Work is seen to finish only on a later refresh of the screen, so a GPU gets two.
-        let (milliseconds, head_start) = if gpu.is_software() { (100, 2) } else { (36, 5) };
-        let allowances = LEAST.map(|least| least << head_start);
+        let allowances = LEAST.map(|least| least << gpu.tuning().head_start);
         Self {
-            usual: Duration::from_millis(milliseconds),
+            usual: gpu.tuning().update_time,
             allowances,
             overhead: Duration::ZERO,
             running: None,
@@ -83,4 +80,27 @@ pub(super) fn reduced(size: [u32; 2], pixels: u64) -> [u32; 2] {
     let at_step = |step: i32| size.map(|side| (f64::from(side) * 0.84f64.powi(step)).ceil() as u32);
     let fits = |[width, height]: &[u32; 2]| u64::from(*width) * u64::from(*height) <= pixels;
     (0..64).map(at_step).find(fits).unwrap_or([1, 1])
+}
+
+/// The next allowance, now that `amount` took this long. It falls at once but only doubles,
+/// because cheap work may have been all sky.
+fn resized(size: u32, amount: u32, took: Duration, budget: Duration) -> u32 {
+    let affordable = (f64::from(amount) * budget.div_duration_f64(took)) as u32;
+    if took > budget { affordable } else { affordable.min(amount.saturating_mul(2)).max(size) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BUDGET: Duration = Duration::from_millis(100);
+
+    #[test]
+    fn allowances_shrink_at_once_and_grow_by_steps() {
+        let resized = |size, amount, took| resized(size, amount, took, BUDGET);
+        assert_eq!(resized(100_000, 100_000, BUDGET * 10), 10_000);
+        assert_eq!(resized(100_000, 100_000, BUDGET / 10), 200_000);
+        assert_eq!(resized(100_000, 300, BUDGET / 10), 100_000);
+        assert_eq!(resized(1000, 1000, Duration::ZERO), 2000);
+    }
 }

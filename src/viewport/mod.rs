@@ -25,15 +25,13 @@ use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::pack::Prebuilt;
 use crate::query::{Hit, Query, QueryPass, Ray};
-use crate::renderer::Renderer;
+use crate::renderer::{BLIND_IN_VIEWPORT, Renderer, Request};
 use crate::scene::{Camera, Revisions, Scene};
 use crate::settings::{Denoise, MAX_SAMPLES, Settings};
 use crate::upload::SceneStats;
 
 /// How long nothing must change before the full resolution is worth starting on.
 const SETTLING_TIME: Duration = Duration::from_millis(150);
-/// The samples at which a GPU first runs the neural denoiser. A CPU waits for the last.
-const NEURAL_SAMPLES: u32 = 8;
 
 /// What a [`Viewport`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +65,7 @@ pub struct Viewport {
     projector: Projector,
     budget: Budget,
     readings: Readings,
+    /// Made only once passes are to be timed: on Metal, failing to make it loses the device.
     stopwatch: Option<Stopwatch>,
     subject: Option<Subject>,
     /// Held so that it is compiled with the rest, and a click never waits for that.
@@ -92,7 +91,7 @@ impl Viewport {
             projector: Projector::default(),
             budget: Budget::new(gpu),
             readings: Readings::new(gpu)?,
-            stopwatch: Stopwatch::new(gpu),
+            stopwatch: None,
             subject: None,
             query: None,
             started: Instant::now(),
@@ -216,7 +215,6 @@ impl Viewport {
         self.darkroom.abandon();
         self.films = if remembers { self.films.wrapping_add(1) } else { 0 };
         let seed = settings.seed.wrapping_add(self.films);
-        let variant = self.renderer.resident.variant;
         self.renderer.sync(
             scene,
             camera,
@@ -232,9 +230,8 @@ impl Viewport {
         (self.started, self.developed, self.metered) = (Instant::now(), 0, 0);
 
         let resident = &self.renderer.resident;
-        if self.query.is_none() || resident.variant != variant {
-            self.query =
-                Some(QueryPass::new(&self.gpu, QueryPass::shader(resident, Query::Closest)));
+        if self.query.as_ref().is_none_or(|query| query.variant != resident.variant) {
+            self.query = Some(QueryPass::new(&self.gpu, resident.variant, Query::Closest));
         }
         let view = self.renderer.job()?.view;
         let unit = DVec3::splat(
@@ -258,18 +255,22 @@ impl Viewport {
     fn work(&mut self, look: &Look, is_moving: bool) -> Result<bool> {
         let (start, goal) = (Instant::now(), look.samples.clamp(1, MAX_SAMPLES));
         let is_timed = look.times_passes && !self.readings.is_timing();
+        if is_timed && self.stopwatch.is_none() {
+            self.stopwatch = Stopwatch::new(&self.gpu);
+        }
         let untimed = &mut Stopwatch::default();
         let stopwatch = self.stopwatch.as_mut().filter(|_| is_timed).unwrap_or(untimed);
         let allowance = |work| self.budget.allowance(work, look.budget);
 
+        let whole_frame = Request { samples: 1, paths: u32::MAX, blind_rounds: u32::MAX };
         let frame = std::mem::take(&mut self.is_frame)
-            .then(|| self.renderer.trace(1, u32::MAX, stopwatch))
+            .then(|| self.renderer.trace(whole_frame, stopwatch))
             .transpose()?;
         let job = self.renderer.job()?;
         let samples = job.complete_samples();
         let display =
             look.display_job(self.readings.exposure.unwrap_or(0.0), job.view.focus_distance);
-        let enough = if self.gpu.is_software() { goal } else { goal.min(NEURAL_SAMPLES) };
+        let enough = goal.min(self.gpu.tuning().neural_samples);
         let is_ready = !is_moving && samples >= enough && self.darkroom.network.is_some();
         let gain = self.readings.network_gain.filter(|_| is_ready);
         let (denoise, growth) = match look.denoise {
@@ -299,7 +300,9 @@ impl Viewport {
                 self.darkroom.advance(allowance(Work::Developing), display, stopwatch),
             )
         } else if samples < goal {
-            (Work::Tracing, self.renderer.trace(goal, allowance(Work::Tracing), stopwatch)?)
+            let paths = allowance(Work::Tracing);
+            let request = Request { samples: goal, paths, blind_rounds: BLIND_IN_VIEWPORT };
+            (Work::Tracing, self.renderer.trace(request, stopwatch)?)
         } else {
             return Ok(self.readings.is_metering() || self.readings.is_timing());
         };

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::film::{FilmView, Meter, network_gain};
 use crate::gpu::{Gpu, PassTimes, Stopwatch};
 use crate::image::stops_for;
-use crate::trace::{Pool, Tally};
+use crate::trace::{Counters, Pool};
 
 /// A change of exposure smaller than this is not worth showing the picture again for.
 const LEAST_STOPS: f32 = 0.02;
@@ -34,7 +34,7 @@ pub(super) struct Readings {
     gpu: Gpu,
     meter: Meter,
     /// The meter's cells, and the rays traced since a time.
-    film: Pending<(Vec<Vec4>, Tally, Instant)>,
+    film: Pending<(Vec<Vec4>, Counters, Instant)>,
     times: Pending<PassTimes>,
     /// None until the scene has been metered.
     pub exposure: Option<f32>,
@@ -65,10 +65,10 @@ impl Readings {
         self.times.0.is_some()
     }
 
-    /// `started` is when the tally was cleared.
+    /// `started` is when the counters were cleared.
     pub fn meter(&mut self, film: &FilmView, pool: &Pool, started: Instant) {
-        let (cells, tally) = (self.meter.read(film), Tally::read(&self.gpu, pool));
-        self.film.0 = Some(Box::pin(async move { Ok((cells.await?, tally.await?, started)) }));
+        let (cells, counters) = (self.meter.read(film), Counters::read(&self.gpu, pool));
+        self.film.0 = Some(Box::pin(async move { Ok((cells.await?, counters.await?, started)) }));
     }
 
     pub fn time(&mut self, stopwatch: &mut Stopwatch) {
@@ -77,14 +77,14 @@ impl Readings {
 
     /// Takes in the answers that have come. While `moving`, the exposure adapts gradually.
     pub fn collect(&mut self, moving: bool) -> Result<()> {
-        if let Some((cells, tally, started)) = self.film.answer()? {
+        if let Some((cells, counters, started)) = self.film.answer()? {
             self.network_gain = Some(network_gain(cells.iter().map(|cell| cell.z)));
             let wanted = stops_for(&cells);
             let exposure = self.exposure.get_or_insert(wanted);
             if (wanted - *exposure).abs() > LEAST_STOPS {
                 *exposure += (wanted - *exposure) * if moving { 0.2 } else { 1.0 };
             }
-            let rays: u64 = tally.rays.iter().sum();
+            let rays: u64 = counters.rays.iter().sum();
             self.rays_per_second = rays as f64 / started.elapsed().as_secs_f64().max(1e-6);
         }
         self.pass_times = self.times.answer()?.or(self.pass_times.take());

@@ -46,6 +46,17 @@ struct Bsdf {
     phase: Phase,
 }
 
+// These two can be told before the BSDF is built.
+fn may_transmit(layers: Layers) -> bool {
+    return layers.metallic < 1.0 && (layers.transmission > 0.0 || (layers.diffuse_transmission > 0.0 && max3(layers.diffuse_transmission_colour) > 0.0));
+}
+
+fn is_only_smooth(layers: Layers) -> bool {
+    let has_no_diffuse = HAS_SPECULAR && max(layers.metallic, layers.transmission) >= 1.0;
+    let has_more = layers.anisotropy > 0.0 || layers.clearcoat > 0.0 || max3(layers.sheen_colour) > 0.0;
+    return has_no_diffuse && !has_more && square(layers.roughness) < SMOOTH_ALPHA;
+}
+
 // Tilts a shading normal just enough that a mirror reflection clears the true surface.
 fn clear_of_surface(normal: vec3f, geometric: vec3f, wo: vec3f) -> vec3f {
     let mirrored = reflect(-wo, normal);

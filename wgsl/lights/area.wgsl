@@ -1,5 +1,5 @@
 // Emissive triangles and shapes, sampled by solid angle.
-//import lights/light scene/materials scene/coverage scene/shapes scene/triangle
+//import lights/light scene/materials scene/coverage scene/shapes
 
 // A triangle's corners as seen from a point, and how to sample it.
 struct SeenTriangle {

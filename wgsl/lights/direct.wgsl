@@ -29,10 +29,26 @@ fn sample_local_light(receiver: Receiver, u: vec3f) -> LightSample {
     } else {
         sample = sample_area_light(emitter, receiver.position, vec3f(u.xy, pick));
     }
-    let rate = choice.probability * f32(scene.tree_draws);
+    let rate = choice.probability * f32(TREE_DRAWS);
     sample.weight /= rate;
     sample.pdf *= rate;
     return sample;
+}
+
+// Up to three draws from the light tree. They move along, since indexing would be slow.
+alias LocalLights = array<LightSample, 3>;
+
+fn local_draws() -> u32 {
+    return select(0u, TREE_DRAWS, HAS_AREA_LIGHTS || HAS_BULBS);
+}
+
+fn sample_local_lights(receiver: Receiver, u: vec3f) -> LocalLights {
+    var samples: LocalLights;
+    for (var left = local_draws(); left > 0u; left--) {
+        let pick = min((f32(left - 1u) + u.z) / f32(TREE_DRAWS), BELOW_ONE);
+        samples = LocalLights(sample_local_light(receiver, vec3f(u.xy, pick)), samples[0], samples[1]);
+    }
+    return samples;
 }
 
 // The density with which light sampling finds this point on an emitter.
@@ -41,7 +57,7 @@ fn local_light_pdf(receiver: Receiver, surface: Surface) -> f32 {
         return 0.0;
     }
     let emitter = emitter_at(surface.emitter);
-    let rate = emitter_probability(receiver, emitter) * f32(scene.tree_draws);
+    let rate = emitter_probability(receiver, emitter) * f32(TREE_DRAWS);
     return rate * area_light_pdf(emitter, receiver.position, surface.position);
 }
 
@@ -69,23 +85,26 @@ fn distant_light(receiver: Receiver, direction: vec3f, scatter_pdf: f32) -> vec3
 
 // `occlusion` dims only the lights that scattered rays can also find. With `owns_lamps`, those rays
 // will ignore the local ones.
-fn sample_direct_light(receiver: Receiver, bsdf: Bsdf, occlusion: f32, owns_lamps: bool, u: vec4f) -> DirectLight {
+fn choose_direct_light(receiver: Receiver, bsdf: Bsdf, local_lights: LocalLights, occlusion: f32, owns_lamps: bool, u: vec4f) -> DirectLight {
     let far_count = far_candidate_count();
-    let draws = select(0u, scene.tree_draws, HAS_AREA_LIGHTS || HAS_BULBS);
+    var waiting = local_lights;
     var pick = u.w;
     // One reservoir for distant lights and one for local ones.
     var far: DirectLight;
     var near: DirectLight;
     var totals = vec2f(0.0);
-    for (var i = 0u; i < far_count + draws; i++) {
+    for (var i = 0u; i < far_count + local_draws(); i++) {
         let is_distant = i < far_count;
         var sample: LightSample;
         if HAS_SKY && i == 0u {
             sample = sample_sky(receiver, u.xy);
         } else if HAS_SUNS && is_distant {
             sample = sample_sun(light_at(i - u32(HAS_SKY)), u.xy);
-        } else if HAS_AREA_LIGHTS || HAS_BULBS {
-            sample = sample_local_light(receiver, vec3f(u.xy, min((f32(i - far_count) + u.z) / f32(draws), BELOW_ONE)));
+        } else {
+            sample = waiting[0];
+            if TREE_DRAWS > 1u {
+                waiting = LocalLights(waiting[1], waiting[2], waiting[2]);
+            }
         }
         let transmitted = bsdf_transmits(bsdf) && dot(sample.direction, bsdf.geometric_normal) < 0.0;
         let scattered = bsdf_evaluate(bsdf, sample.direction, transmitted);

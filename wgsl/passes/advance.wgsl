@@ -1,20 +1,25 @@
-// Ends a round: what shade pushed becomes the work of the next passes, and sizes their dispatches.
+// Begins a round: what was pushed becomes the work of the next passes, and sizes their dispatches.
 //import state/queues
 
-// Two indirect dispatches: rays, then shadow rays.
-@group(2) @binding(0) var<storage, read_write> dispatches: array<vec4u, 2>;
+@group(2) @binding(0) var<storage, read_write> dispatches: array<vec4u, DISPATCH_COUNT>;
 
-fn dispatch_for(count: u32) -> vec4u {
-    return vec4u((count + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE, 1u, 1u, 0u);
+fn groups_for(count: u32) -> u32 {
+    return (count + WORKGROUP_SIZE - 1u) / WORKGROUP_SIZE;
+}
+
+// A lane gets several rays only once there are enough workgroups to fill the device.
+fn tracing_groups_for(count: u32) -> u32 {
+    return max(groups_for((count + RAYS_PER_LANE - 1u) / RAYS_PER_LANE), groups_for(min(count, FILLING_LANES)));
 }
 
 @compute @workgroup_size(1)
 fn main() {
-    queues.ray_count = atomicExchange(&queues.pushed_rays, 0u);
+    queues.path_count = atomicExchange(&queues.pushed_paths, 0u);
     queues.shadow_count = atomicExchange(&queues.pushed_shadows, 0u);
-    queues.ray_queue ^= 1u;
-    dispatches[0] = dispatch_for(queues.ray_count);
-    dispatches[1] = dispatch_for(queues.shadow_count);
-    tally(TALLY_BOUNCE, queues.ray_count);
-    tally(TALLY_SHADOW, queues.shadow_count);
+    queues.rounds += u32(queues.path_count > 0u);
+    dispatches[DISPATCH_PATHS] = vec4u(groups_for(queues.path_count), 1u, 1u, 0u);
+    dispatches[DISPATCH_PATH_RAYS] = vec4u(tracing_groups_for(queues.path_count), 1u, 1u, 0u);
+    dispatches[DISPATCH_SHADOW_RAYS] = vec4u(tracing_groups_for(queues.shadow_count), 1u, 1u, 0u);
+    add_to_total(kind_of_rays(), queues.path_count);
+    add_to_total(TOTAL_SHADOW, queues.shadow_count);
 }

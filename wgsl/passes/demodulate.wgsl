@@ -11,8 +11,8 @@ fn illumination(at: u32, albedo: vec3f) -> vec3f {
 
 fn depth_step(pixel: vec2i, axis: vec2i, depth: f32) -> f32 {
     let last = vec2i(vec2u(job.width, job.height)) - 1;
-    let before = film_normal_depth[film_index(max(pixel - axis, vec2i(0)))].w;
-    let after = film_normal_depth[film_index(min(pixel + axis, last))].w;
+    let before = film_surface[film_index(max(pixel - axis, vec2i(0)))].depth;
+    let after = film_surface[film_index(min(pixel + axis, last))].depth;
     // The smaller step is the surface's own slope; the larger may cross a silhouette.
     return min(abs(depth - before), abs(after - depth));
 }
@@ -24,7 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let at = film_index(pixel);
-    let count = max(film_radiance[at].w, 1.0);
+    let count = max(film_radiance[at].samples, 1.0);
     let albedo = steady_albedo(pixel);
     let light = illumination(at, albedo);
     let own = luminance(light);
@@ -35,7 +35,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let other = pixel + vec2i(i % 3 - 1, i / 3 - 1);
         if i != 4 && is_on_film(other) {
             let beside = film_index(other);
-            let value = luminance(illumination(beside, select(film_albedo[beside].rgb, albedo, is_seen_indirectly(at))));
+            let value = luminance(illumination(beside, select(film_albedo[beside].mean, albedo, is_seen_indirectly(at))));
             moments += vec3f(1.0, value, value * value);
             brightest = max(brightest, value);
         }
@@ -43,7 +43,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let mean = moments.y / max(moments.x, 1.0);
     let spatial = max(moments.z / max(moments.x, 1.0) - mean * mean, 0.0);
     // A few samples say little about their own spread, so neighbours speak for them at first.
-    let temporal = film_seen[at].w / (count * max(count - 1.0, 1.0) * square(luminance(modulation(albedo))));
+    let temporal = film_seen[at].scattered_squares / (count * max(count - 1.0, 1.0) * square(luminance(modulation(albedo))));
     let variance = mix(max(spatial, temporal), temporal, saturate((count - 2.0) / 6.0));
 
     // A pixel that outshines all its neighbours by no more than its own noise is a firefly.
@@ -51,10 +51,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let kept = select(1.0, ceiling / max(own, 1e-20), own > ceiling && moments.x > 0.0);
     filtered[at] = vec4f(light * kept, variance * kept);
 
-    let normal_depth = film_normal_depth[at];
-    let slope = max(depth_step(pixel, vec2i(1, 0), normal_depth.w), depth_step(pixel, vec2i(0, 1), normal_depth.w));
+    let surface = film_surface[at];
+    let slope = max(depth_step(pixel, vec2i(1, 0), surface.depth), depth_step(pixel, vec2i(0, 1), surface.depth));
     // Where a pixel's samples met different surfaces, their mean normal is short and says little.
-    let trust = select(0.04 / (0.04 + 3.0 * saturate(1.0 - length(normal_depth.xyz))), 0.02, is_seen_indirectly(at));
+    let trust = select(0.04 / (0.04 + 3.0 * saturate(1.0 - length(surface.normal))), 0.02, is_seen_indirectly(at));
     let albedo_and_trust = pack4x8unorm(vec4f(sqrt(saturate(albedo)), trust));
-    guides[at] = vec4u(pack_direction(normal_depth.xyz), albedo_and_trust, bitcast<vec2u>(vec2f(normal_depth.w, slope)));
+    guides[at] = vec4u(pack_direction(surface.normal), albedo_and_trust, bitcast<vec2u>(vec2f(surface.depth, slope)));
 }

@@ -72,7 +72,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     var result = sum / vec4f(vec3f(total), total * total);
     if job.is_last != 0u {
-        result = vec4f(result.rgb * modulation(steady_albedo(pixel)) + film_seen[at].rgb, 1.0);
+        result = vec4f(result.rgb * modulation(steady_albedo(pixel)) + film_seen[at].mean, 1.0);
     }
     filtered[at] = result;
 }

@@ -22,21 +22,21 @@ fn graded(radiance: vec3f) -> vec3f {
 }
 
 fn channel_at(at: u32) -> vec3f {
-    let normal_depth = film_normal_depth[at];
-    let is_surface = f32(normal_depth.w > 0.0);
+    let surface = film_surface[at];
+    let is_surface = f32(surface.depth > 0.0);
     switch job.channel {
         case CHANNEL_ALBEDO: {
-            return film_albedo[at].rgb;
+            return film_albedo[at].mean;
         }
         case CHANNEL_NORMAL: {
-            return pow(saturate(0.5 + 0.5 * normal_depth.xyz) + 1e-6, vec3f(2.2)) * is_surface;
+            return pow(saturate(0.5 + 0.5 * surface.normal) + 1e-6, vec3f(2.2)) * is_surface;
         }
         case CHANNEL_DEPTH: {
-            return vec3f(square(is_surface / (1.0 + square(normal_depth.w * job.gain))));
+            return vec3f(square(is_surface / (1.0 + square(surface.depth * job.gain))));
         }
         case CHANNEL_VARIANCE: {
             // The pixel's relative standard error, from 0.1% to 100%.
-            let error = sqrt(film_seen[at].w) / (max(film_radiance[at].w, 1.0) * (luminance(film_radiance[at].rgb) + 1e-20));
+            let error = sqrt(film_seen[at].scattered_squares) / (max(film_radiance[at].samples, 1.0) * (luminance(film_radiance[at].mean) + 1e-20));
             return heat_colour(1.0 + log2(max(error, 1e-6)) / 10.0);
         }
         default: {

@@ -13,10 +13,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var values: mat3x3f;
     if is_on_film(vec2i(pixel)) {
         let at = film_index(vec2i(pixel));
-        values[0] = perceptual(clamp(finite_or_zero(film_radiance[at].rgb) * job.gain, vec3f(0.0), vec3f(1e30)));
+        values[0] = perceptual(clamp(finite_or_zero(film_radiance[at].mean) * job.gain, vec3f(0.0), vec3f(1e30)));
         // The sky and lamps are their own guide, so that they keep their detail.
-        values[1] = saturate(finite_or_zero(film_albedo[at].rgb + film_seen[at].rgb));
-        values[2] = saturate(0.5 + 0.5 * finite_or_zero(film_normal_depth[at].xyz));
+        values[1] = saturate(finite_or_zero(film_albedo[at].mean + film_seen[at].mean));
+        values[2] = saturate(0.5 + 0.5 * finite_or_zero(film_surface[at].normal));
     }
     output[tensor_index(layer.output, 0u, pixel)] = vec4<Real>(vec4f(values[0], values[1].x));
     output[tensor_index(layer.output, 1u, pixel)] = vec4<Real>(vec4f(values[1].yz, values[2].xy));

@@ -2,7 +2,7 @@
 // proportion to each pixel's standard deviation, and not to its variance.
 //import state/film
 
-@group(1) @binding(0) var<storage, read> film_matte: array<vec4f>;
+@group(1) @binding(0) var<storage, read> film_matte: array<FilmMatte>;
 @group(1) @binding(1) var<storage, read_write> is_noisy: array<u32>;
 
 // A pixel whose samples have this relative deviation ends with just the threshold's error.
@@ -13,8 +13,8 @@ const DARK = 0.1;
 const REACH = 2;
 
 fn relative_variance(at: u32) -> f32 {
-    let level = length(vec2f(luminance(film_radiance[at].rgb) + film_matte[at].x, DARK / job.gain));
-    return film_matte[at].y / (max(film_radiance[at].w - 1.0, 1.0) * level * level);
+    let level = length(vec2f(luminance(film_radiance[at].mean) + film_matte[at].uncovered, DARK / job.gain));
+    return film_matte[at].squares / (max(film_radiance[at].samples - 1.0, 1.0) * level * level);
 }
 
 @compute @workgroup_size(8, 8)
@@ -33,5 +33,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     let at = film_index(pixel);
-    is_noisy[at] = u32(sqrt(sum.x / sum.y) * TYPICAL_DEVIATION > square(job.threshold) * film_radiance[at].w);
+    is_noisy[at] = u32(sqrt(sum.x / sum.y) * TYPICAL_DEVIATION > square(job.threshold) * film_radiance[at].samples);
 }

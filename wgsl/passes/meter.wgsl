@@ -11,8 +11,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let pixel = (id.xy * 8u + vec2u(i % 8u, i / 8u)) * vec2u(job.width, job.height) / (METER_CELLS * 8u);
         let at = film_index(vec2i(pixel));
         // A shadow catcher has no id, and says nothing about the light.
-        let lit = vec2f(luminance(scattered_light(at)), luminance(film_albedo[at].rgb)) * f32(film_albedo[at].w != 0.0);
-        sum += vec3f(lit, luminance(film_radiance[at].rgb));
+        let lit = vec2f(luminance(scattered_light(at)), luminance(film_albedo[at].mean)) * f32(film_albedo[at].signed_id != 0.0);
+        sum += vec3f(lit, luminance(film_radiance[at].mean));
     }
     cells[id.y * METER_CELLS + id.x] = vec4f(sum / 64.0, 0.0);
 }

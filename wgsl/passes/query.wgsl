@@ -4,9 +4,15 @@
 @group(1) @binding(0) var<storage, read> rays: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> answers: array<Answer>;
 
+fn start_ray(index: u32) -> Ray {
+    return start_query(rays[index * 2u], rays[index * 2u + 1u]);
+}
+
+fn finish_ray(index: u32, hit: Hit) {
+    answers[index] = answer_for(hit);
+}
+
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < arrayLength(&answers) {
-        answers[id.x] = answer_for(rays[id.x * 2u], rays[id.x * 2u + 1u], FIRST_WILL_DO);
-    }
+fn main(invocation: Invocation) {
+    trace_rays(arrayLength(&answers), invocation, FINDS_ANY_HIT);
 }

@@ -11,9 +11,13 @@ struct Corner {
 const NEAR = 1e-6;
 
 @vertex
-fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> Corner {
-    let instance = instance_at(index);
+fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) drawn: u32) -> Corner {
     let slot = vertex / 3u;
+    var index = drawn;
+    if is_merged(triangle_at(slot)) {
+        index = placement_at(member_of(triangle_at(slot))).instance;
+    }
+    let instance = instance_at(index);
     let which = vertex % 3u;
     // Each of a triangle's rows starts with a corner.
     let local = bitcast<vec3f>(triangles_row(slot * TRIANGLE_ROWS + which).xyz);

@@ -1,20 +1,18 @@
 // Takes each camera ray's hit from what was rasterised. A ray is traced only if it passes through
 // that triangle, or to find the analytic shapes in front of it.
-//import state/path_ray
+//import state/path_ray traversal/traverse
 
 @group(2) @binding(0) var visibility: texture_2d<u32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= queues.ray_count {
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if id.x >= queues.path_count {
         return;
     }
-    path_index = id.x;
     let seen = textureLoad(visibility, film_pixel(id.x), 0);
     var hit = Hit(FAR, bitcast<vec2f>(seen.zw), seen.x - 1u, 0u, seen.y);
     if HAS_SHAPES || HAS_VOLUMES || HAS_ALPHA || HAS_CULLING {
-        path = load_path(path_index);
-        var ray = path_ray();
+        var ray = start_ray(id.x);
         only_shapes = true;
         if hit.instance != NONE {
             let triangle = triangle_at(hit.slot);
@@ -25,11 +23,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             ray.t_max = select(FAR, hit.t, only_shapes);
         }
         if HAS_SHAPES || !only_shapes {
-            let traced = reported(closest_hit(ray), TALLY_PRIMARY);
+            claim_stack(lane);
+            var traced = traverse(ray, false);
+            traced.instance = counted(traced.instance, TOTAL_PRIMARY, work_done);
             if traced.instance != NONE || !only_shapes {
                 hit = traced;
             }
         }
     }
-    store_hit(path_index, PathHit(hit.instance, hit.slot, hit.uv, hit.t));
+    store_path_hit(id.x, PathHit(hit.instance, hit.slot, hit.uv, hit.t));
 }

@@ -1,15 +1,24 @@
 // Adds the light of every queued shadow ray that arrives. Blended surfaces and fog dim it on the way.
-//import state/paths state/work scene/coverage scene/media
+//import state/queues scene/coverage scene/media
 
-var<private> shadow: ShadowRay;
+var<private> shadow_slot: u32;
 var<private> unblocked: f32;
 // Boundaries come in any order, so each adds its own term: to the optical depth up to the last
 // one, and to the extinction that is left at the ray's end.
 var<private> optical_depth: vec3f;
 var<private> final_extinction: vec3f;
 
-fn shadow_ray() -> Ray {
-    return Ray(shadow.origin, 0.0, shadow.direction, shadow.length);
+fn start_ray(slot: u32) -> Ray {
+    shadow_slot = slot;
+    unblocked = 1.0;
+    optical_depth = vec3f(0.0);
+    final_extinction = vec3f(0.0);
+    work_done = vec2u(0u);
+    return Ray(shadow_ray_origin(slot), 0.0, shadow_ray_direction(slot), shadow_ray_length(slot));
+}
+
+fn may_pass_opaque() -> bool {
+    return false;
 }
 
 fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
@@ -17,7 +26,8 @@ fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
     if (flags & see_through) == 0u {
         return true;
     }
-    let surface = surface_of(shadow_ray(), candidate);
+    let shadow = load_shadow_ray(shadow_slot);
+    let surface = surface_of(Ray(shadow.origin, 0.0, shadow.direction, shadow.length), candidate);
     let material = material_at(surface.material);
     if HAS_SCATTERING && (material.flags & MATERIAL_FOG_BOUNDARY) != 0u {
         if !is_reentry(shadow.medium, material.medium, !back, candidate.t, dot(surface.normal, shadow.direction)) {
@@ -31,22 +41,21 @@ fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
     return unblocked <= 0.0;
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= queues.shadow_count {
+fn finish_ray(slot: u32, hit: Hit) {
+    if counted(hit.instance, TOTAL_SHADOW, work_done) != NONE {
         return;
     }
-    let index = queued(SHADOW_QUEUE, id.x);
-    shadow = load_shadow_ray(index);
-    unblocked = 1.0;
-    if reported(any_hit(shadow_ray()), TALLY_SHADOW).instance != NONE {
-        return;
-    }
+    let shadow = load_shadow_ray(slot);
     var light = shadow.light * unblocked;
     if HAS_VOLUMES {
         // A medium that the ray never leaves is taken to reach across the scene.
         let length = select(shadow.length, scene.diameter, shadow.length >= FAR);
         light *= transmittance(optical_depth + max(final_extinction + medium_at(shadow.medium).extinction, vec3f(0.0)) * length);
     }
-    gather(index, light, shadow.bounces);
+    add_scattered(shadow.result, light, shadow.is_indirect);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(invocation: Invocation) {
+    trace_rays(queues.shadow_count, invocation, true);
 }

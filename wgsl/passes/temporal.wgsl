@@ -50,7 +50,12 @@ fn squared_modulation(albedo: vec3f) -> f32 {
 }
 
 fn film_pixel(at: u32) -> Pixel {
-    return Pixel(film_radiance[at], film_seen[at], film_albedo[at], film_normal_depth[at]);
+    return Pixel(
+        vec4f(film_radiance[at].mean, film_radiance[at].samples),
+        vec4f(film_seen[at].mean, film_seen[at].scattered_squares),
+        vec4f(film_albedo[at].mean, film_albedo[at].signed_id),
+        vec4f(film_surface[at].normal, film_surface[at].depth),
+    );
 }
 
 fn neighbourhood_of(pixel: vec2i, id: f32) -> Neighbourhood {

@@ -59,7 +59,7 @@ struct Flight {
 
 // Samples a free path of at most `length`. A colour channel is chosen by its share of the
 // throughput, and all three weigh the result (Chiang, Kutz and Burley 2016).
-fn fly(medium: Medium, length: f32, throughput: vec3f, u: vec2f) -> Flight {
+fn sample_distance(medium: Medium, length: f32, throughput: vec3f, u: vec2f) -> Flight {
     if !HAS_SCATTERING || max3(medium.albedo) <= 0.0 {
         return Flight(false, length, transmittance(medium.extinction * length));
     }

@@ -1,5 +1,5 @@
 // What `RayCaster::wgsl` offers to users' shaders. Names that begin with `rayfront` are public API.
-//import scene/query
+//import scene/query traversal/private_stack
 
 struct RayfrontRay {
     origin: vec3f,
@@ -28,6 +28,7 @@ fn rayfront_any_hit(ray: RayfrontRay) -> bool {
     return offered_answer(ray, true).instance != NONE;
 }
 
-fn offered_answer(ray: RayfrontRay, first_will_do: bool) -> Answer {
-    return answer_for(bitcast<vec4u>(vec4f(ray.origin, ray.t_min)), bitcast<vec4u>(vec4f(ray.direction, ray.t_max)), first_will_do);
+fn offered_answer(ray: RayfrontRay, any_hit: bool) -> Answer {
+    let asked = start_query(bitcast<vec4u>(vec4f(ray.origin, ray.t_min)), bitcast<vec4u>(vec4f(ray.direction, ray.t_max)));
+    return answer_for(traverse(asked, any_hit));
 }

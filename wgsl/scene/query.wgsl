@@ -1,6 +1,6 @@
 // Ray queries in the world's units, which see geometry only. Rays and distances travel as bits,
 // since WGSL does not promise to keep an infinity or a NaN.
-//import scene/traverse
+//import traversal/traverse
 
 // Rust's `Hit`.
 struct Answer {
@@ -36,23 +36,28 @@ fn scaled(bits: u32, power: i32) -> f32 {
     return bitcast<f32>(times_power_of_two(bits, power, bitcast<u32>(FAR)));
 }
 
-// `start` holds the origin and t_min, and `heading` the direction and t_max.
-fn answer_for(start: vec4u, heading: vec4u, first_will_do: bool) -> Answer {
+// The power of two by which the query's t is scaled.
+var<private> t_power: i32;
+
+// `start` holds the origin and t_min, and `heading` the direction and t_max. What is no ray gets
+// an empty interval.
+fn start_query(start: vec4u, heading: vec4u) -> Ray {
     let length_power = max(exponent_of(heading.x), max(exponent_of(heading.y), exponent_of(heading.z)));
     let has_place = all((start.xyz & vec3u(INFINITY_BITS)) != vec3u(INFINITY_BITS));
     let has_interval = all((vec2u(start.w, heading.w) & vec2u(0x7fffffffu)) <= vec2u(INFINITY_BITS));
     if length_power == -127 || length_power == 128 || !has_place || !has_interval {
-        return Answer(INFINITY_BITS, 0.0, 0.0, NONE, NONE);
+        return Ray(vec3f(0.0), FAR, vec3f(1.0), -FAR);
     }
     // Render space, with a direction of about unit length: both changes of scale are exact.
-    let t_power = length_power - exponent_of(bitcast<u32>(scene.metres_per_unit));
-    let ray = Ray(
+    t_power = length_power - exponent_of(bitcast<u32>(scene.metres_per_unit));
+    return Ray(
         (bitcast<vec3f>(start.xyz) - scene.origin) * scene.units_per_metre,
         scaled(start.w, t_power),
         vec3f(scaled(heading.x, -length_power), scaled(heading.y, -length_power), scaled(heading.z, -length_power)),
         scaled(heading.w, t_power));
+}
 
-    let hit = traverse(ray, first_will_do);
+fn answer_for(hit: Hit) -> Answer {
     let t = times_power_of_two(bitcast<u32>(hit.t), -t_power, INFINITY_BITS);
     return Answer(select(t, INFINITY_BITS, hit.instance == NONE), hit.uv.x, hit.uv.y, hit.primitive, hit.instance);
 }

@@ -126,7 +126,7 @@ fn triangle_surface(instance: Instance, triangle: Triangle, hit_uv: vec2f) -> Su
     var surface = place_surface(instance, local, normal, error);
     surface.offset_per_length *= max(1.0, max3(conditioning));
 
-    let part = part_of(instance, triangle.part);
+    let part = part_of(instance, part_index_of(triangle));
     surface.material = part.material;
     surface.emitter = select(NONE, part.first_emitter + (triangle.primitive - part.first_primitive), part.first_emitter != NONE);
     if (HAS_VERTEX_NORMALS || HAS_TANGENTS || HAS_VERTEX_COLOURS || USED_SLOTS != 0u) && part.attributes != 0u {

@@ -48,6 +48,19 @@ fn triangle_at(slot: u32) -> Triangle {
     return read_triangle(slot * TRIANGLE_ROWS);
 }
 
+// In the merged tree, a triangle's `part` also names the placement that it belongs to.
+fn is_merged(triangle: Triangle) -> bool {
+    return HAS_MERGED && (triangle.part & MERGED_TRIANGLE) != 0u;
+}
+
+fn member_of(triangle: Triangle) -> u32 {
+    return (triangle.part & ~MERGED_TRIANGLE) >> MERGED_PART_BITS;
+}
+
+fn part_index_of(triangle: Triangle) -> u32 {
+    return select(triangle.part, triangle.part & ((1u << MERGED_PART_BITS) - 1u), is_merged(triangle));
+}
+
 // Placements lead the tables, so that traversal adds no offset.
 fn placement_at(slot: u32) -> Placement {
     return read_placement(slot * PLACEMENT_ROWS);

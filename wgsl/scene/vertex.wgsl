@@ -3,7 +3,11 @@
 
 struct Vertex {
     position: vec3f,
-    bsdf: Bsdf,
+    // Towards the viewer.
+    wo: vec3f,
+    // All zero in a medium.
+    layers: Layers,
+    in_medium: bool,
     // As in `Surface`; all zero in a medium. The bulge is towards the viewer.
     offset: f32,
     bulge: f32,
@@ -16,8 +20,8 @@ struct Vertex {
     occlusion: f32,
 }
 
-fn medium_vertex(position: vec3f, direction: vec3f, media: vec4u) -> Vertex {
-    return Vertex(position, bsdf_in_medium(direction, medium_at(media.x).anisotropy), 0.0, 0.0, 0.0, media, media, 1.0, 1.0);
+fn medium_vertex(position: vec3f, wo: vec3f, media: vec4u) -> Vertex {
+    return Vertex(position, wo, Layers(), true, 0.0, 0.0, 0.0, media, media, 1.0, 1.0);
 }
 
 // `wavelength` is 0 for a path that still carries all colours.
@@ -44,20 +48,32 @@ fn surface_vertex(surface: Surface, material: Material, lookup: Lookup, wo: vec3
         layers.eta = select(1.0 / inward, inward, front);
     }
     let compression = select(1.0, 1.0 / square(layers.eta), layers.solid);
-    return Vertex(surface.position, bsdf_for(layers, wo), surface.offset, surface.bulge * facing, surface.size, media, beyond, compression, baked_occlusion(material, lookup));
+    return Vertex(surface.position, wo, layers, false, surface.offset, surface.bulge * facing, surface.size, media, beyond, compression, baked_occlusion(material, lookup));
+}
+
+fn bsdf_at(vertex: Vertex) -> Bsdf {
+    if HAS_SCATTERING && vertex.in_medium {
+        return bsdf_in_medium(-vertex.wo, medium_at(vertex.media.x).anisotropy);
+    }
+    return bsdf_for(vertex.layers, vertex.wo);
+}
+
+// False only where light sampling can find nothing.
+fn may_be_rough(vertex: Vertex) -> bool {
+    return vertex.in_medium || !is_only_smooth(vertex.layers);
 }
 
 fn receiver_at(vertex: Vertex) -> Receiver {
-    return Receiver(vertex.position, select(vertex.bsdf.lambert.normal, vec3f(0.0), bsdf_transmits(vertex.bsdf)));
+    return Receiver(vertex.position, select(vertex.layers.normal, vec3f(0.0), may_transmit(vertex.layers)));
 }
 
 // Where a ray towards `wi` starts. One that grazes a smooth-shaded triangle starts up on the
 // curved surface that the normals describe, so that the facets cast no shadows on each other
 // (after Hanika 2021). It rises no further than it needs to clear the triangle.
 fn departure(vertex: Vertex, wi: vec3f, transmitted: bool) -> vec3f {
-    let normal = vertex.bsdf.geometric_normal;
+    let normal = vertex.layers.geometric_normal;
     var height = select(vertex.offset, -vertex.offset, transmitted);
-    if HAS_VERTEX_NORMALS && !bsdf_transmits(vertex.bsdf) {
+    if HAS_VERTEX_NORMALS && !may_transmit(vertex.layers) {
         height += max(min((0.05 - dot(normal, wi)) * vertex.size, 2.0 * vertex.bulge), 0.0);
     }
     return vertex.position + normal * height;

@@ -1,4 +1,4 @@
-// A batch is a run of pixels, each with a run of samples. Path i is sample i % count of pixel i / count.
+// A batch is a run of pixels, each with a run of samples.
 //import core/warp
 
 @group(1) @binding(0) var<uniform> batch: Batch;

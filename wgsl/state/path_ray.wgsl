@@ -1,27 +1,40 @@
 // A path's ray, and what stops it. Alpha and back faces are settled during traversal, so that a ray
 // which passes through them costs no bounce.
-//import state/paths state/work scene/coverage
+//import state/queues scene/coverage
 
-var<private> path_index: u32;
-var<private> path: Path;
+// Few rays need more of their path than this, so the rest stays in the pool.
+var<private> path_slot: u32;
+var<private> resume_t: f32;
 
-fn path_ray() -> Ray {
+fn start_ray(place: u32) -> Ray {
+    path_slot = queued_path(place);
+    resume_t = path_resume_t(path_slot);
+    work_done = vec2u(0u);
     // Starting just before the last hidden boundary finds any surface that coincides with it.
-    return Ray(path.origin, path.resume_t * (1.0 - 4.0 * ULP), path.direction, FAR);
+    return Ray(path_origin(path_slot), resume_t * (1.0 - 4.0 * ULP), path_direction(path_slot), FAR);
+}
+
+fn culls() -> bool {
+    return HAS_CULLING && path_bounces(path_slot) == 0u;
+}
+
+fn may_pass_opaque() -> bool {
+    return culls() || resume_t > 0.0;
 }
 
 fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
-    if HAS_VOLUMES && (candidate.t < path.resume_t || (candidate.t == path.resume_t && candidate.instance <= path.resume_instance)) {
+    if HAS_VOLUMES && candidate.t <= resume_t && (candidate.t < resume_t || candidate.instance <= path_resume_instance(path_slot)) {
         return false;
     }
-    let culled = select(0u, MATERIAL_CULLED, HAS_CULLING && back && path.bounces == 0u);
-    if (flags & (culled | select(0u, MATERIAL_MASK | MATERIAL_BLEND, HAS_ALPHA))) == 0u {
+    let may_be_culled = HAS_CULLING && back && (flags & MATERIAL_CULLED) != 0u && culls();
+    if !may_be_culled && !(HAS_ALPHA && (flags & (MATERIAL_MASK | MATERIAL_BLEND)) != 0u) {
         return true;
     }
-    let surface = surface_of(path_ray(), candidate);
+    let path = load_path(path_slot);
+    let surface = surface_of(Ray(path.origin, 0.0, path.direction, FAR), candidate);
     let material = material_at(surface.material);
-    if (material.flags & culled) != 0u {
+    if may_be_culled && (material.flags & MATERIAL_CULLED) != 0u {
         return false;
     }
-    return !HAS_ALPHA || is_covered(coverage(material, surface), candidate, back, sampler_of_path(path_index), path.bounces);
+    return !HAS_ALPHA || is_covered(coverage(material, surface), candidate, back, sampler_of(path), path.bounces);
 }

@@ -1,39 +1,55 @@
-// Compacted lists of path indices. Two ray queues take turns, so that shade can fill one while it
-// reads the other; the third holds shadow rays. `passes/advance.wgsl` turns them over.
-//import state/batch
+// Live paths and shadow rays lie packed in queues. Two queues of paths take turns, so that a pass
+// can fill one while it reads the other. `passes/advance.wgsl` turns them over.
+//import state/paths
 
 struct Queues {
     // What this round's passes read.
-    ray_count: u32,
+    path_count: u32,
+    // The rounds that have had paths, with this one. Rust's `Counters` reads these two words.
+    rounds: u32,
     shadow_count: u32,
-    ray_queue: u32,
-    // What shade has pushed so far.
-    pushed_rays: atomic<u32>,
+    // What has been pushed for the next.
+    pushed_paths: atomic<u32>,
     pushed_shadows: atomic<u32>,
-    // Running totals since they were last read: see `Tally` in Rust.
-    tally: array<atomic<u32>, TALLY_WORDS>,
-    entries: array<u32>,
+    // Of 64 bits each, since the film was cleared.
+    totals: array<atomic<u32>, TOTAL_WORDS>,
 }
 
 @group(1) @binding(2) var<storage, read_write> queues: Queues;
 
-const SHADOW_QUEUE = 2u;
-
-fn queued(queue: u32, position: u32) -> u32 {
-    return queues.entries[queue * batch.capacity + position];
+// The slot of the path at this place in the round's queue.
+fn queued_path(place: u32) -> u32 {
+    return (~queues.rounds & 1u) * batch.capacity + place;
 }
 
-fn push_ray(path: u32) {
-    queues.entries[(queues.ray_queue ^ 1u) * batch.capacity + atomicAdd(&queues.pushed_rays, 1u)] = path;
+fn push_path(path: Path) {
+    store_path((queues.rounds & 1u) * batch.capacity + atomicAdd(&queues.pushed_paths, 1u), path);
 }
 
-fn push_shadow(path: u32) {
-    queues.entries[SHADOW_QUEUE * batch.capacity + atomicAdd(&queues.pushed_shadows, 1u)] = path;
+fn push_shadow_ray(ray: ShadowRay) {
+    store_shadow_ray(atomicAdd(&queues.pushed_shadows, 1u), ray);
 }
 
-// Adds to a 64-bit total.
-fn tally(total: u32, amount: u32) {
-    if atomicAdd(&queues.tally[2u * total], amount) > 0xffffffffu - amount {
-        atomicAdd(&queues.tally[2u * total + 1u], 1u);
+fn add_to_total(total: u32, amount: u32) {
+    if atomicAdd(&queues.totals[2u * total], amount) > 0xffffffffu - amount {
+        atomicAdd(&queues.totals[2u * total + 1u], 1u);
     }
+}
+
+// TOTAL_PRIMARY or TOTAL_BOUNCE.
+fn kind_of_rays() -> u32 {
+    return select(TOTAL_BOUNCE, TOTAL_PRIMARY, queues.rounds == 1u);
+}
+
+// Counts a finished traversal of this kind of ray, with its nodes and triangles. Returns the
+// instance that it hit, or none if that cannot be trusted.
+fn counted(instance: u32, kind: u32, work: vec2u) -> u32 {
+    if COUNTS_WORK {
+        add_to_total(TOTAL_NODES + kind, work.x);
+        add_to_total(TOTAL_TRIANGLES + kind, work.y);
+    }
+    if instance == CUT_SHORT {
+        add_to_total(TOTAL_CUT_SHORT, 1u);
+    }
+    return select(instance, NONE, instance == CUT_SHORT);
 }

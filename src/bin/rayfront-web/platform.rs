@@ -72,6 +72,11 @@ pub async fn in_background<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// A browser keeps no tuning.
+pub fn tuned(gpu: Gpu) -> Gpu {
+    gpu
+}
+
 pub async fn compile(gpu: Gpu) -> rayfront::Result<()> {
     gpu.compile().await?;
     host::pipelines_ready().await;

@@ -1,5 +1,6 @@
 //! The `rayfront` command line.
 
+mod adapter;
 mod bench;
 mod completions;
 #[cfg(feature = "desktop")]
@@ -20,6 +21,7 @@ mod stats;
 #[cfg(all(test, feature = "desktop"))]
 mod tests;
 mod trace;
+mod tune;
 mod values;
 #[cfg(feature = "desktop")]
 #[path = "../../viewer/mod.rs"]
@@ -28,10 +30,10 @@ mod weights;
 
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use adapter::AdapterChoice;
+use clap::{Parser, Subcommand};
 #[cfg(feature = "desktop")]
 use desktop::platform;
-use rayfront::{Gpu, Traversal};
 
 /// A physically based path tracer for any GPU.
 #[derive(Parser)]
@@ -64,29 +66,14 @@ enum Command {
     Info(info::Info),
     /// Measure ray rates, passes, build time and memory
     Bench(bench::Bench),
+    /// Find the fastest settings for an adapter, and keep them for later runs
+    Tune(tune::Tune),
     /// Test this machine's GPU, in a form to paste into a bug report
     Doctor(doctor::Doctor),
     /// Download the neural denoiser's weights from Intel, which makes it the default
     DownloadWeights(weights::Download),
     /// Print a script that makes a shell complete commands and flags
     Completions(completions::Completions),
-}
-
-#[derive(Args)]
-struct AdapterChoice {
-    /// The device, by its number in `rayfront info` or a part of its name
-    #[arg(long, value_name = "INDEX|NAME")]
-    adapter: Option<String>,
-}
-
-impl AdapterChoice {
-    async fn open(&self) -> rayfront::Result<Gpu> {
-        self.open_for(Traversal::Software).await
-    }
-
-    async fn open_for(&self, traversal: Traversal) -> rayfront::Result<Gpu> {
-        Gpu::open_for(self.adapter.as_deref(), traversal).await
-    }
 }
 
 /// Mesa looks for a Wayland display even where none is wanted, and without this variable, as in
@@ -110,6 +97,7 @@ fn main() -> ExitCode {
             Command::Trace(trace) => trace.run().await,
             Command::Info(info) => info.run().await,
             Command::Bench(bench) => bench.run().await,
+            Command::Tune(tune) => tune.run().await,
             Command::Doctor(doctor) => doctor.run().await,
             Command::DownloadWeights(download) => download.run(),
             Command::Completions(completions) => completions.run(),

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayfront::import::RenderOptions;
-use rayfront::{Denoise, Goal, Image, Recipe, Settings, Still};
+use rayfront::{Denoise, Error, Goal, Image, Recipe, Settings, Still, Traversal};
 
 use crate::AdapterChoice;
 use crate::frames::{Frames, Sequence};
@@ -89,9 +89,10 @@ impl Render {
         // A checkpoint may later be written as a PNG.
         let meters =
             self.checkpoint.is_some() || (self.picture.is_png() && options.grade().0.is_none());
-        let settings =
+        let mut settings =
             self.sampling.settings(&options, &stage.scene, meters || denoise != Denoise::Off);
-        let gpu = self.adapter.open_for(settings.traversal).await?;
+        let gpu;
+        (gpu, settings.traversal) = self.adapter.open_preferring(self.sampling.traversal).await?;
         let mut goal = self.sampling.goal(&options, Goal::suiting(&gpu));
         goal.denoise = denoise;
         goal.validate(&settings)?;
@@ -111,7 +112,13 @@ impl Render {
         };
         catch_interrupt()?;
         for frame in frames.take_while(|_| !is_interrupted()) {
-            run.frame(frame).await?;
+            match run.frame(frame).await {
+                Err(error) if run.may_need_software(&error) => {
+                    run.settings.traversal = Traversal::Software;
+                    run.frame(frame).await?;
+                }
+                outcome => outcome?,
+            }
         }
         run.stats.write(run.stats_file.as_ref())
     }
@@ -170,6 +177,13 @@ impl Run<'_> {
         }
         self.report(&path, &still);
         self.stats.write(self.stats_file.as_ref())
+    }
+
+    /// Hardware traversal has limits of its own, and is given up unless the user asked for it.
+    fn may_need_software(&self, error: &anyhow::Error) -> bool {
+        matches!(error.downcast_ref(), Some(Error::Limit(_)))
+            && self.settings.traversal == Traversal::Hardware
+            && self.flags.sampling.traversal.is_none()
     }
 
     fn pose(&mut self, frame: u32) -> Result<()> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use rayfront::import::RenderOptions;
-use rayfront::{Choice, Goal, Mode, PixelFilter, Primary, Region, Scene, Settings, Traversal};
+use rayfront::{Goal, Mode, PixelFilter, Primary, Region, Scene, Settings, Traversal};
 
 use crate::values::{self, NumberOrWord};
 
@@ -44,9 +44,10 @@ pub struct Sampling {
     /// How camera rays find their surfaces [default: traced]
     #[arg(long, value_parser = values::choice::<Primary>(), ignore_case = true)]
     primary: Option<Primary>,
-    /// What traces the rays; hardware needs an adapter with ray queries
-    #[arg(long, value_parser = values::choice::<Traversal>(), default_value = Traversal::default().name(), ignore_case = true)]
-    pub traversal: Traversal,
+    /// What traces the rays; hardware needs an adapter with ray queries [default: software, or what
+    /// `rayfront tune` chose]
+    #[arg(long, value_parser = values::choice::<Traversal>(), ignore_case = true)]
+    pub traversal: Option<Traversal>,
     /// Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media]
     #[arg(long, value_name = "N")]
     max_bounces: Option<u32>,
@@ -88,7 +89,6 @@ impl Sampling {
         let mut settings = options.settings(scene);
         settings.guides =
             needs_guides || self.layers || self.noise.is_some() || self.sample_range.is_some();
-        settings.traversal = self.traversal;
         (settings.transparent, settings.region) = (self.transparent, self.region);
         settings
     }

@@ -33,9 +33,8 @@ pub(crate) struct Network {
 
 impl Network {
     pub fn new(gpu: &Gpu, weights: &Weights) -> Result<Self> {
-        // A CPU only emulates f16.
         let has_f16 = gpu.device.features().contains(wgpu::Features::SHADER_F16);
-        Self::with_precision(gpu, weights, has_f16 && !gpu.is_software())
+        Self::with_precision(gpu, weights, has_f16 && gpu.tuning().uses_f16)
     }
 
     pub fn with_precision(gpu: &Gpu, weights: &Weights, uses_f16: bool) -> Result<Self> {

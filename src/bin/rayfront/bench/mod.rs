@@ -1,5 +1,6 @@
 //! `rayfront bench`.
 
+pub mod courtyard;
 mod figures;
 mod suite;
 
@@ -37,9 +38,10 @@ pub struct Bench {
     /// How camera rays find their surfaces
     #[arg(long, value_parser = values::choice::<Primary>(), default_value = Primary::default().name(), ignore_case = true)]
     primary: Primary,
-    /// What traces the rays; hardware needs an adapter with ray queries
-    #[arg(long, value_parser = values::choice::<Traversal>(), default_value = Traversal::default().name(), ignore_case = true)]
-    traversal: Traversal,
+    /// What traces the rays; hardware needs an adapter with ray queries [default: software, or what
+    /// `rayfront tune` chose]
+    #[arg(long, value_parser = values::choice::<Traversal>(), ignore_case = true)]
+    traversal: Option<Traversal>,
     #[command(flatten)]
     adapter: AdapterChoice,
     #[command(flatten)]
@@ -48,14 +50,13 @@ pub struct Bench {
 
 impl Bench {
     pub async fn run(self) -> Result<()> {
-        let gpu = self.adapter.open_for(self.traversal).await?;
-        let (size, samples) = if gpu.is_software() { ([480, 270], 4) } else { ([1920, 1080], 16) };
+        let (gpu, traversal) = self.adapter.open_preferring(self.traversal).await?;
         let mut settings = Settings::default();
-        settings.size = self.size.unwrap_or(size);
+        settings.size = self.size.unwrap_or(gpu.tuning().benchmark_size);
         settings.max_bounces = self.max_bounces;
         settings.primary = self.primary;
-        settings.traversal = self.traversal;
-        let samples = self.spp.unwrap_or(samples);
+        settings.traversal = traversal;
+        let samples = self.spp.unwrap_or(gpu.tuning().benchmark_samples);
         let stage = self.staging.stage(Some(settings.size))?;
         let subject = Subject {
             name: &stage.name,

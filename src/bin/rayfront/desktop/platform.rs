@@ -10,6 +10,7 @@ use rayfront::Gpu;
 use rayfront::import::{self, Imported, Sky};
 
 pub use super::recent::{recent_files, remember};
+pub use crate::adapter::tuned;
 use crate::output::{Output, tell};
 use crate::viewer::loading::{Loaded, Order, is_environment, is_weights};
 

@@ -15,6 +15,15 @@ struct NodeHits {
     items: vec2u,
 }
 
+// As `src/bvh/node.rs` lays it out. Each of `x`, `y` and `z` holds low planes, then high planes.
+struct Node {
+    head: vec4u,
+    links: vec4u,
+    x: vec4u,
+    y: vec4u,
+    z: vec4u,
+}
+
 const FIRST_CHILD_BIT = 0x01000000u;
 
 // Zero and negative zero become a tiny positive component, so that every product stays finite.
@@ -29,28 +38,30 @@ fn bytes_of(word: u32) -> vec4u {
     return (vec4u(word) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu);
 }
 
-fn cross_node(index: u32, origin: vec3f, slabs: Slabs, t_min: f32, t_max: f32) -> NodeHits {
-    let head = nodes_row(index * 5u);
-    let links = nodes_row(index * 5u + 1u);
+fn node_at(index: u32) -> Node {
+    let at = index * 5u;
+    return Node(nodes_row(at), nodes_row(at + 1u), nodes_row(at + 2u), nodes_row(at + 3u), nodes_row(at + 4u));
+}
+
+fn intersect_node(node: Node, origin: vec3f, slabs: Slabs, t_min: f32, t_max: f32) -> NodeHits {
+    let head = node.head;
+    let links = node.links;
+    // Put the near planes first.
     let negative = slabs.reciprocal < vec3f(0.0);
-    // Each row holds four words: low planes, then high planes. Put the near ones first.
-    let x = nodes_row(index * 5u + 2u);
-    let y = nodes_row(index * 5u + 3u);
-    let z = nodes_row(index * 5u + 4u);
-    let px = select(x, x.zwxy, negative.x);
-    let py = select(y, y.zwxy, negative.y);
-    let pz = select(z, z.zwxy, negative.z);
+    let px = select(node.x, node.x.zwxy, negative.x);
+    let py = select(node.y, node.y.zwxy, negative.y);
+    let pz = select(node.z, node.z.zwxy, negative.z);
 
     let cell = bitcast<vec3f>(bytes_of(head.w).xyz << vec3u(23u));
     let corner = bitcast<vec3f>(head.xyz) - origin;
     // Boxes grow by the rounding error here and in the triangle test. That also puts an origin
     // which lies on a face strictly inside.
-    let pad = (8.0 * ULP) * max3(abs(corner) + 256.0 * cell) * abs(slabs.reciprocal);
+    let pad = scene.box_slack * max3(abs(corner) + 256.0 * cell) * abs(slabs.reciprocal);
     let step = cell * slabs.reciprocal;
     let start = corner * slabs.reciprocal;
     let interval = vec2f(t_min, t_max);
-    let low = cross_four(vec3u(px.x, py.x, pz.x), vec3u(px.z, py.z, pz.z), links.z, step, start - pad, start + pad, interval, slabs.octant);
-    let high = cross_four(vec3u(px.y, py.y, pz.y), vec3u(px.w, py.w, pz.w), links.w, step, start - pad, start + pad, interval, slabs.octant);
+    let low = intersect_four(vec3u(px.x, py.x, pz.x), vec3u(px.z, py.z, pz.z), links.z, step, start - pad, start + pad, interval, slabs.octant);
+    let high = intersect_four(vec3u(px.y, py.y, pz.y), vec3u(px.w, py.w, pz.w), links.w, step, start - pad, start + pad, interval, slabs.octant);
     let hits = low | high;
     return NodeHits(vec2u(links.x, (hits & 0xff000000u) | (head.w >> 24u)), vec2u(links.y, hits & 0x00ffffffu));
 }
@@ -60,7 +71,7 @@ fn planes_t(planes: u32, step: f32, start: f32) -> vec4f {
 }
 
 // A byte of `slots` holds a child's bits (top three) and where they go in the result (low five).
-fn cross_four(near: vec3u, far: vec3u, slots: u32, step: vec3f, near_start: vec3f, far_start: vec3f, interval: vec2f, octant: u32) -> u32 {
+fn intersect_four(near: vec3u, far: vec3u, slots: u32, step: vec3f, near_start: vec3f, far_start: vec3f, interval: vec2f, octant: u32) -> u32 {
     let enter = max(
         max(planes_t(near.x, step.x, near_start.x), planes_t(near.y, step.y, near_start.y)),
         max(planes_t(near.z, step.z, near_start.z), vec4f(interval.x)));

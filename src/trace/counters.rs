@@ -4,21 +4,21 @@ use std::ops::Range;
 
 use super::Pool;
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
-use crate::layout::{TALLY_CUT_SHORT, TALLY_NODES, TALLY_PRIMARY, TALLY_TRIANGLES, TALLY_WORDS};
+use crate::gpu::{Gpu, Readback};
+use crate::layout::{TOTAL_CUT_SHORT, TOTAL_NODES, TOTAL_PRIMARY, TOTAL_TRIANGLES, TOTAL_WORDS};
 
 /// Each array holds primary, bounce and shadow rays.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct Counters {
     pub rays: [u64; 3],
     /// Counted only by a variant that `counts_work`.
     pub nodes: [u64; 3],
     pub triangles: [u64; 3],
 }
 
-impl Tally {
-    /// Where `Queues` in `wgsl/state/queues.wgsl` has it: after five words, and before the entries.
-    pub const BYTES: Range<u64> = 20..20 + 4 * TALLY_WORDS as u64;
+impl Counters {
+    /// Where `Queues` in `wgsl/state/queues.wgsl` has it: after five words.
+    pub const BYTES: Range<u64> = 20..20 + 4 * TOTAL_WORDS as u64;
 
     pub fn clear(encoder: &mut wgpu::CommandEncoder, pool: &Pool) {
         encoder.clear_buffer(&pool.queues, 0, Some(Self::BYTES.end));
@@ -29,16 +29,21 @@ impl Tally {
         let reading = gpu.read::<u64>(&pool.queues, Self::BYTES);
         async move {
             let totals = reading.await?;
-            if totals[TALLY_CUT_SHORT as usize] > 0 {
+            if totals[TOTAL_CUT_SHORT as usize] > 0 {
                 return Err(Self::cut_short());
             }
             let three = |first: u32| std::array::from_fn(|kind| totals[first as usize + kind]);
             Ok(Self {
-                rays: three(TALLY_PRIMARY),
-                nodes: three(TALLY_NODES),
-                triangles: three(TALLY_TRIANGLES),
+                rays: three(TOTAL_PRIMARY),
+                nodes: three(TOTAL_NODES),
+                triangles: three(TOTAL_TRIANGLES),
             })
         }
+    }
+
+    /// The paths that are still alive, and the rounds of their batch that have had any.
+    pub fn read_progress(gpu: &Gpu, pool: &Pool) -> Readback<u32> {
+        gpu.readback(&pool.queues, 0..8)
     }
 
     pub fn cut_short() -> Error {

@@ -1,0 +1,69 @@
+//! Counts finished compute passes on the device. A driver may drop work and report it as done, as
+//! Metal does with a command buffer that failed.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::shader::Shader;
+
+#[derive(Debug)]
+pub(super) struct Marker {
+    /// One word, which wraps.
+    pub finished: wgpu::Buffer,
+    submitted: AtomicU32,
+    pipeline: wgpu::ComputePipeline,
+    group: wgpu::BindGroup,
+}
+
+impl Marker {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let label = Some("mark");
+        let finished = device.create_buffer(&wgpu::BufferDescriptor {
+            label,
+            size: 4,
+            usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+            mapped_at_creation: false,
+        });
+        let source = wgpu::ShaderSource::Wgsl(Shader::pass("mark", Vec::new()).text.into());
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: None,
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: finished.as_entire_binding() }],
+        });
+        Self { finished, submitted: AtomicU32::new(0), pipeline, group }
+    }
+
+    /// It goes into the pass itself, since on Metal each pass is a command buffer of its own.
+    pub fn record(&self, pass: &mut wgpu::ComputePass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.group, &[]);
+        pass.dispatch_workgroups(1, 1, 1);
+    }
+
+    pub fn count_submission(&self) {
+        self.submitted.fetch_add(1, Ordering::SeqCst);
+    }
+
+    pub fn submitted(&self) -> u32 {
+        self.submitted.load(Ordering::SeqCst)
+    }
+}
+
+#[cfg(test)]
+impl super::Gpu {
+    /// Behaves as if the device had dropped a pass.
+    pub(crate) fn drop_a_pass(&self) {
+        self.marker.count_submission();
+    }
+
+    pub(crate) fn submitted_passes(&self) -> u32 {
+        self.marker.submitted()
+    }
+}

@@ -1,0 +1,310 @@
+//! The records of the path pool. A field takes room only in a variant that has its feature: in any
+//! other it reads as zero, and writing it does nothing.
+//!
+//! For a record `Name` with a field `field`, WGSL gets the struct, `load_name(slot)`,
+//! `store_name(slot, value)`, `name_field(slot)` and `set_name_field(slot, value)`.
+
+use super::{Declaration, Variant, snake_case};
+
+/// Neighbouring invocations take neighbouring slots of a queue. So this many slots keep each of
+/// their words side by side, and a GPU reads them with one access.
+pub(crate) const SLOTS_PER_BLOCK: u32 = 64;
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// A `u32` of this many bits, which may share a word with its neighbours.
+    Bits(u32),
+    Bool,
+    Floats(u32),
+    /// A unit `vec3f` in one word.
+    Direction,
+    /// A `vec4u` of 16 bits each.
+    Halves,
+}
+
+struct Field {
+    name: &'static str,
+    kind: Kind,
+    exists: fn(&Variant) -> bool,
+}
+
+struct Record {
+    name: &'static str,
+    /// How many of them there are for each path of a batch.
+    copies: u32,
+    /// Whether it is read in the order of its slots.
+    is_queued: bool,
+    fields: &'static [Field],
+}
+
+macro_rules! fields {
+    ($($(#[doc = $doc:literal])* $name:ident: $kind:expr $(, if $exists:expr)?;)+) => {{
+        use Kind::*;
+        &[$(Field { name: stringify!($name), kind: $kind, exists: fields!(@exists $($exists)?) }),+]
+    }};
+    (@exists) => { |_| true };
+    (@exists $exists:expr) => { $exists };
+}
+
+/// They lie in the pool in this order.
+const RECORDS: [Record; 4] = [
+    // A live path. Shading reads one queue of these and fills the other.
+    Record {
+        name: "Path",
+        copies: 2,
+        is_queued: true,
+        fields: fields! {
+            origin: Floats(3);
+            direction: Floats(3);
+            throughput: Floats(3);
+            /// The slot of its `PathResult`.
+            result: Bits(24);
+            /// Whether light at the origin was gathered only on the side of `normal`.
+            is_one_sided: Bool;
+            has_guides: Bool, if |v| v.keeps_guides;
+            has_wavelength: Bool, if |v| v.has_dispersion;
+            /// Whether it has left a rough lobe.
+            has_spread: Bool, if |v| v.only_direct;
+            /// Whether its first ray met a shadow catcher.
+            was_caught: Bool, if |v| v.has_catchers;
+            /// Its `Sampler`.
+            sample_seed: Bits(32);
+            sample_index: Bits(16);
+            bounces: Bits(16);
+            /// The density of the direction; 0 from the source or a smooth lobe.
+            pdf: Floats(1);
+            /// The shading normal at the origin.
+            normal: Direction, if |v| v.has_area_lights || (v.has_sky && !v.has_sky_map);
+            /// The ray cone's width at the origin, and its growth (Akenine-Möller et al. 2019).
+            cone: Floats(2), if |v| v.used_slots != 0;
+            media: Halves, if |v| v.has_volumes;
+            /// The last hidden boundary on this ray. The ray goes on from there with its origin
+            /// unchanged, which MIS needs.
+            resume_t: Floats(1), if |v| v.has_volumes;
+            resume_instance: Bits(32), if |v| v.has_volumes;
+            /// The medium that the ray left there, or 0.
+            resume_medium: Bits(16), if |v| v.has_volumes;
+            crossings: Bits(16), if |v| v.has_volumes;
+        },
+    },
+    // What the ray of the path at the same place in its queue has met.
+    Record {
+        name: "PathHit",
+        copies: 1,
+        is_queued: true,
+        fields: fields! {
+            instance: Bits(32);
+            slot: Bits(32);
+            /// A triangle's barycentrics.
+            uv: Floats(2);
+            t: Floats(1), if |v| v.has_shapes || v.has_volumes;
+        },
+    },
+    Record {
+        name: "ShadowRay",
+        copies: 1,
+        is_queued: true,
+        fields: fields! {
+            origin: Floats(3);
+            direction: Floats(3);
+            length: Floats(1);
+            /// What the result gains if nothing is in the way.
+            light: Floats(3);
+            result: Bits(24);
+            /// Whether that light has scattered more than once.
+            is_indirect: Bool;
+            medium: Bits(16), if |v| v.has_volumes;
+        },
+    },
+    // What one sample of one pixel has found. Its slot is the pixel's place in the batch times the
+    // batch's samples, plus the sample's, and it stays there while the path moves through queues.
+    Record {
+        name: "PathResult",
+        copies: 1,
+        is_queued: false,
+        fields: fields! {
+            /// Light that scattered on its way.
+            scattered: Floats(3);
+            /// Light straight from an emitter or the sky.
+            seen: Floats(3);
+            /// The luminance that a shadow catcher would get if nothing stood on it.
+            unshadowed: Floats(1), if |v| v.has_catchers;
+            albedo: Floats(3), if |v| v.keeps_guides;
+            normal: Floats(3), if |v| v.keeps_guides;
+            depth: Floats(1), if |v| v.keeps_guides;
+            /// One more than the index of the first instance met; 0 for none.
+            id: Bits(25), if |v| v.keeps_guides;
+            /// Whether that is mostly a mirror or clear glass.
+            is_specular: Bool, if |v| v.keeps_guides;
+            met_sky: Bool, if |v| v.keeps_matte;
+            met_catcher: Bool, if |v| v.has_catchers;
+        },
+    },
+];
+
+impl Kind {
+    fn bits(self) -> u32 {
+        match self {
+            Self::Bits(bits) => bits,
+            Self::Bool => 1,
+            Self::Floats(count) => 32 * count,
+            Self::Direction => 32,
+            Self::Halves => 64,
+        }
+    }
+
+    fn wgsl(self) -> &'static str {
+        match self {
+            Self::Bits(_) => "u32",
+            Self::Bool => "bool",
+            Self::Floats(1) => "f32",
+            Self::Floats(2) => "vec2f",
+            Self::Floats(_) | Self::Direction => "vec3f",
+            Self::Halves => "vec4u",
+        }
+    }
+
+    /// The value, from its words. A narrow one starts `shift` bits up.
+    fn decoded(self, words: &[String], shift: u32) -> String {
+        let first = &words[0];
+        match self {
+            Self::Bits(bits) => format!("({first} >> {shift}u) & {}u", u32::MAX >> (32 - bits)),
+            Self::Bool => format!("({first} & {}u) != 0u", 1u32 << shift),
+            Self::Floats(_) => {
+                let floats: Vec<_> = words.iter().map(|w| format!("bitcast<f32>({w})")).collect();
+                format!("{}({})", self.wgsl(), floats.join(", "))
+            }
+            Self::Direction => format!("unpack_direction({first})"),
+            Self::Halves => {
+                let second = &words[1];
+                format!(
+                    "vec4u({first} & 65535u, {first} >> 16u, {second} & 65535u, {second} >> 16u)"
+                )
+            }
+        }
+    }
+
+    /// Its share of each of its words.
+    fn encoded(self, value: &str, shift: u32) -> Vec<String> {
+        match self {
+            Self::Bits(_) | Self::Bool => vec![format!("(u32({value}) << {shift}u)")],
+            Self::Floats(1) => vec![format!("bitcast<u32>({value})")],
+            Self::Floats(count) => {
+                (0..count).map(|n| format!("bitcast<u32>({value}[{n}])")).collect()
+            }
+            Self::Direction => vec![format!("pack_direction({value})")],
+            Self::Halves => {
+                [0, 2].map(|n| format!("({value}[{n}] | ({value}[{}] << 16u))", n + 1)).into()
+            }
+        }
+    }
+}
+
+impl Record {
+    /// The first bit of each field that exists, and the length in words. No narrow field straddles.
+    fn lay_out(&self, variant: &Variant) -> (Vec<Option<u32>>, u32) {
+        let mut end = 0u32;
+        let starts = self.fields.iter().map(|field| {
+            let bits = (field.exists)(variant).then(|| field.kind.bits())?;
+            let start = if end % 32 + bits > 32 { end.next_multiple_of(32) } else { end };
+            end = start + bits;
+            Some(start)
+        });
+        (starts.collect(), end.div_ceil(32))
+    }
+
+    /// The pool has `before` words for each path ahead of these records.
+    fn declarations(&self, variant: &Variant, before: u32) -> Vec<Declaration> {
+        let (name, snake, (starts, length)) =
+            (self.name, snake_case(self.name), self.lay_out(variant));
+        let block = if self.is_queued { SLOTS_PER_BLOCK } else { 1 };
+        let word = |index: u32| format!("pool[at + {}u]", index * block);
+        let function = |name: String, rest: &str, body: String| {
+            let at = format!("slot / {block}u * {}u + slot % {block}u", block * length);
+            let at = format!("let at = batch.capacity * {before}u + {at};");
+            Declaration { text: format!("fn {name}(slot: u32{rest} {{ {at} {body} }}\n"), name }
+        };
+
+        let (mut all, mut members, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let mut shares = vec![Vec::new(); length as usize];
+        for (&Field { name: field, kind, .. }, start) in self.fields.iter().zip(starts) {
+            let (mut value, mut writes) = (format!("{}()", kind.wgsl()), String::new());
+            if let Some((first, shift)) = start.map(|bit| (bit / 32, bit % 32)) {
+                let words: Vec<_> = (first..first + kind.bits().div_ceil(32)).map(word).collect();
+                value = kind.decoded(&words, shift);
+                let others = !(u32::MAX >> 32u32.saturating_sub(kind.bits()) << shift);
+                for (word, share) in words.iter().zip(kind.encoded("value", shift)) {
+                    writes += &match others {
+                        0 => format!("{word} = {share}; "),
+                        _ => format!("{word} = ({word} & {others}u) | {share}; "),
+                    };
+                }
+                let own = kind.encoded(&format!("value.{field}"), shift);
+                shares[first as usize..].iter_mut().zip(own).for_each(|(all, own)| all.push(own));
+            }
+            let kind = kind.wgsl();
+            let reads = format!("return {value};");
+            all.push(function(format!("{snake}_{field}"), &format!(") -> {kind}"), reads));
+            all.push(function(
+                format!("set_{snake}_{field}"),
+                &format!(", value: {kind})"),
+                writes,
+            ));
+            members.push(format!("{field}: {kind}"));
+            values.push(value);
+        }
+        let reads = format!("return {name}({});", values.join(", "));
+        let writes =
+            (0..).zip(shares).map(|(n, own)| format!("{} = {}; ", word(n), own.join(" | ")));
+        all.push(function(format!("load_{snake}"), &format!(") -> {name}"), reads));
+        all.push(function(
+            format!("store_{snake}"),
+            &format!(", value: {name})"),
+            writes.collect(),
+        ));
+        let text = format!("struct {name} {{ {} }}\n", members.join(", "));
+        all.push(Declaration { name: name.into(), text });
+        all
+    }
+}
+
+impl Variant {
+    /// The pool's words for each path of a batch. The first is for the list of a batch's pixels.
+    pub fn words_per_path(&self) -> u32 {
+        1 + RECORDS.iter().map(|record| record.copies * record.lay_out(self).1).sum::<u32>()
+    }
+
+    pub(super) fn pool_declarations(&self) -> Vec<Declaration> {
+        let (mut all, mut before) = (Vec::new(), 1);
+        for record in &RECORDS {
+            all.extend(record.declarations(self, before));
+            before += record.copies * record.lay_out(self).1;
+        }
+        all
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variant_pays_only_for_its_features_and_no_fields_overlap() {
+        let (plain, full) = (Variant::default(), Variant::with_switches(|| true));
+        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 77]);
+        let mut random = fastrand::Rng::with_seed(1);
+        for variant in (0..50).map(|_| Variant::with_switches(|| random.bool())) {
+            for record in &RECORDS {
+                let ((starts, length), mut end) = (record.lay_out(&variant), 0);
+                for (field, start) in record.fields.iter().zip(starts) {
+                    let Some(start) = start else { continue };
+                    assert!(
+                        start >= end && (start % 32 == 0 || start % 32 + field.kind.bits() <= 32)
+                    );
+                    end = start + field.kind.bits();
+                }
+                assert!(end <= 32 * length);
+            }
+        }
+    }
+}

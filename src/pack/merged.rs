@@ -1,0 +1,167 @@
+//! One tree over the triangles of many instances, which spares a ray the way in and out of each.
+//!
+//! Only the boxes are in render space. A triangle is stored and tested in its own mesh's space, as
+//! in that mesh's own tree, so a ray finds the very same hit.
+
+use std::collections::BTreeSet;
+
+use glam::{DAffine3, DMat3};
+
+use super::mesh::{PackedMesh, box_around, has_area, triangles_of};
+use super::trees::{TRIANGLES_PER_LEAF, divisible};
+use crate::bvh::Tree;
+use crate::layout::{MERGED_PART_BITS, MERGED_TRIANGLE, Triangle};
+use crate::math::Space;
+use crate::scene::{Geometry, InstanceId, MeshId, Scene};
+
+/// A triangle has this many bits left to name its member.
+const MAX_MEMBERS: usize = 1 << (31 - MERGED_PART_BITS);
+/// A mesh that is placed more than once is merged only if it is as small as a box or two, and
+/// while the copies stay few.
+const MAX_TRIANGLES_TO_COPY: usize = 32;
+const MAX_COPIED_TRIANGLES: usize = 1 << 16;
+/// Boxes grow with the stretch of a transform.
+const MAX_CONDITION: f64 = 16.0;
+/// A smaller share of its distance from the origin, and a mesh's boxes would lose their precision.
+const LEAST_SIZE: f64 = 1.0 / 4096.0;
+/// The relative error, for each unit of a transform's condition, of carrying a ray into a mesh's
+/// space and testing a triangle there.
+const ERROR: f32 = 16.0 * f32::EPSILON;
+
+/// An instance in the merged tree.
+pub(crate) struct Member {
+    pub instance: InstanceId,
+    pub mesh: MeshId,
+    transform: DAffine3,
+}
+
+pub(crate) struct Merged {
+    /// By instance.
+    pub members: Vec<Member>,
+    pub root: u32,
+    pub depth: u32,
+    /// How much a box must grow, for each unit of its distance from a ray's origin.
+    pub box_slack: f32,
+    /// The slots of its triangles.
+    pub stored: std::ops::Range<u32>,
+    space: Space,
+}
+
+impl Merged {
+    /// Takes the meshes all of whose instances suit, if that makes two members or more. `is_still`
+    /// tells those that are not expected to move.
+    pub(super) fn plan(
+        scene: &Scene,
+        is_still: impl Fn(InstanceId, MeshId) -> bool,
+    ) -> Option<Self> {
+        let space = render_space(scene);
+        let mut by_mesh = vec![Some(Vec::new()); scene.meshes().len()];
+        for (id, instance) in scene.instances() {
+            let Geometry::Mesh(mesh) = instance.geometry else { continue };
+            let suits = is_still(id, mesh)
+                && condition(instance.transform.matrix3) <= MAX_CONDITION
+                && scene.bounds_of(instance).is_some_and(|bounds| {
+                    let (min, max) = (space.point(bounds.min), space.point(bounds.max));
+                    let reach = min.abs().max(max.abs()).max_element().max(1e-3);
+                    (max - min).max_element() >= LEAST_SIZE * reach
+                });
+            match &mut by_mesh[mesh.index()] {
+                Some(instances) if suits => instances.push(id),
+                other => *other = None,
+            }
+        }
+        let (mut members, mut copied) = (Vec::new(), 0);
+        for ((id, mesh), instances) in scene.meshes().zip(by_mesh) {
+            let instances = instances.unwrap_or_default();
+            let copies = instances.len().saturating_sub(1) * mesh.triangle_count();
+            let may_copy = mesh.triangle_count() <= MAX_TRIANGLES_TO_COPY
+                && copied + copies <= MAX_COPIED_TRIANGLES;
+            if (copies == 0 || may_copy)
+                && mesh.parts().len() <= 1 << MERGED_PART_BITS
+                && members.len() + instances.len() <= MAX_MEMBERS
+            {
+                copied += copies;
+                members.extend(instances.into_iter().map(|instance| Member {
+                    instance,
+                    mesh: id,
+                    transform: scene.instance(instance).transform,
+                }));
+            }
+        }
+        members.sort_by_key(|member| member.instance);
+        let worst = members.iter().map(|m| condition(m.transform.matrix3)).fold(1.0, f64::max);
+        let box_slack = ERROR * worst as f32;
+        (members.len() > 1).then_some(Self {
+            members,
+            root: 0,
+            depth: 0,
+            box_slack,
+            stored: 0..0,
+            space,
+        })
+    }
+
+    /// The tree, and the member and primitive that each of its items stands for. `may_cut` is by
+    /// material.
+    pub(super) fn tree(&self, meshes: &[PackedMesh], may_cut: &[bool]) -> (Tree, Vec<[u32; 2]>) {
+        let (mut ids, mut triangles) = (Vec::new(), Vec::new());
+        for (index, member) in (0..).zip(&self.members) {
+            let mesh = &meshes[member.mesh.index()];
+            let transform = self.space.entering() * member.transform * mesh.unpacking();
+            let position = transform.translation.as_vec3();
+            for (primitive, (part, corners)) in (0..).zip(triangles_of(&mesh.source)) {
+                if has_area(corners) {
+                    let placed = corners.map(|c| transform.transform_point3(c.into()).as_vec3());
+                    let reach = placed.map(|c| (c - position).abs().max_element());
+                    let margin = 2.0 * f32::EPSILON * position.abs().max_element()
+                        + 2.0 * self.box_slack * reach.into_iter().fold(0.0, f32::max);
+                    ids.push([index, primitive]);
+                    triangles.push((placed, margin, may_cut[part.material.index()]));
+                }
+            }
+        }
+        let boxes = triangles.iter().map(|&(corners, margin, _)| box_around(corners).grown(margin));
+        let tree = Tree::refined((0..).zip(boxes), TRIANGLES_PER_LEAF, |item| {
+            let (corners, margin, may_cut) = triangles[item as usize];
+            may_cut.then(|| divisible(corners, margin))
+        });
+        (tree, ids)
+    }
+
+    /// Notes in a triangle the member that it belongs to.
+    pub(super) fn label(triangle: &mut Triangle, member: u32) {
+        triangle.part |= MERGED_TRIANGLE | member << MERGED_PART_BITS;
+    }
+
+    /// The members that are no longer as they were merged.
+    pub(super) fn moved<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = InstanceId> + 'a {
+        let is_in_place = |member: &Member| {
+            member.instance.index() < scene.instances().len() && {
+                let now = scene.instance(member.instance);
+                (now.geometry, now.transform) == (Geometry::Mesh(member.mesh), member.transform)
+            }
+        };
+        self.members.iter().filter(move |m| !is_in_place(m)).map(|member| member.instance)
+    }
+
+    /// Whether the tree still shows its meshes wherever the scene places them.
+    pub(super) fn fits(&self, scene: &Scene) -> bool {
+        let merged: BTreeSet<_> = self.members.iter().map(|member| member.mesh).collect();
+        let placed = scene.instances().filter(
+            |(_, instance)| matches!(instance.geometry, Geometry::Mesh(id) if merged.contains(&id)),
+        );
+        self.moved(scene).next().is_none()
+            && placed.count() == self.members.len()
+            && render_space(scene) == self.space
+    }
+}
+
+fn render_space(scene: &Scene) -> Space {
+    super::top_level::fitted(scene.instances().filter_map(|(_, i)| scene.bounds_of(i))).1
+}
+
+/// In the maximum norm: 1 with no rotation or stretch, and at most 3 for a rotation.
+fn condition(matrix: DMat3) -> f64 {
+    let norm = |m: DMat3| (m.x_axis.abs() + m.y_axis.abs() + m.z_axis.abs()).max_element();
+    matrix.try_inverse().map_or(f64::INFINITY, |inverse| norm(matrix) * norm(inverse))
+}

@@ -1,0 +1,78 @@
+//! Trees over triangles, and how much time goes into them.
+
+use std::time::Duration;
+
+use glam::{Vec3, Vec3A};
+
+use super::mesh::{box_around, has_area, triangles_of};
+use crate::bvh::{Divisible, Tree};
+use crate::scene::{AlphaMode, Mesh, Scene};
+
+pub(super) const TRIANGLES_PER_LEAF: u32 = 3;
+/// The time of rendering in which a better tree saves what one of its triangles took to build.
+const REPAID_AFTER: Duration = Duration::from_micros(10);
+/// Refining takes several times the memory of a quick build.
+const MAX_REFINED_TRIANGLES: usize = 1 << 22;
+
+/// A better tree makes rays quicker. It never changes what they hit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Effort {
+    /// Object splits alone.
+    #[default]
+    Quick,
+    /// Spatial splits and reinsertion too.
+    Refined,
+    /// As well as that, one tree for the meshes that stand still. Moving one then builds it again.
+    Merged,
+}
+
+impl Effort {
+    /// For work of unknown length: what takes about a second at most.
+    pub fn for_session(scene: &Scene) -> Self {
+        // A browser builds on one thread.
+        let most = if cfg!(target_family = "wasm") { 50_000 } else { 300_000 };
+        if scene.unique_triangles() <= most { Self::Refined } else { Self::Quick }
+    }
+
+    /// What a render of about this length repays.
+    pub fn for_render(scene: &Scene, time: Duration) -> Self {
+        let triangles = scene.unique_triangles();
+        let is_repaid = triangles as f64 * REPAID_AFTER.as_secs_f64() <= time.as_secs_f64();
+        if is_repaid && triangles <= MAX_REFINED_TRIANGLES { Self::Merged } else { Self::Quick }
+    }
+}
+
+/// For each material, whether a ray may meet its triangles twice. One that lets light through
+/// would dim a shadow twice.
+pub(crate) fn opaque_materials(scene: &Scene) -> Vec<bool> {
+    let materials = scene.materials().map(|(_, material)| material);
+    materials.map(|m| m.alpha_mode == AlphaMode::Opaque && !m.is_fog_boundary()).collect()
+}
+
+/// Its items are primitives.
+pub(super) fn quick_tree(mesh: &Mesh) -> Tree {
+    let solid = (0..).zip(triangles_of(mesh)).filter(|&(_, (_, corners))| has_area(corners));
+    let boxes = solid.map(|(primitive, (_, corners))| (primitive, box_around(corners)));
+    Tree::build(boxes, TRIANGLES_PER_LEAF)
+}
+
+/// `may_cut` is by material.
+pub(super) fn refined_tree(mesh: &Mesh, may_cut: impl Fn(usize) -> bool) -> Tree {
+    let triangles: Vec<_> = triangles_of(mesh)
+        .map(|(part, corners)| (corners, may_cut(part.material.index())))
+        .collect();
+    let solid = (0..).zip(&triangles).filter(|(_, (corners, _))| has_area(*corners));
+    let boxes = solid.map(|(primitive, (corners, _))| (primitive, box_around(*corners)));
+    Tree::refined(boxes, TRIANGLES_PER_LEAF, |primitive| {
+        let (corners, may_cut) = triangles[primitive as usize];
+        may_cut.then(|| divisible(corners, 0.0))
+    })
+}
+
+/// `margin` is what the triangle needs beyond the rounding of a cut and of the triangle test, which
+/// grows with its size and so is not covered by the slack of a small piece's box.
+pub(super) fn divisible(corners: [Vec3; 3], margin: f32) -> Divisible {
+    let corners = corners.map(Vec3A::from);
+    let reach = corners[0].abs().max(corners[1].abs()).max(corners[2].abs()).max_element();
+    Divisible { corners, margin: margin + 32.0 * f32::EPSILON * reach }
+}

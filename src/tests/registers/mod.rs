@@ -1,0 +1,49 @@
+//! Holds the demo's kernels to a budget of registers and spills, by asking the Vulkan driver what
+//! its compiler made of them. `scripts/kernel-budget` runs this with AMD's, NVIDIA's and Apple's.
+
+mod vulkan;
+
+use std::ops::RangeInclusive;
+
+use super::harness::demand;
+use crate::layout::Variant;
+use crate::pack::{Effort, Prebuilt, Tables};
+use crate::trace::specialised;
+use crate::{Scene, Tuning};
+
+/// A part of a Mesa driver's name, one of its statistics, and what any kernel may have.
+const BUDGET: [(&str, &str, RangeInclusive<u64>); 4] = [
+    ("RADV", "Subgroups per SIMD", 10..=u64::MAX),
+    ("RADV", "Spilled VGPRs", 0..=0),
+    ("NVK", "Spills to memory", 0..=0),
+    ("Apple", "Spills", 0..=100),
+];
+
+#[test]
+#[ignore = "needs one of Mesa's drivers for a GPU: run scripts/kernel-budget"]
+fn kernels_keep_to_their_register_budget() {
+    let (scene, compiler) = (Scene::demo(), vulkan::Compiler::open());
+    let built = Prebuilt::updated(None, &scene, demand(Effort::Merged)).unwrap();
+    let demo = Tables::new(&scene, &built).variant.tuned(&Tuning::GPU);
+    let variant = Variant { keeps_guides: true, samples_lights: true, samples_bsdfs: true, ..demo };
+    let budget: Vec<_> = BUDGET.iter().filter(|row| compiler.name.contains(row.0)).collect();
+    assert!(!budget.is_empty(), "there is no budget for {}", compiler.name);
+
+    println!("{}", compiler.name);
+    let mut excesses = Vec::new();
+    for pass in ["generate", "extend", "shade", "shadow", "accumulate", "denoise", "convolve"] {
+        let statistics = compiler.statistics(&specialised(pass, &variant));
+        let shown = statistics.iter().filter(|(name, _)| {
+            name.contains("GPRs") || budget.iter().any(|row| row.1 == name.as_str())
+        });
+        let shown: Vec<_> = shown.map(|(name, value)| format!("{name} {value}")).collect();
+        println!("  {pass:11}{}", shown.join(", "));
+        for (_, name, allowed) in &budget {
+            let value = statistics.get(*name).unwrap_or_else(|| panic!("{statistics:?}"));
+            if !allowed.contains(value) {
+                excesses.push(format!("{pass}: {name} is {value}"));
+            }
+        }
+    }
+    assert!(excesses.is_empty(), "{excesses:?}");
+}

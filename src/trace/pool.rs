@@ -1,0 +1,80 @@
+//! The buffers of the paths in flight. They grow with the batches, and not with the image.
+
+use super::Counters;
+use crate::error::{Error, Result};
+use crate::gpu::{Binding, Gpu};
+use crate::layout::{Batch, DISPATCH_COUNT, Row, SLOTS_PER_BLOCK, Variant};
+
+/// A pool has room for at least this many paths.
+pub(crate) const SMALLEST_BATCH: u32 = 1 << 8;
+
+pub(crate) struct Pool {
+    pub batch: wgpu::Buffer,
+    pub paths: wgpu::Buffer,
+    pub(super) queues: wgpu::Buffer,
+    pub(super) dispatches: wgpu::Buffer,
+    /// Group 1 of the passes over paths.
+    pub(super) state_group: wgpu::BindGroup,
+    pub(super) dispatch_group: wgpu::BindGroup,
+    /// Lowered when memory has been short.
+    most_bytes: u64,
+}
+
+impl Pool {
+    pub fn state_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        gpu.layout(&[Binding::Uniform, Binding::Write, Binding::Write])
+    }
+
+    pub fn dispatch_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        gpu.layout(&[Binding::Write])
+    }
+
+    /// With room for no path yet.
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let (batch, paths) = (gpu.uniform::<Batch>(), gpu.storage("the paths", 0)?);
+        let queues = gpu.storage("the queues' lengths", Counters::BYTES.end)?;
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
+        let bytes = u64::from(DISPATCH_COUNT) * size_of::<Row>() as u64;
+        let dispatches = gpu.buffer("dispatch sizes", bytes, usage);
+        Ok(Self {
+            state_group: gpu.bind_buffers(&Self::state_layout(gpu), &[&batch, &paths, &queues]),
+            dispatch_group: gpu.bind_buffers(&Self::dispatch_layout(gpu), &[&dispatches]),
+            batch,
+            paths,
+            queues,
+            dispatches,
+            most_bytes: gpu.storage_limit(),
+        })
+    }
+
+    /// Makes room for this many paths or, past a limit or when memory is short, for fewer. Returns
+    /// the capacity. No batch may be under way.
+    pub fn reserve(&mut self, gpu: &Gpu, variant: &Variant, paths: u32) -> Result<u32> {
+        let path_bytes = 4 * u64::from(variant.words_per_path());
+        let dispatchable = gpu.device.limits().max_compute_workgroups_per_dimension;
+        let most = gpu.tuning().pool_paths.min(dispatchable.saturating_mul(variant.workgroup_size));
+        let wanted = paths.min(most).next_power_of_two().clamp(SMALLEST_BATCH, most);
+        loop {
+            let capacity = u64::from(wanted).min(self.most_bytes / path_bytes) as u32;
+            let capacity = capacity / SLOTS_PER_BLOCK * SLOTS_PER_BLOCK;
+            let bytes = u64::from(capacity) * path_bytes;
+            if capacity < SMALLEST_BATCH {
+                return Err(Error::Device("the device has no memory left for paths".into()));
+            } else if bytes <= self.paths.size() {
+                return Ok(capacity);
+            }
+            match gpu.allocate(bytes, || gpu.storage("the paths", bytes)).transpose()? {
+                Some(paths) => {
+                    let buffers = [&self.batch, &paths, &self.queues];
+                    self.state_group = gpu.bind_buffers(&Self::state_layout(gpu), &buffers);
+                    self.paths = paths;
+                }
+                None => self.most_bytes = (bytes / 2).max(self.paths.size()),
+            }
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.paths.size() + self.queues.size()
+    }
+}

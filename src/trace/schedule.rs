@@ -1,0 +1,99 @@
+//! What a batch runs: where its rays come from, and the passes of each round.
+
+use crate::layout::{DISPATCH_PATH_RAYS, DISPATCH_PATHS, DISPATCH_SHADOW_RAYS, Variant};
+use crate::settings::{Mode, Settings};
+
+/// How many hidden boundaries, such as those of fog, a path that takes all its bounces may cross.
+const MAX_CROSSINGS: u32 = 16;
+
+/// What the time to find the hits of camera rays is counted under.
+pub(crate) const PRIMARY: &str = "primary";
+
+/// One dispatch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Pass {
+    /// Its file in `wgsl/passes/`.
+    pub name: &'static str,
+    pub size: Size,
+    pub input: Input,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Size {
+    One,
+    /// An invocation for each path that the batch starts.
+    Batch,
+    /// As the last `ADVANCE` wrote it in this row.
+    Indirect(u32),
+}
+
+/// What a pass needs beside the scene and the pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Input {
+    Nothing,
+    /// The module of `wgsl/sources/` that starts its paths.
+    Source(&'static str),
+    /// The device's acceleration structure, if traversal is in hardware.
+    Accelerator,
+    Rasterised,
+    Dispatches,
+}
+
+const fn queued(name: &'static str, row: u32, input: Input) -> Pass {
+    Pass { name, size: Size::Indirect(row), input }
+}
+
+const fn generate(source: &'static str) -> Pass {
+    Pass { name: "generate", size: Size::Batch, input: Input::Source(source) }
+}
+
+const ADVANCE: Pass = Pass { name: "advance", size: Size::One, input: Input::Dispatches };
+const EXTEND: Pass = queued("extend", DISPATCH_PATH_RAYS, Input::Accelerator);
+const RESOLVE: Pass = queued("resolve", DISPATCH_PATHS, Input::Rasterised);
+const SHADE: Pass = queued("shade", DISPATCH_PATHS, Input::Nothing);
+const OCCLUDE: Pass = queued("occlude", DISPATCH_PATHS, Input::Nothing);
+const SURVEY: Pass = queued("survey", DISPATCH_PATHS, Input::Nothing);
+const SHADOW: Pass = queued("shadow", DISPATCH_SHADOW_RAYS, Input::Accelerator);
+
+pub(crate) struct Schedule {
+    /// The most that a path can need.
+    pub rounds: u32,
+    generate: Pass,
+    first_hit: Pass,
+    /// What follows the search for hits in each round, and in the last.
+    rest: &'static [Pass],
+    last: &'static [Pass],
+}
+
+impl Schedule {
+    pub fn new(settings: &Settings, variant: &Variant) -> Self {
+        const LIGHT: &[Pass] = &[SHADE, ADVANCE, SHADOW];
+        let crossings = if variant.has_volumes { MAX_CROSSINGS } else { 0 };
+        let (source, more_rounds, rest, last): (_, _, &[_], &[_]) = match settings.mode {
+            _ if settings.take.is_survey => ("centres", crossings, &[SURVEY, ADVANCE], &[SURVEY]),
+            Mode::TraversalCost => ("camera", 0, &[], &[]),
+            Mode::AmbientOcclusion => ("camera", 0, &[], &[OCCLUDE, ADVANCE, SHADOW]),
+            // After its last bounce a path only gathers the light that it meets.
+            Mode::Path | Mode::Direct => {
+                let last = if crossings == 0 { &[SHADE] } else { LIGHT };
+                ("camera", settings.max_bounces + crossings, LIGHT, last)
+            }
+        };
+        let first_hit = if variant.rasterises { RESOLVE } else { EXTEND };
+        Self { rounds: 1 + more_rounds, generate: generate(source), first_hit, rest, last }
+    }
+
+    /// Each pass, with the name that its time is counted under.
+    pub fn round(&self, number: u32) -> impl Iterator<Item = (Pass, &'static str)> {
+        let named = |pass: Pass| (pass, pass.name);
+        let start = [self.generate, ADVANCE].into_iter().filter(move |_| number == 0);
+        let hits = if number == 0 { (self.first_hit, PRIMARY) } else { named(EXTEND) };
+        let rest = if number + 1 < self.rounds { self.rest } else { self.last };
+        start.map(named).chain([hits]).chain(rest.iter().copied().map(named))
+    }
+
+    /// Every pass that some round has, perhaps more than once.
+    pub fn passes(&self) -> impl Iterator<Item = Pass> {
+        [0, self.rounds - 1].into_iter().flat_map(|round| self.round(round)).map(|step| step.0)
+    }
+}

@@ -1,0 +1,19 @@
+// Records the id of the first surface that each path sees, and its depth along the view in metres.
+//import shading/boundaries
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if id.x >= queues.path_count {
+        return;
+    }
+    let path = load_path(queued_path(id.x));
+    let hit = load_path_hit(id.x);
+    if hit.instance == NONE {
+        return;
+    }
+    let surface = surface_at(hit.instance, hit.slot, hit.uv, path.origin + path.direction * hit.t);
+    if !pass_hidden_boundary(path, hit, surface, material_at(surface.material)) {
+        set_path_result_depth(path.result, dot(batch.position - surface.position, batch.back) * scene.metres_per_unit);
+        set_path_result_id(path.result, hit.instance + 1u);
+    }
+}

@@ -1,0 +1,75 @@
+// Follows a path's ray to where it ends: in a medium, on a surface or in the sky.
+//import shading/boundaries shading/emission shading/guides scene/vertex
+
+fn is_spent(path: Path) -> bool {
+    return path.bounces >= batch.max_bounces || (ONLY_DIRECT && path.has_spread);
+}
+
+// Gathers the light there. Returns whether there is a vertex.
+fn arrive(path: ptr<function, Path>, hit: PathHit, vertex: ptr<function, Vertex>) -> bool {
+    let direction = (*path).direction;
+    if HAS_VOLUMES && (*path).media.x != 0u {
+        let length = select(hit.t - (*path).resume_t, scene.diameter, hit.instance == NONE);
+        let u = sample_set(sampler_of(*path), SET_MEDIUM, (*path).bounces + ((*path).crossings << 12u));
+        let flight = sample_distance(medium_at((*path).media.x), length, (*path).throughput, u.xy);
+        (*path).throughput *= flight.weight;
+        if flight.scatters {
+            *vertex = medium_vertex((*path).origin + direction * ((*path).resume_t + flight.distance), -direction, (*path).media);
+            return true;
+        }
+    }
+    if hit.instance == NONE {
+        end_path(*path, distant_light_along(*path));
+        if (*path).bounces == 0u {
+            set_path_result_met_sky((*path).result, true);
+        }
+        return false;
+    }
+
+    let surface = surface_at(hit.instance, hit.slot, hit.uv, (*path).origin + direction * hit.t);
+    let material = material_at(surface.material);
+    if pass_hidden_boundary(*path, hit, surface, material) {
+        return false;
+    }
+    if HAS_CATCHERS && (*path).bounces == 0u && (material.flags & MATERIAL_CATCHER) != 0u {
+        add_radiance(*path, distant_light_along(*path));
+        set_path_result_met_catcher((*path).result, true);
+        (*path).was_caught = true;
+    }
+
+    let width = (*path).cone.x + (*path).cone.y * length(surface.position - (*path).origin);
+    let lookup = Lookup(surface.coordinates, width * surface.uv_density);
+    if HAS_UNLIT && (material.flags & MATERIAL_UNLIT) != 0u {
+        end_path(*path, base_colour(material, lookup));
+        return false;
+    }
+    if HAS_EMISSION {
+        add_emission(*path, surface, material);
+    }
+    if is_spent(*path) {
+        return false;
+    }
+    *vertex = surface_vertex(surface, material, lookup, -direction, (*path).media, choose_wavelength(path, material));
+    if HAS_SCATTERING && (*path).resume_medium != 0u && (hit.t - (*path).resume_t) * abs(dot(surface.normal, direction)) < COINCIDENT {
+        (*vertex).media = media_entering((*path).media, (*path).resume_medium);
+    }
+    return true;
+}
+
+fn end_path(path: Path, radiance: vec3f) {
+    add_radiance(path, radiance);
+    record_last_radiance(path, radiance);
+}
+
+// Narrows the path to one wavelength at its first dispersive surface. Returns 0 until then.
+fn choose_wavelength(path: ptr<function, Path>, material: Material) -> f32 {
+    if !HAS_DISPERSION || !((*path).has_wavelength || medium_at(material.medium).dispersion > 0.0) {
+        return 0.0;
+    }
+    let u = sample_set(sampler_of(*path), SET_WAVELENGTH, 0u).x;
+    if !(*path).has_wavelength {
+        (*path).throughput *= wavelength_colour(u);
+        (*path).has_wavelength = true;
+    }
+    return wavelength_from(u);
+}

@@ -1,0 +1,14 @@
+// A shadow catcher's path gathers its light with and without shadows at once.
+//import state/paths
+
+// Whether the path met a shadow catcher, and has scattered this often.
+fn is_catcher_at(path: Path, bounces: u32) -> bool {
+    return HAS_CATCHERS && path.was_caught && path.bounces == bounces;
+}
+
+// Adds to the light that the catcher would get if nothing stood on it.
+fn add_unshadowed(path: Path, light: vec3f) {
+    if is_finite(light) {
+        set_path_result_unshadowed(path.result, path_result_unshadowed(path.result) + luminance(light));
+    }
+}

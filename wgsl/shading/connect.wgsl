@@ -1,0 +1,23 @@
+// Queues a shadow ray from a vertex towards a light.
+//import state/queues shading/catcher scene/vertex lights/direct
+
+fn connect(path: Path, vertex: Vertex, bsdf: Bsdf, local_lights: LocalLights, u: vec4f) {
+    let direct = choose_direct_light(receiver_at(vertex), bsdf, local_lights, vertex.occlusion, is_catcher_at(path, 0u), u);
+    let origin = departure(vertex, direct.direction, direct.transmitted);
+    var ray = ShadowRay(origin, direct.direction, FAR, path.throughput * direct.light, path.result, path.bounces > 0u, vertex.media.x);
+    if max3(ray.light) <= 0.0 {
+        return;
+    }
+    if direct.transmitted {
+        ray.light *= vertex.compression;
+        ray.medium = vertex.media_beyond.x;
+    }
+    if !direct.is_distant {
+        ray.direction = normalize_or(direct.end - origin, direct.direction);
+        ray.length = length(direct.end - origin) * (1.0 - 16.0 * ULP);
+    }
+    if is_catcher_at(path, 0u) {
+        add_unshadowed(path, ray.light);
+    }
+    push_shadow_ray(ray);
+}

@@ -1,0 +1,73 @@
+// Traces a list of rays by the device's ray tracing units, which know only the meshes.
+//
+// The including shader defines what `traversal/software.wgsl` needs, and `fn may_pass_opaque() -> bool`:
+// whether `stops_ray` could let this ray through a mesh that has no alpha and bounds no fog.
+//import traversal/traverse traversal/share
+
+@group(2) @binding(0) var meshes: acceleration_structure;
+
+fn trace_rays(count: u32, invocation: Invocation, any_hit: bool) {
+    claim_stack(invocation.lane);
+    let share = share_of(count, invocation);
+    for (var index = share.x; index < share.y; index += WORKGROUP_SIZE) {
+        var ray = start_ray(index);
+        var best = search(ray, any_hit, false);
+        let is_passed = may_pass_opaque() && best.hit.instance != NONE && !stops_ray(best.hit, best.back, best.flags);
+        if best.is_false || is_passed {
+            best = search(start_ray(index), any_hit, true);
+        }
+        if HAS_SHAPES && !(any_hit && best.hit.instance != NONE) {
+            only_shapes = true;
+            ray.t_max = best.hit.t;
+            let shape = traverse(ray, any_hit);
+            if shape.instance != NONE {
+                best.hit = shape;
+            }
+        }
+        finish_ray(index, best.hit);
+    }
+}
+
+struct DeviceHit {
+    hit: Hit,
+    back: bool,
+    flags: u32,
+    is_false: bool,
+}
+
+// The ends of a ray are clear of their surfaces by our own test's error, and the device's may be
+// larger. So near either end, our test of that one triangle has the last word.
+fn checked_hit(ray: Ray, found: RayIntersection) -> DeviceHit {
+    let placement = placement_at(found.instance_custom_data);
+    // A root's items start at its mesh's first triangle.
+    let slot = node_at(placement.root).links.y + found.primitive_index;
+    let triangle = triangle_at(slot);
+    var checked = DeviceHit(Hit(found.t, found.barycentrics, placement.instance, triangle.primitive, slot), !found.front_face, placement.flags, false);
+    if min(found.t, ray.t_max - found.t) < 0x1p-8f {
+        let local = into_placement(ray, found.instance_custom_data);
+        let ours = intersect_triangle(local.origin, local.direction, triangle.a, triangle.b, triangle.c);
+        // Past the triangle's edge by our test, it is still a hit if its plane is ahead.
+        let normal = cross(triangle.b - triangle.a, triangle.c - triangle.a);
+        let is_ahead = dot(normal, triangle.a - local.origin) * dot(normal, local.direction) > 0.0;
+        checked.is_false = !select(is_ahead, ours.t > ray.t_min && ours.t <= ray.t_max, ours.is_hit);
+    }
+    return checked;
+}
+
+// Unless `tests_all`, the device takes a triangle of an opaque mesh as a hit without asking.
+fn search(ray: Ray, any_hit: bool, tests_all: bool) -> DeviceHit {
+    let flags = select(0u, RAY_FLAG_FORCE_NO_OPAQUE, tests_all) | select(0u, RAY_FLAG_TERMINATE_ON_FIRST_HIT, any_hit);
+    var state: ray_query;
+    rayQueryInitialize(&state, meshes, RayDesc(flags, 0xffu, ray.t_min, ray.t_max, ray.origin, ray.direction));
+    while rayQueryProceed(&state) {
+        let candidate = checked_hit(ray, rayQueryGetCandidateIntersection(&state));
+        if !candidate.is_false && stops_ray(candidate.hit, candidate.back, candidate.flags) {
+            rayQueryConfirmIntersection(&state);
+        }
+    }
+    let found = rayQueryGetCommittedIntersection(&state);
+    if found.kind == RAY_QUERY_INTERSECTION_NONE {
+        return DeviceHit(Hit(ray.t_max, vec2f(0.0), NONE, NONE, 0u), false, 0u, false);
+    }
+    return checked_hit(ray, found);
+}

@@ -1,0 +1,214 @@
+// Walks the scene's trees a step at a time: the merged tree or the only mesh first, and then the
+// tree over the other instances.
+//
+// The including shader imports a stack, and defines
+// `fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool`, which may let a ray through.
+// `flags` joins the flags of the instance's materials.
+//import core/ray scene/tables traversal/node traversal/triangle scene/shapes
+
+// A ray in a placement's own space.
+struct LocalRay {
+    origin: vec3f,
+    direction: vec3f,
+    placement: u32,
+    instance: u32,
+    flags: u32,
+}
+
+struct Traversal {
+    ray: Ray,
+    local: LocalRay,
+    // Of the ray that boxes are tested with.
+    slabs: Slabs,
+    waiting: NodeHits,
+    height: u32,
+    // The stack's height below the current tree, or 0 in the top level.
+    height_at_entry: u32,
+    tree: u32,
+}
+
+const IN_TOP_LEVEL = 0u;
+const IN_MESH = 1u;
+const IN_MERGED = 2u;
+
+var<private> walk: Traversal;
+var<private> nearest: Hit;
+// Nodes visited and triangles tested, if COUNTS_WORK or SHOWS_COST.
+var<private> work_done: vec2u;
+// For a ray whose nearest triangle is known.
+var<private> only_shapes: bool;
+
+// At equal t the lowest (instance, primitive) wins.
+fn is_nearer(candidate: Hit) -> bool {
+    let lower_id = candidate.instance < nearest.instance || (candidate.instance == nearest.instance && candidate.primitive < nearest.primitive);
+    return candidate.t > walk.ray.t_min && (candidate.t < nearest.t || (candidate.t == nearest.t && lower_id));
+}
+
+fn into_placement(ray: Ray, index: u32) -> LocalRay {
+    let placement = placement_at(index);
+    let from_position = ray.origin - placement.position;
+    let origin = vec3f(dot(placement.row_x, from_position), dot(placement.row_y, from_position), dot(placement.row_z, from_position));
+    let direction = vec3f(dot(placement.row_x, ray.direction), dot(placement.row_y, ray.direction), dot(placement.row_z, ray.direction));
+    return LocalRay(origin, direction, index, placement.instance, placement.flags);
+}
+
+// A scene with one kind of tree lets the compiler drop the code for the others.
+fn current_tree() -> u32 {
+    return select(select(IN_MESH, IN_MERGED, HAS_MERGED), walk.tree, HAS_TOP_LEVEL);
+}
+
+fn root_of(node: u32) -> vec2u {
+    return vec2u(node, select(0u, 0x80000000u, node != NONE));
+}
+
+fn push(entry: vec2u) {
+    set_stack_entry(walk.height, entry);
+    walk.height += 1u;
+}
+
+fn has_children() -> bool {
+    return walk.waiting.children.y >= FIRST_CHILD_BIT;
+}
+
+fn begin_traversal(ray: Ray) {
+    nearest = Hit(ray.t_max, vec2f(0.0), NONE, NONE, 0u);
+    walk = Traversal(ray, LocalRay(ray.origin, ray.direction, NONE, NONE, 0u), Slabs(), NodeHits(), 0u, 0u, IN_TOP_LEVEL);
+    for (var index = scene.first_loose_shape; HAS_SHAPES && index < scene.loose_shapes_end; index++) {
+        intersect_shape(into_placement(ray, index));
+    }
+    var direction = ray.direction;
+    if HAS_TOP_LEVEL {
+        walk.waiting.children = root_of(scene.top_root);
+    }
+    if HAS_MERGED && scene.merged_root != NONE && !only_shapes {
+        enter_tree(scene.merged_root, IN_MERGED);
+    } else if (HAS_ANY_TREES || !(HAS_TOP_LEVEL || HAS_MERGED)) && scene.only_mesh != NONE && !only_shapes {
+        walk.local = into_placement(ray, scene.only_mesh);
+        direction = walk.local.direction;
+        enter_tree(placement_at(scene.only_mesh).root, IN_MESH);
+    }
+    walk.slabs = slabs_for(direction);
+}
+
+fn enter_tree(root: u32, tree: u32) {
+    if HAS_TOP_LEVEL && has_children() {
+        push(walk.waiting.children);
+    }
+    if HAS_TOP_LEVEL && walk.waiting.items.y != 0u {
+        push(walk.waiting.items);
+    }
+    walk.waiting = NodeHits(root_of(root), vec2u(0u));
+    walk.height_at_entry = walk.height;
+    walk.tree = tree;
+}
+
+fn is_traversal_done(any_hit: bool) -> bool {
+    return (walk.height == 0u && walk.waiting.items.y == 0u && !has_children()) || (any_hit && nearest.instance != NONE);
+}
+
+fn take_item() -> u32 {
+    let item = walk.waiting.items.x + firstTrailingBit(walk.waiting.items.y);
+    walk.waiting.items.y &= walk.waiting.items.y - 1u;
+    return item;
+}
+
+fn pop() {
+    if HAS_TOP_LEVEL && walk.height == walk.height_at_entry {
+        walk.slabs = slabs_for(walk.ray.direction);
+        walk.height_at_entry = 0u;
+        walk.tree = IN_TOP_LEVEL;
+    }
+    walk.height -= 1u;
+    let entry = stack_entry(walk.height);
+    // Only the top level leaves items on the stack.
+    let is_children = !HAS_TOP_LEVEL || entry.y >= FIRST_CHILD_BIT;
+    walk.waiting = NodeHits(select(vec2u(0u), entry, is_children), select(entry, vec2u(0u), is_children));
+}
+
+// The nearest child that waits. Its siblings go on the stack.
+fn take_child() -> u32 {
+    let children = walk.waiting.children;
+    let bit = firstLeadingBit(children.y);
+    let others = children.y ^ (1u << bit);
+    if others >= FIRST_CHILD_BIT {
+        push(vec2u(children.x, others));
+    }
+    return children.x + countOneBits(children.y & ((1u << ((bit - 24u) ^ walk.slabs.octant)) - 1u));
+}
+
+// Tests a triangle that waits and, if that is the last, the next node. Both are loaded before either
+// is used, so that their cache misses overlap.
+fn step_traversal() {
+    let triangle_tree = current_tree();
+    let has_triangle = triangle_tree != IN_TOP_LEVEL && walk.waiting.items.y != 0u;
+    var slot = 0u;
+    if has_triangle {
+        slot = take_item();
+    }
+    if walk.waiting.items.y == 0u && !has_children() && walk.height != 0u {
+        pop();
+    }
+    let has_node = walk.waiting.items.y == 0u && has_children();
+    var index = 0u;
+    if has_node {
+        index = take_child();
+    }
+
+    let triangle = triangle_at(slot);
+    let node = node_at(index);
+    if has_triangle {
+        if HAS_MERGED && triangle_tree == IN_MERGED && member_of(triangle) != walk.local.placement {
+            walk.local = into_placement(walk.ray, member_of(triangle));
+        }
+        let found = intersect_triangle(walk.local.origin, walk.local.direction, triangle.a, triangle.b, triangle.c);
+        let candidate = Hit(found.t, found.uv, walk.local.instance, triangle.primitive, slot);
+        if found.is_hit && is_nearer(candidate) && stops_ray(candidate, found.back, walk.local.flags) {
+            nearest = candidate;
+        }
+    }
+    if has_node {
+        let origin = select(walk.ray.origin, walk.local.origin, current_tree() == IN_MESH);
+        // The slack keeps boxes that may hold a tie.
+        walk.waiting = intersect_node(node, origin, walk.slabs, walk.ray.t_min, nearest.t + abs(nearest.t) * 0x1p-16f);
+    }
+    if COUNTS_WORK || SHOWS_COST {
+        work_done += vec2u(vec2(has_node, has_triangle));
+    }
+    if current_tree() == IN_TOP_LEVEL && walk.waiting.items.y != 0u {
+        visit_placement(take_item());
+    }
+}
+
+fn visit_placement(index: u32) {
+    let placement = placement_at(index);
+    walk.local = into_placement(walk.ray, index);
+    if HAS_SHAPES && placement.shape != 0u {
+        intersect_shape(walk.local);
+    } else if !only_shapes {
+        enter_tree(placement.root, IN_MESH);
+        walk.slabs = slabs_for(walk.local.direction);
+    }
+}
+
+fn intersect_shape(local: LocalRay) {
+    let span = shape_span(placement_at(local.placement).shape, instance_at(local.instance).size, local.origin, local.direction);
+    let entering = Hit(span.t.x, vec2f(0.0), local.instance, 0u, span.faces.x);
+    let leaving = Hit(span.t.y, vec2f(0.0), local.instance, 0u, span.faces.y);
+    if span.found && is_nearer(entering) && stops_ray(entering, false, local.flags) {
+        nearest = entering;
+    } else if span.found && leaving.t < FAR && is_nearer(leaving) && stops_ray(leaving, true, local.flags) {
+        nearest = leaving;
+    }
+}
+
+// One ray from start to end. With `any_hit`, the first hit found ends it.
+fn traverse(ray: Ray, any_hit: bool) -> Hit {
+    begin_traversal(ray);
+    while !is_traversal_done(any_hit) {
+        step_traversal();
+    }
+    if !is_traversal_done(any_hit) {
+        nearest.instance = CUT_SHORT;
+    }
+    return nearest;
+}
