@@ -24,6 +24,8 @@ pub struct Tuning {
 
     /// The invocations that keep the device busy. Fewer rays than this get one each.
     pub(crate) filling_lanes: u32,
+    /// What a batch of a still may take: short for a watchdog, long against the cost of submitting.
+    pub(crate) batch_time: Duration,
     /// Roughly, in a large interior.
     pub(crate) paths_per_second: u32,
     /// Enough for a denoised picture, in a time that people will wait.
@@ -56,6 +58,7 @@ impl Tuning {
         benchmark_size: [1920, 1080],
         benchmark_samples: 16,
         filling_lanes: 1 << 18,
+        batch_time: Duration::from_millis(100),
         paths_per_second: 10_000_000,
         usual_samples: 256,
         film_step: 1 << 24,
@@ -71,7 +74,7 @@ impl Tuning {
 
     /// What suits a software adapter, such as lavapipe or WARP.
     pub const CPU: Self = Self {
-        shared_stack: 32,
+        shared_stack: 8,
         rays_per_lane: 32,
         workgroup_size: 64,
         // It should stay in the cache.
@@ -79,6 +82,8 @@ impl Tuning {
         benchmark_size: [480, 270],
         benchmark_samples: 4,
         filling_lanes: 1 << 10,
+        // It has no watchdog, and each dispatch must wake its threads.
+        batch_time: Duration::from_millis(800),
         paths_per_second: 100_000,
         usual_samples: 16,
         film_step: 1 << 20,

@@ -55,17 +55,19 @@ fn odd_one_out(items: &mut [Item]) -> usize {
     1
 }
 
+/// Of three numbers from 0 up to `BINS`, quicker than a cast.
+pub(super) fn whole_parts<const BINS: usize>(places: Vec3A) -> [usize; 3] {
+    // Adding 1.5 * 2^23 leaves a small number's nearest integer in the low bits.
+    (places - 0.4999 + 12_582_912.0).to_array().map(|place| place.to_bits() as usize % BINS)
+}
+
 /// None if all centres coincide.
 fn partition<const BINS: usize>(items: &mut [Item]) -> Option<usize> {
     let middles = items
         .iter()
         .fold(Aabb::EMPTY, |all, item| all.union(Aabb::around([item.bounds().middle()])));
     let scale = BINS as f32 * 0.9999 / (middles.max - middles.min).max(Vec3A::splat(1e-30));
-    // Adding 1.5 * 2^23 leaves a small number's nearest integer in the low bits.
-    let bin_of = |item: &Item| {
-        let place = (item.bounds().middle() - middles.min) * scale - 0.4999 + 12_582_912.0;
-        place.to_array().map(|place| place.to_bits() as usize % BINS)
-    };
+    let bin_of = |item: &Item| whole_parts::<BINS>((item.bounds().middle() - middles.min) * scale);
 
     let (mut boxes, mut counts) = ([[Aabb::EMPTY; BINS]; 3], [[0u32; BINS]; 3]);
     for item in items.iter() {

@@ -6,8 +6,8 @@ use super::binary::{BinaryTree, both};
 use super::binned::Item;
 use super::{Aabb, Node, Tree};
 
-/// Testing an item, where visiting a node costs 1.
-const ITEM_COST: f32 = 0.3;
+/// Testing an item, where visiting a node costs 1. It is low, since a step of traversal does both.
+const ITEM_COST: f32 = 0.2;
 
 /// An inner node of the binary tree. Those of its left branch follow it, and then the right's.
 #[derive(Clone, Copy)]

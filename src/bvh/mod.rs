@@ -34,8 +34,8 @@ impl Tree {
         collapse::widen(BinaryTree::over(items, 0), leaf_size)
     }
 
-    /// As [`Tree::build`], with spatial splits and reinsertion. It takes about five times as long,
-    /// and a ray then visits a third fewer nodes. Only items that have a triangle are cut.
+    /// As [`Tree::build`], with spatial splits and reinsertion. It takes two or three times as long,
+    /// and a ray then visits a quarter fewer nodes. Only items that have a triangle are cut.
     pub fn refined(
         items: impl Iterator<Item = (u32, Aabb)>,
         leaf_size: u32,

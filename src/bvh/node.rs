@@ -1,4 +1,4 @@
-//! Boxes, and the 80-byte node that `wgsl/scene/node.wgsl` reads.
+//! Boxes, and the 80-byte node that `wgsl/traversal/node.wgsl` reads.
 
 use std::ops::Range;
 

@@ -9,7 +9,7 @@ use super::binary::BinaryTree;
 use super::binned::{HALVE_FROM_DEPTH, Item};
 
 /// For each pass, one in this many nodes looks for a better place: the largest, where rays go most.
-const PASSES: [usize; 3] = [12, 24, 48];
+const PASSES: [usize; 3] = [6, 12, 24];
 /// Ends a search among boxes that all overlap, which would otherwise visit every node.
 const MOST_VISITS: usize = 512;
 /// No deeper than splitting alone can make a tree.

@@ -6,7 +6,7 @@ use glam::Vec3A;
 
 use super::Aabb;
 use super::binary::{BinaryTree, PARALLEL_FROM_ITEMS};
-use super::binned::{HALVE_FROM_DEPTH, Item, split};
+use super::binned::{HALVE_FROM_DEPTH, Item, split, whole_parts};
 
 /// A plane is looked for only where the overlap has this share of the root's area.
 const LEAST_OVERLAP: f32 = 1e-5;
@@ -25,8 +25,8 @@ pub(crate) struct Divisible {
 
 impl Divisible {
     /// The boxes of the parts of `piece` that lie below and above the plane.
-    fn cut(&self, piece: Aabb, Plane { axis, position }: Plane) -> [Aabb; 2] {
-        let mut sides = [Aabb::EMPTY; 2];
+    fn cut(&self, piece: Aabb, plane: Plane) -> [Aabb; 2] {
+        let (Plane { axis, position }, mut sides) = (plane, [Aabb::EMPTY; 2]);
         for (from, to) in [(0, 1), (1, 2), (2, 0)].map(|(i, j)| (self.corners[i], self.corners[j]))
         {
             let [is_above, ends_above] = [from, to].map(|corner| corner[axis] > position);
@@ -38,10 +38,8 @@ impl Divisible {
                 sides = sides.map(|side| side.union(crossing));
             }
         }
-        let [mut below, mut above] = sides.map(|side| side.grown(self.margin).overlap(piece));
-        below.max[axis] = below.max[axis].min(position);
-        above.min[axis] = above.min[axis].max(position);
-        [below, above].map(|side| if side.is_empty() { Aabb::EMPTY } else { side })
+        let sides = plane.trim(sides.map(|side| side.grown(self.margin).overlap(piece)));
+        sides.map(|side| if side.is_empty() { Aabb::EMPTY } else { side })
     }
 }
 
@@ -51,11 +49,26 @@ struct Plane {
     position: f32,
 }
 
+impl Plane {
+    /// What lies below it of the first box, and above it of the second.
+    fn trim(self, [below, above]: [Aabb; 2]) -> [Aabb; 2] {
+        let (is_axis, at) = (Vec3A::AXES[self.axis].cmpeq(Vec3A::ONE), Vec3A::splat(self.position));
+        [
+            Aabb { max: Vec3A::select(is_axis, below.max.min(at), below.max), ..below },
+            Aabb { min: Vec3A::select(is_axis, above.min.max(at), above.min), ..above },
+        ]
+    }
+}
+
 /// A plane, and the box and number of the references on each side of it.
 #[derive(Clone, Copy)]
 struct Candidate {
     plane: Plane,
     sides: [(Aabb, u32); 2],
+}
+
+fn joined(a: (Aabb, u32), b: (Aabb, u32)) -> (Aabb, u32) {
+    (a.0.union(b.0), a.1 + b.1)
 }
 
 fn cost_of(sides: [(Aabb, u32); 2]) -> f32 {
@@ -95,8 +108,8 @@ impl<F: Fn(u32) -> Option<Divisible> + Sync> Builder<F> {
         let (whole, overlap) = (sides[0].0.union(sides[1].0), sides[0].0.overlap(sides[1].0));
         let candidate = match count {
             _ if overlap.is_empty() || overlap.area() <= self.least_overlap => None,
-            ..256 => self.best_plane::<8>(&items, whole, cost_of(sides)),
-            _ => self.best_plane::<32>(&items, whole, cost_of(sides)),
+            ..256 => best_plane::<8>(&items, whole, cost_of(sides)),
+            _ => best_plane::<32>(&items, whole, cost_of(sides)),
         };
         let is_affordable = |[left, right]: &[Vec<Item>; 2]| {
             !left.is_empty() && !right.is_empty() && left.len() + right.len() <= count + spare
@@ -125,65 +138,6 @@ impl<F: Fn(u32) -> Option<Divisible> + Sync> Builder<F> {
             rayon::join(grow_left, || grow_right(&mut branch));
             tree.append(branch);
         }
-    }
-
-    /// The cheapest of the planes between even bins, if it costs less than `limit`.
-    fn best_plane<const BINS: usize>(
-        &self,
-        items: &[Item],
-        whole: Aabb,
-        mut limit: f32,
-    ) -> Option<Candidate> {
-        let width = ((whole.max - whole.min) / BINS as f32).max(Vec3A::splat(1e-30));
-        let plane = |axis: usize, bin: usize| Plane {
-            axis,
-            position: whole.min[axis] + width[axis] * bin as f32,
-        };
-        let bins_of = |point: Vec3A| {
-            ((point - whole.min) / width).to_array().map(|bin| (bin as usize).min(BINS - 1))
-        };
-        // For each bin, the box of what is in it, and the references that begin and end there.
-        let mut bins = [[(Aabb::EMPTY, [0u32; 2]); BINS]; 3];
-        for item in items {
-            let bounds = item.bounds();
-            let (mut first, mut last) = (bins_of(bounds.min), bins_of(bounds.max));
-            let triangle = (first != last).then(|| (self.triangle_of)(item.index()));
-            if matches!(triangle, Some(None)) {
-                [first, last] = [bins_of(bounds.middle() / 2.0); 2];
-            }
-            for (axis, bins) in bins.iter_mut().enumerate() {
-                let mut rest = bounds;
-                if let Some(Some(triangle)) = &triangle {
-                    for (index, bin) in (1..).zip(&mut *bins).take(last[axis]).skip(first[axis]) {
-                        let [below, above] = triangle.cut(rest, plane(axis, index));
-                        (bin.0, rest) = (bin.0.union(below), above);
-                    }
-                }
-                bins[last[axis]].0 = bins[last[axis]].0.union(rest);
-                bins[first[axis]].1[0] += 1;
-                bins[last[axis]].1[1] += 1;
-            }
-        }
-
-        let mut best = None;
-        for (axis, bins) in bins.iter().enumerate() {
-            let (mut above, mut side) = ([(Aabb::EMPTY, 0); BINS], (Aabb::EMPTY, 0));
-            for (above, (bounds, [_, ending])) in above.iter_mut().zip(bins).rev() {
-                side = (side.0.union(*bounds), side.1 + ending);
-                *above = side;
-            }
-            let mut below = (Aabb::EMPTY, 0);
-            for (index, (bounds, [beginning, _])) in (1..BINS).zip(bins) {
-                below = (below.0.union(*bounds), below.1 + beginning);
-                let sides = [below, above[index]];
-                // An empty side's cost is no number, and so never less.
-                if cost_of(sides) < limit {
-                    limit = cost_of(sides);
-                    best = Some(Candidate { plane: plane(axis, index), sides });
-                }
-            }
-        }
-        best
     }
 
     /// A reference that crosses the plane stays whole if that is cheaper than its two pieces.
@@ -217,4 +171,46 @@ impl<F: Fn(u32) -> Option<Divisible> + Sync> Builder<F> {
         }
         parts
     }
+}
+
+/// The cheapest of the planes between even bins, if it costs less than `limit`. It judges by
+/// cutting boxes and not triangles, which would take most of a build's time.
+fn best_plane<const BINS: usize>(items: &[Item], whole: Aabb, mut limit: f32) -> Option<Candidate> {
+    let width = ((whole.max - whole.min) / BINS as f32).max(Vec3A::splat(1e-30));
+    let plane = |axis: usize, bin: usize| Plane {
+        axis,
+        position: whole.min[axis] + width[axis] * bin as f32,
+    };
+    let scale = 0.9999 * width.recip();
+    let bins_of = |point: Vec3A| whole_parts::<BINS>((point - whole.min) * scale);
+    // For each bin, the box and number of the references that begin there, and that end there.
+    let mut bins = [[[(Aabb::EMPTY, 0u32); 2]; BINS]; 3];
+    for item in items {
+        let bounds = item.bounds();
+        for (end, corner) in [bounds.min, bounds.max].into_iter().enumerate() {
+            for (bins, bin) in bins.iter_mut().zip(bins_of(corner)) {
+                bins[bin][end] = joined(bins[bin][end], (bounds, 1));
+            }
+        }
+    }
+
+    let mut best = None;
+    for (axis, bins) in bins.iter().enumerate() {
+        let (mut above, mut side) = ([(Aabb::EMPTY, 0); BINS], (Aabb::EMPTY, 0));
+        for (above, [_, ending]) in above.iter_mut().zip(bins).rev() {
+            side = joined(side, *ending);
+            *above = side;
+        }
+        let mut below = (Aabb::EMPTY, 0);
+        for (index, [beginning, _]) in (1..BINS).zip(bins) {
+            below = joined(below, *beginning);
+            let (plane, above) = (plane(axis, index), above[index]);
+            let [low, high] = plane.trim([below.0, above.0]);
+            let sides = [(low, below.1), (high, above.1)];
+            if below.1.min(above.1) > 0 && cost_of(sides) < limit {
+                (limit, best) = (cost_of(sides), Some(Candidate { plane, sides }));
+            }
+        }
+    }
+    best
 }

@@ -37,7 +37,7 @@ macro_rules! variant {
             pub fn with_switches(mut choose: impl FnMut() -> bool) -> Self {
                 let used_slots = if choose() { u32::MAX } else { 0 };
                 let shared_stack = if choose() { 8 } else { 0 };
-                Self { $($switch: choose(),)+ used_slots, stack_size: 16, tree_draws: 2, ..Self::default() }
+                Self { $($switch: choose(),)+ used_slots, stack_size: 16, tree_draws: 3, ..Self::default() }
                     .tuned(&Tuning { shared_stack, ..Tuning::GPU })
             }
         }
@@ -86,6 +86,8 @@ variant! {
         has_bulbs,
         has_area_lights,
         has_shape_lights,
+        /// Whether they are so few that each is weighed, with no walk down their tree.
+        has_few_lights,
 
         keeps_guides,
         keeps_matte,
@@ -105,7 +107,7 @@ variant! {
         /// A bit for each texture slot that some material uses.
         used_slots,
         stack_size,
-        /// How many lights a vertex draws from the light tree.
+        /// How many lights a vertex draws from the light tree: 1 or 3.
         tree_draws,
         /// These four come from a `Tuning`.
         workgroup_size,

@@ -90,6 +90,7 @@ impl Lights {
         variant.has_bulbs = in_tree().any(|emitter| emitter.instance == NONE);
         variant.has_area_lights = in_tree().any(|emitter| emitter.instance != NONE);
         variant.has_shape_lights = self.has_shapes;
+        variant.has_few_lights = in_tree().count() <= 16;
         // More candidates pay only where the tree's estimates are coarse.
         variant.tree_draws = if self.nodes.len() < 64 { 1 } else { 3 };
     }

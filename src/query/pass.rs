@@ -1,8 +1,8 @@
 //! Drives `wgsl/passes/query.wgsl`.
 
-use std::collections::VecDeque;
+use std::borrow::Cow;
+use std::ops::Range;
 
-use bytemuck::Zeroable;
 use wgpu::{BindGroup, BufferSlice};
 
 use super::{Hit, Query, Ray, coherence};
@@ -72,40 +72,33 @@ impl QueryPass {
 
     pub async fn answer(&self, scene: &BindGroup, rays: &[Ray]) -> Result<Vec<Hit>> {
         rays.iter().enumerate().try_for_each(|(index, ray)| ray.validate(index))?;
-        if !self.gpu.tuning().sorts_queries || rays.len() < SORT_FROM_RAYS {
-            return self.answer_in_order(scene, rays).await;
-        }
-        let order = coherence::order(rays);
-        let sorted: Vec<_> = order.iter().map(|&index| rays[index]).collect();
-        let mut hits = vec![Hit::zeroed(); rays.len()];
-        for (index, hit) in order.into_iter().zip(self.answer_in_order(scene, &sorted).await?) {
-            hits[index] = hit;
-        }
-        Ok(hits)
-    }
-
-    async fn answer_in_order(&self, scene: &BindGroup, rays: &[Ray]) -> Result<Vec<Hit>> {
         let (gpu, chunk) = (&self.gpu, (rays.len() as u64).clamp(1, self.chunk()));
+        let is_sorted = gpu.tuning().sorts_queries && rays.len() >= SORT_FROM_RAYS;
+        let order = is_sorted.then(|| coherence::order(rays));
         let questions = gpu.storage("the rays", chunk * RAY_BYTES)?;
         let answers = gpu.storage("the hits", chunk * HIT_BYTES)?;
-        let (mut hits, mut pending) = (Vec::<Hit>::with_capacity(rays.len()), VecDeque::new());
-        for rays in rays.chunks(chunk as usize) {
-            let count = rays.len() as u64;
-            gpu.write(&questions, 0, rays);
-            let asked = questions.slice(..count * RAY_BYTES);
+        let submit = |part: &Range<usize>| {
+            let asked: Cow<[Ray]> = match &order {
+                Some(order) => order[part.clone()].iter().map(|&index| rays[index]).collect(),
+                None => rays[part.clone()].into(),
+            };
+            gpu.write(&questions, 0, &asked);
+            let count = part.len() as u64;
             gpu.compute(&mut Stopwatch::default(), "query", |pass| {
-                self.record(pass, scene, asked, answers.slice(..));
+                self.record(pass, scene, questions.slice(..count * RAY_BYTES), answers.slice(..));
             });
-            pending.push_back(gpu.read::<Hit>(&answers, 0..count * HIT_BYTES));
-            // One chunk runs while the one before it is read.
-            if pending.len() > 1
-                && let Some(earlier) = pending.pop_front()
-            {
-                hits.extend(earlier.await?);
+            gpu.read::<Hit>(&answers, 0..count * HIT_BYTES)
+        };
+        let starts = (0..rays.len()).step_by(chunk as usize);
+        let parts = starts.map(|first| first..rays.len().min(first + chunk as usize));
+        let mut pending = parts.map(|part| (submit(&part), part)).peekable();
+        let mut hits = bytemuck::zeroed_vec::<Hit>(rays.len());
+        while let Some((reading, part)) = pending.next() {
+            // The next chunk runs while this one is read.
+            pending.peek();
+            for (nth, hit) in part.zip(reading.await?) {
+                hits[order.as_ref().map_or(nth, |order| order[nth])] = hit;
             }
-        }
-        for last in pending {
-            hits.extend(last.await?);
         }
         if hits.iter().any(|hit| hit.instance == CUT_SHORT) {
             return Err(Counters::cut_short());

@@ -56,7 +56,7 @@ impl Renderer {
             gpu: gpu.clone(),
             resident: Resident::new(gpu, Detail::Everything)?,
             pool: Pool::new(gpu)?,
-            pacer: Pacer::new(),
+            pacer: Pacer::new(gpu.tuning().batch_time),
             job: None,
             weights: None,
             adjust: |_| {},

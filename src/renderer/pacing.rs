@@ -12,11 +12,9 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::trace::SMALLEST_BATCH;
 
-/// Far below any desktop's watchdog, and long enough to hide the cost of submitting.
-const BATCH_TIME: Duration = Duration::from_millis(100);
-/// The size that a dear batch allowed doubles in this time. It outlasts a stretch of sky, which
+/// The size that a dear batch allowed doubles in the time of this many full ones. It outlasts a stretch of sky, which
 /// passes quickly, and the mark of a single stall fades.
-const MEMORY: Duration = Duration::from_secs(3);
+const MEMORY: u32 = 30;
 /// Until every pixel's cost has been seen, a batch covers at most this share of them, or is small.
 const UNSEEN_SHARE: u32 = 16;
 const SMALL_BATCH: u32 = 1 << 12;
@@ -31,6 +29,7 @@ struct InFlight {
 
 /// What batches have cost so far.
 struct Costs {
+    batch_time: Duration,
     /// The least that one took: the part of its time that no smaller batch would save.
     fixed: Duration,
     /// The most paths that the dearest recent pixels allow.
@@ -39,15 +38,16 @@ struct Costs {
 }
 
 impl Costs {
-    const UNKNOWN: Self =
-        Self { fixed: Duration::MAX, affordable: f64::INFINITY, paths: SMALLEST_BATCH };
+    fn unknown(batch_time: Duration) -> Self {
+        Self { batch_time, fixed: Duration::MAX, affordable: f64::INFINITY, paths: SMALLEST_BATCH }
+    }
 
     fn learn(&mut self, paths: u32, took: Duration) {
         self.fixed = self.fixed.min(took);
         // A high fixed cost is many short dispatches, which no watchdog minds.
-        let allowed = (3 * self.fixed).clamp(BATCH_TIME, 4 * BATCH_TIME);
+        let allowed = (3 * self.fixed).clamp(self.batch_time, 4 * self.batch_time);
         let share = (took - self.fixed).div_duration_f64(allowed);
-        self.affordable *= took.div_duration_f64(MEMORY).exp2();
+        self.affordable *= took.div_duration_f64(MEMORY * self.batch_time).exp2();
         // The time of a short batch is mostly noise.
         if share > 0.25 {
             self.affordable = self.affordable.min(f64::from(paths) / share.min(64.0));
@@ -67,14 +67,14 @@ pub(super) struct Pacer {
 }
 
 impl Pacer {
-    pub fn new() -> Self {
+    pub fn new(batch_time: Duration) -> Self {
         let (in_flight, last_finish) = (VecDeque::new(), Instant::now());
-        Self { in_flight, last_finish, spent: Duration::ZERO, costs: Costs::UNKNOWN }
+        Self { in_flight, last_finish, spent: Duration::ZERO, costs: Costs::unknown(batch_time) }
     }
 
     /// Starts small again, for work whose cost is unknown.
     pub fn forget(&mut self) {
-        self.costs = Costs::UNKNOWN;
+        self.costs = Costs::unknown(self.costs.batch_time);
     }
 
     /// The most that a batch of pixels like the last ones should have.
@@ -127,6 +127,8 @@ impl Pacer {
 mod tests {
     use super::*;
 
+    const BATCH_TIME: Duration = Duration::from_millis(100);
+
     /// Runs batches that take `fixed` and `each` microseconds a path. Returns their seconds.
     fn run(costs: &mut Costs, batches: usize, fixed: u64, each: f64) -> Vec<f64> {
         let batch = |_| {
@@ -141,14 +143,14 @@ mod tests {
     #[test]
     fn a_high_fixed_cost_does_not_collapse_the_batch() {
         for fixed in [90_000, 150_000] {
-            let last = run(&mut { Costs::UNKNOWN }, 20, fixed, 0.5)[19];
+            let last = run(&mut Costs::unknown(BATCH_TIME), 20, fixed, 0.5)[19];
             assert!((3e-6 * fixed as f64..0.7).contains(&last), "{last}");
         }
     }
 
     #[test]
     fn a_stretch_of_sky_does_not_size_the_batch_for_glass() {
-        let mut costs = Costs::UNKNOWN;
+        let mut costs = Costs::unknown(BATCH_TIME);
         run(&mut costs, 20, 500, 5.0);
         run(&mut costs, 300, 500, 0.05);
         let glass = run(&mut costs, 1, 500, 5.0)[0];
@@ -157,7 +159,7 @@ mod tests {
 
     #[test]
     fn batches_recover_from_a_stall() {
-        let mut costs = Costs::UNKNOWN;
+        let mut costs = Costs::unknown(BATCH_TIME);
         run(&mut costs, 20, 500, 1.0);
         run(&mut costs, 1, 2_000_000, 1.0);
         assert!(run(&mut costs, 1000, 500, 1.0)[999] > 0.09);

@@ -10,3 +10,5 @@ mod models;
 mod pbrt;
 mod samples;
 mod support;
+#[cfg(target_os = "linux")]
+mod tuning;

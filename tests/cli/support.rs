@@ -30,6 +30,7 @@ impl Folder {
         command.current_dir(self.0.path()).args(words.split_whitespace());
         // Neither the user's weights nor their proxy may change what a test sees.
         command.env("RAYFRONT_CACHE", self.path("cache")).env("NO_PROXY", "*");
+        command.env("XDG_CONFIG_HOME", self.path("config"));
         command
     }
 

@@ -57,7 +57,7 @@ fn local_light_pdf(receiver: Receiver, surface: Surface) -> f32 {
         return 0.0;
     }
     let emitter = emitter_at(surface.emitter);
-    let rate = emitter_probability(receiver, emitter) * f32(TREE_DRAWS);
+    let rate = emitter_probability(receiver, surface.emitter) * f32(TREE_DRAWS);
     return rate * area_light_pdf(emitter, receiver.position, surface.position);
 }
 

@@ -10,6 +10,11 @@ fn light_node_at(index: u32) -> LightNode {
     return read_light_node(scene.light_nodes + index * LIGHT_NODE_ROWS);
 }
 
+// The emitters follow the nodes.
+fn light_node_count() -> u32 {
+    return (scene.emitters - scene.light_nodes) / LIGHT_NODE_ROWS;
+}
+
 fn emitter_at(index: u32) -> Emitter {
     return read_emitter(scene.emitters + index * EMITTER_ROWS);
 }
@@ -71,14 +76,43 @@ fn walk_light_tree(receiver: Receiver, trail: u32, u: ptr<function, f32>) -> Cho
     return Choice(link & LIGHT_NODE_INDEX, probability);
 }
 
+// Among a few lights, weighing every leaf takes no more work than a walk, and all lanes read the same
+// nodes. The choice is at random with `u` if `emitter` is NONE.
+fn weigh_leaves(receiver: Receiver, emitter: u32, u: ptr<function, f32>) -> Choice {
+    var chosen = Choice(0u, 0.0);
+    var total = 0.0;
+    for (var index = 0u; index < light_node_count(); index++) {
+        let node = light_node_at(index);
+        if (node.link & LIGHT_NODE_LEAF) != 0u {
+            let weight = importance(node, receiver);
+            total += weight;
+            var is_taken = (node.link & LIGHT_NODE_INDEX) == emitter;
+            if emitter == NONE {
+                is_taken = decide(u, weight / max(total, 1e-36));
+            }
+            if is_taken {
+                chosen = Choice(node.link & LIGHT_NODE_INDEX, weight);
+            }
+        }
+    }
+    return Choice(chosen.emitter, chosen.probability / max(total, 1e-36));
+}
+
 fn choose_emitter(receiver: Receiver, u: ptr<function, f32>) -> Choice {
+    if HAS_FEW_LIGHTS {
+        return weigh_leaves(receiver, NONE, u);
+    }
     return walk_light_tree(receiver, NONE, u);
 }
 
-fn emitter_probability(receiver: Receiver, emitter: Emitter) -> f32 {
-    if emitter.trail == NONE {
+fn emitter_probability(receiver: Receiver, index: u32) -> f32 {
+    var unused = 0.0;
+    if HAS_FEW_LIGHTS {
+        return weigh_leaves(receiver, index, &unused).probability;
+    }
+    let trail = emitter_at(index).trail;
+    if trail == NONE {
         return 0.0;
     }
-    var unused = 0.0;
-    return walk_light_tree(receiver, emitter.trail, &unused).probability;
+    return walk_light_tree(receiver, trail, &unused).probability;
 }

@@ -1,8 +1,8 @@
-// Takes every queued path through one event: it gathers what the ray found, queues a shadow ray
-// towards a light, and scatters.
+// Takes every queued path through one event: it gathers what the ray found, scatters, and
+// queues a shadow ray towards a light.
 //
-// Local lights are sampled before the BSDF is built, and the path is loaded afresh for each part.
-// Holding all three at once would take more registers than a GPU has.
+// The order spares registers. Local lights are sampled before the BSDF is built, and most of the path
+// is done with before the lights are weighed.
 //import shading/arrival shading/connect shading/guides shading/scatter
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -29,8 +29,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if is_spent(path) {
         return;
     }
+    scatter(path, vertex, bsdf);
     if bsdf_rough_share(bsdf) > 0.0 {
         connect(path, vertex, bsdf, local_lights, u);
     }
-    scatter(path, vertex, bsdf);
 }

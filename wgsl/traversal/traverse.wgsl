@@ -21,6 +21,8 @@ struct Traversal {
     // Of the ray that boxes are tested with.
     slabs: Slabs,
     waiting: NodeHits,
+    // The triangles of an earlier node, which are tested while later nodes are visited.
+    testing: vec2u,
     height: u32,
     // The stack's height below the current tree, or 0 in the top level.
     height_at_entry: u32,
@@ -72,22 +74,36 @@ fn has_children() -> bool {
 
 fn begin_traversal(ray: Ray) {
     nearest = Hit(ray.t_max, vec2f(0.0), NONE, NONE, 0u);
-    walk = Traversal(ray, LocalRay(ray.origin, ray.direction, NONE, NONE, 0u), Slabs(), NodeHits(), 0u, 0u, IN_TOP_LEVEL);
+    walk = Traversal(ray, LocalRay(ray.origin, ray.direction, NONE, NONE, 0u), Slabs(), NodeHits(), vec2u(), 0u, 0u, IN_TOP_LEVEL);
     for (var index = scene.first_loose_shape; HAS_SHAPES && index < scene.loose_shapes_end; index++) {
         intersect_shape(into_placement(ray, index));
     }
+    var root = scene.top_root;
     var direction = ray.direction;
     if HAS_TOP_LEVEL {
-        walk.waiting.children = root_of(scene.top_root);
+        walk.waiting.children = root_of(root);
     }
     if HAS_MERGED && scene.merged_root != NONE && !only_shapes {
-        enter_tree(scene.merged_root, IN_MERGED);
+        root = scene.merged_root;
+        enter_tree(root, IN_MERGED);
     } else if (HAS_ANY_TREES || !(HAS_TOP_LEVEL || HAS_MERGED)) && scene.only_mesh != NONE && !only_shapes {
         walk.local = into_placement(ray, scene.only_mesh);
         direction = walk.local.direction;
-        enter_tree(placement_at(scene.only_mesh).root, IN_MESH);
+        root = placement_at(scene.only_mesh).root;
+        enter_tree(root, IN_MESH);
     }
     walk.slabs = slabs_for(direction);
+    // Every ray begins at the same node, and one load for all lanes is far cheaper than one for each.
+    if has_children() {
+        visit_node(node_at(root));
+    }
+}
+
+fn visit_node(node: Node) {
+    let origin = select(walk.ray.origin, walk.local.origin, current_tree() == IN_MESH);
+    // The slack keeps boxes that may hold a tie.
+    walk.waiting = intersect_node(node, origin, walk.slabs, walk.ray.t_min, nearest.t + abs(nearest.t) * 0x1p-16f);
+    work_done.x += u32(COUNTS_WORK || SHOWS_COST);
 }
 
 fn enter_tree(root: u32, tree: u32) {
@@ -103,13 +119,19 @@ fn enter_tree(root: u32, tree: u32) {
 }
 
 fn is_traversal_done(any_hit: bool) -> bool {
-    return (walk.height == 0u && walk.waiting.items.y == 0u && !has_children()) || (any_hit && nearest.instance != NONE);
+    let is_empty = (walk.height | walk.waiting.items.y | walk.testing.y) == 0u && !has_children();
+    return is_empty || (any_hit && nearest.instance != NONE);
 }
 
-fn take_item() -> u32 {
-    let item = walk.waiting.items.x + firstTrailingBit(walk.waiting.items.y);
-    walk.waiting.items.y &= walk.waiting.items.y - 1u;
-    return item;
+fn first_of(items: vec2u) -> u32 {
+    return items.x + firstTrailingBit(items.y);
+}
+
+fn promote_triangles() {
+    if walk.testing.y == 0u && current_tree() != IN_TOP_LEVEL {
+        walk.testing = walk.waiting.items;
+        walk.waiting.items.y = 0u;
+    }
 }
 
 fn pop() {
@@ -136,16 +158,30 @@ fn take_child() -> u32 {
     return children.x + countOneBits(children.y & ((1u << ((bit - 24u) ^ walk.slabs.octant)) - 1u));
 }
 
-// Tests a triangle that waits and, if that is the last, the next node. Both are loaded before either
-// is used, so that their cache misses overlap.
+fn test_triangle(triangle: Triangle, slot: u32, tree: u32) {
+    if HAS_MERGED && tree == IN_MERGED && member_of(triangle) != walk.local.placement {
+        walk.local = into_placement(walk.ray, member_of(triangle));
+    }
+    let found = intersect_triangle(walk.local.origin, walk.local.direction, triangle.a, triangle.b, triangle.c);
+    let candidate = Hit(found.t, found.uv, walk.local.instance, triangle.primitive, slot);
+    if found.is_hit && is_nearer(candidate) && stops_ray(candidate, found.back, walk.local.flags) {
+        nearest = candidate;
+    }
+    work_done.y += u32(COUNTS_WORK || SHOWS_COST);
+}
+
+// Tests a triangle and visits a node, so that few lanes are idle for either. Both are loaded before
+// either is used, so that their cache misses overlap.
 fn step_traversal() {
     let triangle_tree = current_tree();
-    let has_triangle = triangle_tree != IN_TOP_LEVEL && walk.waiting.items.y != 0u;
-    var slot = 0u;
-    if has_triangle {
-        slot = take_item();
-    }
-    if walk.waiting.items.y == 0u && !has_children() && walk.height != 0u {
+    promote_triangles();
+    let has_triangle = walk.testing.y != 0u;
+    let slot = select(0u, first_of(walk.testing), has_triangle);
+    walk.testing.y &= walk.testing.y - 1u;
+    promote_triangles();
+    // Triangles need the ray in their own space, so their tree is not left before they are done.
+    let floor = select(0u, walk.height_at_entry, HAS_TOP_LEVEL && walk.testing.y != 0u);
+    if walk.waiting.items.y == 0u && !has_children() && walk.height > floor {
         pop();
     }
     let has_node = walk.waiting.items.y == 0u && has_children();
@@ -157,25 +193,15 @@ fn step_traversal() {
     let triangle = triangle_at(slot);
     let node = node_at(index);
     if has_triangle {
-        if HAS_MERGED && triangle_tree == IN_MERGED && member_of(triangle) != walk.local.placement {
-            walk.local = into_placement(walk.ray, member_of(triangle));
-        }
-        let found = intersect_triangle(walk.local.origin, walk.local.direction, triangle.a, triangle.b, triangle.c);
-        let candidate = Hit(found.t, found.uv, walk.local.instance, triangle.primitive, slot);
-        if found.is_hit && is_nearer(candidate) && stops_ray(candidate, found.back, walk.local.flags) {
-            nearest = candidate;
-        }
+        test_triangle(triangle, slot, triangle_tree);
     }
     if has_node {
-        let origin = select(walk.ray.origin, walk.local.origin, current_tree() == IN_MESH);
-        // The slack keeps boxes that may hold a tie.
-        walk.waiting = intersect_node(node, origin, walk.slabs, walk.ray.t_min, nearest.t + abs(nearest.t) * 0x1p-16f);
-    }
-    if COUNTS_WORK || SHOWS_COST {
-        work_done += vec2u(vec2(has_node, has_triangle));
+        visit_node(node);
     }
     if current_tree() == IN_TOP_LEVEL && walk.waiting.items.y != 0u {
-        visit_placement(take_item());
+        let placement = first_of(walk.waiting.items);
+        walk.waiting.items.y &= walk.waiting.items.y - 1u;
+        visit_placement(placement);
     }
 }
 

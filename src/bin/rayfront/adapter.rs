@@ -1,8 +1,9 @@
 //! Opens the adapter that the user chose, with what earlier runs have learnt about it.
 
 use clap::Args;
-use rayfront::{Gpu, Result, Traversal};
+use rayfront::{Gpu, Primary, Result, Traversal};
 
+use crate::mesa;
 use crate::output::tell;
 use crate::tune::stored::{self, Choices};
 
@@ -19,11 +20,30 @@ impl AdapterChoice {
     }
 
     pub async fn open_for(&self, traversal: Traversal) -> Result<Gpu> {
-        Ok(self.open_preferring(Some(traversal)).await?.0)
+        Ok(self.open_as(Some(traversal)).await?.0)
     }
 
-    /// For the traversal that was asked for, or else the one that `rayfront tune` chose.
-    pub async fn open_preferring(&self, asked: Option<Traversal>) -> Result<(Gpu, Traversal)> {
+    /// For a command that opens no other kind of device, and runs only ray queries or denoisers.
+    pub async fn open_for_compute(&self) -> Result<Gpu> {
+        mesa::widen_lavapipe();
+        self.open().await
+    }
+
+    /// For a command that renders only in this way. Returns the traversal that was asked for, or
+    /// else the one that `rayfront tune` chose.
+    pub async fn open_for_rendering(
+        &self,
+        primary: Primary,
+        traversal: Option<Traversal>,
+    ) -> Result<(Gpu, Traversal)> {
+        if primary == Primary::Traced && traversal != Some(Traversal::Hardware) {
+            mesa::widen_lavapipe();
+        }
+        self.open_as(traversal).await
+    }
+
+    /// As [`Self::open_for_rendering`], for a command that renders in several ways.
+    pub async fn open_as(&self, asked: Option<Traversal>) -> Result<(Gpu, Traversal)> {
         let open = |traversal| Gpu::open_for(self.adapter.as_deref(), traversal);
         let mut traversal = asked.unwrap_or_default();
         let mut gpu = open(traversal).await?;
@@ -31,6 +51,7 @@ impl AdapterChoice {
         if let Some(chosen) = choices.map(|choices| choices.traversal)
             && asked.is_none()
             && chosen != traversal
+            && !gpu.is_software()
             && let Ok(other) = open(chosen).await
         {
             (gpu, traversal) = (other, chosen);

@@ -9,6 +9,7 @@ mod doctor;
 mod frames;
 mod info;
 mod merge;
+mod mesa;
 mod npy;
 mod output;
 mod picture;
@@ -76,17 +77,8 @@ enum Command {
     Completions(completions::Completions),
 }
 
-/// Mesa looks for a Wayland display even where none is wanted, and without this variable, as in
-/// most containers, prints an "error" that would pass for ours.
-fn quiet_mesa() {
-    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        // SAFETY: no other thread has been started.
-        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
-    }
-}
-
 fn main() -> ExitCode {
-    quiet_mesa();
+    mesa::quiet();
     let command = Cli::parse().command;
     let outcome = pollster::block_on(async {
         match command {

@@ -38,7 +38,8 @@ impl Merge {
         }
         let options = self.picture.over(wishes_in(parts.recipe()));
         let (denoise, weights) = self.picture.denoiser(&options)?;
-        let mut image = parts.merge(&self.adapter.open().await?, denoise, weights.as_ref()).await?;
+        let mut image =
+            parts.merge(&self.adapter.open_for_compute().await?, denoise, weights.as_ref()).await?;
         self.picture.write(&output, &mut image, &options, None)?;
         let samples = image.recipe.get("spp").unwrap_or_default();
         tell("wrote", &format!("{name} ({samples} spp from {} parts)", self.parts.len()));

@@ -92,7 +92,8 @@ impl Render {
         let mut settings =
             self.sampling.settings(&options, &stage.scene, meters || denoise != Denoise::Off);
         let gpu;
-        (gpu, settings.traversal) = self.adapter.open_preferring(self.sampling.traversal).await?;
+        (gpu, settings.traversal) =
+            self.adapter.open_for_rendering(settings.primary, self.sampling.traversal).await?;
         let mut goal = self.sampling.goal(&options, Goal::suiting(&gpu));
         goal.denoise = denoise;
         goal.validate(&settings)?;

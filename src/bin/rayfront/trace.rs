@@ -45,7 +45,7 @@ impl Trace {
         let in_rays = || self.rays.display().to_string();
         let rays = npy::read_rays(&self.rays).with_context(in_rays)?;
         let (imported, load_time) = self.reading.load(&self.scene)?;
-        let gpu = self.adapter.open().await?;
+        let gpu = self.adapter.open_for_compute().await?;
         let caster = RayCaster::new(&gpu, &imported.scene)
             .with_context(|| self.scene.display().to_string())?;
         let compile_time =

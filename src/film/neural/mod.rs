@@ -15,7 +15,7 @@ use crate::layout::{FilmJob, Layer, Variant};
 use crate::math::luminance;
 use crate::region::Region;
 use crate::trace::specialised;
-use plan::{BUFFERS, LAYERS, buffer_of, rectangles};
+use plan::{BUFFERS, LAYERS, buffer_of, halved, rectangles};
 
 /// The largest that the device has room for is used. With the first, tensors take about 300 MB.
 const TILE_SIDES: [u32; 4] = [640, 320, 160, 48];
@@ -27,8 +27,8 @@ pub(crate) struct Network {
     pub weights: Weights,
     values: wgpu::Buffer,
     texel_bytes: u64,
-    /// Encode, convolve and decode.
-    passes: [FilmPass; 3],
+    /// Encode, convolve, upconvolve and decode.
+    passes: [FilmPass; 4],
 }
 
 impl Network {
@@ -46,7 +46,7 @@ impl Network {
         };
         let values = gpu.storage("the denoiser's weights", bytes.len() as u64)?;
         gpu.write(&values, 0, &bytes);
-        let passes = ["encode", "convolve", "decode"].map(|name| {
+        let passes = ["encode", "convolve", "upconvolve", "decode"].map(|name| {
             let shader = specialised(name, &Variant { uses_f16, ..Variant::default() });
             FilmPass::with_shader(gpu, name, shader, &[Uniform, Read, Read, Read, Write])
         });
@@ -82,7 +82,7 @@ impl Network {
         let (tiles, sizes) = self.tiles(film.size);
         let buffers = sizes.into_iter().map(storage).collect::<Result<Vec<_>>>()?;
         let denoised = storage(Region::whole(film.size).area() as u64 * PIXEL_BYTES)?;
-        let [encode, convolve, decode] = &self.passes;
+        let [encode, convolve, upconvolve, decode] = &self.passes;
         let buffer = |tensor| &buffers[buffer_of(tensor)];
         let step = |pass: &FilmPass, layer: Layer, [input, skipped, output]: [&wgpu::Buffer; 3]| {
             let uniform = self.gpu.uniform::<Layer>();
@@ -111,13 +111,15 @@ impl Network {
                     pools: shape.pools.into(),
                     ..Layer::default()
                 };
-                let size = parts[output].size;
+                let (part, blocks) = (parts[output], layer.output_groups.div_ceil(4));
+                let (pass, squares, slices) = match shape.skips_from {
+                    Some(_) => (upconvolve, (halved(part).size + 1) / 2, 4 * blocks),
+                    None if shape.pools => (convolve, part.size, blocks),
+                    None => (convolve, (part.size + 1) / 2, blocks),
+                };
                 let cost = GROUP_COST * (layer.input_groups + layer.skipped_groups);
-                steps.push(
-                    step(convolve, layer, [input, skipped, output].map(buffer))
-                        .covering(if shape.pools { size } else { (size + 1) / 2 })
-                        .in_slices(layer.output_groups.div_ceil(4), cost),
-                );
+                let step = step(pass, layer, [input, skipped, output].map(buffer));
+                steps.push(step.covering(squares).in_slices(slices, cost));
             }
             let last = Layer { input: place(LAYERS.len()), ..Layer::default() };
             let buffers = [buffer(LAYERS.len()), unused, &denoised];

@@ -57,10 +57,14 @@ pub(super) fn buffer_of(tensor: usize) -> usize {
     kept.position(|skipped| skipped == tensor).map_or(tensor % 2, |nth| 2 + nth)
 }
 
+/// The texels that cover it at half the resolution.
+pub(super) fn halved(part: Region) -> Region {
+    Region::between(part.origin / 2, (part.end() + 1) / 2)
+}
+
 /// The rectangle of each tensor that `tile` needs. Tiles overlap widely only in the cheap early
 /// layers, and each gets the very values that one large tile would.
 pub(super) fn rectangles(tile: Region, image: UVec2) -> [Region; LAYERS.len() + 1] {
-    let halved = |part: Region| Region::between(part.origin / 2, (part.end() + 1) / 2);
     let doubled = |part: Region| Region::between(part.origin * 2, part.end() * 2);
     let mut whole =
         Region::whole(image.map(|side| side.next_multiple_of(NETWORK_ALIGNMENT)).into());

@@ -1,6 +1,7 @@
-//! Reads a tensor archive, and orders its weights as `wgsl/passes/convolve.wgsl` reads them.
+//! Reads a tensor archive, and orders its weights as the convolutions in `wgsl/passes` read them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use half::f16;
@@ -82,22 +83,38 @@ impl Trained {
     }
 }
 
-/// Pads each source to groups of 4 channels, and the outputs to blocks of 16.
+/// Pads each source to groups of 4 channels, and the outputs to blocks of 16. With a second source,
+/// the first is upsampled.
 fn arrange(kernel: &[f32], bias: &[f32], [first, second]: [usize; 2], values: &mut Vec<f32>) {
-    let padded = |start: usize, count: usize| {
-        (0..count.next_multiple_of(4)).map(move |nth| (nth < count).then_some(start + nth))
+    // `at` counts output channels, then input channels, of a 4x4 matrix.
+    let weight = |outputs: usize, inputs: &Range<usize>, at: usize, tap: usize| {
+        let (output, input) = (outputs + at % 4, inputs.start + at / 4 % 4);
+        let found = kernel.get((output * (first + second) + input) * 9 + tap);
+        found.filter(|_| inputs.contains(&input)).map_or(0.0, |&weight| weight)
     };
-    let inputs: Vec<_> = padded(0, first).chain(padded(first, second)).collect();
+    let groups = |all: Range<usize>| all.clone().step_by(4).map(move |start| start..all.end);
+    let (upsampled, phases) = if second > 0 { (first, 4) } else { (0, 1) };
     for block in (0..bias.len()).step_by(16) {
-        for group in inputs.chunks(4) {
-            // By kernel row, output group, kernel column, input channel and output channel.
-            values.extend((0..576).map(|at| {
-                let (output, tap) = (block + at / 48 % 4 * 4 + at % 4, at / 192 * 3 + at / 16 % 3);
-                let index = |input| (output * (first + second) + input) * 9 + tap;
-                group[at / 4 % 4].and_then(|input| kernel.get(index(input))).unwrap_or(&0.0)
-            }));
+        for phase in 0..phases {
+            for group in groups(0..upsampled) {
+                // By output group and texel. Each texel takes the taps that fall on it.
+                values.extend((0..256).map(|at| {
+                    let texel_of = |tap: usize| {
+                        let [x, y] = [tap % 3 + 1 - phase % 2, tap / 3 + 1 - phase / 2];
+                        x / 2 + y / 2 * 2
+                    };
+                    let taps = (0..9).filter(|&tap| texel_of(tap) == at / 16 % 4);
+                    taps.map(|tap| weight(block + at / 64 * 4, &group, at, tap)).sum::<f32>()
+                }));
+            }
+            for group in groups(upsampled..first + second) {
+                // By kernel row, output group and kernel column.
+                values.extend((0..576).map(|at| {
+                    weight(block + at / 48 % 4 * 4, &group, at, at / 192 * 3 + at / 16 % 3)
+                }));
+            }
+            values.extend((block..block + 16).map(|output| bias.get(output).unwrap_or(&0.0)));
         }
-        values.extend((block..block + 16).map(|output| bias.get(output).unwrap_or(&0.0)));
     }
 }
 

@@ -31,7 +31,9 @@ fn kernels_keep_to_their_register_budget() {
 
     println!("{}", compiler.name);
     let mut excesses = Vec::new();
-    for pass in ["generate", "extend", "shade", "shadow", "accumulate", "denoise", "convolve"] {
+    for pass in
+        ["generate", "extend", "shade", "shadow", "accumulate", "denoise", "convolve", "upconvolve"]
+    {
         let statistics = compiler.statistics(&specialised(pass, &variant));
         let shown = statistics.iter().filter(|(name, _)| {
             name.contains("GPRs") || budget.iter().any(|row| row.1 == name.as_str())

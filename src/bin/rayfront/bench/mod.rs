@@ -50,7 +50,10 @@ pub struct Bench {
 
 impl Bench {
     pub async fn run(self) -> Result<()> {
-        let (gpu, traversal) = self.adapter.open_preferring(self.traversal).await?;
+        let (gpu, traversal) = match self.staging.is_demo() {
+            true => self.adapter.open_as(self.traversal).await?,
+            false => self.adapter.open_for_rendering(self.primary, self.traversal).await?,
+        };
         let mut settings = Settings::default();
         settings.size = self.size.unwrap_or(gpu.tuning().benchmark_size);
         settings.max_bounces = self.max_bounces;

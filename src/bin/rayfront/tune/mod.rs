@@ -15,7 +15,6 @@ use search::{Outcome, search};
 use stored::Choices;
 use trial::Trials;
 
-use crate::stats::adapter_label;
 use crate::{AdapterChoice, output, values};
 
 #[derive(Args)]
@@ -62,7 +61,7 @@ impl Tune {
     pub async fn run(self) -> Result<()> {
         let (start, choice) = (Instant::now(), self.adapter.adapter.as_deref());
         let gpu = Gpu::open_for(choice, Traversal::Software).await?;
-        let adapter = adapter_label(&gpu.adapter_info());
+        let adapter = stored::key_of(&gpu);
         let path = || stored::location().context("this user has no configuration folder");
         if self.forget {
             return stored::store(&path()?, &adapter, None);

@@ -10,7 +10,6 @@ use rayfront::{Choice, Gpu, Traversal, Tuning};
 use serde::{Deserialize, Serialize};
 
 use crate::output::Output;
-use crate::stats::adapter_label;
 
 const VERSION: u32 = 1;
 
@@ -58,8 +57,16 @@ struct Header {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     version: u32,
-    /// By the adapter's label, which names its driver too: a new driver may have other faults.
+    /// By [`key_of`].
     adapters: BTreeMap<String, Choices>,
+}
+
+/// It names the driver's version too, since a new driver may have other faults. What a name has in
+/// brackets is left out: lavapipe's varies with the command.
+pub fn key_of(gpu: &Gpu) -> String {
+    let info = gpu.adapter_info();
+    let name = info.name.split(" (").next().unwrap_or_default();
+    format!("{name}, {}, {}", info.backend, info.driver_info)
 }
 
 pub fn location() -> Option<PathBuf> {
@@ -83,7 +90,7 @@ fn read(path: &Path) -> Result<BTreeMap<String, Choices>> {
 pub fn choices_for(gpu: &Gpu) -> Result<Option<Choices>> {
     let Some(path) = location() else { return Ok(None) };
     let usable = || {
-        let choices = read(&path)?.remove(&adapter_label(&gpu.adapter_info()));
+        let choices = read(&path)?.remove(&key_of(gpu));
         choices.map(|choices| choices.applied_to(gpu)).transpose()?;
         anyhow::Ok(choices)
     };

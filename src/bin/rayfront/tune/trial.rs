@@ -60,6 +60,10 @@ impl<'a> Trials<'a> {
 
     /// The geometric mean over the scenes.
     async fn rate_of(&mut self, choices: Choices) -> Result<f64> {
+        ensure!(
+            choices.traversal == Traversal::Software || !self.gpu.is_software(),
+            "a software adapter has no ray tracing units"
+        );
         if self.gpu.check().is_err() {
             self.gpu = Gpu::open(self.adapter).await?;
         }
