@@ -9,7 +9,7 @@ use crate::gpu::{PassTimes, Stopwatch};
 use crate::layout::Variant;
 use crate::scene::{Camera, Scene};
 use crate::settings::Settings;
-use crate::trace::{Counters, PRIMARY, Tracer};
+use crate::trace::{Counters, PRIMARY, SMALLEST_BATCH, Tracer};
 
 /// With more, a batch has more steps than a stopwatch has stamps.
 const MAX_BOUNCES: u32 = 480;
@@ -63,7 +63,8 @@ impl Renderer {
         let settings = &Settings { take, ..settings.clone() };
         self.prepare(scene, camera, settings).await?;
         // On a GPU, the small batches that a render starts with would time only their launch.
-        for _ in 0..SETTLING_STEPS {
+        let is_fresh = self.pacer.settled_paths() == SMALLEST_BATCH;
+        for _ in 0..if is_fresh { SETTLING_STEPS } else { 0 } {
             self.step(samples)?;
             self.room().await?;
         }

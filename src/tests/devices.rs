@@ -7,6 +7,11 @@ use super::harness::*;
 use super::large_scenes::crowd;
 use crate::*;
 
+const _: fn() = || {
+    fn crosses_threads<T: Send + Sync>() {}
+    crosses_threads::<(Gpu, Renderer, RayCaster)>();
+};
+
 #[test]
 fn the_bits_do_not_depend_on_the_tuning() {
     let (scene, shot) = (crowd(), Shot::front().size(40, 40).samples(5).bounces(3).denoised());

@@ -50,7 +50,10 @@ fn every_effort_finds_the_same_hits() {
     // The first mesh stays out of the merged tree, and coincident squares tie.
     scene.add_instance(Instance::new(Geometry::Mesh(MeshId(0)), placing(&mut random))).unwrap();
     let scene = (0..3).fold(scene, |s, _| s.with_part(square(0.5), grey(0.5), at(0.0, 0.0, 0.1)));
-    let ray = |_| Ray::new(2.0 * point(&mut random), point(&mut random));
+    let ray = |_| {
+        let origin = 2.0 * point(&mut random);
+        Ray::new(origin, point(&mut random) - origin)
+    };
     let rays: Vec<_> = (0..20_000).map(ray).collect();
 
     let (plain, quick) = cast(&scene, Effort::Quick, &rays);

@@ -80,14 +80,17 @@ pub struct Figures {
 #[derive(Serialize)]
 struct Rays {
     count: u64,
-    mrays_per_second: f64,
+    /// None on a device without timestamps.
+    mrays_per_second: Option<f64>,
     nodes_per_ray: f64,
     triangles_per_ray: f64,
 }
 
 impl From<RayProfile> for Rays {
     fn from(rays: RayProfile) -> Self {
-        let mrays_per_second = rays.count as f64 / rays.time.as_secs_f64().max(1e-9) / 1e6;
+        let is_known = rays.count == 0 || !rays.time.is_zero();
+        let mrays_per_second =
+            is_known.then(|| rays.count as f64 / rays.time.as_secs_f64().max(1e-9) / 1e6);
         Self {
             count: rays.count,
             mrays_per_second,
@@ -131,9 +134,10 @@ impl Display for Figures {
             [("primary", &self.primary), ("bounce", &self.bounce), ("shadow", &self.shadow)]
         {
             let Rays { count, mrays_per_second, nodes_per_ray, triangles_per_ray } = rays;
+            let rate = mrays_per_second.map_or("-".into(), |rate| format!("{rate:.2}"));
             writeln!(
                 f,
-                "{name:8}{count:12}{mrays_per_second:10.2}{nodes_per_ray:11.1}{triangles_per_ray:15.1}"
+                "{name:8}{count:12}{rate:>10}{nodes_per_ray:11.1}{triangles_per_ray:15.1}"
             )?;
         }
         writeln!(f, "\npass              ms")?;
