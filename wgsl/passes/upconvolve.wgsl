@@ -17,10 +17,6 @@ fn skipped_square(group: u32, x: u32, y: u32) -> Block {
     return Block(skipped_texel(group, x, y), skipped_texel(group, x + 2u, y), skipped_texel(group, x, y + 2u), skipped_texel(group, x + 2u, y + 2u));
 }
 
-fn add_skipped_row(at: u32, group: u32, x: u32, y: u32) {
-    add_kernel_row(at, skipped_square(group, x - 1u, y), skipped_square(group, x, y), skipped_square(group, x + 1u, y));
-}
-
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) workgroup: vec3u) {
     let phase = vec2u(workgroup.z, workgroup.z >> 1u) & vec2u(1u);
@@ -39,11 +35,12 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) workgro
         sums[3] += four_taps(at + 48u, a, b, c, d);
         at += 64u;
     }
-    for (var group = 0u; group < layer.skipped_groups; group++) {
-        add_skipped_row(at, group, corner.x, corner.y - 1u);
-        add_skipped_row(at + 48u, group, corner.x, corner.y);
-        add_skipped_row(at + 96u, group, corner.x, corner.y + 1u);
-        at += 144u;
+    // A row at a time: all three at once would take too many registers.
+    for (var row = 0u; row < 3u * layer.skipped_groups; row++) {
+        let group = row / 3u;
+        let y = corner.y + row % 3u - 1u;
+        add_kernel_row(at, skipped_square(group, corner.x - 1u, y), skipped_square(group, corner.x, y), skipped_square(group, corner.x + 1u, y));
+        at += 48u;
     }
     store_sums(workgroup.z / 4u * 4u, corner, 2u, at);
 }
