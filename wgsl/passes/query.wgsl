@@ -14,5 +14,10 @@ fn finish_ray(index: u32, hit: Hit) {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(invocation: Invocation) {
+    // If the driver cuts a loop short, the rays that this invocation has yet to begin keep this mark.
+    let share = share_of(arrayLength(&answers), invocation);
+    for (var index = share.x + WORKGROUP_SIZE; index < share.y; index += WORKGROUP_SIZE) {
+        answers[index].instance = CUT_SHORT;
+    }
     trace_rays(arrayLength(&answers), invocation, FINDS_ANY_HIT);
 }

@@ -36,7 +36,8 @@ fn kernels_keep_to_their_register_budget() {
     {
         let statistics = compiler.statistics(&specialised(pass, &variant));
         let shown = statistics.iter().filter(|(name, _)| {
-            name.contains("GPRs") || budget.iter().any(|row| row.1 == name.as_str())
+            ["VGPRs", "GPRs", "Number of GPRs"].contains(&name.as_str())
+                || budget.iter().any(|row| row.1 == name.as_str())
         });
         let shown: Vec<_> = shown.map(|(name, value)| format!("{name} {value}")).collect();
         println!("  {pass:11}{}", shown.join(", "));
