@@ -118,6 +118,26 @@ mod tests {
     }
 
     #[test]
+    fn a_refined_tree_keeps_every_item_within_bounds_of_size_and_depth() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut point = || Vec3A::new(random.f32(), random.f32(), random.f32());
+        let slanted = [Vec3A::X, Vec3A::Y, Vec3A::Z];
+        let crossing: Vec<_> = (0..3000).map(|_| [point(), point(), point()]).collect();
+        let nested = (0..3000).map(|i| slanted.map(|corner| corner * 0.98f32.powi(i))).collect();
+        for triangles in [crossing, nested, vec![slanted; 3000], vec![slanted]] {
+            let boxes = (0..).zip(triangles.iter().copied().map(Aabb::around));
+            let mut tree = Tree::refined(boxes, 3, |item| {
+                Some(Divisible { corners: triangles[item as usize], margin: 1e-6 })
+            });
+            assert!(2 * tree.order.len() <= 3 * triangles.len(), "{}", tree.order.len());
+            assert!(tree.depth <= binned::HALVE_FROM_DEPTH + 16, "{}", tree.depth);
+            tree.order.sort_unstable();
+            tree.order.dedup();
+            assert_eq!(tree.order, (0..triangles.len() as u32).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
     fn degenerate_input_gives_a_shallow_tree() {
         let unit = Aabb::around([Vec3A::ZERO, Vec3A::ONE]);
         let copies = build(std::iter::repeat_n(unit, 50_000));
