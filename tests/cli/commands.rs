@@ -5,12 +5,6 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn with_square() -> Folder {
-    let folder = Folder::new();
-    folder.write("square.glb", square_glb());
-    folder
-}
-
 const HEAD_ON: &str =
     "render square.glb --size 8x6 --spp 4 --look-from 0,0,1 --look-at 0,0,0 --denoise off";
 

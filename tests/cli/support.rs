@@ -55,6 +55,12 @@ impl Folder {
     }
 }
 
+pub fn with_square() -> Folder {
+    let folder = Folder::new();
+    folder.write("square.glb", square_glb());
+    folder
+}
+
 pub fn data_uri(bytes: &[u8]) -> String {
     format!(
         "data:application/octet-stream;base64,{}",

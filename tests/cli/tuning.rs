@@ -6,12 +6,6 @@ use crate::support::*;
 
 const STORED: &str = "config/rayfront/tuning.json";
 
-fn with_square() -> Folder {
-    let folder = Folder::new();
-    folder.write("square.glb", square_glb());
-    folder
-}
-
 #[test]
 fn what_tune_stores_is_used_until_it_is_forgotten() {
     let folder = with_square();

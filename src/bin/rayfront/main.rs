@@ -3,6 +3,7 @@
 mod adapter;
 mod bench;
 mod completions;
+mod config;
 #[cfg(feature = "desktop")]
 mod desktop;
 mod doctor;

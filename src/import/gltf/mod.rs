@@ -90,7 +90,7 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
     let mut props = instances::add(&file, &tree, &tracks, variant, options, &mut imported)?;
     props.extend(props::add_lights(document, tree.shown(), &mut imported)?);
     props.extend(props::add_cameras(document, tree.shown(), &mut imported)?);
-    let triangles: usize = imported.scene.meshes().map(|(_, mesh)| mesh.triangle_count()).sum();
+    let triangles = imported.scene.unique_triangles();
     require!(
         triangles > 0,
         "its scene has no triangles{}",

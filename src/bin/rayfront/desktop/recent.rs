@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::platform::Source;
-use crate::output::Output;
+use crate::config;
 
 const VERSION: u32 = 1;
 const MOST: usize = 10;
@@ -17,10 +17,7 @@ struct Recent {
 }
 
 fn location() -> Option<PathBuf> {
-    // Tests must leave the user's list alone.
-    dirs::config_dir()
-        .filter(|_| cfg!(not(test)))
-        .map(|folder| folder.join("rayfront").join("recent.json"))
+    config::location("recent.json")
 }
 
 fn read() -> Vec<PathBuf> {
@@ -40,10 +37,7 @@ pub fn remember(source: &Source) -> Vec<Source> {
             version: VERSION,
             files: [path.clone()].into_iter().chain(others).take(MOST).collect(),
         };
-        let _ = location.parent().map(std::fs::create_dir_all);
-        let _ = Output::claim(&location).and_then(|output| {
-            output.write(|file| Ok(serde_json::to_writer_pretty(file, &recent)?))
-        });
+        let _ = config::write(&location, &recent);
     }
     recent_files()
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use rayfront::{Choice, Gpu, Traversal, Tuning};
 use serde::{Deserialize, Serialize};
 
-use crate::output::Output;
+use crate::config;
 
 const VERSION: u32 = 1;
 
@@ -70,9 +70,7 @@ pub fn key_of(gpu: &Gpu) -> String {
 }
 
 pub fn location() -> Option<PathBuf> {
-    // Tests must not depend on the user's file.
-    let folder = dirs::config_dir().filter(|_| cfg!(not(test)))?;
-    Some(folder.join("rayfront").join("tuning.json"))
+    config::location("tuning.json")
 }
 
 fn read(path: &Path) -> Result<BTreeMap<String, Choices>> {
@@ -102,8 +100,5 @@ pub fn store(path: &Path, adapter: &str, choices: Option<Choices>) -> Result<()>
     let mut adapters = read(path).unwrap_or_default();
     adapters.remove(adapter);
     adapters.extend(choices.map(|choices| (adapter.to_owned(), choices)));
-    let stored = Stored { version: VERSION, adapters };
-    let made = path.parent().map(std::fs::create_dir_all).transpose();
-    made.with_context(|| path.display().to_string())?;
-    Output::claim(path)?.write(|file| Ok(serde_json::to_writer_pretty(file, &stored)?))
+    config::write(path, &Stored { version: VERSION, adapters })
 }
