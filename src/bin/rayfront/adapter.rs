@@ -74,6 +74,7 @@ fn choices_for(gpu: &Gpu) -> Option<Choices> {
 }
 
 fn with_choices(gpu: Gpu, choices: Option<Choices>) -> Gpu {
+    // Not `RAYFRONT_CACHE`, which other users may share: the driver trusts these files.
     if let Some(folder) = dirs::cache_dir().filter(|_| cfg!(not(test))) {
         gpu.cache_pipelines_in(&folder.join("rayfront").join("pipelines"));
     }
