@@ -20,7 +20,7 @@ pub(crate) enum Binding {
 }
 
 impl Binding {
-    fn kind(self) -> wgpu::BindingType {
+    pub(super) fn kind(self) -> wgpu::BindingType {
         let buffer = |ty| wgpu::BindingType::Buffer {
             ty,
             has_dynamic_offset: false,

@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::Binding;
 use super::shader::Shader;
 
 #[derive(Debug)]
@@ -23,10 +24,25 @@ impl Marker {
             usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
             mapped_at_creation: false,
         });
+        // The site's worker hands out stand-ins for pipelines, which cannot be asked for a layout.
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label,
+            entries: &[wgpu::BindGroupLayoutEntry {
+                binding: 0,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: Binding::Write.kind(),
+                count: None,
+            }],
+        });
+        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size: 0,
+        });
         let source = wgpu::ShaderSource::Wgsl(Shader::pass("mark", Vec::new()).text.into());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
-            layout: None,
+            layout: Some(&pipeline_layout),
             module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
             entry_point: None,
             compilation_options: Default::default(),
@@ -34,7 +50,7 @@ impl Marker {
         });
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label,
-            layout: &pipeline.get_bind_group_layout(0),
+            layout: &layout,
             entries: &[wgpu::BindGroupEntry { binding: 0, resource: finished.as_entire_binding() }],
         });
         Self { finished, submitted: AtomicU32::new(0), pipeline, group }
