@@ -60,7 +60,7 @@ mod film;
 
 mod image;
 
-mod develop;
+mod postprocess;
 
 mod query;
 
@@ -73,16 +73,18 @@ mod tests;
 
 pub use {glam, wgpu};
 
-pub use crate::develop::PartialRenders;
 pub use crate::error::{Error, Result};
 pub use crate::film::Weights;
 pub use crate::gpu::Gpu;
-pub use crate::image::{Image, Recipe};
+pub use crate::image::{Image, Metadata};
 pub use crate::math::Bounds;
 pub use crate::pack::Prebuilt;
+pub use crate::postprocess::PartialRenders;
 pub use crate::query::{Hit, Query, Ray, RayCaster};
 pub use crate::region::Region;
-pub use crate::renderer::{Checkpoint, Goal, Next, Profile, RayProfile, Renderer, Still};
+pub use crate::renderer::{
+    Checkpoint, ControlFlow, Profile, RayProfile, RenderResult, Renderer, StoppingCriteria,
+};
 pub use crate::scene::{
     AlphaMode, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry, Instance,
     InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part, Projection,
@@ -93,4 +95,10 @@ pub use crate::settings::{
 };
 pub use crate::tuning::Tuning;
 pub use crate::upload::SceneStats;
-pub use crate::viewport::{Activity, Channel, Look, Viewport};
+pub use crate::viewport::{Activity, Channel, DisplaySettings, Viewport};
+
+// Earlier names, which stay.
+pub use crate::{
+    ControlFlow as Next, DisplaySettings as Look, Metadata as Recipe, RenderResult as Still,
+    StoppingCriteria as Goal,
+};

@@ -53,6 +53,12 @@ impl Region {
         Self::between(self.origin.saturating_sub(UVec2::splat(by)), self.end() + by)
     }
 
+    /// The pixels that it touches when an image of size `from` is resized to `to`.
+    pub(crate) fn scaled(self, from: [u32; 2], to: [u32; 2]) -> Self {
+        let (from, to) = (UVec2::from(from), UVec2::from(to));
+        Self::between(self.origin * to / from, (self.end() * to + from - 1) / from)
+    }
+
     /// As few pieces as it takes for each to be at most `most`, of about one size.
     pub(crate) fn split(self, most: UVec2) -> impl Iterator<Item = Self> {
         let counts = (self.size + most - 1) / most;

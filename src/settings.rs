@@ -143,17 +143,17 @@ pub struct Settings {
     pub transparent: bool,
     /// The pixels to render, if not all.
     pub region: Option<Region>,
-    pub(crate) take: Take,
+    pub(crate) pass: PassParameters,
 }
 
 /// What a still asks of one accumulation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Take {
+pub(crate) struct PassParameters {
     pub first_sample: u32,
     /// Whether to keep the film's matte, even if neither alpha nor a shadow catcher needs it.
     pub keeps_matte: bool,
     /// Whether rays go through pixel centres, and bring back only an id and a depth in metres.
-    pub is_survey: bool,
+    pub is_id_pass: bool,
     /// Roughly how long the whole frame will be sampled, if that is known.
     pub expected_time: Option<Duration>,
 }
@@ -173,7 +173,7 @@ impl Default for Settings {
             guides: true,
             transparent: false,
             region: None,
-            take: Take::default(),
+            pass: PassParameters::default(),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Drives the à-trous filter.
 
-use super::{Film, FilmPass, FilmStep, FilmView, PIXEL_BYTES};
-use crate::error::{Result, require};
-use crate::gpu::{Binding, Gpu, GrowingBuffer, Stopwatch};
-use crate::layout::FilmJob;
+use super::{FilmPass, FilmStep, FilmView, PIXEL_BYTES};
+use crate::error::Result;
+use crate::gpu::{Binding, Gpu, GrowingBuffer};
+use crate::layout::FilmParameters;
 
 const LEVELS: u32 = 5;
 /// How many pixels away a pixel can affect another.
@@ -44,30 +44,23 @@ impl Denoiser {
             )?;
         }
         let [guides, mut source, mut target] = self.planes.each_ref().map(|plane| &plane.buffer);
-        let mut step = |pass: &FilmPass, job| {
-            let step =
-                pass.over(film, [guides, source, target].map(wgpu::Buffer::as_entire_binding), job);
+        let mut step = |pass: &FilmPass, parameters| {
+            let step = pass.over(
+                film,
+                [guides, source, target].map(wgpu::Buffer::as_entire_binding),
+                parameters,
+            );
             std::mem::swap(&mut source, &mut target);
             step
         };
-        let mut steps = vec![step(&self.demodulate, FilmJob::default())];
+        let mut steps = vec![step(&self.demodulate, FilmParameters::default())];
         for level in 0..LEVELS {
             let is_last = (level + 1 == LEVELS).into();
             steps.push(step(
                 &self.filter,
-                FilmJob { stride: 1 << level, is_last, ..FilmJob::default() },
+                FilmParameters { stride: 1 << level, is_last, ..FilmParameters::default() },
             ));
         }
         Ok((steps, source.clone()))
-    }
-}
-
-impl Film {
-    /// A plane whose first three channels will be the filtered radiance.
-    pub fn denoised(&self, stopwatch: &mut Stopwatch) -> Result<wgpu::Buffer> {
-        require!(self.keeps.guides, "denoising needs `Settings::guides`");
-        let (steps, plane) = Denoiser::new(&self.gpu)?.steps(&self.view)?;
-        steps.into_iter().for_each(|step| step.finish(stopwatch));
-        Ok(plane)
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, Vec2};
-use wgpu::BindingResource;
+use glam::{DAffine3, UVec2, Vec2};
 
 use super::{FilmPass, FilmStep, FilmView, PIXEL_BYTES};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, GrowingBuffer};
-use crate::layout::{FilmJob, Motion, Reprojection};
+use crate::layout::{FilmParameters, Motion, Reprojection};
+use crate::region::Region;
 
 /// Planes are bound as ranges of one buffer, which must start on multiples of 256 bytes.
 const PLANE_ALIGNMENT: u32 = 256 / PIXEL_BYTES as u32;
@@ -16,7 +16,9 @@ const PLANE_ALIGNMENT: u32 = 256 / PIXEL_BYTES as u32;
 /// Where everything was when a film was taken.
 #[derive(Clone)]
 pub(crate) struct Viewpoint {
-    pub size: [u32; 2],
+    /// The size of the whole picture, and the part of it that the film covers.
+    pub frame: [u32; 2],
+    pub window: Region,
     /// As in `Batch`.
     pub pixel_size: f32,
     pub orthographic: u32,
@@ -27,7 +29,11 @@ pub(crate) struct Viewpoint {
 
 impl Viewpoint {
     fn plane_texels(&self) -> u32 {
-        (self.size[0] * self.size[1]).next_multiple_of(PLANE_ALIGNMENT)
+        (self.window.area() as u32).next_multiple_of(PLANE_ALIGNMENT)
+    }
+
+    fn centre(&self) -> Vec2 {
+        UVec2::from(self.frame).as_vec2() / 2.0 - self.window.origin.as_vec2()
     }
 
     /// How what it sees has moved since `previous`.
@@ -95,11 +101,13 @@ impl History {
         let motions = now.motions(before);
         self.motions.fill(&self.gpu, &motions)?;
         // The samples of a coarser film are each shared among several pixels.
-        let fineness = (before.size[1] as f32 / now.size[1] as f32).min(1.0);
+        let fineness = (before.frame[1] as f32 / now.frame[1] as f32).min(1.0);
         // Those of a far coarser one would show as blocks.
         let fineness = if fineness < 0.25 { 0.0 } else { fineness };
         let views = Reprojection {
-            previous_size: Vec2::from(before.size.map(|side| side as f32)),
+            previous_size: before.window.size.as_vec2(),
+            centre: now.centre(),
+            previous_centre: before.centre(),
             pixel_size: now.pixel_size,
             previous_pixel_size: before.pixel_size,
             orthographic: now.orthographic,
@@ -115,22 +123,22 @@ impl History {
         Ok(())
     }
 
-    /// The step that blends the film with what came before, and the film that it makes. The
-    /// buffer starts with that film's radiance.
-    pub fn blend(&self, film: &FilmView) -> (FilmStep, FilmView, wgpu::Buffer) {
+    /// The step that blends the film with what came before, and the film that it makes.
+    pub fn blend(&self, film: &FilmView) -> (FilmStep, FilmView) {
         let buffer = &self.blended.0.buffer;
         let own = [&self.views, &self.motions.buffer, &self.previous.0.buffer, buffer];
-        let step =
-            self.pass.over(film, own.map(wgpu::Buffer::as_entire_binding), FilmJob::default());
+        let step = self.pass.over(
+            film,
+            own.map(wgpu::Buffer::as_entire_binding),
+            FilmParameters::default(),
+        );
         let bytes =
             self.blended.1.as_ref().map_or(0, |now| u64::from(now.plane_texels()) * PIXEL_BYTES);
-        let plane = |index: u64| {
-            BindingResource::Buffer(wgpu::BufferBinding {
-                buffer,
-                offset: index * bytes,
-                size: bytes.try_into().ok(),
-            })
+        let plane = |index: u64| wgpu::BufferBinding {
+            buffer,
+            offset: index * bytes,
+            size: bytes.try_into().ok(),
         };
-        (step, FilmView::new(&self.gpu, film.size, [0, 1, 2, 3].map(plane)), buffer.clone())
+        (step, FilmView::new(&self.gpu, film.size, [0, 1, 2, 3].map(plane)))
     }
 }

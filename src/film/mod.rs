@@ -1,10 +1,10 @@
 //! Running means of every pixel, and the passes that read them.
 
+mod convergence;
 mod denoise;
 mod history;
-mod judge;
 pub(crate) mod neural;
-mod reading;
+mod pass;
 
 use glam::Vec4;
 
@@ -13,12 +13,13 @@ use crate::gpu::{Binding, Gpu, Kernel, Stopwatch};
 use crate::layout::{Batch, Variant};
 use crate::trace::{Pool, specialised};
 
+pub(crate) use convergence::ConvergenceTest;
 pub(crate) use denoise::{DENOISER_REACH, Denoiser};
 pub(crate) use history::{History, Viewpoint};
 pub use neural::Weights;
 pub(crate) use neural::plan::{NETWORK_ALIGNMENT, NETWORK_REACH};
 pub(crate) use neural::{Network, network_gain, network_gain_of};
-pub(crate) use reading::{FilmPass, FilmStep, FilmView, Meter};
+pub(crate) use pass::{FilmPass, FilmStep, FilmView, Meter};
 
 const PIXEL_BYTES: u64 = size_of::<Vec4>() as u64;
 
@@ -39,12 +40,12 @@ impl Plane {
 
 /// The planes that a film has beside its radiance.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Keeps {
+pub(crate) struct AovMask {
     pub guides: bool,
     pub matte: bool,
 }
 
-impl Keeps {
+impl AovMask {
     pub const ALL: Self = Self { guides: true, matte: true };
 
     pub fn has(self, plane: Plane) -> bool {
@@ -59,7 +60,7 @@ impl Keeps {
 pub(crate) struct Film {
     pub gpu: Gpu,
     pub size: [u32; 2],
-    pub keeps: Keeps,
+    pub aovs: AovMask,
     planes: Vec<wgpu::Buffer>,
     pub view: FilmView,
 }
@@ -71,12 +72,17 @@ impl Film {
         gpu.storage_limit().min(128 << 20) / PIXEL_BYTES
     }
 
-    pub fn new(gpu: &Gpu, size: [u32; 2], keeps: Keeps) -> Result<Self> {
+    pub fn new(gpu: &Gpu, size: [u32; 2], aovs: AovMask) -> Result<Self> {
         let bytes = u64::from(size[0]) * u64::from(size[1]) * PIXEL_BYTES;
-        let buffer = |plane| gpu.storage("the image's pixels", bytes * u64::from(keeps.has(plane)));
+        let buffer = |plane| gpu.storage("the image's pixels", bytes * u64::from(aovs.has(plane)));
         let planes = Plane::ALL.into_iter().map(buffer).collect::<Result<Vec<_>>>()?;
-        let view = FilmView::new(gpu, size, std::array::from_fn(|n| planes[n].as_entire_binding()));
-        Ok(Self { gpu: gpu.clone(), size, keeps, planes, view })
+        let view =
+            FilmView::new(gpu, size, std::array::from_fn(|n| planes[n].as_entire_buffer_binding()));
+        Ok(Self { gpu: gpu.clone(), size, aovs, planes, view })
+    }
+
+    pub fn pixels(&self) -> usize {
+        self.size[0] as usize * self.size[1] as usize
     }
 
     pub fn bytes(&self) -> u64 {
@@ -103,7 +109,7 @@ impl Film {
 
     /// The cells of `wgsl/passes/meter.wgsl`; none without guides.
     pub async fn meter(&self) -> Result<Vec<Vec4>> {
-        if !self.keeps.guides {
+        if !self.aovs.guides {
             return Ok(Vec::new());
         }
         Meter::new(&self.gpu)?.read(&self.view).await

@@ -16,6 +16,8 @@ pub(crate) enum Binding {
     Integers,
     /// A 2D storage texture of four bytes a texel.
     Canvas,
+    /// A 2D storage texture of four 16-bit floats a texel.
+    HalfFloatCanvas,
     AccelerationStructure,
 }
 
@@ -46,9 +48,12 @@ impl Binding {
             Self::AccelerationStructure => {
                 wgpu::BindingType::AccelerationStructure { vertex_return: false }
             }
-            Self::Canvas => wgpu::BindingType::StorageTexture {
+            Self::Canvas | Self::HalfFloatCanvas => wgpu::BindingType::StorageTexture {
                 access: wgpu::StorageTextureAccess::WriteOnly,
-                format: wgpu::TextureFormat::Rgba8Unorm,
+                format: match self {
+                    Self::Canvas => wgpu::TextureFormat::Rgba8Unorm,
+                    _ => wgpu::TextureFormat::Rgba16Float,
+                },
                 view_dimension: wgpu::TextureViewDimension::D2,
             },
         }

@@ -1,9 +1,9 @@
 //! Rendered pixels, and their encoding as PNG and OpenEXR.
 
 mod exposure;
+mod metadata;
 pub(crate) mod open_exr;
 mod png;
-mod recipe;
 mod tone;
 
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 pub(crate) use exposure::stops_for;
-pub use recipe::Recipe;
+pub use metadata::Metadata;
 
 use crate::math::{linear_to_srgb, to_byte};
 use crate::region::Region;
@@ -22,7 +22,7 @@ use crate::settings::ToneCurve;
 #[derive(Clone, Debug)]
 pub struct Image {
     /// What it was made with. Its files keep this.
-    pub recipe: Recipe,
+    pub recipe: Metadata,
     /// The size of the whole picture, and the part of that which the pixels cover.
     pub(crate) frame: [u32; 2],
     pub(crate) window: Region,
@@ -52,7 +52,7 @@ impl Image {
     }
 
     /// A channel beside the colour, by its name in an OpenEXR file: `A` with
-    /// `Settings::transparent`, and those that `Goal::layers` lists.
+    /// `Settings::transparent`, and those that `StoppingCriteria::layers` lists.
     pub fn channel(&self, name: &str) -> Option<&[f32]> {
         self.channels.get(name).map(Vec::as_slice)
     }

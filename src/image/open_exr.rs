@@ -11,7 +11,7 @@ use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData};
 use exr::prelude::{AttributeValue, Compression, Text};
 
-use super::{Image, Recipe};
+use super::{Image, Metadata};
 use crate::region::Region;
 use crate::settings::Settings;
 
@@ -26,7 +26,7 @@ impl Image {
         write(writer, &self.recipe, &[(None, self)])
     }
 
-    fn header(&self, name: Option<&str>, recipe: &Recipe) -> Header {
+    fn header(&self, name: Option<&str>, recipe: &Metadata) -> Header {
         let text = |text: &str| Text::from_slice_unchecked(text.as_bytes());
         let mut names: Vec<_> = self.channels.keys().map(String::as_str).chain(COLOURS).collect();
         names.sort_unstable();
@@ -62,7 +62,7 @@ impl Image {
         {
             return Err(invalid("layout: another program has rewritten it".into()));
         }
-        let mut image = Self { recipe: recipe_in(header), ..Self::black(frame, window) };
+        let mut image = Self { recipe: metadata_in(header), ..Self::black(frame, window) };
         for name in channels.iter().map(|channel| channel.name.to_string()) {
             if !COLOURS.contains(&name.as_str()) {
                 image.channels.insert(name, vec![0.0; window.area()]);
@@ -75,7 +75,7 @@ impl Image {
 /// Several images need names, and one frame.
 pub(crate) fn write(
     writer: impl Write + Seek,
-    recipe: &Recipe,
+    recipe: &Metadata,
     parts: &[(Option<&str>, &Image)],
 ) -> io::Result<()> {
     let headers = parts.iter().map(|(name, image)| image.header(*name, recipe)).collect();
@@ -129,15 +129,15 @@ pub(crate) fn read(reader: impl Read + Seek) -> io::Result<Vec<(String, Image)>>
     read().map_err(as_io)
 }
 
-pub(super) fn read_recipe(reader: impl Read) -> io::Result<Recipe> {
+pub(super) fn read_metadata(reader: impl Read) -> io::Result<Metadata> {
     let meta = MetaData::read_from_buffered(reader, false).map_err(as_io)?;
-    Ok(meta.headers.first().map(recipe_in).unwrap_or_default())
+    Ok(meta.headers.first().map(metadata_in).unwrap_or_default())
 }
 
-fn recipe_in(header: &Header) -> Recipe {
+fn metadata_in(header: &Header) -> Metadata {
     let string = |text: &Text| String::from_utf8_lossy(text.as_slice()).into_owned();
     let attributes = header.own_attributes.other.iter();
-    Recipe::from_attributes(attributes.filter_map(|(name, value)| match value {
+    Metadata::from_attributes(attributes.filter_map(|(name, value)| match value {
         AttributeValue::Text(text) => Some((string(name), string(text))),
         _ => None,
     }))

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Seek, Write};
 
-use super::{Image, Recipe};
+use super::{Image, Metadata};
 use crate::settings::ToneCurve;
 
 impl Image {
@@ -29,9 +29,9 @@ impl Image {
     }
 }
 
-pub(super) fn read_recipe(reader: impl BufRead + Seek) -> io::Result<Recipe> {
+pub(super) fn read_metadata(reader: impl BufRead + Seek) -> io::Result<Metadata> {
     let reader = png::Decoder::new(reader).read_info()?;
     let texts = reader.info().utf8_text.iter();
     let attributes = texts.filter_map(|text| Some((text.keyword.clone(), text.get_text().ok()?)));
-    Ok(Recipe::from_attributes(attributes))
+    Ok(Metadata::from_attributes(attributes))
 }

@@ -303,7 +303,8 @@ records! {
         caught_samples: f32,
     }
 
-    FilmJob in "" {
+    /// What a pass over the film is told.
+    FilmParameters in "" {
         width: u32,
         height: u32,
         first_row: u32,
@@ -313,9 +314,14 @@ records! {
         tone: u32,
         /// What the channel is multiplied by before it is shown.
         gain: f32,
-        unused: Vec3,
         /// The noise at which a pixel is clean.
         threshold: f32,
+        /// Where the film lies in the picture.
+        left: u32,
+        top: u32,
+        has_alpha: u32,
+        unused: Vec3,
+        has_shadows: u32,
     }
 
     /// One layer of the neural denoiser. A tensor is a rectangle (x, y, width, height) at its own
@@ -336,6 +342,10 @@ records! {
     /// The views that the film and its history were taken with.
     Reprojection in "" {
         previous_size: Vec2,
+        /// The middle of the picture, in each film's own pixels.
+        centre: Vec2,
+        previous_centre: Vec2,
+        also_unused: Vec2,
         pixel_size: f32,
         previous_pixel_size: f32,
         orthographic: u32,

@@ -6,11 +6,11 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::Still;
-use super::sweep::Sweep;
-use crate::develop::{FORMAT, Levels, Negative, Tile};
+use super::RenderResult;
+use super::scheduler::SampleScheduler;
 use crate::error::{Error, Result, require};
-use crate::image::{Image, Recipe, open_exr};
+use crate::image::{Image, Metadata, open_exr};
+use crate::postprocess::{FORMAT, FilmSnapshot, Levels, Tile};
 
 /// The channel that marks the pixels which are not clean yet.
 const NOISY: &str = "noisy";
@@ -19,7 +19,7 @@ const NOISY: &str = "noisy";
 /// of one.
 #[derive(Clone, Debug, Default)]
 pub struct Checkpoint {
-    pub(super) recipe: Recipe,
+    pub(super) recipe: Metadata,
     /// What the picture was cut into tiles for; 0 until it has been.
     pub(super) capacity: u64,
     pub(super) levels: Option<Levels>,
@@ -39,20 +39,20 @@ pub struct Checkpoint {
 #[derive(Clone, Debug)]
 pub(super) struct Unfinished {
     pub frame: [u32; 2],
-    pub negative: Negative,
-    pub sweep: Sweep,
+    pub snapshot: FilmSnapshot,
+    pub scheduler: SampleScheduler,
     pub time: Duration,
 }
 
 impl Checkpoint {
     /// Nothing gathered yet. `scene` is whatever tells the scene from others, such as a digest of
-    /// its files; the image gets the [`Goal::recipe`](crate::Goal::recipe) of that.
-    pub fn new(scene: Recipe) -> Self {
+    /// its files; the image gets the [`StoppingCriteria::recipe`](crate::StoppingCriteria::recipe) of that.
+    pub fn new(scene: Metadata) -> Self {
         Self { recipe: scene, ..Self::default() }
     }
 
     /// What it is a render of.
-    pub fn recipe(&self) -> &Recipe {
+    pub fn recipe(&self) -> &Metadata {
         &self.recipe
     }
 
@@ -62,14 +62,14 @@ impl Checkpoint {
     }
 
     /// The image, once it is finished.
-    pub fn into_still(self) -> Option<Still> {
+    pub fn into_still(self) -> Option<RenderResult> {
         let Self { recipe, samples, rays, compile_time, render_time, .. } = self;
         let image = Image { recipe, ..self.image.filter(|_| self.is_finished)? };
-        Some(Still { image, samples, rays, compile_time, render_time })
+        Some(RenderResult { image, samples, rays, compile_time, render_time })
     }
 
     /// Starts on a render, or checks that it is the one already started.
-    pub(super) fn admit(&mut self, wanted: Recipe, capacity: u64) -> Result<()> {
+    pub(super) fn admit(&mut self, wanted: Metadata, capacity: u64) -> Result<()> {
         if self.capacity == 0 {
             (self.recipe, self.capacity) = (wanted, capacity);
         } else if let Some(difference) = self.recipe.difference(&wanted) {
@@ -86,7 +86,7 @@ impl Checkpoint {
         let holds =
             |tile: &Tile| self.image.as_ref().is_some_and(|image| image.window.holds(tile.kept));
         let is_next =
-            |tile: &Unfinished| next.is_some_and(|next| next.film == tile.negative.window);
+            |tile: &Unfinished| next.is_some_and(|next| next.film == tile.snapshot.window);
         require!(
             done.is_some_and(|done| done.iter().all(holds))
                 && self.unfinished.as_ref().is_none_or(is_next),
@@ -113,14 +113,14 @@ impl Checkpoint {
             note("gain", &network_gain);
         }
         let unfinished = self.unfinished.as_ref().map(|tile| {
-            note("first-sample", &tile.sweep.samples.start);
-            note("end-sample", &tile.sweep.samples.end);
-            note("next-pixel", &tile.sweep.next_pixel);
-            note("paths", &tile.sweep.paths);
+            note("first-sample", &tile.scheduler.samples.start);
+            note("end-sample", &tile.scheduler.samples.end);
+            note("next-pixel", &tile.scheduler.next_pixel);
+            note("paths", &tile.scheduler.paths);
             note("tile-nanoseconds", &tile.time.as_nanos());
-            let mut image = Image::black(tile.frame, tile.negative.window);
-            tile.negative.store(&mut image);
-            image.channels.extend(tile.sweep.mask().map(|mask| (NOISY.into(), mask)));
+            let mut image = Image::black(tile.frame, tile.snapshot.window);
+            tile.snapshot.store(&mut image);
+            image.channels.extend(tile.scheduler.mask().map(|mask| (NOISY.into(), mask)));
             image
         });
         let parts = [("finished", &self.image), ("unfinished", &unfinished)].into_iter();
@@ -135,7 +135,7 @@ impl Checkpoint {
     /// Reads what [`Checkpoint::write`] wrote, in this release or an earlier one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let notes = Recipe::of_file(path)?;
+        let notes = Metadata::of_file(path)?;
         let read = || {
             require!(notes.get("checkpoint/capacity").is_some(), "this is not a checkpoint");
             notes.check_format(FORMAT)?;
@@ -145,7 +145,7 @@ impl Checkpoint {
         read().map_err(|error| Error::in_file(path.display(), error))
     }
 
-    fn from_parts(mut notes: Recipe, parts: Vec<(String, Image)>) -> Result<Self> {
+    fn from_parts(mut notes: Metadata, parts: Vec<(String, Image)>) -> Result<Self> {
         let notes = &mut notes;
         let mut levels = || {
             Some(Levels {
@@ -169,16 +169,21 @@ impl Checkpoint {
                 checkpoint.image = Some(Image { stops, ..image });
                 continue;
             }
-            let mut sweep = Sweep::over(image.size());
-            sweep.samples = take(notes, "first-sample")?..take(notes, "end-sample")?;
-            (sweep.next_pixel, sweep.paths) = (take(notes, "next-pixel")?, take(notes, "paths")?);
+            let mut scheduler = SampleScheduler::over(image.size());
+            scheduler.samples = take(notes, "first-sample")?..take(notes, "end-sample")?;
+            (scheduler.next_pixel, scheduler.paths) =
+                (take(notes, "next-pixel")?, take(notes, "paths")?);
             if let Some(mask) = image.channel(NOISY) {
-                sweep.narrow(|index| mask[index] != 0.0);
+                scheduler.narrow(|index| mask[index] != 0.0);
             }
-            require!(sweep.is_possible(), "it is damaged: its place in the picture is impossible");
+            require!(
+                scheduler.is_possible(),
+                "it is damaged: its place in the picture is impossible"
+            );
             let time = Duration::from_nanos(take(notes, "tile-nanoseconds")?);
-            let negative = Negative::take_from(&mut image)?;
-            checkpoint.unfinished = Some(Unfinished { frame: image.frame, negative, sweep, time });
+            let snapshot = FilmSnapshot::take_from(&mut image)?;
+            checkpoint.unfinished =
+                Some(Unfinished { frame: image.frame, snapshot, scheduler, time });
         }
         require!(
             (1..1 << 32).contains(&checkpoint.capacity),
@@ -188,7 +193,7 @@ impl Checkpoint {
     }
 }
 
-fn take<T: FromStr>(notes: &mut Recipe, name: &str) -> Result<T> {
+fn take<T: FromStr>(notes: &mut Metadata, name: &str) -> Result<T> {
     let value = notes.take(&format!("checkpoint/{name}")).and_then(|text| text.parse().ok());
     value.ok_or_else(|| Error::Invalid(format!("it is damaged: its {name} cannot be read")))
 }

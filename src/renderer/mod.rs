@@ -1,35 +1,35 @@
 //! Schedules the passes, and restarts accumulation when something changes.
 
+mod accumulation;
 mod checkpoint;
-mod goal;
-mod job;
-mod legs;
+mod criteria;
 mod pacing;
 mod profile;
+mod scheduler;
+mod segments;
 mod still;
-mod sweep;
 mod view;
 
 use std::time::Duration;
 
 use web_time::Instant;
 
+pub(crate) use accumulation::{Accumulation, Request};
 pub use checkpoint::Checkpoint;
-pub use goal::Goal;
-pub(crate) use job::{Job, Request};
-use legs::BLIND_IN_STILL;
-pub(crate) use legs::BLIND_IN_VIEWPORT;
+pub use criteria::StoppingCriteria;
 use pacing::Pacer;
 pub use profile::{Profile, RayProfile};
-pub use still::{Next, Still};
+use segments::BLIND_IN_STILL;
+pub(crate) use segments::BLIND_IN_VIEWPORT;
+pub use still::{ControlFlow, RenderResult};
 
-use crate::develop::Development;
 use crate::error::{Error, Result};
 use crate::film::Weights;
 use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::layout::Variant;
 use crate::pack::{Detail, Effort, Prebuilt};
+use crate::postprocess::ImageRequest;
 use crate::scene::{Camera, Scene};
 use crate::settings::{Denoise, MAX_SAMPLES, Settings};
 use crate::trace::{Counters, Pool, SMALLEST_BATCH};
@@ -43,7 +43,7 @@ pub struct Renderer {
     pub(crate) resident: Resident,
     pub(crate) pool: Pool,
     pacer: Pacer,
-    job: Option<Job>,
+    accumulation: Option<Accumulation>,
     weights: Option<Weights>,
     /// Tests change the variant through this.
     pub(crate) adjust: fn(&mut Variant),
@@ -57,7 +57,7 @@ impl Renderer {
             resident: Resident::new(gpu, Detail::Everything)?,
             pool: Pool::new(gpu)?,
             pacer: Pacer::new(gpu.tuning().batch_time),
-            job: None,
+            accumulation: None,
             weights: None,
             adjust: |_| {},
         })
@@ -69,8 +69,18 @@ impl Renderer {
     }
 
     /// Hands over the slow part of the next [`Renderer::sync`], done beforehand.
+    pub fn set_prepared_scene(&mut self, prepared: Prebuilt) {
+        (self.resident.built, self.accumulation) = (Some(prepared), None);
+    }
+
+    /// Another name for [`Renderer::set_prepared_scene`].
     pub fn offer(&mut self, built: Prebuilt) {
-        (self.resident.built, self.job) = (Some(built), None);
+        self.set_prepared_scene(built);
+    }
+
+    /// The device that it renders on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
     }
 
     /// Follows the scene, camera and settings. If any has changed, it uploads what it must and
@@ -78,24 +88,40 @@ impl Renderer {
     pub fn sync(&mut self, scene: &Scene, camera: &Camera, settings: &Settings) -> Result<()> {
         camera.validate()?;
         settings.validate()?;
-        let mut previous = self.job.take();
+        let mut previous = self.accumulation.take();
         let scene_changed = self.upload(scene, settings)?;
-        self.job = previous
-            .take_if(|job| !scene_changed && job.camera == *camera && job.settings == *settings);
-        if self.job.is_none() {
-            let variant = previous.as_ref().map(|job| job.tracer.variant);
-            let job = Job::new(self, scene, camera, settings, previous)?;
-            if variant != Some(job.tracer.variant) {
+        self.accumulation = previous.take_if(|accumulation| {
+            !scene_changed && accumulation.camera == *camera && accumulation.settings == *settings
+        });
+        if self.accumulation.is_none() {
+            let variant = previous.as_ref().map(|accumulation| accumulation.tracer.variant);
+            let accumulation = Accumulation::new(self, scene, camera, settings, previous)?;
+            if variant != Some(accumulation.tracer.variant) {
                 self.pacer.forget();
             }
-            self.job.insert(job).restart(&self.gpu, &self.pool);
+            self.accumulation.insert(accumulation).restart(&self.gpu, &self.pool);
         }
         self.gpu.check()
     }
 
+    /// As [`Renderer::sync`], and starts the image again even if nothing has changed.
+    pub(crate) fn restart(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        settings: &Settings,
+    ) -> Result<()> {
+        self.sync(scene, camera, settings)?;
+        let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
+        if accumulation.mean_samples() > 0.0 {
+            accumulation.restart(&self.gpu, &self.pool);
+        }
+        Ok(())
+    }
+
     /// Returns whether the scene had changed.
     fn upload(&mut self, scene: &Scene, settings: &Settings) -> Result<bool> {
-        let effort = match settings.take.expected_time {
+        let effort = match settings.pass.expected_time {
             _ if settings.uses_hardware() => Effort::Quick,
             Some(time) => Effort::for_render(scene, time),
             None => self.resident.effort_for_session(scene),
@@ -107,20 +133,29 @@ impl Renderer {
         Ok(has_changed)
     }
 
-    pub(crate) fn job(&self) -> Result<&Job> {
-        self.job.as_ref().ok_or_else(not_synced)
+    pub(crate) fn accumulation(&self) -> Result<&Accumulation> {
+        self.accumulation.as_ref().ok_or_else(not_synced)
+    }
+
+    /// Stops sampling the pixels whose flag is 0.
+    pub(crate) fn keep_sampling(&mut self, flags: &[u32]) -> Result<()> {
+        let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
+        accumulation.scheduler.narrow(|index| flags[index] != 0);
+        Ok(())
     }
 
     /// Submits batches until they have about the paths requested, or one must report before it can
     /// go on. Returns the paths that it started.
     pub(crate) fn trace(&mut self, request: Request, stopwatch: &mut Stopwatch) -> Result<u32> {
-        let (job, mut started) = (self.job.as_mut().ok_or_else(not_synced)?, 0);
+        let (accumulation, mut started) = (self.accumulation.as_mut().ok_or_else(not_synced)?, 0);
         while started < request.paths {
             let rest = Request { paths: (request.paths - started).max(SMALLEST_BATCH), ..request };
-            let Some(leg) = job.submit_next(&self.gpu, &mut self.pool, rest, stopwatch)? else {
+            let Some(segment) =
+                accumulation.submit_next(&self.gpu, &mut self.pool, rest, stopwatch)?
+            else {
                 break;
             };
-            started += if leg.is_first { leg.paths } else { 0 };
+            started += if segment.is_first { segment.paths } else { 0 };
         }
         Ok(started)
     }
@@ -129,44 +164,47 @@ impl Renderer {
     /// it. Returns whether any is still to be submitted.
     pub fn step(&mut self, samples: u32) -> Result<bool> {
         self.gpu.check()?;
-        let job = self.job.as_mut().ok_or_else(not_synced)?;
+        let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
         let (samples, start) = (samples.min(MAX_SAMPLES), Instant::now());
         if self.pacer.has_room() {
-            let paths = self.pacer.paths_for(&job.sweep);
+            let paths = self.pacer.paths_for(&accumulation.scheduler);
             let request = Request { samples, paths, blind_rounds: BLIND_IN_STILL };
             let untimed = &mut Stopwatch::default();
-            if let Some(leg) = job.submit_next(&self.gpu, &mut self.pool, request, untimed)? {
-                self.pacer.submitted(&self.gpu, leg, start);
+            if let Some(segment) =
+                accumulation.submit_next(&self.gpu, &mut self.pool, request, untimed)?
+            {
+                self.pacer.submitted(&self.gpu, segment, start);
             }
         }
-        Ok(!job.has_reached(samples))
+        Ok(!accumulation.has_reached(samples))
     }
 
     /// Waits until a step would submit something.
     async fn room(&mut self) -> Result<()> {
-        self.job.as_mut().ok_or_else(not_synced)?.report().await?;
+        self.accumulation.as_mut().ok_or_else(not_synced)?.report().await?;
         self.pacer.room(&self.gpu).await
     }
 
     /// The samples a pixel that have been submitted, on average.
     pub fn samples(&self) -> f64 {
-        self.job.as_ref().map_or(0.0, Job::mean_samples)
+        self.accumulation.as_ref().map_or(0.0, Accumulation::mean_samples)
     }
 
     /// The image as it is once everything submitted has run.
     pub async fn read_image(&self, denoise: Denoise) -> Result<Image> {
-        let job @ Job { film, settings, .. } = self.job()?;
-        job.close_batch(&self.gpu, &self.pool);
+        let accumulation @ Accumulation { film, settings, .. } = self.accumulation()?;
+        accumulation.close_batch(&self.gpu, &self.pool);
         Counters::read(&self.gpu, &self.pool).await?;
-        self.development(settings, denoise).image(film, settings.window()).await
+        self.image_request(settings, denoise).image(film, settings.window()).await
     }
 
-    fn development(&self, settings: &Settings, denoise: Denoise) -> Development<'_> {
-        Development {
+    fn image_request(&self, settings: &Settings, denoise: Denoise) -> ImageRequest<'_> {
+        ImageRequest {
             frame: settings.size,
             denoise,
             weights: self.weights.as_ref(),
             has_alpha: settings.transparent,
+            has_catchers: self.resident.variant.has_catchers,
             has_layers: false,
             levels: None,
         }
@@ -179,7 +217,8 @@ impl Renderer {
 
     /// Bytes of device memory for paths and pixels, which come on top of the scene's.
     pub fn working_bytes(&self) -> u64 {
-        self.pool.bytes() + self.job.as_ref().map_or(0, |job| job.film.bytes())
+        self.pool.bytes()
+            + self.accumulation.as_ref().map_or(0, |accumulation| accumulation.film.bytes())
     }
 
     /// Syncs and runs every pass once, since some drivers compile a pipeline only when it first
@@ -192,21 +231,21 @@ impl Renderer {
     ) -> Result<Duration> {
         camera.validate()?;
         if self.upload(scene, settings)? {
-            self.job = None;
+            self.accumulation = None;
         }
         let start = Instant::now();
         self.sync(scene, camera, settings)?;
         self.gpu.compile().await?;
-        let job = self.job.as_mut().ok_or_else(not_synced)?;
-        job.restart(&self.gpu, &self.pool);
+        let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
+        accumulation.restart(&self.gpu, &self.pool);
         let request = Request { samples: 1, paths: 1, blind_rounds: BLIND_IN_STILL };
         let untimed = &mut Stopwatch::default();
-        job.submit_next(&self.gpu, &mut self.pool, request, untimed)?;
-        while job.has_open_batch() {
-            job.report().await?;
-            job.submit_next(&self.gpu, &mut self.pool, request, untimed)?;
+        accumulation.submit_next(&self.gpu, &mut self.pool, request, untimed)?;
+        while accumulation.has_open_batch() {
+            accumulation.report().await?;
+            accumulation.submit_next(&self.gpu, &mut self.pool, request, untimed)?;
         }
-        job.restart(&self.gpu, &self.pool);
+        accumulation.restart(&self.gpu, &self.pool);
         Counters::read(&self.gpu, &self.pool).await?;
         Ok(start.elapsed())
     }

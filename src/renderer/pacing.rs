@@ -6,8 +6,8 @@ use std::time::Duration;
 use futures_channel::oneshot;
 use web_time::Instant;
 
-use super::job::Submitted;
-use super::sweep::Sweep;
+use super::accumulation::Submitted;
+use super::scheduler::SampleScheduler;
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::trace::SMALLEST_BATCH;
@@ -18,13 +18,13 @@ const MEMORY: u32 = 30;
 /// Until every pixel's cost has been seen, a batch covers at most this share of them, or is small.
 const UNSEEN_SHARE: u32 = 16;
 const SMALL_BATCH: u32 = 1 << 12;
-/// The device works on one leg while the next waits.
+/// The device works on one segment while the next waits.
 const IN_FLIGHT: usize = 2;
 
 struct InFlight {
     submitted: Instant,
     finished: oneshot::Receiver<Instant>,
-    leg: Submitted,
+    segment: Submitted,
 }
 
 /// What batches have cost so far.
@@ -61,7 +61,7 @@ impl Costs {
 pub(super) struct Pacer {
     in_flight: VecDeque<InFlight>,
     last_finish: Instant,
-    /// In the legs of a batch that have finished.
+    /// In the segments of a batch that have finished.
     spent: Duration,
     costs: Costs,
 }
@@ -83,15 +83,15 @@ impl Pacer {
     }
 
     /// The most that the sweep's next batch should have.
-    pub fn paths_for(&self, sweep: &Sweep) -> u32 {
-        match sweep.complete_samples() {
-            0 => self.costs.paths.min((sweep.pixels() / UNSEEN_SHARE).max(SMALL_BATCH)),
+    pub fn paths_for(&self, scheduler: &SampleScheduler) -> u32 {
+        match scheduler.complete_samples() {
+            0 => self.costs.paths.min((scheduler.pixels() / UNSEEN_SHARE).max(SMALL_BATCH)),
             _ => self.costs.paths,
         }
     }
 
-    pub fn submitted(&mut self, gpu: &Gpu, leg: Submitted, at: Instant) {
-        self.in_flight.push_back(InFlight { submitted: at, finished: gpu.finish_time(), leg });
+    pub fn submitted(&mut self, gpu: &Gpu, segment: Submitted, at: Instant) {
+        self.in_flight.push_back(InFlight { submitted: at, finished: gpu.finish_time(), segment });
     }
 
     pub fn has_room(&mut self) -> bool {
@@ -113,12 +113,12 @@ impl Pacer {
     }
 
     fn retire(&mut self, finished: Instant) {
-        let Some(InFlight { submitted, leg, .. }) = self.in_flight.pop_front() else { return };
+        let Some(InFlight { submitted, segment, .. }) = self.in_flight.pop_front() else { return };
         let took = finished.saturating_duration_since(submitted.max(self.last_finish));
         self.last_finish = finished;
-        self.spent = if leg.is_first { took } else { self.spent + took };
-        if leg.is_last {
-            self.costs.learn(leg.paths, self.spent);
+        self.spent = if segment.is_first { took } else { self.spent + took };
+        if segment.is_last {
+            self.costs.learn(segment.paths, self.spent);
         }
     }
 }

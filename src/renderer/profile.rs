@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::legs::BLIND_IN_STILL;
-use super::{Goal, Renderer, Request, not_synced};
+use super::segments::BLIND_IN_STILL;
+use super::{Renderer, Request, StoppingCriteria, not_synced};
 use crate::error::{Error, Result};
+use crate::film::Denoiser;
 use crate::gpu::{PassTimes, Stopwatch};
 use crate::layout::Variant;
 use crate::scene::{Camera, Scene};
@@ -59,8 +60,8 @@ impl Renderer {
         if settings.max_bounces > MAX_BOUNCES {
             return Err(Error::Limit(format!("at most {MAX_BOUNCES} bounces can be profiled")));
         }
-        let take = Goal::samples(samples).take(settings, self.gpu.tuning());
-        let settings = &Settings { take, ..settings.clone() };
+        let pass = StoppingCriteria::samples(samples).pass_parameters(settings, self.gpu.tuning());
+        let settings = &Settings { pass, ..settings.clone() };
         self.prepare(scene, camera, settings).await?;
         // On a GPU, the small batches that a render starts with would time only their launch.
         let is_fresh = self.pacer.settled_paths() == SMALLEST_BATCH;
@@ -70,11 +71,12 @@ impl Renderer {
         }
         let paths = self.pacer.settled_paths();
         let request = Request { samples, paths, blind_rounds: BLIND_IN_STILL };
-        let (job, mut passes) = (self.job.as_mut().ok_or_else(not_synced)?, PassTimes::new());
-        job.restart(&self.gpu, &self.pool);
-        while !job.has_reached(samples) {
-            job.submit_next(&self.gpu, &mut self.pool, request, stopwatch)?;
-            job.report().await?;
+        let (accumulation, mut passes) =
+            (self.accumulation.as_mut().ok_or_else(not_synced)?, PassTimes::new());
+        accumulation.restart(&self.gpu, &self.pool);
+        while !accumulation.has_reached(samples) {
+            accumulation.submit_next(&self.gpu, &mut self.pool, request, stopwatch)?;
+            accumulation.report().await?;
             for (name, time) in stopwatch.read(&self.gpu).await? {
                 Stopwatch::add(&mut passes, name, time);
             }
@@ -82,8 +84,14 @@ impl Renderer {
         let rays = Counters::read(&self.gpu, &self.pool).await?.rays;
         if settings.guides {
             // The first run compiles.
-            job.film.denoised(&mut Stopwatch::default())?;
-            job.film.denoised(stopwatch)?;
+            let mut denoiser = Denoiser::new(&self.gpu)?;
+            for stopwatch in [&mut Stopwatch::default(), &mut *stopwatch] {
+                denoiser
+                    .steps(&accumulation.film.view)?
+                    .0
+                    .into_iter()
+                    .for_each(|step| step.finish(stopwatch));
+            }
             passes.extend(stopwatch.read(&self.gpu).await?);
         }
 
@@ -101,14 +109,14 @@ impl Renderer {
 
     /// Traces one sample a pixel with counters, whose atomics would spoil any timing.
     async fn count_work(&mut self) -> Result<Counters> {
-        let job = self.job.as_mut().ok_or_else(not_synced)?;
-        let variant = Variant { counts_work: true, ..job.tracer.variant };
-        job.tracer = Tracer::new(&self.gpu, &job.settings, variant, None);
-        job.restart(&self.gpu, &self.pool);
+        let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
+        let variant = Variant { counts_work: true, ..accumulation.tracer.variant };
+        accumulation.tracer = Tracer::new(&self.gpu, &accumulation.settings, variant, None);
+        accumulation.restart(&self.gpu, &self.pool);
         while self.step(1)? {
             self.room().await?;
         }
-        self.job = None;
+        self.accumulation = None;
         Counters::read(&self.gpu, &self.pool).await
     }
 }

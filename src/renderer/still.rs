@@ -5,18 +5,16 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::checkpoint::{Checkpoint, Unfinished};
-use super::{Goal, Renderer, not_synced};
-use crate::develop::{Development, Levels, Negative, Tile, tiles};
+use super::{Renderer, StoppingCriteria, not_synced};
 use crate::error::{Result, require};
-use crate::film::{Film, Plane};
+use crate::film::{ConvergenceTest, Film, Plane};
 use crate::image::{Image, stops_for};
+use crate::postprocess::{FilmSnapshot, ImageRequest, Levels, Tile, tiles};
 use crate::region::Region;
 use crate::scene::{Camera, Scene};
-use crate::settings::{Mode, Primary, Settings, Take};
+use crate::settings::{Mode, PassParameters, Primary, Settings};
 use crate::trace::Counters;
 
-/// With fewer samples than this, a pixel's own spread says too little.
-const FIRST_VERDICT: u32 = 16;
 /// The longer side and the samples of the picture that tiles and regions take their levels from.
 const THUMBNAIL: (u32, u32) = (128, 16);
 /// What compositors expect as the depth of the sky.
@@ -25,7 +23,7 @@ const SKY_DEPTH: f32 = 1e10;
 /// A finished image, and what it took.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Still {
+pub struct RenderResult {
     /// The pixels.
     pub image: Image,
     /// Samples a pixel, on average.
@@ -41,7 +39,7 @@ pub struct Still {
 /// What [`Renderer::resume`] is to do after a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Next {
+pub enum ControlFlow {
     /// Go on.
     Continue,
     /// Bring the checkpoint up to date, and return.
@@ -55,7 +53,7 @@ struct Subject<'a> {
     scene: &'a Scene,
     camera: &'a Camera,
     settings: &'a Settings,
-    goal: &'a Goal,
+    criteria: &'a StoppingCriteria,
 }
 
 impl Renderer {
@@ -65,10 +63,11 @@ impl Renderer {
         scene: &Scene,
         camera: &Camera,
         settings: &Settings,
-        goal: &Goal,
-    ) -> Result<Still> {
+        criteria: &StoppingCriteria,
+    ) -> Result<RenderResult> {
         let mut checkpoint = Checkpoint::default();
-        self.resume(scene, camera, settings, goal, &mut checkpoint, |_| Next::Continue).await?;
+        self.resume(scene, camera, settings, criteria, &mut checkpoint, |_| ControlFlow::Continue)
+            .await?;
         checkpoint.into_still().ok_or_else(not_synced)
     }
 
@@ -82,22 +81,24 @@ impl Renderer {
         scene: &Scene,
         camera: &Camera,
         settings: &Settings,
-        goal: &Goal,
+        criteria: &StoppingCriteria,
         checkpoint: &mut Checkpoint,
-        mut on_progress: impl FnMut(f64) -> Next,
+        mut on_progress: impl FnMut(f64) -> ControlFlow,
     ) -> Result<()> {
-        goal.validate(settings)?;
-        self.development(settings, goal.denoiser()).weights()?;
-        let recipe = goal.recipe(checkpoint.recipe.clone(), camera, settings);
+        criteria.validate(settings)?;
+        self.image_request(settings, criteria.denoiser()).weights()?;
+        let recipe = criteria.recipe(checkpoint.recipe.clone(), camera, settings);
         checkpoint.admit(recipe, Film::capacity(&self.gpu))?;
         let (window, frame) = (settings.window(), Region::whole(settings.size));
-        let tiles = tiles(window, frame, checkpoint.capacity, goal.denoiser());
+        let tiles = tiles(window, frame, checkpoint.capacity, criteria.denoiser());
         checkpoint.check(&tiles)?;
-        let settings =
-            &Settings { take: goal.take(settings, self.gpu.tuning()), ..settings.clone() };
-        let subject = Subject { scene, camera, settings, goal };
+        let settings = &Settings {
+            pass: criteria.pass_parameters(settings, self.gpu.tuning()),
+            ..settings.clone()
+        };
+        let subject = Subject { scene, camera, settings, criteria };
         // Guides change no pixel, so a film goes on as it was begun: with them or without.
-        let begun = checkpoint.unfinished.as_ref().map(|tile| tile.negative.keeps().guides);
+        let begun = checkpoint.unfinished.as_ref().map(|tile| tile.snapshot.aovs().guides);
         let guides = begun.unwrap_or(settings.guides);
         let meters_itself = tiles[0].film == frame && guides;
         if settings.guides && !meters_itself && checkpoint.levels.is_none() {
@@ -111,8 +112,8 @@ impl Renderer {
             let before: f64 = tiles[..checkpoint.tiles_done].iter().map(share).sum();
             let next = |done: f64| {
                 let next = on_progress(before + share(tile) * done);
-                is_stopped |= next == Next::Stop;
-                if is_stopped { Next::Stop } else { next }
+                is_stopped |= next == ControlFlow::Stop;
+                if is_stopped { ControlFlow::Stop } else { next }
             };
             if self.render_tile(subject, *tile, share(tile), checkpoint, next).await? {
                 return Ok(());
@@ -129,36 +130,39 @@ impl Renderer {
         tile: Tile,
         share: f64,
         checkpoint: &mut Checkpoint,
-        mut on_progress: impl FnMut(f64) -> Next,
+        mut on_progress: impl FnMut(f64) -> ControlFlow,
     ) -> Result<bool> {
-        let Subject { scene, camera, goal, .. } = subject;
+        let Subject { scene, camera, criteria, .. } = subject;
         let settings = &Settings { region: Some(tile.film), ..subject.settings.clone() };
         checkpoint.compile_time += self.prepare(scene, camera, settings).await?;
         let (start, mut earlier) = (Instant::now(), Duration::ZERO);
-        if let Some(Unfinished { negative, sweep, time, .. }) = &checkpoint.unfinished {
-            let job = self.job.as_mut().ok_or_else(not_synced)?;
+        if let Some(Unfinished { snapshot, scheduler, time, .. }) = &checkpoint.unfinished {
+            let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
             require!(
-                negative.keeps() == job.film.keeps,
+                snapshot.aovs() == accumulation.film.aovs,
                 "the checkpoint is damaged: its film has other channels than this render needs"
             );
-            negative.load(tile.film, &job.film);
-            (job.sweep, earlier) = (sweep.clone(), *time);
+            snapshot.load(tile.film, &accumulation.film);
+            (accumulation.scheduler, earlier) = (scheduler.clone(), *time);
         }
 
-        let is_paused = self.sample(goal, checkpoint.levels, |sampled| {
+        let is_paused = self.sample(criteria, checkpoint.levels, |sampled| {
             let spent = earlier + start.elapsed();
-            let timed = goal.time.map_or(0.0, |time| spent.div_duration_f64(time) / share);
+            let timed = criteria.time.map_or(0.0, |time| spent.div_duration_f64(time) / share);
             let next = on_progress(timed.max(sampled).min(1.0));
-            if timed >= 1.0 && next == Next::Continue { Next::Stop } else { next }
+            if timed >= 1.0 && next == ControlFlow::Continue { ControlFlow::Stop } else { next }
         });
         let is_paused = is_paused.await?;
         let rays: u64 = Counters::read(&self.gpu, &self.pool).await?.rays.iter().sum();
         if is_paused {
-            let job = self.job()?;
-            let (negative, sweep) = (Negative::of(&job.film, tile.film).await?, job.sweep.clone());
+            let accumulation = self.accumulation()?;
+            let (snapshot, scheduler) = (
+                FilmSnapshot::of(&accumulation.film, tile.film).await?,
+                accumulation.scheduler.clone(),
+            );
             let time = earlier + start.elapsed();
             checkpoint.unfinished =
-                Some(Unfinished { frame: settings.size, negative, sweep, time });
+                Some(Unfinished { frame: settings.size, snapshot, scheduler, time });
         } else {
             let samples = self.samples();
             let image = self.finish(Subject { settings, ..subject }, checkpoint.levels).await?;
@@ -181,67 +185,71 @@ impl Renderer {
     /// Samples the film until it meets the goal. Returns whether it paused before that.
     async fn sample(
         &mut self,
-        goal: &Goal,
+        criteria: &StoppingCriteria,
         levels: Option<Levels>,
-        mut on_progress: impl FnMut(f64) -> Next,
+        mut on_progress: impl FnMut(f64) -> ControlFlow,
     ) -> Result<bool> {
-        let mut limit = goal.count();
-        while !self.job()?.has_reached(limit) {
-            let done = self.job()?.complete_samples();
-            let verdict = goal.noise.map_or(limit, |_| next_verdict(done));
-            self.step(limit.min(verdict))?;
-            while self.job()?.has_open_batch() {
+        let mut limit = criteria.count();
+        while !self.accumulation()?.has_reached(limit) {
+            let done = self.accumulation()?.complete_samples();
+            let next_test = criteria.noise.map_or(limit, |_| ConvergenceTest::next_after(done));
+            self.step(limit.min(next_test))?;
+            while self.accumulation()?.has_open_batch() {
                 self.room().await?;
-                self.step(limit.min(verdict))?;
+                self.step(limit.min(next_test))?;
             }
-            let is_at_verdict = self.job()?.has_reached(verdict) && verdict < limit;
+            let is_at_test = self.accumulation()?.has_reached(next_test) && next_test < limit;
             self.room().await?;
-            let job = self.job.as_mut().ok_or_else(not_synced)?;
-            if let Some(threshold) = goal.noise.filter(|_| is_at_verdict) {
+            if let Some(threshold) = criteria.noise.filter(|_| is_at_test) {
                 let stops = match levels {
                     Some(levels) => levels.stops,
-                    None => stops_for(&job.film.meter().await?),
+                    None => stops_for(&self.accumulation()?.film.meter().await?),
                 };
-                let noisy = job.film.noisy_pixels(threshold, stops).await?;
-                job.sweep.narrow(|index| noisy[index] != 0);
+                let mut noisy = ConvergenceTest::new(&self.gpu).noisy_pixels(
+                    &self.accumulation()?.film,
+                    threshold,
+                    stops,
+                )?;
+                noisy.arrival().await?;
+                self.keep_sampling(noisy.values()?.unwrap_or_default())?;
             }
-            match on_progress(job.sweep.progress(goal.count())) {
-                Next::Continue => {}
-                Next::Pause => return Ok(true),
-                Next::Stop => limit = 1,
+            match on_progress(self.accumulation()?.scheduler.progress(criteria.count())) {
+                ControlFlow::Continue => {}
+                ControlFlow::Pause => return Ok(true),
+                ControlFlow::Stop => limit = 1,
             }
         }
         Ok(false)
     }
 
     async fn finish(&mut self, subject: Subject<'_>, levels: Option<Levels>) -> Result<Image> {
-        let Subject { settings, goal, .. } = subject;
-        let (film, window) = (&self.job()?.film, settings.window());
-        let development = self.development(settings, goal.denoiser());
-        let development = Development { has_layers: goal.layers, levels, ..development };
-        let mut image = development.image(film, window).await?;
-        if goal.part.is_some() {
-            Negative::of(film, window).await?.store(&mut image);
+        let Subject { settings, criteria, .. } = subject;
+        let (film, window) = (&self.accumulation()?.film, settings.window());
+        let request = self.image_request(settings, criteria.denoiser());
+        let request = ImageRequest { has_layers: criteria.layers, levels, ..request };
+        let mut image = request.image(film, window).await?;
+        if criteria.part.is_some() {
+            FilmSnapshot::of(film, window).await?.store(&mut image);
         }
-        if goal.layers {
-            self.survey(subject, &mut image).await?;
+        if criteria.layers {
+            self.id_pass(subject, &mut image).await?;
         }
         Ok(image)
     }
 
     /// Adds what lies at each pixel's centre. A mean of depths or ids would be of no surface.
-    async fn survey(&mut self, subject: Subject<'_>, image: &mut Image) -> Result<()> {
+    async fn id_pass(&mut self, subject: Subject<'_>, image: &mut Image) -> Result<()> {
         let camera = Camera { aperture_radius: 0.0, ..subject.camera.clone() };
         let settings = Settings {
             mode: Mode::Path,
             primary: Primary::Traced,
             max_bounces: 0,
-            take: Take { is_survey: true, first_sample: 0, ..subject.settings.take },
+            pass: PassParameters { is_id_pass: true, first_sample: 0, ..subject.settings.pass },
             ..subject.settings.clone()
         };
         self.prepare(subject.scene, &camera, &settings).await?;
-        self.sample(&Goal::samples(1), None, |_| Next::Continue).await?;
-        let film = &self.job()?.film;
+        self.sample(&StoppingCriteria::samples(1), None, |_| ControlFlow::Continue).await?;
+        let film = &self.accumulation()?.film;
         let (ids, depths) = (film.read(Plane::Albedo).await?, film.read(Plane::NormalDepth).await?);
         let depths =
             ids.iter().zip(depths).map(|(id, at)| if id.w == 0.0 { SKY_DEPTH } else { at.w });
@@ -261,15 +269,9 @@ impl Renderer {
         let thumbnail = Settings { size, region: None, ..settings.clone() };
         checkpoint.compile_time += self.prepare(scene, camera, &thumbnail).await?;
         let start = Instant::now();
-        self.sample(&Goal::samples(samples), None, |_| Next::Continue).await?;
-        let levels = Levels::of(&self.job()?.film).await;
+        self.sample(&StoppingCriteria::samples(samples), None, |_| ControlFlow::Continue).await?;
+        let levels = Levels::of(&self.accumulation()?.film).await;
         checkpoint.render_time += start.elapsed();
         levels
     }
-}
-
-/// Pixels are judged at 16, 24, 32, 48, 64 samples and so on, whatever the size of the batches.
-fn next_verdict(samples: u32) -> u32 {
-    let step = (1 << samples.max(FIRST_VERDICT).ilog2()) / 2;
-    (samples + 1).next_multiple_of(step).max(FIRST_VERDICT)
 }

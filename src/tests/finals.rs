@@ -30,7 +30,7 @@ fn with_film_of(pixels: u64) -> Gpu {
     gpu_with(wgpu::Limits { max_storage_buffer_binding_size: pixels * 16, ..Default::default() })
 }
 
-fn still(shot: &Shot, scene: &Scene) -> Still {
+fn still(shot: &Shot, scene: &Scene) -> RenderResult {
     let Shot { camera, settings, goal } = shot;
     block_on(renderer(gpu(), 1 << 15).render(scene, camera, settings, goal)).unwrap()
 }
@@ -146,7 +146,7 @@ fn adaptive_sampling_reaches_equal_error_with_far_fewer_rays() {
     let mut shot = overview().size(64, 48).samples(4096);
     (shot.goal.denoise, shot.goal.noise, shot.settings.seed) = (Denoise::Off, Some(0.004), 7);
     let reference = still(&shot, &scene).image;
-    let error = |still: &Still| {
+    let error = |still: &RenderResult| {
         let pairs = still.image.pixels.iter().zip(&reference.pixels);
         pairs.map(|(a, b)| a.distance_squared(*b) / (b.length_squared() + 0.03)).sum::<f32>()
     };
@@ -174,8 +174,13 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
         let (mut checkpoint, mut pauses) = (Checkpoint::default(), 0);
         while !checkpoint.is_finished() {
             let (mut batches, mut bytes) = (0.., Cursor::new(Vec::new()));
-            let next =
-                |_| if batches.next() == Some(pauses % 5) { Next::Pause } else { Next::Continue };
+            let next = |_| {
+                if batches.next() == Some(pauses % 5) {
+                    ControlFlow::Pause
+                } else {
+                    ControlFlow::Continue
+                }
+            };
             block_on(renderer.resume(&scene, camera, settings, goal, &mut checkpoint, next))
                 .unwrap();
             checkpoint.write(&mut bytes).unwrap();
@@ -184,7 +189,7 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
         }
         let other = Settings { seed: 9, transparent: false, ..settings.clone() };
         let refusal =
-            renderer.resume(&scene, camera, &other, goal, &mut checkpoint, |_| Next::Stop);
+            renderer.resume(&scene, camera, &other, goal, &mut checkpoint, |_| ControlFlow::Stop);
         let refusal = block_on(refusal).unwrap_err().to_string();
         assert!(refusal.contains("its seed is 0, not 9"));
         assert_eq!(refusal.contains("its transparent is yes, not unset"), settings.transparent);
@@ -203,7 +208,7 @@ fn a_checkpoint_goes_on_whether_or_not_guides_are_now_wanted() {
     for begins_with_guides in [false, true] {
         let (mut renderer, mut checkpoint) = (renderer(gpu(), 500), Checkpoint::default());
         for (guides, next) in
-            [(begins_with_guides, Next::Pause), (!begins_with_guides, Next::Continue)]
+            [(begins_with_guides, ControlFlow::Pause), (!begins_with_guides, ControlFlow::Continue)]
         {
             let settings = &Settings { guides, ..settings.clone() };
             block_on(renderer.resume(&scene, camera, settings, goal, &mut checkpoint, |_| next))
@@ -222,8 +227,10 @@ fn parts_merge_into_the_whole_and_are_denoised_in_seamless_tiles() {
     (shot.goal.layers, shot.settings.transparent) = (true, true);
     let files = [3..5, 0..1, 1..3].map(|range| {
         let name = format!("rayfront-{}-{}.exr", std::process::id(), range.start);
-        let (path, goal) =
-            (std::env::temp_dir().join(name), Goal { part: Some(range), ..shot.goal.clone() });
+        let (path, goal) = (
+            std::env::temp_dir().join(name),
+            StoppingCriteria { part: Some(range), ..shot.goal.clone() },
+        );
         let image = still(&Shot { goal, ..shot.clone() }, &scene).image;
         image.write_exr(std::fs::File::create(&path).unwrap()).unwrap();
         path

@@ -56,7 +56,7 @@ fn hardware_traversal_renders_the_same_images() {
         let software = shot.of(scene);
         shot.settings.traversal = Traversal::Hardware;
         let hardware = shot.on(&mut renderer, scene).unwrap();
-        assert!(renderer.job().unwrap().tracer.variant.uses_hardware);
+        assert!(renderer.accumulation().unwrap().tracer.variant.uses_hardware);
         assert_near(hardware.mean(), software.mean(), 0.002);
         // Both draw the same numbers, so only a path that grazes an edge may differ.
         let pairs = hardware.pixels().iter().zip(software.pixels());

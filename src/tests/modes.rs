@@ -82,7 +82,7 @@ fn rasterised_camera_rays_converge_to_the_traced_image() {
         shot.settings.primary = Primary::Rasterised;
         let mut renderer = Renderer::new(gpu()).unwrap();
         let rasterised = shot.on(&mut renderer, scene).unwrap();
-        assert!(renderer.job().unwrap().raster.is_some());
+        assert!(renderer.accumulation().unwrap().raster.is_some());
         // The veil is crossed at random, which leaves the mean a deviation of half a percent.
         assert_near(rasterised.mean(), traced.mean(), 0.015);
         for (got, want) in rasterised.pixels().iter().zip(traced.pixels()) {

@@ -7,7 +7,7 @@ use pollster::block_on;
 
 use super::harness::*;
 use crate::film::neural::plan::{INPUT_CHANNELS, LAYERS};
-use crate::film::{Film, Keeps, Network, Plane};
+use crate::film::{AovMask, Film, FilmStep, Network, Plane};
 use crate::*;
 
 /// Each layer's outputs. Some are no multiple of 4, and one is more than a block of 16.
@@ -121,14 +121,15 @@ fn noise([width, height]: [u32; 2]) -> [Vec<Vec4>; 3] {
 
 /// Returns the output as the network made it, before the curve is undone.
 fn denoised(gpu: &Gpu, size: [u32; 2], planes: &[Vec<Vec4>; 3], uses_f16: bool) -> Vec<Vec3> {
-    let film = Film::new(gpu, size, Keeps { guides: true, matte: false }).unwrap();
+    let film = Film::new(gpu, size, AovMask { guides: true, matte: false }).unwrap();
     for (plane, values) in
         [Plane::Radiance, Plane::Albedo, Plane::NormalDepth].into_iter().zip(planes)
     {
         film.write(plane, values);
     }
     let network = Network::with_precision(gpu, &weights(), uses_f16).unwrap();
-    let plane = block_on(film.through(&network, GAIN)).unwrap();
+    let (steps, plane) = network.steps(&film.view, GAIN, &network.tensors(size).unwrap()).unwrap();
+    block_on(FilmStep::finish_in_turn(steps)).unwrap();
     let pixels: Vec<Vec4> = block_on(gpu.read(&plane, 0..plane.size())).unwrap();
     pixels.iter().map(|pixel| (pixel.truncate() * GAIN).map(perceptual)).collect()
 }

@@ -17,7 +17,7 @@ struct Rig {
     scene: Scene,
     camera: Camera,
     settings: Settings,
-    look: Look,
+    look: DisplaySettings,
 }
 
 impl Rig {
@@ -38,7 +38,12 @@ impl Rig {
             scene,
             camera: orbit(0.0),
             settings: Settings { size: SIZE, max_bounces: 3, ..Settings::default() },
-            look: Look { samples: 1, temporal, budget: Some(Duration::MAX), ..Look::default() },
+            look: DisplaySettings {
+                samples: 1,
+                temporal,
+                budget: Some(Duration::MAX),
+                ..DisplaySettings::default()
+            },
         }
     }
 
@@ -72,7 +77,7 @@ impl Rig {
     }
 
     fn reference(&self) -> Image {
-        let goal = Goal { denoise: Denoise::Off, ..Goal::samples(128) };
+        let goal = StoppingCriteria { denoise: Denoise::Off, ..StoppingCriteria::samples(128) };
         Shot { camera: self.camera.clone(), settings: self.settings.clone(), goal }.of(&self.scene)
     }
 
@@ -146,7 +151,7 @@ fn history_halves_the_error_of_a_moving_camera_and_hands_over_smoothly() {
     let plain = Shot {
         camera: rig.camera.clone(),
         settings: Settings { seed: 23, ..rig.settings },
-        goal: Goal::samples(32),
+        goal: StoppingCriteria::samples(32),
     };
     assert!(error(&shown, &plain.of(&rig.scene)) < 1e-5, "no history is left");
 }

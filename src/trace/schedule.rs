@@ -70,7 +70,7 @@ impl Schedule {
         const LIGHT: &[Pass] = &[SHADE, ADVANCE, SHADOW];
         let crossings = if variant.has_volumes { MAX_CROSSINGS } else { 0 };
         let (source, more_rounds, rest, last): (_, _, &[_], &[_]) = match settings.mode {
-            _ if settings.take.is_survey => ("centres", crossings, &[SURVEY, ADVANCE], &[SURVEY]),
+            _ if settings.pass.is_id_pass => ("centres", crossings, &[SURVEY, ADVANCE], &[SURVEY]),
             Mode::TraversalCost => ("camera", 0, &[], &[]),
             Mode::AmbientOcclusion => ("camera", 0, &[], &[OCCLUDE, ADVANCE, SHADOW]),
             // After its last bounce a path only gathers the light that it meets.

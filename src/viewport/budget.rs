@@ -15,7 +15,7 @@ pub(super) enum Work {
     /// Paths.
     Tracing,
     /// Pixels of one pass over the film.
-    Developing,
+    PostProcessing,
 }
 
 /// Even a device that is over budget with nothing to do must get somewhere.

@@ -1,11 +1,12 @@
 //! A picture that follows a moving camera and a changing scene, within a time budget.
 
+mod adaptive;
+mod blit;
 mod budget;
-mod darkroom;
-mod look;
+mod display;
 mod picture;
-mod projector;
-mod readings;
+mod readbacks;
+mod settings;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,21 +14,25 @@ use std::time::Duration;
 use glam::{DAffine3, DVec3};
 use web_time::Instant;
 
+use adaptive::Adaptive;
+use blit::Blitter;
 use budget::{Budget, Work, reduced};
-use darkroom::Darkroom;
-pub use look::{Channel, Look};
-use projector::Projector;
-use readings::Readings;
+use display::DisplayPipeline;
+use picture::Layout;
+use readbacks::Readbacks;
+pub use settings::{Channel, DisplaySettings};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::film::{Film, History, Viewpoint};
 use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::pack::Prebuilt;
+use crate::postprocess::PostProcess;
 use crate::query::{Hit, Query, QueryPass, Ray};
+use crate::region::Region;
 use crate::renderer::{BLIND_IN_VIEWPORT, Renderer, Request};
 use crate::scene::{Camera, Revisions, Scene};
-use crate::settings::{Denoise, MAX_SAMPLES, Settings};
+use crate::settings::{Denoise, MAX_SAMPLES, PassParameters, Settings};
 use crate::upload::SceneStats;
 
 /// How long nothing must change before the full resolution is worth starting on.
@@ -48,10 +53,11 @@ pub enum Activity {
 }
 
 /// What is being rendered, as the caller asked for it.
-struct Subject {
+struct Inputs {
     revisions: Revisions,
     camera: Camera,
     settings: Settings,
+    noise: Option<f32>,
     instances: Arc<[DAffine3]>,
     changed: Instant,
 }
@@ -61,22 +67,28 @@ struct Subject {
 pub struct Viewport {
     gpu: Gpu,
     renderer: Renderer,
-    darkroom: Darkroom,
-    projector: Projector,
+    pipeline: DisplayPipeline,
+    blitter: Blitter,
     budget: Budget,
-    readings: Readings,
+    readbacks: Readbacks,
     /// Made only once passes are to be timed: on Metal, failing to make it loses the device.
     stopwatch: Option<Stopwatch>,
-    subject: Option<Subject>,
+    inputs: Option<Inputs>,
     /// Held so that it is compiled with the rest, and a click never waits for that.
     query: Option<QueryPass>,
     started: Instant,
+    /// The time that the film has been worked on, up to the last update.
+    sampling_time: Duration,
+    last_update: Instant,
+    adaptive: Option<Adaptive>,
+    /// In stops, as of the last update.
+    exposure: f32,
     /// The films so far. Each has its own seed, since a history of equal samples adds nothing.
     films: u32,
     /// Whether the film is small enough to get its first sample and be shown in one update.
     is_frame: bool,
-    /// The samples that the film had when it was last developed, and last metered.
-    developed: u32,
+    /// The samples that the film had when it was last post-processed, and last metered.
+    processed: u32,
     metered: u32,
     activity: Activity,
 }
@@ -87,51 +99,67 @@ impl Viewport {
         Ok(Self {
             gpu: gpu.clone(),
             renderer: Renderer::new(gpu)?,
-            darkroom: Darkroom::new(gpu)?,
-            projector: Projector::default(),
+            pipeline: DisplayPipeline::new(gpu)?,
+            blitter: Blitter::default(),
             budget: Budget::new(gpu),
-            readings: Readings::new(gpu)?,
+            readbacks: Readbacks::new(gpu)?,
             stopwatch: None,
-            subject: None,
+            inputs: None,
             query: None,
             started: Instant::now(),
+            sampling_time: Duration::ZERO,
+            last_update: Instant::now(),
+            adaptive: None,
+            exposure: 0.0,
             films: 0,
             is_frame: false,
-            developed: 0,
+            processed: 0,
             metered: 0,
             activity: Activity::Moving,
         })
     }
 
     /// Hands over a new scene's BVH and atlases, so that the next update need not build them.
+    pub fn set_prepared_scene(&mut self, prepared: Prebuilt) {
+        self.renderer.set_prepared_scene(prepared);
+        (self.inputs, self.readbacks.exposure) = (None, None);
+    }
+
+    /// Another name for [`Viewport::set_prepared_scene`].
     pub fn offer(&mut self, built: Prebuilt) {
-        self.renderer.offer(built);
-        (self.subject, self.readings.exposure) = (None, None);
+        self.set_prepared_scene(built);
     }
 
     /// Follows the scene, camera and settings, and submits about one budget's worth of work unless
     /// the device is still busy with the last. While it answers [`Activity::Compiling`], it waits
     /// for you to run [`Gpu::compile`].
+    ///
+    /// With `Settings::transparent` the picture has alpha. With `Settings::region` only those pixels
+    /// are rendered, and the rest are transparent.
     pub fn update(
         &mut self,
         scene: &Scene,
         camera: &Camera,
         settings: &Settings,
-        look: &Look,
+        display: &DisplaySettings,
     ) -> Result<Activity> {
-        let is_free = self.is_free(look)?;
-        self.readings.collect(self.activity == Activity::Moving)?;
+        let since = std::mem::replace(&mut self.last_update, Instant::now()).elapsed();
+        if matches!(self.activity, Activity::Moving | Activity::Refining) {
+            self.sampling_time += since;
+        }
+        let is_free = self.is_free(display)?;
+        self.readbacks.collect(self.activity == Activity::Moving)?;
         if !is_free {
             return Ok(self.activity);
         }
-        let is_moving = self.follow(scene, camera, settings, look)?;
-        let weights = look.weights.as_ref().filter(|_| look.denoise == Denoise::Neural);
-        if self.darkroom.use_weights(weights)? {
-            self.developed = 0;
+        let is_moving = self.follow(scene, camera, settings, display)?;
+        let weights = display.weights.as_ref().filter(|_| display.denoise == Denoise::Neural);
+        if self.pipeline.processor.set_weights(weights)? {
+            self.processed = 0;
         }
         self.activity = match self.gpu.uncompiled().is_empty() {
             false => Activity::Compiling,
-            true => match (self.work(look, is_moving)?, is_moving) {
+            true => match (self.work(display, is_moving)?, is_moving) {
                 (_, true) => Activity::Moving,
                 (true, false) => Activity::Refining,
                 (false, false) => Activity::Converged,
@@ -141,9 +169,9 @@ impl Viewport {
     }
 
     /// Whether an update would go ahead, rather than leave the device to finish the last.
-    pub(crate) fn is_free(&mut self, look: &Look) -> Result<bool> {
+    pub(crate) fn is_free(&mut self, display: &DisplaySettings) -> Result<bool> {
         self.gpu.check()?;
-        Ok(self.subject.is_none() || self.budget.is_free(look.budget))
+        Ok(self.inputs.is_none() || self.budget.is_free(display.budget))
     }
 
     /// Starts a new film if anything has changed, or the full resolution is due. Returns whether
@@ -153,92 +181,84 @@ impl Viewport {
         scene: &Scene,
         camera: &Camera,
         settings: &Settings,
-        look: &Look,
+        display: &DisplaySettings,
     ) -> Result<bool> {
         settings.validate()?;
+        let noise = display.noise;
+        require!(noise.is_none_or(|noise| noise > 0.0), "the noise must be above 0");
         let (now, side) = (scene.revisions, self.gpu.device.limits().max_texture_dimension_2d);
         let capacity = Film::capacity(&self.gpu).min(History::capacity(&self.gpu));
         let full_size = reduced(settings.size.map(|length| length.min(side)), capacity);
-        let before = self.subject.take();
-        let (subject, size, remembers) = match before {
-            Some(same)
-                if (same.revisions, &same.camera, &same.settings) == (now, camera, settings) =>
-            {
-                let is_moving = same.changed.elapsed() < SETTLING_TIME || self.is_frame;
-                if is_moving || self.renderer.job()?.film.size == full_size {
-                    self.subject = Some(same);
-                    return Ok(is_moving);
-                }
-                (same, full_size, true)
-            }
-            before => {
-                let only_moved = |before: &Subject| {
-                    Revisions { instances: now.instances, ..before.revisions } == now
-                        && Settings { size: settings.size, ..before.settings.clone() } == *settings
-                };
-                let remembers = before.as_ref().is_some_and(only_moved);
-                let instances =
-                    match before.filter(|before| before.revisions.instances == now.instances) {
-                        Some(before) => before.instances,
-                        None => scene.instances().map(|(_, instance)| instance.transform).collect(),
-                    };
-                let (camera, settings) = (camera.clone(), settings.clone());
-                self.is_frame = true;
-                let size =
-                    reduced(full_size, self.budget.allowance(Work::Frame, look.budget).into());
-                (
-                    Subject {
-                        revisions: now,
-                        camera,
-                        settings,
-                        instances,
-                        changed: Instant::now(),
-                    },
-                    size,
-                    remembers,
-                )
-            }
+        let is_same = |old: &mut Inputs| {
+            (old.revisions, &old.camera, &old.settings, old.noise) == (now, camera, settings, noise)
         };
-        self.start_film(scene, &subject, size, remembers && look.temporal)?;
-        self.subject = Some(subject);
-        Ok(self.is_frame)
+        if let Some(same) = self.inputs.take_if(is_same) {
+            let is_moving = same.changed.elapsed() < SETTLING_TIME || self.is_frame;
+            if !is_moving && self.renderer.accumulation()?.settings.size != full_size {
+                self.start_film(scene, &same, full_size, display.temporal)?;
+            }
+            self.inputs = Some(same);
+            return Ok(is_moving);
+        }
+
+        let before = self.inputs.take();
+        let only_moved = |before: &Inputs| {
+            Revisions { instances: now.instances, ..before.revisions } == now
+                && Settings { size: settings.size, ..before.settings.clone() } == *settings
+        };
+        let remembers = display.temporal && before.as_ref().is_some_and(only_moved);
+        let instances = match before.filter(|before| before.revisions.instances == now.instances) {
+            Some(before) => before.instances,
+            None => scene.instances().map(|(_, instance)| instance.transform).collect(),
+        };
+        let (camera, settings, changed) = (camera.clone(), settings.clone(), Instant::now());
+        let inputs = Inputs { revisions: now, camera, settings, noise, instances, changed };
+        // Only the region's pixels take time.
+        let saving = Region::whole(inputs.settings.size).area() / inputs.settings.window().area();
+        let affordable = u64::from(self.budget.allowance(Work::Frame, display.budget));
+        self.is_frame = true;
+        self.start_film(scene, &inputs, reduced(full_size, affordable * saving as u64), remembers)?;
+        self.inputs = Some(inputs);
+        Ok(true)
     }
 
+    /// `size` is that of the whole picture.
     fn start_film(
         &mut self,
         scene: &Scene,
-        subject: &Subject,
+        inputs: &Inputs,
         size: [u32; 2],
         remembers: bool,
     ) -> Result<()> {
-        let Subject { camera, settings, instances, .. } = subject;
-        self.darkroom.abandon();
+        let Inputs { camera, settings, noise, instances, .. } = inputs;
+        self.pipeline.abandon();
+        self.pipeline.processor.set_alpha(settings.transparent)?;
         self.films = if remembers { self.films.wrapping_add(1) } else { 0 };
-        let seed = settings.seed.wrapping_add(self.films);
-        self.renderer.sync(
-            scene,
-            camera,
-            &Settings {
-                size,
-                seed,
-                guides: true,
-                transparent: false,
-                region: None,
-                ..settings.clone()
-            },
-        )?;
-        (self.started, self.developed, self.metered) = (Instant::now(), 0, 0);
+        let settings = Settings {
+            size,
+            seed: settings.seed.wrapping_add(self.films),
+            guides: true,
+            region: settings.region.map(|region| region.scaled(settings.size, size)),
+            pass: PassParameters { keeps_matte: noise.is_some(), ..settings.pass },
+            ..settings.clone()
+        };
+        self.renderer.restart(scene, camera, &settings)?;
+        (self.started, self.sampling_time) = (Instant::now(), Duration::ZERO);
+        (self.processed, self.metered) = (0, 0);
+        let before = self.adaptive.take();
+        self.adaptive = noise.map(|threshold| Adaptive::new(&self.gpu, threshold, before));
 
         let resident = &self.renderer.resident;
         if self.query.as_ref().is_none_or(|query| query.variant != resident.variant) {
             self.query = Some(QueryPass::new(&self.gpu, resident.variant, Query::Closest));
         }
-        let view = self.renderer.job()?.view;
+        let view = self.renderer.accumulation()?.view;
         let unit = DVec3::splat(
             resident.built.as_ref().map_or(1.0, |built| built.top.space.scale.recip()),
         );
         let viewpoint = Viewpoint {
-            size,
+            frame: size,
+            window: settings.window(),
             pixel_size: view.pixel_size,
             orthographic: view.orthographic,
             camera: DAffine3::from_scale_rotation_translation(
@@ -248,75 +268,94 @@ impl Viewport {
             ),
             instances: instances.clone(),
         };
-        self.darkroom.history.begin(viewpoint, remembers)
+        self.pipeline.history.begin(viewpoint, remembers)
     }
 
     /// Submits one update's work. Returns whether there was any, or an answer is still to come.
-    fn work(&mut self, look: &Look, is_moving: bool) -> Result<bool> {
-        let (start, goal) = (Instant::now(), look.samples.clamp(1, MAX_SAMPLES));
-        let is_timed = look.times_passes && !self.readings.is_timing();
+    fn work(&mut self, display: &DisplaySettings, is_moving: bool) -> Result<bool> {
+        let start = Instant::now();
+        let is_timed = display.times_passes && !self.readbacks.is_timing();
         if is_timed && self.stopwatch.is_none() {
             self.stopwatch = Stopwatch::new(&self.gpu);
         }
         let untimed = &mut Stopwatch::default();
         let stopwatch = self.stopwatch.as_mut().filter(|_| is_timed).unwrap_or(untimed);
-        let allowance = |work| self.budget.allowance(work, look.budget);
+        let allowance = |work| self.budget.allowance(work, display.budget);
 
         let whole_frame = Request { samples: 1, paths: u32::MAX, blind_rounds: u32::MAX };
         let frame = std::mem::take(&mut self.is_frame)
             .then(|| self.renderer.trace(whole_frame, stopwatch))
             .transpose()?;
-        let job = self.renderer.job()?;
-        let samples = job.complete_samples();
-        let display =
-            look.display_job(self.readings.exposure.unwrap_or(0.0), job.view.focus_distance);
-        let enough = goal.min(self.gpu.tuning().neural_samples);
-        let is_ready = !is_moving && samples >= enough && self.darkroom.network.is_some();
-        let gain = self.readings.network_gain.filter(|_| is_ready);
-        let (denoise, growth) = match look.denoise {
-            Denoise::Neural if gain.is_some() => (Denoise::Neural, self.developed),
-            Denoise::Neural => (Denoise::Filter, self.developed / 5),
-            other => (other, self.developed / 5),
+        let accumulation = self.renderer.accumulation()?;
+        let samples = accumulation.complete_samples();
+        let is_late = display.time.is_some_and(|time| self.sampling_time >= time);
+        let target = match display.samples.clamp(1, MAX_SAMPLES) {
+            // Adaptive sampling can leave no pixel to sample.
+            most if is_late || accumulation.has_reached(most) => samples.clamp(1, most),
+            most => most,
         };
-        // Each development shows more samples by a share, so that they take ever less of the time.
-        let is_due = samples > self.developed + growth
-            || (samples >= goal && samples > self.developed)
-            || self.darkroom.print.as_ref().is_some_and(|print| print.denoise != denoise);
-        if is_due && !self.darkroom.has_work(display) {
-            self.darkroom.develop(&job.film.view, denoise, gain.unwrap_or(1.0))?;
-            self.developed = samples;
+        self.exposure = display.exposure.or(self.readbacks.exposure).unwrap_or(0.0);
+        let parameters = display.parameters(self.exposure, accumulation.view.focus_distance);
+        let enough = target.min(self.gpu.tuning().neural_samples);
+        let is_ready = !is_moving && samples >= enough && self.pipeline.processor.has_network();
+        let gain = self.readbacks.network_gain.filter(|_| is_ready);
+        let (denoise, growth) = match display.denoise {
+            Denoise::Neural if gain.is_some() => (Denoise::Neural, self.processed),
+            Denoise::Neural => (Denoise::Filter, self.processed / 5),
+            other => (other, self.processed / 5),
+        };
+        // Each post-process waits for a share more samples, so they take ever less of the time.
+        let is_due = samples > self.processed + growth
+            || (samples >= target && samples > self.processed)
+            || self.pipeline.denoiser().is_some_and(|used| used != denoise);
+        if is_due && !self.pipeline.has_work(parameters) {
+            let has_catchers = accumulation.tracer.variant.has_catchers;
+            let process = PostProcess { denoise, network_gain: gain.unwrap_or(1.0), has_catchers };
+            let settings = &accumulation.settings;
+            let layout = Layout { frame: settings.size, window: settings.window() };
+            self.pipeline.start(&accumulation.film, layout, process)?;
+            self.processed = samples;
         }
-        if self.metered != self.developed && !self.readings.is_metering() {
-            self.readings.meter(&job.film.view, &self.renderer.pool, self.started);
-            self.metered = self.developed;
+        if self.metered != self.processed && !self.readbacks.is_metering() {
+            self.readbacks.meter(&accumulation.film.view, &self.renderer.pool, self.started);
+            self.metered = self.processed;
         }
 
+        let next_test = self.adaptive.as_ref().map_or(u32::MAX, |adaptive| adaptive.next_test());
         let (work, amount) = if let Some(pixels) = frame {
-            self.darkroom.advance(u32::MAX, display, stopwatch);
+            self.pipeline.advance(u32::MAX, parameters, stopwatch);
             (Work::Frame, pixels)
-        } else if self.darkroom.has_work(display) {
-            (
-                Work::Developing,
-                self.darkroom.advance(allowance(Work::Developing), display, stopwatch),
-            )
-        } else if samples < goal {
-            let paths = allowance(Work::Tracing);
-            let request = Request { samples: goal, paths, blind_rounds: BLIND_IN_VIEWPORT };
-            (Work::Tracing, self.renderer.trace(request, stopwatch)?)
+        } else if self.pipeline.has_work(parameters) {
+            let pixels = allowance(Work::PostProcessing);
+            (Work::PostProcessing, self.pipeline.advance(pixels, parameters, stopwatch))
+        } else if samples >= target {
+            return Ok(self.readbacks.is_metering() || self.readbacks.is_timing());
+        } else if let Some(adaptive) = self.adaptive.as_mut().filter(|_| samples >= next_test) {
+            adaptive
+                .drop_clean_pixels(&mut self.renderer, self.readbacks.exposure.unwrap_or(0.0))?;
+            return Ok(true);
         } else {
-            return Ok(self.readings.is_metering() || self.readings.is_timing());
+            let (samples, paths) = (target.min(next_test), allowance(Work::Tracing));
+            let request = Request { samples, paths, blind_rounds: BLIND_IN_VIEWPORT };
+            (Work::Tracing, self.renderer.trace(request, stopwatch)?)
         };
         if stopwatch.is_running() {
-            self.readings.time(stopwatch);
+            self.readbacks.time(stopwatch);
         }
         self.budget.submitted(&self.gpu, work, amount, start);
         Ok(true)
     }
 
-    /// The picture, as sRGB bytes in an `Rgba8Unorm` texture. While moving it may be smaller than
-    /// was asked for, and is then to be stretched.
+    /// The picture, as sRGB bytes in an `Rgba8Unorm` texture, premultiplied by alpha. While moving
+    /// it may be smaller than was asked for, and is then to be stretched.
     pub fn output_view(&self) -> Option<&wgpu::TextureView> {
-        self.darkroom.picture.as_ref().map(|picture| &picture.texture)
+        self.pipeline.picture.as_ref().map(|picture| &picture.srgb)
+    }
+
+    /// The same picture as radiance in an `Rgba16Float` texture, with no exposure or tone curve, for
+    /// your own post-processing. It is premultiplied by alpha, and clamped to 65,504.
+    pub fn linear_view(&self) -> Option<&wgpu::TextureView> {
+        self.pipeline.picture.as_ref().map(|picture| &picture.linear)
     }
 
     /// Records a render pass that stretches the picture over a texture of yours, such as a window's.
@@ -328,19 +367,26 @@ impl Viewport {
         target: &wgpu::Texture,
     ) -> Result<()> {
         let shown = self.output_view().cloned();
-        self.projector.draw(&self.gpu, encoder, shown.as_ref(), target)
+        self.blitter.draw(&self.gpu, encoder, shown.as_ref(), target)
     }
 
-    /// The radiance behind the picture, at the texture's size. It fails only while
-    /// [`Viewport::output_view`] is `None`, or if the device does.
+    /// The radiance behind the picture, at the texture's resolution, with any alpha and the
+    /// metered exposure. It fails only while [`Viewport::output_view`]
+    /// is `None`, or if the device does.
     pub fn read_image(&self) -> impl Future<Output = Result<Image>> + use<> {
-        let reading = self.darkroom.picture.as_ref().map(|picture| picture.read(&self.gpu));
-        async move { reading.ok_or(Error::Invalid("the viewport has no picture yet".into()))?.await }
+        let reading = self.pipeline.picture.as_ref().map(|picture| picture.read(&self.gpu));
+        let stops = self.auto_exposure();
+        async move {
+            let reading =
+                reading.ok_or(Error::Invalid("the viewport has no picture yet".into()))?;
+            Ok(Image { stops, ..reading.await? })
+        }
     }
 
     /// The nearest hit of a ray in the scene as it was last updated.
     pub fn closest_hit(&self, ray: Ray) -> impl Future<Output = Result<Hit>> + use<> {
-        let scene = self.renderer.job().map(|job| job.scene_group.clone());
+        let scene =
+            self.renderer.accumulation().map(|accumulation| accumulation.scene_group.clone());
         let pass = self.query.clone();
         async move {
             let pass = pass.ok_or(Error::Invalid("the viewport has no scene yet".into()))?;
@@ -350,7 +396,7 @@ impl Viewport {
 
     /// The renderer, which has the scene already, for making a still. The picture then starts again.
     pub fn renderer(&mut self) -> &mut Renderer {
-        self.subject = None;
+        self.inputs = None;
         &mut self.renderer
     }
 
@@ -361,17 +407,22 @@ impl Viewport {
 
     /// The exposure, in stops, that the meter has chosen.
     pub fn auto_exposure(&self) -> f32 {
-        self.readings.exposure.unwrap_or(0.0)
+        self.readbacks.exposure.unwrap_or(0.0)
+    }
+
+    /// The exposure, in stops, that the picture is shown with: the one asked for, or else the meter's.
+    pub fn exposure(&self) -> f32 {
+        self.exposure
     }
 
     /// Since the picture last started again.
     pub fn rays_per_second(&self) -> f64 {
-        self.readings.rays_per_second
+        self.readbacks.rays_per_second
     }
 
     /// The device's time in each pass of one update, if one has been timed since the last call.
     pub fn take_pass_times(&mut self) -> Option<Vec<(&'static str, Duration)>> {
-        self.readings.pass_times.take()
+        self.readbacks.pass_times.take()
     }
 
     /// What the scene takes on the device.
@@ -381,6 +432,6 @@ impl Viewport {
 
     /// Bytes of device memory for paths and pixels, which come on top of the scene's.
     pub fn working_bytes(&self) -> u64 {
-        self.renderer.working_bytes() + self.darkroom.bytes()
+        self.renderer.working_bytes() + self.pipeline.bytes()
     }
 }

@@ -1,48 +1,84 @@
 //! What a viewport shows.
 
+use std::ops::Range;
+
 use glam::Vec4;
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::image::Image;
+use crate::postprocess::ProcessedFrame;
 use crate::region::Region;
 
-/// The display pass writes both together. The radiance is a copy, because the next film and its
-/// denoising overwrite the original long before they are shown.
+/// The size of a picture, and the pixels of it that a film covers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Layout {
+    pub frame: [u32; 2],
+    pub window: Region,
+}
+
+/// The display pass writes all of it together. Outside the window, the textures stay zero.
 #[derive(Clone)]
 pub(super) struct Picture {
-    pub texture: wgpu::TextureView,
-    radiance: wgpu::Buffer,
+    pub layout: Layout,
+    pub srgb: wgpu::TextureView,
+    pub linear: wgpu::TextureView,
+    /// A copy, because the next post-process overwrites the original long before it is shown.
+    copy: ProcessedFrame,
 }
 
 impl Picture {
-    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+    pub fn new(gpu: &Gpu, layout: Layout, has_alpha: bool) -> Self {
         let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
-        let bytes = u64::from(size[0] * size[1]) * size_of::<Vec4>() as u64;
+        let texture = |format| gpu.target("viewport", layout.frame, format, usage);
+        let plane = |each: usize| {
+            let bytes = (layout.window.area() * each) as u64;
+            gpu.buffer("viewport", bytes, BufferUsages::COPY_DST | BufferUsages::COPY_SRC)
+        };
         Self {
-            texture: gpu.target("viewport", size, TextureFormat::Rgba8Unorm, usage),
-            radiance: gpu.buffer("viewport", bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+            layout,
+            srgb: texture(TextureFormat::Rgba8Unorm),
+            linear: texture(TextureFormat::Rgba16Float),
+            copy: ProcessedFrame {
+                colours: plane(size_of::<Vec4>()),
+                transparency: has_alpha.then(|| plane(size_of::<f32>())),
+            },
         }
     }
 
-    pub fn size(&self) -> [u32; 2] {
-        [self.texture.texture().width(), self.texture.texture().height()]
+    pub fn has_alpha(&self) -> bool {
+        self.copy.transparency.is_some()
     }
 
     pub fn bytes(&self) -> u64 {
-        self.radiance.size()
+        self.copy.colours.size() + self.copy.transparency.as_ref().map_or(0, wgpu::Buffer::size)
     }
 
     pub fn bindings(&self) -> [BindingResource<'_>; 2] {
-        [BindingResource::TextureView(&self.texture), self.radiance.as_entire_binding()]
+        [&self.srgb, &self.linear].map(BindingResource::TextureView)
+    }
+
+    /// Keeps the values behind these rows of the window, for [`Picture::read`].
+    pub fn copy_rows(&self, gpu: &Gpu, frame: &ProcessedFrame, rows: Range<u32>) {
+        let transparency = frame.transparency.as_ref().zip(self.copy.transparency.as_ref());
+        let planes = transparency.into_iter().chain([(&frame.colours, &self.copy.colours)]);
+        gpu.submit(|encoder| {
+            for (from, to) in planes {
+                let row_bytes = to.size() / u64::from(self.layout.window.size.y);
+                let start = u64::from(rows.start) * row_bytes;
+                encoder.copy_buffer_to_buffer(
+                    from,
+                    start,
+                    to,
+                    start,
+                    rows.len() as u64 * row_bytes,
+                );
+            }
+        });
     }
 
     pub fn read(&self, gpu: &Gpu) -> impl Future<Output = Result<Image>> + use<> {
-        let (size, pixels) = (self.size(), gpu.read::<Vec4>(&self.radiance, 0..self.bytes()));
-        async move {
-            let pixels = pixels.await?.into_iter().map(Vec4::truncate).collect();
-            Ok(Image::new(size, Region::whole(size), pixels))
-        }
+        self.copy.read(gpu, self.layout.frame, self.layout.window)
     }
 }

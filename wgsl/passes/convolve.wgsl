@@ -11,7 +11,7 @@ fn add_rows(at: u32, upper: Block, lower: Block) {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) workgroup: vec3u) {
-    let corner = (layer.output.xy << vec2u(layer.pools)) + 2u * (id.xy + vec2u(0u, job.first_row));
+    let corner = (layer.output.xy << vec2u(layer.pools)) + 2u * (id.xy + vec2u(0u, parameters.first_row));
     // Going by the workgroup tells a compiler that all its invocations read the same weights.
     var at = layer.first_weight + workgroup.z * (layer.input_groups * 144u + 4u);
     for (var group = 0u; group < layer.input_groups; group++) {

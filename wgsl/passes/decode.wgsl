@@ -5,9 +5,9 @@
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = layer.input.xy + id.xy + vec2u(0u, job.first_row);
+    let pixel = layer.input.xy + id.xy + vec2u(0u, parameters.first_row);
     if is_within(layer.input, pixel) {
         let encoded = finite_or_zero(vec3f(input[tensor_index(layer.input, 0u, pixel)].rgb));
-        denoised[film_index(vec2i(pixel))] = vec4f(radiance_of(clamp(encoded, vec3f(0.0), vec3f(4.0))) / job.gain, 1.0);
+        denoised[film_index(vec2i(pixel))] = vec4f(radiance_of(clamp(encoded, vec3f(0.0), vec3f(4.0))) / parameters.gain, 1.0);
     }
 }

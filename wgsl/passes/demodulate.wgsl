@@ -10,7 +10,7 @@ fn illumination(at: u32, albedo: vec3f) -> vec3f {
 }
 
 fn depth_step(pixel: vec2i, axis: vec2i, depth: f32) -> f32 {
-    let last = vec2i(vec2u(job.width, job.height)) - 1;
+    let last = vec2i(vec2u(parameters.width, parameters.height)) - 1;
     let before = film_surface[film_index(max(pixel - axis, vec2i(0)))].depth;
     let after = film_surface[film_index(min(pixel + axis, last))].depth;
     // The smaller step is the surface's own slope; the larger may cross a silhouette.
@@ -19,7 +19,7 @@ fn depth_step(pixel: vec2i, axis: vec2i, depth: f32) -> f32 {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
+    let pixel = vec2i(id.xy + vec2u(0u, parameters.first_row));
     if !is_on_film(pixel) {
         return;
     }

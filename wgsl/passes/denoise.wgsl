@@ -40,7 +40,7 @@ fn power(light: vec4f) -> f32 {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
+    let pixel = vec2i(id.xy + vec2u(0u, parameters.first_row));
     if !is_on_film(pixel) {
         return;
     }
@@ -52,7 +52,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // Where no ray hit anything there is nothing to filter.
     for (var i = 0; i < 9 && guide.depth > 0.0; i++) {
         let offset = vec2i(i % 3 - 1, i / 3 - 1);
-        let other = pixel + offset * i32(job.stride);
+        let other = pixel + offset * i32(parameters.stride);
         if i != 4 && is_on_film(other) {
             let tap = noisy[film_index(other)];
             let taxicab = f32(abs(offset.x) + abs(offset.y));
@@ -61,17 +61,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             // A highlight, however noisy, must not print the filter's pattern on the dark around it.
             // But a pixel that found no light at all takes some from its nearest neighbours.
             let dimmer = min(power(centre), power(tap));
-            if dimmer > 0.0 || job.stride > 1u {
-                variance = min(variance, select(64.0, 8.0, job.stride > 1u) * dimmer);
+            if dimmer > 0.0 || parameters.stride > 1u {
+                variance = min(variance, select(64.0, 8.0, parameters.stride > 1u) * dimmer);
             }
             let contrast = abs(luminance(tap.rgb - centre.rgb)) / (NOISE_TOLERANCE * sqrt(variance) + 1e-20);
-            let weight = exp2(-taxicab) * exp(-min(contrast + mismatch(guide, guide_at(film_index(other)), taxicab * f32(job.stride)), 80.0));
+            let weight = exp2(-taxicab) * exp(-min(contrast + mismatch(guide, guide_at(film_index(other)), taxicab * f32(parameters.stride)), 80.0));
             sum += tap * vec4f(vec3f(weight), weight * weight);
             total += weight;
         }
     }
     var result = sum / vec4f(vec3f(total), total * total);
-    if job.is_last != 0u {
+    if parameters.is_last != 0u {
         result = vec4f(result.rgb * modulation(steady_albedo(pixel)) + film_seen[at].mean, 1.0);
     }
     filtered[at] = result;

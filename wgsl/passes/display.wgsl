@@ -1,14 +1,18 @@
-// Writes one channel of the film to a texture, as sRGB bytes, and keeps the radiance behind it.
+// Writes one channel of the film to a texture, as sRGB bytes, and its radiance to another.
+// Both are premultiplied by alpha.
 //import state/film core/tone
 
 // The radiance, denoised or not.
-@group(1) @binding(0) var<storage, read> developed: array<vec4f>;
-@group(1) @binding(1) var canvas: texture_storage_2d<rgba8unorm, write>;
-@group(1) @binding(2) var<storage, read_write> shown: array<vec4f>;
+@group(1) @binding(0) var<storage, read> colours: array<vec4f>;
+@group(1) @binding(1) var<storage, read> transparency: array<f32>;
+@group(1) @binding(2) var srgb_output: texture_storage_2d<rgba8unorm, write>;
+@group(1) @binding(3) var linear_output: texture_storage_2d<rgba16float, write>;
 
-fn graded(radiance: vec3f) -> vec3f {
-    let exposed = min(radiance * job.gain, vec3f(1e9));
-    switch job.tone {
+const LARGEST_F16 = 65504.0;
+
+fn tone_mapped(radiance: vec3f) -> vec3f {
+    let exposed = min(radiance * parameters.gain, vec3f(1e9));
+    switch parameters.tone {
         case TONE_NEUTRAL: {
             return neutral_curve(exposed);
         }
@@ -21,10 +25,10 @@ fn graded(radiance: vec3f) -> vec3f {
     }
 }
 
-fn channel_at(at: u32) -> vec3f {
+fn channel_at(at: u32, alpha: f32) -> vec3f {
     let surface = film_surface[at];
     let is_surface = f32(surface.depth > 0.0);
-    switch job.channel {
+    switch parameters.channel {
         case CHANNEL_ALBEDO: {
             return film_albedo[at].mean;
         }
@@ -32,7 +36,7 @@ fn channel_at(at: u32) -> vec3f {
             return pow(saturate(0.5 + 0.5 * surface.normal) + 1e-6, vec3f(2.2)) * is_surface;
         }
         case CHANNEL_DEPTH: {
-            return vec3f(square(is_surface / (1.0 + square(surface.depth * job.gain))));
+            return vec3f(square(is_surface / (1.0 + square(surface.depth * parameters.gain))));
         }
         case CHANNEL_VARIANCE: {
             // The pixel's relative standard error, from 0.1% to 100%.
@@ -40,19 +44,25 @@ fn channel_at(at: u32) -> vec3f {
             return heat_colour(1.0 + log2(max(error, 1e-6)) / 10.0);
         }
         default: {
-            return graded(developed[at].rgb);
+            return tone_mapped(max(colours[at].rgb, vec3f(0.0)) / max(alpha, 1.0 / 255.0));
         }
     }
 }
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
+    let pixel = vec2i(id.xy + vec2u(0u, parameters.first_row));
     if is_on_film(pixel) {
         let at = film_index(pixel);
-        shown[at] = developed[at];
+        var alpha = 1.0;
+        if parameters.has_alpha != 0u {
+            alpha = saturate(1.0 - transparency[at]);
+        }
+        let texel = pixel + vec2i(vec2u(parameters.left, parameters.top));
+        textureStore(linear_output, texel, vec4f(clamp(colours[at].rgb, vec3f(0.0), vec3f(LARGEST_F16)), alpha));
         // Under half a step of dither breaks up bands and leaves exact values alone.
-        let dither = (fract(dot(vec2f(pixel), vec2f(0.7548777, 0.5698403))) - 0.5) * (0.98 / 255.0);
-        textureStore(canvas, pixel, vec4f(srgb_encoded(saturate(channel_at(at))) + dither, 1.0));
+        let dither = (fract(dot(vec2f(texel), vec2f(0.7548777, 0.5698403))) - 0.5) * (0.98 / 255.0);
+        let encoded = srgb_encoded(saturate(channel_at(at, alpha))) + dither;
+        textureStore(srgb_output, texel, vec4f(encoded, 1.0) * select(1.0, alpha, parameters.channel == CHANNEL_COLOUR));
     }
 }

@@ -5,7 +5,7 @@
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = layer.output.xy + id.xy + vec2u(0u, job.first_row);
+    let pixel = layer.output.xy + id.xy + vec2u(0u, parameters.first_row);
     if !is_within(layer.output, pixel) {
         return;
     }
@@ -13,7 +13,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var values: mat3x3f;
     if is_on_film(vec2i(pixel)) {
         let at = film_index(vec2i(pixel));
-        values[0] = perceptual(clamp(finite_or_zero(film_radiance[at].mean) * job.gain, vec3f(0.0), vec3f(1e30)));
+        values[0] = perceptual(clamp(finite_or_zero(film_radiance[at].mean) * parameters.gain, vec3f(0.0), vec3f(1e30)));
         // The sky and lamps are their own guide, so that they keep their detail.
         values[1] = saturate(finite_or_zero(film_albedo[at].mean + film_seen[at].mean));
         values[2] = saturate(0.5 + 0.5 * finite_or_zero(film_surface[at].normal));

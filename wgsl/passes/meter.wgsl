@@ -8,7 +8,7 @@
 fn main(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec3f(0.0);
     for (var i = 0u; i < 64u; i++) {
-        let pixel = (id.xy * 8u + vec2u(i % 8u, i / 8u)) * vec2u(job.width, job.height) / (METER_CELLS * 8u);
+        let pixel = (id.xy * 8u + vec2u(i % 8u, i / 8u)) * vec2u(parameters.width, parameters.height) / (METER_CELLS * 8u);
         let at = film_index(vec2i(pixel));
         // A shadow catcher has no id, and says nothing about the light.
         let lit = vec2f(luminance(scattered_light(at)), luminance(film_albedo[at].mean)) * f32(film_albedo[at].signed_id != 0.0);

@@ -60,7 +60,7 @@ fn film_pixel(at: u32) -> Pixel {
 
 fn neighbourhood_of(pixel: vec2i, id: f32) -> Neighbourhood {
     var around = Neighbourhood(vec4f(FAR), vec4f(0.0), vec3f(FAR), vec3f(0.0), false, 0.0, 0.0);
-    let last = vec2i(vec2u(job.width, job.height)) - 1;
+    let last = vec2i(vec2u(parameters.width, parameters.height)) - 1;
     for (var i = 0; i < 9; i++) {
         let other = film_pixel(film_index(clamp(pixel + vec2i(i % 3 - 1, i / 3 - 1), vec2i(0), last)));
         let surface = vec4f(other.albedo.rgb, other.normal_depth.w);
@@ -96,12 +96,12 @@ fn reprojected(pixel: vec2i, now: Pixel) -> vec3f {
     let orthographic = views.orthographic != 0u;
     // The sky has no depth.
     let depth = select(1e6, now.normal_depth.w, now.normal_depth.w > 0.0);
-    let on_film = (vec2f(pixel) + 0.5 - 0.5 * vec2f(vec2u(job.width, job.height))) * vec2f(views.pixel_size, -views.pixel_size);
+    let on_film = (vec2f(pixel) + 0.5 - views.centre) * vec2f(views.pixel_size, -views.pixel_size);
     let here = select(normalize(vec3f(on_film, -1.0)) * depth, vec3f(on_film, -depth), orthographic);
     let motion = motion_of(u32(abs(now.albedo.w)));
     let there = mat3x3f(motion.x_axis, motion.y_axis, motion.z_axis) * here + motion.position;
     let before = there.xy / select(max(-there.z, 1e-6 * depth), 1.0, orthographic) / views.previous_pixel_size;
-    let place = clamp(vec2f(before.x, -before.y) + 0.5 * views.previous_size - 0.5, vec2f(-2.0), views.previous_size + 1.0);
+    let place = clamp(vec2f(before.x, -before.y) + views.previous_centre - 0.5, vec2f(-2.0), views.previous_size + 1.0);
     return vec3f(place, max(select(length(there), -there.z, orthographic) / depth, 1e-6));
 }
 
@@ -171,7 +171,7 @@ fn with_history(pixel: vec2i, now: Pixel, fade: f32) -> Pixel {
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
+    let pixel = vec2i(id.xy + vec2u(0u, parameters.first_row));
     if !is_on_film(pixel) {
         return;
     }

@@ -20,7 +20,7 @@ fn skipped_square(group: u32, x: u32, y: u32) -> Block {
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) workgroup: vec3u) {
     let phase = vec2u(workgroup.z, workgroup.z >> 1u) & vec2u(1u);
-    let texel = layer.output.xy / 2u + 2u * (id.xy + vec2u(0u, job.first_row));
+    let texel = layer.output.xy / 2u + 2u * (id.xy + vec2u(0u, parameters.first_row));
     let near = texel + phase - 1u;
     let corner = 2u * texel + phase;
     var at = layer.first_weight + workgroup.z * (layer.input_groups * 64u + layer.skipped_groups * 144u + 4u);

@@ -1,7 +1,7 @@
 // The film as the passes after accumulation read it. `src/layout/records.rs` describes the planes.
 //import core/math
 
-@group(0) @binding(0) var<uniform> job: FilmJob;
+@group(0) @binding(0) var<uniform> parameters: FilmParameters;
 @group(0) @binding(1) var<storage, read> film_radiance: array<FilmRadiance>;
 @group(0) @binding(2) var<storage, read> film_seen: array<FilmSeen>;
 @group(0) @binding(3) var<storage, read> film_albedo: array<FilmAlbedo>;
@@ -11,11 +11,11 @@
 const ALBEDO_FLOOR = 0.01;
 
 fn is_on_film(pixel: vec2i) -> bool {
-    return all(vec2u(pixel) < vec2u(job.width, job.height));
+    return all(vec2u(pixel) < vec2u(parameters.width, parameters.height));
 }
 
 fn film_index(pixel: vec2i) -> u32 {
-    return u32(pixel.y) * job.width + u32(pixel.x);
+    return u32(pixel.y) * parameters.width + u32(pixel.x);
 }
 
 fn scattered_light(at: u32) -> vec3f {

@@ -8,10 +8,10 @@ use half::f16;
 
 pub use weights::Weights;
 
-use super::{Film, FilmPass, FilmStep, FilmView, PIXEL_BYTES};
-use crate::error::{Result, require};
-use crate::gpu::{Binding, Gpu, Stopwatch};
-use crate::layout::{FilmJob, Layer, Variant};
+use super::{FilmPass, FilmStep, FilmView, PIXEL_BYTES};
+use crate::error::Result;
+use crate::gpu::{Binding, Gpu};
+use crate::layout::{FilmParameters, Layer, Variant};
 use crate::math::luminance;
 use crate::region::Region;
 use crate::trace::specialised;
@@ -29,6 +29,12 @@ pub(crate) struct Network {
     texel_bytes: u64,
     /// Encode, convolve, upconvolve and decode.
     passes: [FilmPass; 4],
+}
+
+/// The tiles of an image, and the buffers that each is worked on in.
+pub(crate) struct Tensors {
+    tiles: Vec<Region>,
+    buffers: Vec<wgpu::Buffer>,
 }
 
 impl Network {
@@ -76,24 +82,35 @@ impl Network {
         plans.iter().find(|plan| fits(&plan.1)).unwrap_or(&plans[TILE_SIDES.len() - 1]).clone()
     }
 
+    /// Films of this size can share them, one after another.
+    pub fn tensors(&self, size: [u32; 2]) -> Result<Tensors> {
+        let (tiles, sizes) = self.tiles(size);
+        let buffers =
+            sizes.into_iter().map(|bytes| self.gpu.storage("the denoiser's tensors", bytes));
+        Ok(Tensors { tiles, buffers: buffers.collect::<Result<_>>()? })
+    }
+
     /// The steps, and the plane that they leave the radiance in. `gain` is from [`network_gain`].
-    pub fn steps(&self, film: &FilmView, gain: f32) -> Result<(Vec<FilmStep>, wgpu::Buffer)> {
-        let storage = |bytes| self.gpu.storage("the denoiser's tensors", bytes);
-        let (tiles, sizes) = self.tiles(film.size);
-        let buffers = sizes.into_iter().map(storage).collect::<Result<Vec<_>>>()?;
-        let denoised = storage(Region::whole(film.size).area() as u64 * PIXEL_BYTES)?;
+    pub fn steps(
+        &self,
+        film: &FilmView,
+        gain: f32,
+        Tensors { tiles, buffers }: &Tensors,
+    ) -> Result<(Vec<FilmStep>, wgpu::Buffer)> {
+        let bytes = Region::whole(film.size).area() as u64 * PIXEL_BYTES;
+        let denoised = self.gpu.storage("the denoiser's tensors", bytes)?;
         let [encode, convolve, upconvolve, decode] = &self.passes;
         let buffer = |tensor| &buffers[buffer_of(tensor)];
         let step = |pass: &FilmPass, layer: Layer, [input, skipped, output]: [&wgpu::Buffer; 3]| {
             let uniform = self.gpu.uniform::<Layer>();
             self.gpu.write(&uniform, 0, &[layer]);
             let own = [&uniform, &self.values, input, skipped, output];
-            let job = FilmJob { gain, ..FilmJob::default() };
-            pass.over(film, own.map(wgpu::Buffer::as_entire_binding), job)
+            let parameters = FilmParameters { gain, ..FilmParameters::default() };
+            pass.over(film, own.map(wgpu::Buffer::as_entire_binding), parameters)
         };
 
         let (mut steps, unused) = (Vec::new(), &self.values);
-        for tile in tiles {
+        for &tile in tiles {
             let parts = rectangles(tile, film.size.into());
             let place = |tensor: usize| UVec4::from((parts[tensor].origin, parts[tensor].size));
             let first = Layer { output: place(0), ..Layer::default() };
@@ -126,21 +143,6 @@ impl Network {
             steps.push(step(decode, last, buffers).covering(tile.size));
         }
         Ok((steps, denoised))
-    }
-}
-
-impl Film {
-    /// A plane whose first three channels are the radiance, denoised by the network.
-    pub async fn through(&self, network: &Network, gain: f32) -> Result<wgpu::Buffer> {
-        require!(self.keeps.guides, "denoising needs `Settings::guides`");
-        let (steps, plane) = network.steps(&self.view, gain)?;
-        for step in steps {
-            // Waiting for the step before keeps a browser's queue short and its page alive.
-            let mut earlier = self.gpu.finish_time();
-            step.finish(&mut Stopwatch::default());
-            self.gpu.wait_for(&mut earlier).await?;
-        }
-        Ok(plane)
     }
 }
 

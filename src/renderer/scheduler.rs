@@ -11,7 +11,7 @@ const STRIP_ROWS: u32 = 8;
 
 /// How far a render has come. It sweeps the pixels again and again, each time with a run of samples.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sweep {
+pub(super) struct SampleScheduler {
     size: [u32; 2],
     /// Once some pixels are clean, the rest: x in the low half and y in the high.
     listed: Option<Vec<u32>>,
@@ -21,7 +21,7 @@ pub(super) struct Sweep {
     pub paths: u64,
 }
 
-impl Sweep {
+impl SampleScheduler {
     pub fn over(size: [u32; 2]) -> Self {
         Self { size, ..Self::default() }
     }
@@ -49,18 +49,19 @@ impl Sweep {
     }
 
     /// The share of the work that is done, counting a clean pixel as finished.
-    pub fn progress(&self, goal: u32) -> f64 {
+    pub fn progress(&self, criteria: u32) -> f64 {
         let swept = f64::from(self.next_pixel) * self.samples.len() as f64;
-        let left = f64::from(self.pixels()) * f64::from(goal.saturating_sub(self.samples.start));
-        1.0 - (left - swept).max(0.0) / f64::from(self.area()) / f64::from(goal)
+        let left =
+            f64::from(self.pixels()) * f64::from(criteria.saturating_sub(self.samples.start));
+        1.0 - (left - swept).max(0.0) / f64::from(self.area()) / f64::from(criteria)
     }
 
-    pub fn has_reached(&self, goal: u32) -> bool {
-        self.samples.start >= goal || self.pixels() == 0
+    pub fn has_reached(&self, criteria: u32) -> bool {
+        self.samples.start >= criteria || self.pixels() == 0
     }
 
     /// Stops sampling the pixels that `keeps` rejects, given their index in the film.
-    pub fn narrow(&mut self, keeps: impl Fn(usize) -> bool) {
+    pub fn narrow(&mut self, aovs: impl Fn(usize) -> bool) {
         let [width, height] = self.size;
         let strip = |top: u32| {
             (0..width)
@@ -68,7 +69,7 @@ impl Sweep {
         };
         let all = || (0..height).step_by(STRIP_ROWS as usize).flat_map(strip).collect();
         let listed = self.listed.get_or_insert_with(all);
-        listed.retain(|&pixel| keeps(index_of(pixel, width)));
+        listed.retain(|&pixel| aovs(index_of(pixel, width)));
     }
 
     /// 1 for each pixel of the film that is still being sampled, and else 0. None while all are.
@@ -86,8 +87,8 @@ impl Sweep {
 
     /// The pixels and samples of the next batch of at most `paths`, unless `goal` is reached. A
     /// rasterised image serves one sample of every pixel, so that needs them `one_by_one`.
-    pub fn next(&mut self, goal: u32, paths: u32, one_by_one: bool) -> Option<[Range<u32>; 2]> {
-        if self.has_reached(goal) {
+    pub fn next(&mut self, criteria: u32, paths: u32, one_by_one: bool) -> Option<[Range<u32>; 2]> {
+        if self.has_reached(criteria) {
             return None;
         }
         let (done, pixels) = (self.samples.start, self.pixels());
@@ -95,7 +96,7 @@ impl Sweep {
             // Early sweeps are thin, so that a whole image exists soon.
             let run = (done / 2).clamp(1, COHERENT_SAMPLES).max(paths / pixels);
             let longest = if one_by_one { 1 } else { SMALLEST_BATCH };
-            self.samples = done..goal.min(done + run.min(longest));
+            self.samples = done..criteria.min(done + run.min(longest));
         }
         let end = pixels.min(self.next_pixel + paths / self.samples.len() as u32);
         let batch = [self.next_pixel..end, self.samples.clone()];
@@ -120,26 +121,26 @@ mod tests {
     fn every_pixel_gets_every_sample_once_and_in_order() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..50 {
-            let (size, goal, one_by_one) =
+            let (size, criteria, one_by_one) =
                 ([0; 2].map(|_| random.u32(1..55)), random.u32(1..700), random.bool());
-            let mut sweep = Sweep::over(size);
+            let mut scheduler = SampleScheduler::over(size);
             if random.bool() {
-                sweep.narrow(|index| index % 3 == 0);
+                scheduler.narrow(|index| index % 3 == 0);
             }
-            let (mut counts, mut paths) = (vec![0; sweep.pixels() as usize], SMALLEST_BATCH);
-            while let Some([pixels, samples]) = sweep.next(goal, paths, one_by_one) {
+            let (mut counts, mut paths) = (vec![0; scheduler.pixels() as usize], SMALLEST_BATCH);
+            while let Some([pixels, samples]) = scheduler.next(criteria, paths, one_by_one) {
                 assert!((1..=paths as usize).contains(&(pixels.len() * samples.len())));
                 for pixel in pixels {
                     let before = std::mem::replace(&mut counts[pixel as usize], samples.end);
                     assert_eq!(before, samples.start);
                 }
-                assert!(sweep.is_possible());
+                assert!(scheduler.is_possible());
                 paths = random.u32(SMALLEST_BATCH..20_000);
             }
-            assert!(counts.iter().all(|&count| count == goal));
+            assert!(counts.iter().all(|&count| count == criteria));
             assert_eq!(
-                (sweep.progress(goal), sweep.paths),
-                (1.0, u64::from(sweep.pixels() * goal))
+                (scheduler.progress(criteria), scheduler.paths),
+                (1.0, u64::from(scheduler.pixels() * criteria))
             );
         }
     }

@@ -13,17 +13,17 @@ const PREFIX: &str = "rayfront/";
 
 /// What an image was made with, as text by name. Files keep each note as `rayfront/NAME`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Recipe(BTreeMap<String, String>);
+pub struct Metadata(BTreeMap<String, String>);
 
-impl Recipe {
+impl Metadata {
     /// Reads the notes of a PNG or OpenEXR file, and not its pixels.
     pub fn of_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let read = || {
             let mut reader = BufReader::new(File::open(path)?);
             match reader.fill_buf()?.starts_with(b"\x89PNG") {
-                true => png::read_recipe(reader),
-                false => open_exr::read_recipe(reader),
+                true => png::read_metadata(reader),
+                false => open_exr::read_metadata(reader),
             }
         };
         read().map_err(|error| Error::in_file(path.display(), error))

@@ -3,18 +3,18 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::develop::FORMAT;
 use crate::error::{Result, require};
 use crate::gpu::Gpu;
-use crate::image::Recipe;
+use crate::image::Metadata;
+use crate::postprocess::FORMAT;
 use crate::scene::{Camera, Projection};
-use crate::settings::{Choice, Denoise, MAX_SAMPLES, Settings, Take};
+use crate::settings::{Choice, Denoise, MAX_SAMPLES, PassParameters, Settings};
 use crate::tuning::Tuning;
 
 /// When a render is finished, at whichever limit comes first, and what is then made of it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Goal {
+pub struct StoppingCriteria {
     /// Samples in every pixel, from 1 to 2^24.
     pub samples: u32,
     /// A limit on the time spent sampling. Every pixel still gets one sample.
@@ -31,7 +31,7 @@ pub struct Goal {
     pub layers: bool,
 }
 
-impl Goal {
+impl StoppingCriteria {
     /// Exactly this many samples in every pixel.
     pub fn samples(samples: u32) -> Self {
         let denoise = Denoise::default();
@@ -56,7 +56,7 @@ impl Goal {
         require!(self.noise.is_none_or(|noise| noise > 0.0), "the noise must be above 0");
         require!(
             settings.guides || !(self.denoise != Denoise::Off || self.needs_matte()),
-            "denoising, layers, parts and a goal for noise need `Settings::guides`"
+            "denoising, layers, parts and a criteria for noise need `Settings::guides`"
         );
         let Some(part) = &self.part else { return Ok(()) };
         require!(
@@ -74,14 +74,14 @@ impl Goal {
         self.layers || self.noise.is_some() || self.part.is_some()
     }
 
-    pub(super) fn take(&self, settings: &Settings, tuning: &Tuning) -> Take {
+    pub(super) fn pass_parameters(&self, settings: &Settings, tuning: &Tuning) -> PassParameters {
         // Of the whole frame, so that all its parts and regions build the same trees.
         let paths = settings.size.map(f64::from).iter().product::<f64>() * f64::from(self.samples);
         let time = Duration::from_secs_f64(paths / f64::from(tuning.paths_per_second));
-        Take {
+        PassParameters {
             first_sample: self.part.as_ref().map_or(0, |part| part.start),
             keeps_matte: self.needs_matte(),
-            is_survey: false,
+            is_id_pass: false,
             expected_time: Some(time.min(self.time.unwrap_or(time))),
         }
     }
@@ -98,7 +98,7 @@ impl Goal {
 
     /// All that decides an image's pixels: `recipe`, which tells the scene from others, with notes
     /// of this goal, the camera and the settings.
-    pub fn recipe(&self, mut recipe: Recipe, camera: &Camera, settings: &Settings) -> Recipe {
+    pub fn recipe(&self, mut recipe: Metadata, camera: &Camera, settings: &Settings) -> Metadata {
         fn some(value: Option<impl ToString>) -> Option<String> {
             value.map(|value| value.to_string())
         }

@@ -2,9 +2,8 @@
 
 use glam::Vec4;
 
-use super::over_white;
 use crate::error::{Error, Result};
-use crate::film::{Film, Keeps, Plane};
+use crate::film::{AovMask, Film, Plane};
 use crate::gpu::Gpu;
 use crate::image::Image;
 use crate::math::luminance;
@@ -20,24 +19,24 @@ const NAMES: [[&str; 4]; Plane::ALL.len()] = [
 ];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Negative {
+pub(crate) struct FilmSnapshot {
     pub window: Region,
     /// As `wgsl/passes/accumulate.wgsl` describes them. One that is not kept is empty.
     pub planes: [Vec<Vec4>; Plane::ALL.len()],
 }
 
-impl Negative {
+impl FilmSnapshot {
     pub async fn of(film: &Film, window: Region) -> Result<Self> {
-        let mut negative = Self { window, planes: Default::default() };
-        for plane in Plane::ALL.into_iter().filter(|&plane| film.keeps.has(plane)) {
-            negative.planes[plane as usize] = film.read(plane).await?;
+        let mut snapshot = Self { window, planes: Default::default() };
+        for plane in Plane::ALL.into_iter().filter(|&plane| film.aovs.has(plane)) {
+            snapshot.planes[plane as usize] = film.read(plane).await?;
         }
-        Ok(negative)
+        Ok(snapshot)
     }
 
-    pub fn keeps(&self) -> Keeps {
+    pub fn aovs(&self) -> AovMask {
         let has = |plane: Plane| !self.planes[plane as usize].is_empty();
-        Keeps {
+        AovMask {
             guides: [Plane::Seen, Plane::Albedo, Plane::NormalDepth].into_iter().all(has),
             matte: has(Plane::Matte),
         }
@@ -45,13 +44,13 @@ impl Negative {
 
     /// Fills a film of the same size with a part of it.
     pub fn load(&self, part: Region, film: &Film) {
-        for plane in Plane::ALL.into_iter().filter(|&plane| film.keeps.has(plane)) {
+        for plane in Plane::ALL.into_iter().filter(|&plane| film.aovs.has(plane)) {
             film.write(plane, &self.window.crop(&self.planes[plane as usize], part));
         }
     }
 
     pub fn film(&self, gpu: &Gpu, part: Region) -> Result<Film> {
-        let film = Film::new(gpu, part.size(), self.keeps())?;
+        let film = Film::new(gpu, part.size(), self.aovs())?;
         self.load(part, &film);
         Ok(film)
     }
@@ -65,7 +64,7 @@ impl Negative {
         }
     }
 
-    /// Takes out what [`Negative::store`] added. A value that is not finite would spread, so a
+    /// Takes out what [`FilmSnapshot::store`] added. A value that is not finite would spread, so a
     /// pixel with one loses its samples.
     pub fn take_from(image: &mut Image) -> Result<Self> {
         let mut planes = NAMES.map(|names| {
@@ -114,4 +113,9 @@ impl Negative {
             self.planes.iter_mut().zip(joined).for_each(|(plane, sums)| plane[at] = sums);
         }
     }
+}
+
+/// What `variance.Y` and adaptive sampling measure: a pixel's luminance over a white backdrop.
+fn over_white(radiance: Vec4, matte: Vec4) -> f32 {
+    luminance(radiance.truncate()) + matte.x
 }

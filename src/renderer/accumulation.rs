@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use super::legs::{Legs, OpenBatch};
-use super::sweep::Sweep;
+use super::scheduler::SampleScheduler;
+use super::segments::{OpenBatch, Segments};
 use super::{Renderer, not_synced, view};
 use crate::error::Result;
-use crate::film::{Accumulator, Film, Keeps};
+use crate::film::{Accumulator, AovMask, Film};
 use crate::gpu::{Gpu, Stopwatch, lock};
 use crate::layout::{Batch, Variant};
 use crate::pack::media_around;
@@ -25,7 +25,7 @@ pub(crate) struct Request {
     pub blind_rounds: u32,
 }
 
-/// One leg of a batch.
+/// One segment of a batch.
 #[derive(Clone, Copy)]
 pub(super) struct Submitted {
     /// Of the whole batch.
@@ -34,7 +34,7 @@ pub(super) struct Submitted {
     pub is_last: bool,
 }
 
-pub(crate) struct Job {
+pub(crate) struct Accumulation {
     pub camera: Camera,
     pub settings: Settings,
     pub tracer: Tracer,
@@ -45,14 +45,14 @@ pub(crate) struct Job {
     /// The acceleration structure, for hardware traversal.
     hardware_group: Option<wgpu::BindGroup>,
     accumulator: Accumulator,
-    pub(super) sweep: Sweep,
+    pub(super) scheduler: SampleScheduler,
     /// The sample that has been rasterised.
     drawn: Option<u32>,
     /// Reading the image ends an open batch, and has only a shared reference.
-    legs: Mutex<Legs>,
+    segments: Mutex<Segments>,
 }
 
-impl Job {
+impl Accumulation {
     /// Takes over what it can from the one before it.
     pub(super) fn new(
         renderer: &Renderer,
@@ -63,16 +63,21 @@ impl Job {
     ) -> Result<Self> {
         let Renderer { gpu, pool, resident, .. } = renderer;
         let built = resident.built.as_ref().ok_or_else(not_synced)?;
-        let (tracer, film, raster, legs) = match previous {
-            Some(job) => (Some(job.tracer), Some(job.film), job.raster, job.legs),
+        let (tracer, film, raster, segments) = match previous {
+            Some(accumulation) => (
+                Some(accumulation.tracer),
+                Some(accumulation.film),
+                accumulation.raster,
+                accumulation.segments,
+            ),
             None => Default::default(),
         };
         let size = settings.window().size();
         let needs_matte = settings.transparent || resident.variant.has_catchers;
-        let keeps =
-            Keeps { guides: settings.guides, matte: needs_matte || settings.take.keeps_matte };
-        let film = film.filter(|film| film.size == size && film.keeps == keeps);
-        let film = film.map_or_else(|| Film::new(gpu, size, keeps), Ok)?;
+        let aovs =
+            AovMask { guides: settings.guides, matte: needs_matte || settings.pass.keeps_matte };
+        let film = film.filter(|film| film.size == size && film.aovs == aovs);
+        let film = film.map_or_else(|| Film::new(gpu, size, aovs), Ok)?;
 
         let may_rasterise = settings.primary == Primary::Rasterised
             && settings.mode != Mode::TraversalCost
@@ -85,7 +90,7 @@ impl Job {
         let mut variant = Variant {
             uses_hardware: hardware_group.is_some(),
             keeps_guides: settings.guides,
-            keeps_matte: keeps.matte,
+            keeps_matte: aovs.matte,
             samples_lights: true,
             samples_bsdfs: true,
             only_direct: settings.mode == Mode::Direct,
@@ -106,15 +111,15 @@ impl Job {
             scene_group: resident.bind_group(),
             raster,
             hardware_group,
-            sweep: Sweep::default(),
+            scheduler: SampleScheduler::default(),
             drawn: None,
-            legs,
+            segments,
         })
     }
 
     pub(super) fn restart(&mut self, gpu: &Gpu, pool: &Pool) {
-        (self.sweep, self.drawn) = (Sweep::over(self.film.size), None);
-        self.legs().open = None;
+        (self.scheduler, self.drawn) = (SampleScheduler::over(self.film.size), None);
+        self.segments().open = None;
         gpu.submit(|encoder| {
             self.film.clear(encoder);
             Counters::clear(encoder, pool);
@@ -123,28 +128,28 @@ impl Job {
 
     /// The samples that every pixel has.
     pub fn complete_samples(&self) -> u32 {
-        let first = |open: &OpenBatch| open.batch.first_sample - self.settings.take.first_sample;
-        lock(&self.legs).open.as_ref().map_or(self.sweep.complete_samples(), first)
+        let first = |open: &OpenBatch| open.batch.first_sample - self.settings.pass.first_sample;
+        lock(&self.segments).open.as_ref().map_or(self.scheduler.complete_samples(), first)
     }
 
     pub fn mean_samples(&self) -> f64 {
-        self.sweep.mean_samples()
+        self.scheduler.mean_samples()
     }
 
     /// Whether all that this many samples need has been submitted.
-    pub(super) fn has_reached(&self, samples: u32) -> bool {
-        self.sweep.has_reached(samples) && !self.has_open_batch()
+    pub fn has_reached(&self, samples: u32) -> bool {
+        self.scheduler.has_reached(samples) && !self.has_open_batch()
     }
 
     pub(super) fn has_open_batch(&self) -> bool {
-        lock(&self.legs).open.is_some()
+        lock(&self.segments).open.is_some()
     }
 
-    fn legs(&mut self) -> &mut Legs {
-        self.legs.get_mut().unwrap_or_else(PoisonError::into_inner)
+    fn segments(&mut self) -> &mut Segments {
+        self.segments.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Submits the next leg of the open batch, or else the first of a new one. None if the samples
+    /// Submits the next segment of the open batch, or else the first of a new one. None if the samples
     /// are reached, or the open batch has yet to report.
     pub(super) fn submit_next(
         &mut self,
@@ -153,28 +158,28 @@ impl Job {
         request: Request,
         stopwatch: &mut Stopwatch,
     ) -> Result<Option<Submitted>> {
-        let (rounds, is_first) = (self.tracer.schedule.rounds, self.legs().open.is_none());
+        let (rounds, is_first) = (self.tracer.schedule.rounds, self.segments().open.is_none());
         let next = if is_first {
-            let leg = self.legs().first(rounds, request.blind_rounds)?;
-            self.begin_batch(gpu, pool, request, stopwatch)?.map(|batch| (batch, leg))
+            let segment = self.segments().first(rounds, request.blind_rounds)?;
+            self.begin_batch(gpu, pool, request, stopwatch)?.map(|batch| (batch, segment))
         } else {
-            self.legs().next(rounds, request.blind_rounds)?
+            self.segments().next(rounds, request.blind_rounds)?
         };
-        let Some((batch, leg)) = next else { return Ok(None) };
-        self.submit_leg(gpu, pool, &batch, leg.clone(), stopwatch);
-        let is_last = leg.end == rounds;
+        let Some((batch, segment)) = next else { return Ok(None) };
+        self.submit_segment(gpu, pool, &batch, segment.clone(), stopwatch);
+        let is_last = segment.end == rounds;
         if !is_last {
             let progress = Counters::read_progress(gpu, pool);
-            self.legs().open = Some(OpenBatch { batch, next_round: leg.end, progress });
-        } else if !leg.is_empty() && rounds > request.blind_rounds {
-            self.legs().closed.get_or_insert_with(|| Counters::read_progress(gpu, pool));
+            self.segments().open = Some(OpenBatch { batch, next_round: segment.end, progress });
+        } else if !segment.is_empty() && rounds > request.blind_rounds {
+            self.segments().closed.get_or_insert_with(|| Counters::read_progress(gpu, pool));
         }
         Ok(Some(Submitted { paths: batch.pixel_count * batch.sample_count, is_first, is_last }))
     }
 
     /// Waits until the open batch, if there is one, has reported.
     pub(super) async fn report(&mut self) -> Result<()> {
-        match &mut self.legs().open {
+        match &mut self.segments().open {
             Some(open) => open.progress.arrival().await,
             None => Ok(()),
         }
@@ -182,9 +187,9 @@ impl Job {
 
     /// Submits all that is left of the open batch, so that the film has every sample of the sweep.
     pub(super) fn close_batch(&self, gpu: &Gpu, pool: &Pool) {
-        if let Some(OpenBatch { batch, next_round, .. }) = lock(&self.legs).open.take() {
+        if let Some(OpenBatch { batch, next_round, .. }) = lock(&self.segments).open.take() {
             let rest = next_round..self.tracer.schedule.rounds;
-            self.submit_leg(gpu, pool, &batch, rest, &mut Stopwatch::default());
+            self.submit_segment(gpu, pool, &batch, rest, &mut Stopwatch::default());
         }
     }
 
@@ -193,27 +198,27 @@ impl Job {
         &mut self,
         gpu: &Gpu,
         pool: &mut Pool,
-        Request { samples: goal, paths, .. }: Request,
+        Request { samples: criteria, paths, .. }: Request,
         stopwatch: &mut Stopwatch,
     ) -> Result<Option<Batch>> {
-        let left = u64::from(goal.saturating_sub(self.sweep.complete_samples()));
-        let needed = (left * u64::from(self.sweep.pixels())).min(paths.into());
+        let left = u64::from(criteria.saturating_sub(self.scheduler.complete_samples()));
+        let needed = (left * u64::from(self.scheduler.pixels())).min(paths.into());
         let capacity = pool.reserve(gpu, &self.tracer.variant, needed as u32)?;
-        let next = self.sweep.next(goal, paths.min(capacity), self.raster.is_some());
+        let next = self.scheduler.next(criteria, paths.min(capacity), self.raster.is_some());
         let Some([pixels, samples]) = next else { return Ok(None) };
-        let first_sample = self.settings.take.first_sample + samples.start;
+        let first_sample = self.settings.pass.first_sample + samples.start;
         let batch = Batch {
             first_pixel: pixels.start,
             pixel_count: pixels.len() as u32,
             first_sample,
-            is_listed: self.sweep.listed().is_some().into(),
+            is_listed: self.scheduler.listed().is_some().into(),
             sample_count: samples.len() as u32,
             capacity,
             shared_jitter: Raster::jitter(self.settings.seed, first_sample),
             ..self.view
         };
         gpu.write(&pool.batch, 0, &[batch]);
-        if let Some(listed) = self.sweep.listed() {
+        if let Some(listed) = self.scheduler.listed() {
             gpu.write(&pool.paths, 0, &listed[pixels.start as usize..pixels.end as usize]);
         }
         let is_drawn = self.drawn.replace(first_sample) == Some(first_sample);
@@ -223,8 +228,8 @@ impl Job {
         Ok(Some(batch))
     }
 
-    /// A leg that reaches the last round also adds the batch to the film.
-    fn submit_leg(
+    /// A segment that reaches the last round also adds the batch to the film.
+    fn submit_segment(
         &self,
         gpu: &Gpu,
         pool: &Pool,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::film::Weights;
-use crate::layout::{self, FilmJob};
+use crate::layout::{self, FilmParameters};
 use crate::settings::{Denoise, ToneCurve};
 
 /// What a [`Viewport`](super::Viewport) shows of each pixel.
@@ -23,12 +23,17 @@ pub enum Channel {
     Variance,
 }
 
-/// Changing any of these keeps the samples gathered.
+/// How a [`Viewport`](super::Viewport) shows its samples, and when it has enough. Changing any of
+/// these but `noise` keeps the samples gathered.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Look {
+pub struct DisplaySettings {
     /// The samples a pixel at which the picture counts as converged.
     pub samples: u32,
+    /// The picture also counts as converged once it has been sampled for this long.
+    pub time: Option<Duration>,
+    /// A pixel gets no more samples once it is this clean: about its relative standard error.
+    pub noise: Option<f32>,
     /// What is done about noise.
     pub denoise: Denoise,
     /// For [`Denoise::Neural`]. The filter stands in without them, and while the picture moves or
@@ -49,10 +54,12 @@ pub struct Look {
     pub times_passes: bool,
 }
 
-impl Default for Look {
+impl Default for DisplaySettings {
     fn default() -> Self {
         Self {
             samples: 256,
+            time: None,
+            noise: None,
             denoise: Denoise::default(),
             weights: None,
             temporal: true,
@@ -65,10 +72,10 @@ impl Default for Look {
     }
 }
 
-impl Look {
-    /// What the display pass is told. `focus` is in the units of the film's depths.
-    pub(super) fn display_job(&self, metered: f32, focus: f32) -> FilmJob {
-        FilmJob {
+impl DisplaySettings {
+    /// What the display pass is told. `stops` is the exposure, and `focus` is in the units of the film's depths.
+    pub(super) fn parameters(&self, stops: f32, focus: f32) -> FilmParameters {
+        FilmParameters {
             channel: match self.channel {
                 Channel::Colour => layout::CHANNEL_COLOUR,
                 Channel::Albedo => layout::CHANNEL_ALBEDO,
@@ -83,9 +90,9 @@ impl Look {
             },
             gain: match self.channel {
                 Channel::Depth => focus.recip(),
-                _ => self.exposure.unwrap_or(metered).exp2(),
+                _ => stops.exp2(),
             },
-            ..FilmJob::default()
+            ..FilmParameters::default()
         }
     }
 }

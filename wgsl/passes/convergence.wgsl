@@ -13,13 +13,13 @@ const DARK = 0.1;
 const REACH = 2;
 
 fn relative_variance(at: u32) -> f32 {
-    let level = length(vec2f(luminance(film_radiance[at].mean) + film_matte[at].uncovered, DARK / job.gain));
+    let level = length(vec2f(luminance(film_radiance[at].mean) + film_matte[at].uncovered, DARK / parameters.gain));
     return film_matte[at].squares / (max(film_radiance[at].samples - 1.0, 1.0) * level * level);
 }
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = vec2i(id.xy + vec2u(0u, job.first_row));
+    let pixel = vec2i(id.xy + vec2u(0u, parameters.first_row));
     if !is_on_film(pixel) {
         return;
     }
@@ -33,5 +33,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     let at = film_index(pixel);
-    is_noisy[at] = u32(sqrt(sum.x / sum.y) * TYPICAL_DEVIATION > square(job.threshold) * film_radiance[at].samples);
+    is_noisy[at] = u32(sqrt(sum.x / sum.y) * TYPICAL_DEVIATION > square(parameters.threshold) * film_radiance[at].samples);
 }

@@ -16,7 +16,11 @@ use crate::trace::{Counters, Pool};
 /// A change of exposure smaller than this is not worth showing the picture again for.
 const LEAST_STOPS: f32 = 0.02;
 
-struct Pending<T>(Option<Pin<Box<dyn Future<Output = Result<T>>>>>);
+/// A future that is `Send` wherever wgpu's objects are.
+trait DeviceFuture<T>: Future<Output = Result<T>> + wgpu::WasmNotSend {}
+impl<T, F: Future<Output = Result<T>> + wgpu::WasmNotSend> DeviceFuture<T> for F {}
+
+struct Pending<T>(Option<Pin<Box<dyn DeviceFuture<T>>>>);
 
 impl<T> Pending<T> {
     fn answer(&mut self) -> Result<Option<T>> {
@@ -30,7 +34,7 @@ impl<T> Pending<T> {
     }
 }
 
-pub(super) struct Readings {
+pub(super) struct Readbacks {
     gpu: Gpu,
     meter: Meter,
     /// The meter's cells, and the rays traced since a time.
@@ -43,7 +47,7 @@ pub(super) struct Readings {
     pub pass_times: Option<Vec<(&'static str, Duration)>>,
 }
 
-impl Readings {
+impl Readbacks {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),

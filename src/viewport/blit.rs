@@ -9,13 +9,13 @@ use crate::error::{Result, require};
 use crate::gpu::Gpu;
 
 #[derive(Default)]
-pub(super) struct Projector {
+pub(super) struct Blitter {
     blitters: HashMap<TextureFormat, TextureBlitter>,
     /// A copy that reads as linear values. A storage texture cannot have an sRGB format itself.
     decoded: Option<TextureView>,
 }
 
-impl Projector {
+impl Blitter {
     pub fn draw(
         &mut self,
         gpu: &Gpu,

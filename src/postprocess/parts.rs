@@ -5,19 +5,19 @@ use std::io::BufReader;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{Development, FORMAT, Levels, Negative, tiles};
+use super::{FORMAT, FilmSnapshot, ImageRequest, Levels, tiles};
 use crate::error::{Error, Result, require};
-use crate::film::{Film, Keeps, Weights, network_gain_of};
+use crate::film::{AovMask, Film, Plane, Weights, network_gain_of};
 use crate::gpu::Gpu;
-use crate::image::{Image, Recipe, open_exr, stops_for};
+use crate::image::{Image, Metadata, open_exr, stops_for};
 use crate::settings::{Choice, Denoise};
 
-/// OpenEXR files of one frame, each rendered with another [`Goal::part`](crate::Goal::part).
+/// OpenEXR files of one frame, each rendered with another [`StoppingCriteria::part`](crate::StoppingCriteria::part).
 #[derive(Clone, Debug)]
 pub struct PartialRenders {
     /// In the order of their samples, so that the sum does not depend on the order given.
     files: Vec<(Range<u32>, PathBuf)>,
-    recipe: Recipe,
+    recipe: Metadata,
     samples: u32,
 }
 
@@ -25,16 +25,16 @@ impl PartialRenders {
     /// Reads the files' headers. Fails if two share a sample, or differ in scene or settings.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
         require!(!paths.is_empty(), "there are no parts to merge");
-        let mut parts = Self { files: Vec::new(), recipe: Recipe::default(), samples: 0 };
+        let mut parts = Self { files: Vec::new(), recipe: Metadata::default(), samples: 0 };
         for path in paths.iter().map(AsRef::as_ref) {
-            let recipe = Recipe::of_file(path)?;
+            let recipe = Metadata::of_file(path)?;
             parts.admit(path, recipe).map_err(|error| Error::in_file(path.display(), error))?;
         }
         parts.files.sort_by_key(|(range, _)| range.start);
         Ok(parts)
     }
 
-    fn admit(&mut self, path: &Path, mut recipe: Recipe) -> Result<()> {
+    fn admit(&mut self, path: &Path, mut recipe: Metadata) -> Result<()> {
         let not_a_part = || Error::Invalid("it was not rendered with --sample-range".into());
         let text = recipe.take("sample-range").ok_or_else(not_a_part)?;
         recipe.check_format(FORMAT)?;
@@ -64,7 +64,7 @@ impl PartialRenders {
     }
 
     /// What they were all made with.
-    pub fn recipe(&self) -> &Recipe {
+    pub fn recipe(&self) -> &Metadata {
         &self.recipe
     }
 
@@ -106,17 +106,17 @@ impl PartialRenders {
         }
         let stops = stops_for(&cells);
         let network_gain = network_gain_of(&sum.planes[0], window.size());
-        let development = Development {
+        let request = ImageRequest {
             frame: image.frame,
             denoise,
             weights,
             has_alpha: image.channel("A").is_some(),
+            has_catchers: sum.planes[Plane::Matte as usize].iter().any(|matte| matte.w != 0.0),
             has_layers: image.channel("id.Y").is_some(),
             levels: Some(Levels { stops, network_gain }),
         };
         for tile in tiles {
-            image
-                .paste(&development.image(&sum.film(gpu, tile.film)?, tile.film).await?, tile.kept);
+            image.paste(&request.image(&sum.film(gpu, tile.film)?, tile.film).await?, tile.kept);
         }
         (image.stops, image.recipe) = (stops, self.recipe.clone());
         image.recipe.note("denoise", denoise.name());
@@ -125,13 +125,13 @@ impl PartialRenders {
     }
 }
 
-fn read(path: &Path, like: Option<&Image>) -> Result<(Image, Negative)> {
+fn read(path: &Path, like: Option<&Image>) -> Result<(Image, FilmSnapshot)> {
     let in_file = |error: &dyn std::error::Error| Error::in_file(path.display(), error);
     let images = File::open(path).and_then(|file| open_exr::read(BufReader::new(file)));
     let (_, mut image) = images.map_err(|error| in_file(&error))?.swap_remove(0);
-    let negative = Negative::take_from(&mut image).map_err(|error| in_file(&error))?;
-    if negative.keeps() != Keeps::ALL || like.is_some_and(|like| like.window != image.window) {
+    let snapshot = FilmSnapshot::take_from(&mut image).map_err(|error| in_file(&error))?;
+    if snapshot.aovs() != AovMask::ALL || like.is_some_and(|like| like.window != image.window) {
         return Err(Error::in_file(path.display(), "it has been cropped, or has lost channels"));
     }
-    Ok((image, negative))
+    Ok((image, snapshot))
 }

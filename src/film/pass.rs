@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use glam::{UVec2, Vec4};
-use wgpu::BindingResource;
+use wgpu::{BindingResource, BufferBinding};
 
 use super::PIXEL_BYTES;
 use crate::error::Result;
 use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Kernel, Stopwatch};
-use crate::layout::{FilmJob, METER_CELLS};
+use crate::layout::{FilmParameters, METER_CELLS};
 
 const FILM_BINDINGS: [Binding; 5] = {
     use Binding::*;
@@ -23,17 +23,20 @@ const TILE: u32 = 8;
 pub(crate) struct FilmView {
     gpu: Gpu,
     pub size: [u32; 2],
-    job: wgpu::Buffer,
+    parameters: wgpu::Buffer,
     group: wgpu::BindGroup,
+    /// Starts with the first plane.
+    pub radiance: wgpu::Buffer,
 }
 
 impl FilmView {
-    pub fn new(gpu: &Gpu, size: [u32; 2], planes: [BindingResource; 4]) -> Self {
-        let job = gpu.uniform::<FilmJob>();
-        let mut resources = vec![job.as_entire_binding()];
-        resources.extend(planes);
+    pub fn new(gpu: &Gpu, size: [u32; 2], planes: [BufferBinding; 4]) -> Self {
+        let parameters = gpu.uniform::<FilmParameters>();
+        let mut resources = vec![parameters.as_entire_binding()];
+        let radiance = planes[0].buffer.clone();
+        resources.extend(planes.map(BindingResource::Buffer));
         let group = gpu.bind(&gpu.layout(&FILM_BINDINGS), resources);
-        Self { gpu: gpu.clone(), size, job, group }
+        Self { gpu: gpu.clone(), size, parameters, group, radiance }
     }
 }
 
@@ -59,14 +62,14 @@ impl FilmPass {
         &self,
         film: &FilmView,
         own: impl IntoIterator<Item = BindingResource<'a>>,
-        job: FilmJob,
+        parameters: FilmParameters,
     ) -> FilmStep {
         FilmStep {
             name: self.name,
             kernel: self.kernel.clone(),
             own: film.gpu.bind(&self.layout, own),
             film: film.clone(),
-            job: FilmJob { width: film.size[0], height: film.size[1], ..job },
+            parameters: FilmParameters { width: film.size[0], height: film.size[1], ..parameters },
             columns: film.size[0],
             rows: 0..film.size[1],
             slices: 1,
@@ -81,7 +84,7 @@ pub(crate) struct FilmStep {
     kernel: Kernel,
     film: FilmView,
     own: wgpu::BindGroup,
-    job: FilmJob,
+    parameters: FilmParameters,
     columns: u32,
     rows: Range<u32>,
     slices: u32,
@@ -99,6 +102,10 @@ impl FilmStep {
         Self { slices, cost, ..self }
     }
 
+    pub fn next_row(&self) -> u32 {
+        self.rows.start
+    }
+
     pub fn is_done(&self) -> bool {
         self.rows.is_empty()
     }
@@ -111,7 +118,11 @@ impl FilmStep {
             .clamp(1, self.rows.end)
             .next_multiple_of(TILE)
             .min(self.rows.len() as u32);
-        gpu.write(&self.film.job, 0, &[FilmJob { first_row: self.rows.start, ..self.job }]);
+        gpu.write(
+            &self.film.parameters,
+            0,
+            &[FilmParameters { first_row: self.rows.start, ..self.parameters }],
+        );
         gpu.compute(stopwatch, self.name, |pass| {
             pass.set_pipeline(&self.kernel);
             pass.set_bind_group(0, &self.film.group, &[]);
@@ -128,6 +139,18 @@ impl FilmStep {
             self.advance(self.film.gpu.tuning().film_step, stopwatch);
         }
     }
+
+    /// Submits each step once the last but one has run. That keeps a browser's queue short and its
+    /// page alive.
+    pub async fn finish_in_turn(steps: Vec<Self>) -> Result<()> {
+        for step in steps {
+            let gpu = step.film.gpu.clone();
+            let mut earlier = gpu.finish_time();
+            step.finish(&mut Stopwatch::default());
+            gpu.wait_for(&mut earlier).await?;
+        }
+        Ok(())
+    }
 }
 
 /// Measures the cells of `wgsl/passes/meter.wgsl`.
@@ -143,7 +166,8 @@ impl Meter {
     }
 
     pub fn read(&self, film: &FilmView) -> impl Future<Output = Result<Vec<Vec4>>> + use<> {
-        let step = self.pass.over(film, [self.cells.as_entire_binding()], FilmJob::default());
+        let step =
+            self.pass.over(film, [self.cells.as_entire_binding()], FilmParameters::default());
         step.covering(UVec2::splat(METER_CELLS)).finish(&mut Stopwatch::default());
         film.gpu.read(&self.cells, 0..self.cells.size())
     }

@@ -1,7 +1,7 @@
-//! Cuts a batch's rounds into legs, so that rounds with no paths left are not submitted.
+//! Cuts a batch's rounds into segments, so that rounds with no paths left are not submitted.
 //!
-//! The first leg is as long as recent batches needed. The count of live paths then comes back, and
-//! either the batch ends or another leg follows.
+//! The first segment is as long as recent batches needed. The count of live paths then comes back, and
+//! either the batch ends or another segment follows.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::gpu::Readback;
 use crate::layout::Batch;
 
-/// The rounds of a first leg, until a batch has told.
+/// The rounds of a first segment, until a batch has told.
 const FIRST_GUESS: u32 = 8;
 
 /// How many last rounds are submitted without waiting to hear if they are needed. For a still, the
@@ -18,7 +18,7 @@ pub(super) const BLIND_IN_STILL: u32 = 4;
 /// A viewport gets the answer only with its next update.
 pub(crate) const BLIND_IN_VIEWPORT: u32 = 48;
 
-/// A batch whose last leg has yet to be submitted.
+/// A batch whose last segment has yet to be submitted.
 pub(super) struct OpenBatch {
     pub batch: Batch,
     pub next_round: u32,
@@ -27,15 +27,15 @@ pub(super) struct OpenBatch {
 }
 
 #[derive(Default)]
-pub(super) struct Legs {
+pub(super) struct Segments {
     pub open: Option<OpenBatch>,
     /// The progress of an earlier batch that was submitted to its last round.
     pub closed: Option<Readback<u32>>,
     needed_rounds: Option<u32>,
 }
 
-impl Legs {
-    /// The first leg of a batch that may need `rounds`.
+impl Segments {
+    /// The first segment of a batch that may need `rounds`.
     pub fn first(&mut self, rounds: u32, blind: u32) -> Result<Range<u32>> {
         if let Some(closed) = &mut self.closed
             && let Some(&[_, needed]) = closed.values()?
@@ -43,10 +43,10 @@ impl Legs {
             (self.needed_rounds, self.closed) = (Some(needed), None);
         }
         let length = self.needed_rounds.map_or(FIRST_GUESS, |needed| needed + needed / 8 + 1);
-        Ok(leg(0, length, rounds, blind))
+        Ok(segment(0, length, rounds, blind))
     }
 
-    /// The open batch and its next leg, which is empty if no path is left. None until that is known.
+    /// The open batch and its next segment, which is empty if no path is left. None until that is known.
     pub fn next(&mut self, rounds: u32, blind: u32) -> Result<Option<(Batch, Range<u32>)>> {
         let Some(OpenBatch { batch, next_round, progress }) = &mut self.open else {
             return Ok(None);
@@ -54,7 +54,7 @@ impl Legs {
         let Some(&[live, needed]) = progress.values()? else { return Ok(None) };
         let next = match live {
             0 => rounds..rounds,
-            _ => leg(*next_round, (*next_round / 2).max(FIRST_GUESS), rounds, blind),
+            _ => segment(*next_round, (*next_round / 2).max(FIRST_GUESS), rounds, blind),
         };
         let batch = *batch;
         (self.needed_rounds, self.open) = (Some(needed), None);
@@ -62,7 +62,7 @@ impl Legs {
     }
 }
 
-fn leg(start: u32, length: u32, rounds: u32, blind: u32) -> Range<u32> {
+fn segment(start: u32, length: u32, rounds: u32, blind: u32) -> Range<u32> {
     let end = start + length;
     start..if rounds.saturating_sub(end) <= blind { rounds } else { end }
 }

@@ -1,0 +1,133 @@
+//! Turns the film into the viewport's picture, a few rows at a time: it blends the film with its
+//! history, post-processes that, and writes the result to the textures.
+
+use std::collections::VecDeque;
+
+use super::picture::{Layout, Picture};
+use crate::error::Result;
+use crate::film::{Film, FilmPass, FilmStep, FilmView, History};
+use crate::gpu::{Binding, Gpu, Stopwatch};
+use crate::layout::FilmParameters;
+use crate::postprocess::{PostProcess, PostProcessor, ProcessedFrame};
+use crate::settings::Denoise;
+
+/// What the display pass reads. It is kept, so that a new exposure needs only that pass again.
+struct DisplaySource {
+    film: FilmView,
+    frame: ProcessedFrame,
+    layout: Layout,
+    denoise: Denoise,
+    /// What it was last written to the textures with.
+    shown_with: Option<FilmParameters>,
+}
+
+enum Task {
+    Blend(FilmStep),
+    PostProcess(FilmStep),
+    Show(FilmStep, Picture, ProcessedFrame),
+}
+
+pub(super) struct DisplayPipeline {
+    gpu: Gpu,
+    pub history: History,
+    pub processor: PostProcessor,
+    pass: FilmPass,
+    tasks: VecDeque<Task>,
+    source: Option<DisplaySource>,
+    /// The last to be finished, which outlives its source.
+    pub picture: Option<Picture>,
+}
+
+impl DisplayPipeline {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        use Binding::*;
+        Ok(Self {
+            gpu: gpu.clone(),
+            history: History::new(gpu)?,
+            processor: PostProcessor::new(gpu, true)?,
+            pass: FilmPass::new(gpu, "display", &[Read, Read, Canvas, HalfFloatCanvas]),
+            tasks: VecDeque::new(),
+            source: None,
+            picture: None,
+        })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.history.bytes()
+            + self.processor.bytes()
+            + self.picture.as_ref().map_or(0, Picture::bytes)
+    }
+
+    pub fn abandon(&mut self) {
+        self.tasks.clear();
+        self.source = None;
+    }
+
+    /// The denoiser that the film last went through.
+    pub fn denoiser(&self) -> Option<Denoise> {
+        self.source.as_ref().map(|source| source.denoise)
+    }
+
+    /// Whether there is work left before the textures show the film with these parameters.
+    pub fn has_work(&self, parameters: FilmParameters) -> bool {
+        !self.tasks.is_empty()
+            || self.source.as_ref().is_some_and(|source| source.shown_with != Some(parameters))
+    }
+
+    /// Starts on the film as it is now.
+    pub fn start(&mut self, film: &Film, layout: Layout, process: PostProcess) -> Result<()> {
+        let (blend, blended) = self.history.blend(&film.view);
+        let (steps, frame) = self.processor.steps(film, &blended, process)?;
+        self.tasks = [Task::Blend(blend)].into();
+        self.tasks.extend(steps.into_iter().map(Task::PostProcess));
+        let denoise = process.denoise;
+        self.source =
+            Some(DisplaySource { film: blended, frame, layout, denoise, shown_with: None });
+        Ok(())
+    }
+
+    /// Submits about this many pixels of work, and returns how many it was.
+    pub fn advance(
+        &mut self,
+        pixels: u32,
+        parameters: FilmParameters,
+        stopwatch: &mut Stopwatch,
+    ) -> u32 {
+        let mut done = 0u32;
+        while done < pixels {
+            let Some(mut task) = self.tasks.pop_front().or_else(|| self.showing(parameters)) else {
+                break;
+            };
+            let (Task::Blend(step) | Task::PostProcess(step) | Task::Show(step, ..)) = &mut task;
+            let first_row = step.next_row();
+            done = done.saturating_add(step.advance(pixels - done, stopwatch));
+            let (rows, is_done) = (first_row..step.next_row(), step.is_done());
+            if let Task::Show(_, picture, frame) = &task {
+                picture.copy_rows(&self.gpu, frame, rows);
+            }
+            match (is_done, task) {
+                (false, task) => self.tasks.push_front(task),
+                (true, Task::Blend(_)) => self.history.is_blended = true,
+                (true, Task::Show(_, picture, _)) => self.picture = Some(picture),
+                (true, Task::PostProcess(_)) => {}
+            }
+        }
+        done
+    }
+
+    fn showing(&mut self, parameters: FilmParameters) -> Option<Task> {
+        let source = self.source.as_mut().filter(|source| source.shown_with != Some(parameters))?;
+        source.shown_with = Some(parameters);
+        let DisplaySource { film, frame, layout, .. } = &*source;
+        let has_alpha = frame.transparency.is_some();
+        let fits =
+            |picture: &Picture| (picture.layout, picture.has_alpha()) == (*layout, has_alpha);
+        let reused = self.picture.clone().filter(fits);
+        let picture = reused.unwrap_or_else(|| Picture::new(&self.gpu, *layout, has_alpha));
+        let planes = [&frame.colours, frame.transparency.as_ref().unwrap_or(&frame.colours)];
+        let own = planes.map(wgpu::Buffer::as_entire_binding).into_iter().chain(picture.bindings());
+        let [left, top] = layout.window.origin();
+        let parameters = FilmParameters { left, top, has_alpha: has_alpha.into(), ..parameters };
+        Some(Task::Show(self.pass.over(film, own, parameters), picture, frame.clone()))
+    }
+}
