@@ -42,6 +42,9 @@ mod tuning;
 mod scene;
 
 #[cfg(feature = "import")]
+mod animation;
+
+#[cfg(feature = "import")]
 pub mod import;
 
 mod bvh;

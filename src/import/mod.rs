@@ -1,6 +1,5 @@
 //! Scenes and environment maps from files.
 
-mod animation;
 mod files;
 mod gallery;
 mod gltf;
@@ -21,11 +20,11 @@ use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-pub use animation::Animation;
 pub use render_options::RenderOptions;
 pub use scene_file::Edited;
 pub use sky::{Sky, SkySource};
 
+pub use crate::animation::Animation;
 use crate::error::{Error, Result};
 use crate::scene::{EnvironmentMap, Scene};
 

@@ -25,7 +25,7 @@ objects! {
         extensions_used: Vec<String>,
         extensions_required: Vec<String>,
         scene: Option<usize>,
-        scenes: Vec<Roots>,
+        scenes: Vec<Scene>,
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
         materials: Vec<Value>,
@@ -43,7 +43,7 @@ objects! {
     Asset {
         version: String,
     }
-    Roots {
+    Scene {
         name: String,
         nodes: Vec<usize>,
     }
@@ -79,10 +79,10 @@ objects! {
     }
     Clip {
         name: String,
-        channels: Vec<Channel>,
-        samplers: Vec<Keyframes>,
+        channels: Vec<AnimationChannel>,
+        samplers: Vec<AnimationSampler>,
     }
-    Channel {
+    AnimationChannel {
         sampler: usize,
         target: ChannelTarget,
     }
@@ -90,7 +90,7 @@ objects! {
         node: Option<usize>,
         path: String,
     }
-    Keyframes {
+    AnimationSampler {
         input: usize,
         output: usize,
         interpolation: String,

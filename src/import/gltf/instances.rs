@@ -7,56 +7,56 @@ use glam::{DAffine3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::container::Container;
-use super::deform::{Deformer, Pliable, Skin};
 use super::document::{Fields, Node, item};
-use super::nodes::{Placed, Pose, Tree};
-use super::rig::Prop;
-use super::tracks::{Path, Track};
-use super::{mesh, textures};
+use super::nodes::{FlatNode, NodeTree};
+use super::{mesh, skins, textures};
+use crate::animation::{
+    Attachment, DeformableMesh, DeformablePart, LocalTransform, Property, Track,
+};
 use crate::error::{Result, require};
 use crate::import::{At, Imported, Options, limits};
 use crate::scene::{Geometry, Instance, MaterialId, Mesh, MeshId};
 
-/// A node's mesh, and whether that node deforms it.
-type Use = (usize, bool);
+/// The index of a node's mesh, and whether that node deforms it.
+type MeshKey = (usize, bool);
 
-enum Stock {
+enum MeshKind {
     Rigid(MeshId),
-    Pliable(Arc<Vec<Pliable>>),
+    Deformable(Arc<Vec<DeformablePart>>),
 }
 
-/// Returns what an animation would have to move, by node.
+/// Returns each mesh node's index and attachment, or nothing if no track animates the file.
 pub(super) fn add(
     file: &Container,
-    tree: &Tree,
+    tree: &NodeTree,
     tracks: &[Track],
     variant: Option<usize>,
     options: &Options,
     imported: &mut Imported,
-) -> Result<Vec<(usize, Prop)>> {
-    let holders = holders(file, tree, tracks)?;
-    check_limits(file, &holders)?;
-    let uses = holders.iter().map(|holder| holder.1).collect();
-    let stock = read_meshes(file, &uses, variant, options, imported)?;
+) -> Result<Vec<(usize, Attachment)>> {
+    let mesh_nodes = mesh_nodes(file, tree, tracks)?;
+    check_limits(file, &mesh_nodes)?;
+    let keys = mesh_nodes.iter().map(|mesh_node| mesh_node.1).collect();
+    let meshes = read_meshes(file, &keys, variant, options, imported)?;
 
-    let (scene, mut skins, mut props) = (&mut imported.scene, BTreeMap::new(), Vec::new());
-    for (Placed { index, node, transform, .. }, used) in holders {
-        let source = &file.document.meshes[used.0];
+    let (scene, mut skins, mut attachments) = (&mut imported.scene, BTreeMap::new(), Vec::new());
+    for (FlatNode { index, node, transform, .. }, key) in mesh_nodes {
+        let source = &file.document.meshes[key.0];
         let mut place = || {
-            let (mesh, transform, deformer) = match &stock[&used] {
-                Stock::Rigid(mesh) => (*mesh, *transform, None),
-                Stock::Pliable(parts) => {
-                    let read = |skin| Skin::read(file, skin).map(Arc::new);
+            let (mesh, transform, deformable) = match &meshes[&key] {
+                MeshKind::Rigid(mesh) => (*mesh, *transform, None),
+                MeshKind::Deformable(parts) => {
+                    let read = |skin| skins::read(file, skin).map(Arc::new);
                     let skin = node.skin.map(|i| skins.entry(i).or_insert_with(|| read(i)).clone());
                     let weights = node.weights.as_ref().unwrap_or(&source.weights);
-                    let deformer = Deformer {
+                    let deformable = DeformableMesh {
                         node: *index,
                         parts: parts.clone(),
                         skin: skin.transpose()?,
                         default_weights: weights.iter().map(|&weight| weight.into()).collect(),
                     };
-                    let (mesh, transform) = deformer.shape(&tree.transforms, None)?;
-                    (scene.add_mesh(mesh)?, transform, Some(deformer))
+                    let (mesh, transform) = deformable.deform(&tree.transforms, None)?;
+                    (scene.add_mesh(mesh)?, transform, Some(deformable))
                 }
             };
             let name = node.name.as_ref().or(source.name.as_ref()).cloned().unwrap_or_default();
@@ -67,43 +67,46 @@ pub(super) fn add(
                 let id = scene.add_instance(instance)?;
                 copies.extend((!tracks.is_empty()).then_some((id, copy)));
             }
-            Ok::<_, crate::Error>(Prop::Mesh { mesh, deformer, copies })
+            Ok::<_, crate::Error>(Attachment::Mesh { mesh, deformable, instances: copies })
         };
-        let prop = place().at(format_args!("nodes[{index}]"))?;
-        props.extend((!tracks.is_empty()).then_some((*index, prop)));
+        let attachment = place().at(format_args!("nodes[{index}]"))?;
+        attachments.extend((!tracks.is_empty()).then_some((*index, attachment)));
     }
-    Ok(props)
+    Ok(attachments)
 }
 
-fn holders<'a>(
+/// The nodes of the chosen scene that have a mesh.
+fn mesh_nodes<'a>(
     file: &Container,
-    tree: &'a Tree,
+    tree: &'a NodeTree,
     tracks: &[Track],
-) -> Result<Vec<(&'a Placed<'a>, Use)>> {
-    let morphing: BTreeSet<_> =
-        tracks.iter().filter(|track| track.path == Path::Weights).map(|track| track.node).collect();
-    let holder = |(placed, index): (&'a Placed, usize)| {
-        let mesh = item(&file.document.meshes, "mesh", index)
-            .at(format_args!("nodes[{}]", placed.index))?;
-        let weights = placed.node.weights.as_ref().unwrap_or(&mesh.weights);
-        let morphs =
-            morphing.contains(&placed.index) || weights.iter().any(|&weight| weight != 0.0);
-        Ok((placed, (index, morphs || placed.node.skin.is_some())))
+) -> Result<Vec<(&'a FlatNode<'a>, MeshKey)>> {
+    let morphing: BTreeSet<_> = tracks
+        .iter()
+        .filter(|track| track.property == Property::Weights)
+        .map(|track| track.node)
+        .collect();
+    let mesh_node = |(flat, index): (&'a FlatNode, usize)| {
+        let mesh =
+            item(&file.document.meshes, "mesh", index).at(format_args!("nodes[{}]", flat.index))?;
+        let weights = flat.node.weights.as_ref().unwrap_or(&mesh.weights);
+        let morphs = morphing.contains(&flat.index) || weights.iter().any(|&weight| weight != 0.0);
+        Ok((flat, (index, morphs || flat.node.skin.is_some())))
     };
-    tree.shown().iter().filter_map(|placed| Some((placed, placed.node.mesh?))).map(holder).collect()
+    tree.shown().iter().filter_map(|flat| Some((flat, flat.node.mesh?))).map(mesh_node).collect()
 }
 
-/// Accessors can be named any number of times, so a small file can ask for any amount.
-fn check_limits(file: &Container, holders: &[(&Placed, Use)]) -> Result<()> {
+/// Many meshes can refer to one accessor, so a small file can describe a huge scene.
+fn check_limits(file: &Container, mesh_nodes: &[(&FlatNode, MeshKey)]) -> Result<()> {
     let (mut vertices, mut triangles, mut instances, mut seen) = (0, 0, 0, BTreeSet::new());
-    for &(placed, used @ (index, deforms)) in holders {
-        if seen.insert(used) || deforms {
+    for &(flat, key @ (index, deforms)) in mesh_nodes {
+        if seen.insert(key) || deforms {
             let size = mesh::size(file, &file.document.meshes[index])
                 .at(format_args!("meshes[{index}]"))?;
             limits::VERTICES.spend(&mut vertices, size[0])?;
             limits::TRIANGLES.spend(&mut triangles, size[1])?;
         }
-        let copies = copy_count(file, placed.node).at(format_args!("nodes[{}]", placed.index))?;
+        let copies = copy_count(file, flat.node).at(format_args!("nodes[{}]", flat.index))?;
         limits::INSTANCES.spend(&mut instances, copies)?;
     }
     Ok(())
@@ -129,24 +132,24 @@ fn copies_of(file: &Container, node: &Node) -> Result<impl Iterator<Item = DAffi
     let rotations = attributes.get("ROTATION").map(|&accessor| file.vectors::<4, Vec4>(accessor));
     let rotations = rotations.transpose().at("ROTATION")?.unwrap_or_default();
     Ok((0..copy_count(file, node)?).map(move |copy| {
-        let mut pose = Pose::IDENTITY;
-        pose.translation = translations.get(copy).map_or(pose.translation, |v| v.as_dvec3());
-        pose.rotation = rotations.get(copy).map_or(pose.rotation, |v| v.as_dvec4());
-        pose.scale = scales.get(copy).map_or(pose.scale, |v| v.as_dvec3());
-        pose.transform()
+        let mut local = LocalTransform::IDENTITY;
+        local.translation = translations.get(copy).map_or(local.translation, |v| v.as_dvec3());
+        local.rotation = rotations.get(copy).map_or(local.rotation, |v| v.as_dvec4());
+        local.scale = scales.get(copy).map_or(local.scale, |v| v.as_dvec3());
+        local.to_affine()
     }))
 }
 
 /// Adds only the meshes and materials in use, so that the rest cost neither time nor shader features.
 fn read_meshes(
     file: &Container,
-    uses: &BTreeSet<Use>,
+    keys: &BTreeSet<MeshKey>,
     variant: Option<usize>,
     options: &Options,
     imported: &mut Imported,
-) -> Result<BTreeMap<Use, Stock>> {
+) -> Result<BTreeMap<MeshKey, MeshKind>> {
     let mut choices = BTreeMap::new();
-    for &(index, _) in uses {
+    for &(index, _) in keys {
         let primitives = &file.document.meshes[index].primitives;
         let materials: Result<Vec<_>> =
             primitives.iter().map(|primitive| mesh::material_of(primitive, variant)).collect();
@@ -158,19 +161,19 @@ fn read_meshes(
     let used = choices.values().flatten().copied().collect();
     let materials = textures::add_materials(file, used, options, imported)?;
 
-    let read = |&(index, deforms): &Use| {
+    let read = |&(index, deforms): &MeshKey| {
         let materials: Vec<MaterialId> =
             choices[&index].iter().map(|choice| materials[choice]).collect();
         let parts = mesh::read(file, &file.document.meshes[index], &materials, deforms);
         parts.at(format_args!("meshes[{index}]"))
     };
-    let read: Vec<_> = uses.par_iter().map(read).collect();
-    let stock = |(&used, parts): (&Use, Result<Vec<Pliable>>)| {
-        if used.1 {
-            return Ok((used, Stock::Pliable(parts?.into())));
+    let read: Vec<_> = keys.par_iter().map(read).collect();
+    let add = |(&key, parts): (&MeshKey, Result<Vec<DeformablePart>>)| {
+        if key.1 {
+            return Ok((key, MeshKind::Deformable(parts?.into())));
         }
         let mesh = Mesh::new(parts?.into_iter().map(|part| part.rest).collect())?;
-        Ok((used, Stock::Rigid(imported.scene.add_mesh(mesh)?)))
+        Ok((key, MeshKind::Rigid(imported.scene.add_mesh(mesh)?)))
     };
-    uses.iter().zip(read).map(stock).collect()
+    keys.iter().zip(read).map(add).collect()
 }

@@ -1,11 +1,12 @@
 //! Mesh primitives.
 
+use glam::Vec3;
 use serde_json::Value;
 
 use super::compression::Draco;
 use super::container::Container;
-use super::deform::Pliable;
 use super::document::{self, Fields, Primitive, item};
+use crate::animation::DeformablePart;
 use crate::error::{Result, require};
 use crate::import::At;
 use crate::scene::{MaterialId, Part};
@@ -31,7 +32,7 @@ pub(super) fn material_of(primitive: &Primitive, variant: Option<usize>) -> Resu
     Ok(primitive.material)
 }
 
-/// Its vertices, counting each morph target's, and its triangles.
+/// How many vertices and triangles a mesh has. Each morph target counts as another set of vertices.
 pub(super) fn size(file: &Container, mesh: &document::Mesh) -> Result<[u64; 2]> {
     let mut size = [0u64; 2];
     for (index, primitive) in surfaces(mesh) {
@@ -61,32 +62,32 @@ pub(super) fn read(
     mesh: &document::Mesh,
     materials: &[MaterialId],
     deforms: bool,
-) -> Result<Vec<Pliable>> {
+) -> Result<Vec<DeformablePart>> {
     let read = |(index, primitive): (usize, &Primitive)| {
         let attempt = || {
-            let source = Source::new(file, primitive)?;
-            let rest = source.part(materials[index])?;
-            if deforms { Pliable::read(rest, &source) } else { Ok(Pliable::rigid(rest)) }
+            let reader = PrimitiveReader::new(file, primitive)?;
+            let rest = reader.part(materials[index])?;
+            if deforms { reader.deformable_part(rest) } else { Ok(DeformablePart::rigid(rest)) }
         };
         attempt().at(format_args!("primitives[{index}]"))
     };
     surfaces(mesh).map(read).collect()
 }
 
-/// Where a primitive's vertices come from.
-pub(super) struct Source<'a, 'file> {
-    pub file: &'a Container<'file>,
-    pub primitive: &'a Primitive,
+/// Reads a primitive's vertices, from its accessors or its Draco data.
+struct PrimitiveReader<'a, 'file> {
+    file: &'a Container<'file>,
+    primitive: &'a Primitive,
     draco: Option<Draco>,
 }
 
-impl<'a, 'file> Source<'a, 'file> {
+impl<'a, 'file> PrimitiveReader<'a, 'file> {
     fn new(file: &'a Container<'file>, primitive: &'a Primitive) -> Result<Self> {
         Ok(Self { file, primitive, draco: Draco::of(file, primitive).at("its Draco data")? })
     }
 
     /// Empty if the primitive lacks it.
-    pub fn attribute<const N: usize, T: From<[f32; N]>>(&self, name: &str) -> Result<Vec<T>> {
+    fn attribute<const N: usize, T: From<[f32; N]>>(&self, name: &str) -> Result<Vec<T>> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(Vec::new()) };
         let accessor = item(&self.file.document.accessors, "accessor", index).at(name)?;
         let unpacked = self.draco.as_ref().and_then(|draco| draco.attribute(name, accessor));
@@ -115,6 +116,34 @@ impl<'a, 'file> Source<'a, 'file> {
             colours: self.attribute::<4, _>("COLOR_0")?,
         };
         part.validate().map(|()| part)
+    }
+
+    /// Adds the morph targets and joint weights to the part.
+    fn deformable_part(&self, rest: Part) -> Result<DeformablePart> {
+        let (count, mut deformable) = (rest.positions.len(), DeformablePart::rigid(rest));
+        for (index, target) in self.primitive.targets.iter().enumerate() {
+            let read = |name| -> Result<Vec<Vec3>> {
+                let Some(&accessor) = target.get(name) else { return Ok(Vec::new()) };
+                let given = self.file.count(accessor)?;
+                require!(given == count, "it has {given} values for {count} positions");
+                self.file.vectors::<3, _>(accessor)
+            };
+            let read = |name| read(name).at(format_args!("targets[{index}]: {name}"));
+            deformable.targets.push([read("POSITION")?, read("NORMAL")?, read("TANGENT")?]);
+        }
+        for set in 0.. {
+            let joints = self.attribute::<4, _>(&format!("JOINTS_{set}"))?;
+            if joints.is_empty() {
+                break;
+            }
+            let weights = self.attribute::<4, _>(&format!("WEIGHTS_{set}"))?;
+            require!(
+                joints.len() == count && weights.len() == count,
+                "JOINTS_{set} and WEIGHTS_{set} do not match its {count} positions"
+            );
+            deformable.influences.push([joints, weights]);
+        }
+        Ok(deformable)
     }
 }
 

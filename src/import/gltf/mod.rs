@@ -1,16 +1,16 @@
 //! glTF 2.0, as `.glb` and `.gltf`.
 
 mod accessor;
+mod cameras;
 mod compression;
 mod container;
-mod deform;
 mod document;
 mod instances;
+mod lights;
 mod material;
 mod mesh;
 mod nodes;
-mod props;
-mod rig;
+mod skins;
 mod textures;
 mod tracks;
 
@@ -19,9 +19,9 @@ use serde_json::Value;
 use container::Container;
 use document::{Fields, choose};
 pub(super) use material::single_scattering_albedo;
-pub(super) use rig::Rig;
 
-use super::{Animation, Imported, Options, Resources, invalid};
+use super::{Imported, Options, Resources, invalid};
+use crate::animation::{AnimatedModel, Animation};
 use crate::error::{Result, require};
 
 const EXTENSIONS: &[&str] = &[
@@ -78,18 +78,18 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
     };
     let variant = chosen("material variant", &options.variant, &imported.variants)?;
     let scene = chosen("scene", &options.scene, &imported.scenes)?;
-    // A scene file passes the choice to its still models too.
+    // A scene file asks all its models for the clip, so one with no clips must not be an error.
     let clip = options.clip.clone().filter(|_| !imported.clips.is_empty());
     let clip = chosen("animation", &clip, &imported.clips)?;
 
-    let tree = nodes::Tree::new(document, scene)?;
+    let tree = nodes::NodeTree::new(document, scene)?;
     let tracks = tracks::read(&file, clip).unwrap_or_else(|error| {
         imported.warn(format!("the animation was left out: {error}"));
         Vec::new()
     });
-    let mut props = instances::add(&file, &tree, &tracks, variant, options, &mut imported)?;
-    props.extend(props::add_lights(document, tree.shown(), &mut imported)?);
-    props.extend(props::add_cameras(document, tree.shown(), &mut imported)?);
+    let mut attachments = instances::add(&file, &tree, &tracks, variant, options, &mut imported)?;
+    attachments.extend(lights::add(document, tree.shown(), &mut imported)?);
+    attachments.extend(cameras::add(document, tree.shown(), &mut imported)?);
     let triangles = imported.scene.unique_triangles();
     require!(
         triangles > 0,
@@ -97,7 +97,8 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
         if imported.scene.meshes().len() > 0 { ", only points or lines" } else { "" }
     );
     if !tracks.is_empty() {
-        imported.animation = Some(Animation::of(Rig::new(&tree, tracks, props)));
+        let model = AnimatedModel::new(tree.hierarchy(), tree.rest_pose(), tracks, attachments);
+        imported.animation = Some(Animation::of(model));
     }
     Ok(imported)
 }

@@ -10,7 +10,7 @@ use super::diagnosis::{Blame, Mistake};
 use super::entries::{EnvironmentEntry, EnvironmentKind, ModelEntry, Named, Posed, SceneFile};
 use super::material::MaterialEntry;
 use super::{Assembly, DEMO, Origin, Placed};
-use crate::import::animation::{Animation, Berth};
+use crate::animation::{Animation, IndexOffsets};
 use crate::import::text::composed;
 use crate::import::{self, Imported, Options, Resources, Sky, SkySource, files, limits, pictures};
 use crate::scene::*;
@@ -134,8 +134,8 @@ impl<'a> Builder<'a> {
             // The file's own cameras will go ahead of all others.
             let cameras = self.file.camera.len() + scene.cameras().len();
             let (meshes, instances, lights) = (loaded.first_mesh, first_instance, first_light);
-            let berth = Berth { meshes, instances, lights, cameras, transform };
-            animation.join(&mut self.imported.animation, berth);
+            let offsets = IndexOffsets { meshes, instances, lights, cameras };
+            animation.add_to(&mut self.imported.animation, offsets, transform);
         }
         scene.place(&loaded.contents, transform).blame(entry)?;
 

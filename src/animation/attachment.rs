@@ -1,0 +1,76 @@
+//! The meshes, lights and cameras that move with a node, and the scene edits that move them.
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::deform::DeformableMesh;
+use crate::error::Result;
+use crate::scene::{Camera, InstanceId, LightId, MeshId, Scene};
+
+/// What is added to a model's own ids to give their numbers in a larger scene that holds the model.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct IndexOffsets {
+    pub meshes: usize,
+    pub instances: usize,
+    pub lights: usize,
+    pub cameras: usize,
+}
+
+/// The ids are those of the scene that the model was imported as.
+#[derive(Debug)]
+pub(crate) enum Attachment {
+    Mesh {
+        mesh: MeshId,
+        deformable: Option<DeformableMesh>,
+        /// Each instance, and its transform relative to the node.
+        instances: Vec<(InstanceId, DAffine3)>,
+    },
+    Light(LightId),
+    Camera(usize),
+}
+
+impl Attachment {
+    /// A skinned mesh follows its joints, so it can move while its own node stays still.
+    pub(super) fn is_skinned(&self) -> bool {
+        matches!(self, Self::Mesh { deformable: Some(DeformableMesh { skin: Some(_), .. }), .. })
+    }
+
+    /// `globals` holds every node's transform, and `weights` this node's animated morph weights.
+    pub(super) fn update(
+        &self,
+        node: usize,
+        globals: &[DAffine3],
+        weights: Option<&[f64]>,
+        offsets: &IndexOffsets,
+        to_world: &DAffine3,
+        scene: &mut Scene,
+    ) -> Result<()> {
+        let mut transform = *to_world * globals[node];
+        match self {
+            Self::Mesh { mesh, deformable, instances } => {
+                if let Some(deformable) = deformable
+                    && (deformable.skin.is_some() || weights.is_some())
+                {
+                    let (deformed, to_model) = deformable.deform(globals, weights)?;
+                    scene.reshape_mesh(offsets.meshes + mesh.index(), deformed)?;
+                    transform = *to_world * to_model;
+                }
+                instances.iter().try_for_each(|&(id, to_node)| {
+                    scene.move_instance(offsets.instances + id.index(), transform * to_node)
+                })
+            }
+            Self::Light(id) => scene.move_light(
+                offsets.lights + id.index(),
+                transform.translation,
+                light_direction(&transform),
+            ),
+            Self::Camera(index) => Camera::posed(&transform).map_or(Ok(()), |posed| {
+                scene.move_camera(offsets.cameras + index, posed.position, posed.orientation)
+            }),
+        }
+    }
+}
+
+/// A light shines along its node's -Z axis.
+pub(crate) fn light_direction(transform: &DAffine3) -> Vec3 {
+    -transform.matrix3.z_axis.normalize_or(DVec3::Z).as_vec3()
+}

@@ -1,0 +1,67 @@
+//! Poses a scene at a given time: keyframes, skinning, morph targets, and what the nodes carry.
+//!
+//! Importers fill in this data. Nothing here knows a file format.
+
+mod attachment;
+mod deform;
+mod model;
+mod track;
+mod transform;
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+
+pub(crate) use attachment::{Attachment, IndexOffsets, light_direction};
+pub(crate) use deform::{DeformableMesh, DeformablePart, Skin};
+pub(crate) use model::AnimatedModel;
+pub(crate) use track::{Interpolation, Property, Track};
+pub(crate) use transform::LocalTransform;
+
+use crate::error::{Result, require};
+use crate::scene::Scene;
+
+/// Moves the instances, meshes, lights and cameras of the scene that it was imported with.
+#[derive(Clone, Debug)]
+pub struct Animation(Vec<PlacedModel>);
+
+/// One copy of a model in the scene.
+#[derive(Clone, Debug)]
+struct PlacedModel {
+    model: Arc<AnimatedModel>,
+    offsets: IndexOffsets,
+    to_world: DAffine3,
+}
+
+impl Animation {
+    /// For a scene that holds only this model.
+    pub(crate) fn of(model: AnimatedModel) -> Self {
+        let (offsets, to_world) = (IndexOffsets::default(), DAffine3::IDENTITY);
+        Self(vec![PlacedModel { model: model.into(), offsets, to_world }])
+    }
+
+    /// Adds this model's animation to that of a larger scene, in which the model was placed.
+    pub(crate) fn add_to(
+        &self,
+        whole: &mut Option<Self>,
+        offsets: IndexOffsets,
+        to_world: DAffine3,
+    ) {
+        let models = self.0.iter().map(|own| own.model.clone());
+        let placed = models.map(|model| PlacedModel { model, offsets, to_world });
+        whole.get_or_insert(Self(Vec::new())).0.extend(placed);
+    }
+
+    /// The time of the last keyframe, in seconds. The pose holds still after it.
+    pub fn duration(&self) -> f64 {
+        self.0.iter().map(|placed| placed.model.duration()).fold(0.0, f64::max)
+    }
+
+    /// Edits only what moves, so a renderer need not upload the rest again.
+    pub fn pose(&self, scene: &mut Scene, seconds: f64) -> Result<()> {
+        require!(seconds.is_finite(), "the time is not finite");
+        self.0.iter().try_for_each(|PlacedModel { model, offsets, to_world }| {
+            model.pose(scene, offsets, to_world, seconds)
+        })
+    }
+}
