@@ -1,5 +1,6 @@
 //! Scenes and environment maps from files.
 
+mod decoders;
 mod files;
 mod gallery;
 mod gltf;

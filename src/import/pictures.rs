@@ -2,12 +2,11 @@
 
 use std::io::Cursor;
 
-use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use rayon::prelude::*;
 
 use super::{Imported, invalid, limits, radiance};
-use crate::error::{Result, require};
+use crate::error::Result;
 use crate::math::{linear_to_srgb, to_byte};
 use crate::scene::Bitmap;
 
@@ -97,7 +96,17 @@ pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage> {
     RgbaImage::from_raw(size[0], size[1], pixels).ok_or_else(|| invalid("it has too few pixels"))
 }
 
+#[cfg(not(feature = "basis"))]
+fn transcode(_bytes: &[u8]) -> Result<Vec<u8>> {
+    Err(super::decoders::BASIS.missing())
+}
+
+#[cfg(feature = "basis")]
 fn transcode(bytes: &[u8]) -> Result<Vec<u8>> {
+    use basisu::{DecodeFlags, TargetFormat, Transcoder};
+
+    use crate::error::require;
+
     // The transcoder allocates whatever length the first level claims to unpack to.
     let claimed =
         bytes.get(96..).and_then(|rest| rest.first_chunk()).map(|b| u64::from_le_bytes(*b));

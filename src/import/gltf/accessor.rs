@@ -40,6 +40,7 @@ impl Component {
 }
 
 /// What the values of an accessor are divided by.
+#[cfg(feature = "draco")]
 pub(super) fn full_scale(accessor: &Accessor) -> Result<f32> {
     Ok(if accessor.normalized {
         Component::of(accessor.component_type)?.full_scale as f32

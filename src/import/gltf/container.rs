@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use serde_json::Value;
 
-use super::compression;
-use super::document::{Document, Image, item};
+use super::document::{Document, Fields, Image, item};
+use super::meshopt;
 use crate::error::{Result, require};
-use crate::import::{At, Resources, files, invalid, text};
+use crate::import::{At, Resources, decoders, files, invalid, text};
 
 pub(super) struct Container<'a> {
     pub document: Document,
@@ -32,7 +33,7 @@ impl<'a> Container<'a> {
             "asset.version is '{version}', and only glTF 2 is supported"
         );
 
-        compression::check_unpacked_size(&document)?;
+        meshopt::check_unpacked_size(&document)?;
         let buffers = document.buffers.iter().map(|_| OnceLock::new()).collect();
         let unpacked = document.buffer_views.iter().map(|_| OnceLock::new()).collect();
         Ok(Self { document, buffers, unpacked, binary, resources })
@@ -40,10 +41,11 @@ impl<'a> Container<'a> {
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {
         let view = item(&self.document.buffer_views, "bufferView", index)?;
-        let bytes = match compression::meshopt_of(view) {
+        // The view's own buffer is the uncompressed fallback, which files often leave empty.
+        let uses_fallback = !decoders::MESHOPT.is_enabled && self.has_contents(view.buffer);
+        let bytes = match meshopt::stream_of(view).filter(|_| !uses_fallback) {
             Some(stream) => {
-                let unpacked =
-                    self.unpacked[index].get_or_init(|| compression::meshopt(self, stream));
+                let unpacked = self.unpacked[index].get_or_init(|| self.unpack(stream));
                 unpacked.as_deref().map_err(Clone::clone)
             }
             None => self.slice(view.buffer, view.byte_offset, view.byte_length),
@@ -51,7 +53,19 @@ impl<'a> Container<'a> {
         bytes.at(format_args!("bufferViews[{index}]"))
     }
 
-    pub fn slice(&self, index: usize, offset: usize, length: usize) -> Result<&[u8]> {
+    /// Only the first buffer can be a GLB's binary chunk.
+    fn has_contents(&self, buffer: usize) -> bool {
+        let has_uri = self.document.buffers.get(buffer).is_some_and(|buffer| buffer.uri.is_some());
+        has_uri || (buffer == 0 && self.binary.is_some())
+    }
+
+    fn unpack(&self, stream: &Value) -> Result<Vec<u8>> {
+        let number = |name| stream.field_or(name, 0usize);
+        let packed = self.slice(number("buffer")?, number("byteOffset")?, number("byteLength")?)?;
+        meshopt::decode(stream, packed)
+    }
+
+    fn slice(&self, index: usize, offset: usize, length: usize) -> Result<&[u8]> {
         let read = || match &self.document.buffers[index].uri {
             Some(uri) => fetch(uri, self.resources).map(Cow::Owned),
             None => (self.binary.map(Cow::Borrowed))

@@ -3,12 +3,13 @@
 use glam::Vec3;
 use serde_json::Value;
 
-use super::compression::Draco;
 use super::container::Container;
 use super::document::{self, Fields, Primitive, item};
+#[cfg(feature = "draco")]
+use super::draco::Draco;
 use crate::animation::DeformablePart;
 use crate::error::{Result, require};
-use crate::import::At;
+use crate::import::{At, decoders};
 use crate::scene::{MaterialId, Part};
 
 const TRIANGLES: u32 = 4;
@@ -78,20 +79,46 @@ pub(super) fn read(
 struct PrimitiveReader<'a, 'file> {
     file: &'a Container<'file>,
     primitive: &'a Primitive,
+    #[cfg(feature = "draco")]
     draco: Option<Draco>,
 }
 
 impl<'a, 'file> PrimitiveReader<'a, 'file> {
     fn new(file: &'a Container<'file>, primitive: &'a Primitive) -> Result<Self> {
-        Ok(Self { file, primitive, draco: Draco::of(file, primitive).at("its Draco data")? })
+        if !decoders::DRACO.is_enabled && lacks_draco_fallback(file, primitive) {
+            return Err(decoders::DRACO.missing());
+        }
+        Ok(Self {
+            file,
+            primitive,
+            #[cfg(feature = "draco")]
+            draco: Draco::of(file, primitive).at("its Draco data")?,
+        })
     }
 
     /// Empty if the primitive lacks it.
     fn attribute<const N: usize, T: From<[f32; N]>>(&self, name: &str) -> Result<Vec<T>> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(Vec::new()) };
+        #[cfg_attr(not(feature = "draco"), expect(unused_variables))]
         let accessor = item(&self.file.document.accessors, "accessor", index).at(name)?;
-        let unpacked = self.draco.as_ref().and_then(|draco| draco.attribute(name, accessor));
-        unpacked.unwrap_or_else(|| self.file.vectors(index)).at(name)
+        #[cfg(feature = "draco")]
+        if let Some(values) = self.draco.as_ref().and_then(|draco| draco.attribute(name, accessor))
+        {
+            return values.at(name);
+        }
+        self.file.vectors(index).at(name)
+    }
+
+    fn triangles(&self, vertex_count: usize) -> Result<Vec<[u32; 3]>> {
+        #[cfg(feature = "draco")]
+        if let Some(draco) = &self.draco {
+            return Ok(draco.triangles());
+        }
+        let indices = match self.primitive.indices {
+            Some(accessor) => self.file.indices(accessor).at("indices")?,
+            None => (0..vertex_count as u32).collect(),
+        };
+        triangles(&indices, self.primitive.mode.unwrap_or(TRIANGLES))
     }
 
     fn part(&self, material: MaterialId) -> Result<Part> {
@@ -100,14 +127,8 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
         if positions.is_empty() {
             return Ok(Part::new(positions, Vec::new(), material));
         }
-        let mode = self.primitive.mode.unwrap_or(TRIANGLES);
-        let triangles = match (&self.draco, self.primitive.indices) {
-            (Some(draco), _) => draco.triangles(),
-            (_, Some(accessor)) => triangles(&self.file.indices(accessor).at("indices")?, mode)?,
-            _ => triangles(&(0..positions.len() as u32).collect::<Vec<_>>(), mode)?,
-        };
         let part = Part {
-            triangles,
+            triangles: self.triangles(positions.len())?,
             positions,
             material,
             normals: self.attribute::<3, _>("NORMAL")?,
@@ -145,6 +166,14 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
         }
         Ok(deformable)
     }
+}
+
+/// Whether a compressed primitive has an accessor with no data of its own, which would read as zeros.
+fn lacks_draco_fallback(file: &Container, primitive: &Primitive) -> bool {
+    let indices = primitive.attributes.values().chain(&primitive.indices);
+    let mut accessors = indices.filter_map(|&index| file.document.accessors.get(index));
+    decoders::DRACO.find_in(&primitive.extensions).is_some()
+        && accessors.any(|accessor| accessor.buffer_view.is_none() && accessor.sparse.is_none())
 }
 
 fn triangles(indices: &[u32], mode: u32) -> Result<Vec<[u32; 3]>> {

@@ -2,13 +2,15 @@
 
 mod accessor;
 mod cameras;
-mod compression;
 mod container;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
 mod instances;
 mod lights;
 mod material;
 mod mesh;
+mod meshopt;
 mod nodes;
 mod skins;
 mod textures;
@@ -17,10 +19,10 @@ mod tracks;
 use serde_json::Value;
 
 use container::Container;
-use document::{Fields, choose};
+use document::{Document, Fields, choose};
 pub(super) use material::single_scattering_albedo;
 
-use super::{Imported, Options, Resources, invalid};
+use super::{Imported, Options, Resources, decoders, invalid};
 use crate::animation::{AnimatedModel, Animation};
 use crate::error::{Result, require};
 
@@ -58,13 +60,7 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
     let file = Container::open(bytes, resources)?;
     let document = &file.document;
     let mut imported = Imported::default();
-    let is_unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
-    if let Some(name) = document.extensions_required.iter().find(is_unknown) {
-        return Err(invalid(format!("it requires the extension {name}, which is not supported")));
-    }
-    for name in document.extensions_used.iter().filter(is_unknown) {
-        imported.warn(format!("the extension {name} is not supported, and was ignored"));
-    }
+    check_extensions(document, &mut imported)?;
     let variants: Vec<Value> =
         document.extensions["KHR_materials_variants"].field_or("variants", Vec::new())?;
     imported.variants = variants
@@ -101,4 +97,23 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
         imported.animation = Some(Animation::of(model));
     }
     Ok(imported)
+}
+
+/// An extension that cannot be read is an error if the file requires it, and otherwise a warning.
+fn check_extensions(document: &Document, imported: &mut Imported) -> Result<()> {
+    let is_unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
+    if let Some(name) = document.extensions_required.iter().find(is_unknown) {
+        return Err(invalid(format!("it requires the extension {name}, which is not supported")));
+    }
+    for name in document.extensions_used.iter().filter(is_unknown) {
+        imported.warn(format!("the extension {name} is not supported, and was ignored"));
+    }
+    let missing = |name: &String| decoders::describe_missing(name);
+    if let Some(extension) = document.extensions_required.iter().find_map(missing) {
+        return Err(invalid(format!("it requires {extension}")));
+    }
+    for extension in document.extensions_used.iter().filter_map(missing) {
+        imported.warn(format!("the fallback is used in place of {extension}"));
+    }
+    Ok(())
 }

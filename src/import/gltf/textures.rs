@@ -9,7 +9,7 @@ use super::container::Container;
 use super::document::{Document, Fields, Sampler, item};
 use super::material;
 use crate::error::Result;
-use crate::import::{At, Imported, Options, pictures};
+use crate::import::{At, Imported, Options, decoders, pictures};
 use crate::scene::{BitmapId, Material, MaterialId, Texture, TextureSlot, Wrap};
 
 const NEAREST: u32 = 9728;
@@ -86,7 +86,11 @@ fn texture(document: &Document, info: &Value) -> Result<Option<Texture>> {
     // A plain source beside one of these is the fallback, and often a placeholder.
     let [webp, basis] =
         ["EXT_texture_webp", "KHR_texture_basisu"].map(|name| &texture.extensions[name]);
-    let source = webp.field("source")?.or(basis.field("source")?).or(texture.source);
+    let (webp, basis) = (webp.field("source")?, basis.field("source")?);
+    let source = match decoders::BASIS.is_enabled {
+        true => webp.or(basis).or(texture.source),
+        false => webp.or(texture.source).or(basis),
+    };
     let Some(image) = source else { return Ok(None) };
     item(&document.images, "image", image)?;
     let default = Sampler::default();

@@ -1,56 +1,14 @@
-//! Draco's compressed primitives and meshopt's compressed buffer views.
+//! Primitives that are compressed with Draco.
 
 use std::collections::BTreeMap;
 
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
-use meshoptimizer_rs::codec::{self, Filter, Mode};
-use meshoptimizer_rs::{Limits, Workspace};
-use serde_json::Value;
 
 use super::accessor::full_scale;
 use super::container::Container;
-use super::document::{Accessor, BufferView, Document, Fields, Primitive};
+use super::document::{Accessor, Fields, Primitive};
 use crate::error::{Result, require};
-use crate::import::{invalid, limits};
-
-pub(super) fn meshopt_of(view: &BufferView) -> Option<&Value> {
-    ["EXT_meshopt_compression", "KHR_meshopt_compression"]
-        .into_iter()
-        .find_map(|name| view.extensions.get(name))
-}
-
-pub(super) fn check_unpacked_size(document: &Document) -> Result<()> {
-    let mut total = 0;
-    document.buffer_views.iter().filter_map(meshopt_of).try_for_each(|stream| {
-        let count: u64 = stream.field_or("count", 0)?;
-        limits::UNPACKED_BYTES
-            .spend(&mut total, count.saturating_mul(stream.field_or("byteStride", 0)?))
-    })
-}
-
-pub(super) fn meshopt(file: &Container, stream: &Value) -> Result<Vec<u8>> {
-    let number = |name| stream.field_or(name, 0usize);
-    let packed = file.slice(number("buffer")?, number("byteOffset")?, number("byteLength")?)?;
-    let (count, stride) = (number("count")?, number("byteStride")?);
-    let (mode, filter) = (stream.field_or("mode", "")?, stream.field_or("filter", "NONE")?);
-    let workspace = &mut Workspace::new(Limits { max_bytes: usize::MAX, max_work: u64::MAX });
-    let mut decode = || {
-        let mut bytes = match Mode::parse(mode)? {
-            Mode::Attributes => codec::decode_vertex_buffer(count, stride, packed, workspace),
-            Mode::Triangles => codec::decode_index_buffer(count, stride, packed, workspace),
-            Mode::Indices => codec::decode_index_sequence(count, stride, packed, workspace),
-        }?;
-        let undo = match (filter != "COLOR").then(|| Filter::parse(filter)).transpose()? {
-            Some(Filter::None) => return Ok(bytes),
-            Some(Filter::Octahedral) => codec::decode_filter_oct,
-            Some(Filter::Quaternion) => codec::decode_filter_quat,
-            Some(Filter::Exponential) => codec::decode_filter_exp,
-            None => codec::decode_filter_color,
-        };
-        undo(&mut bytes, count, stride, workspace).map(|()| bytes)
-    };
-    decode().map_err(|error| invalid(format!("its meshopt data cannot be decoded: {error}")))
-}
+use crate::import::{decoders, invalid};
 
 pub(super) struct Draco {
     mesh: draco_core::Mesh,
@@ -60,10 +18,10 @@ pub(super) struct Draco {
 impl Draco {
     /// None if the primitive is not compressed.
     pub fn of(file: &Container, primitive: &Primitive) -> Result<Option<Self>> {
-        let Some(stream) = primitive.extensions.get("KHR_draco_mesh_compression") else {
+        let Some(stream) = decoders::DRACO.find_in(&primitive.extensions) else {
             return Ok(None);
         };
-        // The accessors' counts have been weighed against the limits, so the stream is held to them.
+        // Only the accessors' counts were checked against the limits, so the stream must fit them.
         let count = |accessor: Option<&usize>| accessor.map_or(Ok(0), |&index| file.count(index));
         let declared =
             count(primitive.indices.as_ref())?.max(count(primitive.attributes.get("POSITION"))?);
