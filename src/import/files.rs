@@ -33,7 +33,7 @@ pub(super) fn read_in_any_case(folder: &Path, relative: &str) -> io::Result<Vec<
     read(&Path::new(relative).components().fold(folder.into(), step))
 }
 
-/// A name from a file, as a path that any system reads and that stays on this machine.
+/// Turns a name from a file into a portable path. It refuses URLs, and never names a network share.
 pub(super) fn local_path(name: &str) -> Result<String> {
     require!(!name.contains("://"), "'{name}' is a URL, and rayfront reads only local files");
     let steps: Vec<_> = name.split(['/', '\\']).filter(|step| !matches!(*step, "" | ".")).collect();

@@ -2,12 +2,11 @@
 
 mod decoders;
 mod files;
-mod gallery;
 mod gltf;
+mod images;
 mod limits;
 mod obj;
 mod pbrt;
-mod pictures;
 mod ply;
 mod polygons;
 mod radiance;
@@ -16,6 +15,7 @@ mod scene_file;
 mod sky;
 mod stl;
 mod text;
+mod texture_cache;
 
 use std::io;
 use std::path::Path;

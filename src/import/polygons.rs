@@ -45,7 +45,7 @@ pub(super) fn position(coordinates: [f64; 3]) -> Result<DVec3> {
     Ok(position)
 }
 
-/// Positions relative to an origin among them, so that a survey's coordinates survive f32.
+/// Positions relative to an origin among them, so that large coordinates stay precise in f32.
 pub(super) fn recentre(positions: Vec<DVec3>) -> (Vec<Vec3>, DVec3) {
     let origin = Space::fitting(Bounds::around(positions.iter().copied())).origin;
     (positions.iter().map(|&position| (position - origin).as_vec3()).collect(), origin)

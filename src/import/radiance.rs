@@ -1,4 +1,4 @@
-//! Decodes pictures of radiance: Radiance's `.hdr`, OpenEXR and portable float maps.
+//! Decodes HDR images: Radiance's `.hdr`, OpenEXR and portable float maps.
 
 use std::io::Cursor;
 

@@ -35,7 +35,7 @@ fn read_binary(bytes: &[u8]) -> Result<Vec<Vec3>> {
         .ok_or_else(|| invalid(format!("the file is cut off after {} bytes", bytes.len())))?;
     let facets = body.as_chunks::<FACET_BYTES>().0;
     let count = match u32::from_le_bytes(std::array::from_fn(|i| header[80 + i])) as usize {
-        // A writer that streams never comes back to fill it in.
+        // Streaming writers leave the triangle count unset.
         0 => facets.len(),
         count => count,
     };

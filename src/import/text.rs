@@ -34,7 +34,7 @@ pub(super) fn number(word: &str) -> Result<f64> {
     })
 }
 
-/// A name in one spelling: macOS stores an accent apart from its letter, and keyboards do not.
+/// A name in Unicode NFC. macOS stores an accent apart from its letter, and most programs do not.
 pub(super) fn composed(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }

@@ -55,7 +55,7 @@ fn animated(path: &str, interpolation: &str, values: &[f32]) -> Imported {
 }
 
 /// The square's top edge follows a joint that rises by 2, and a target pushes a corner out by 4.
-pub fn puppet() -> Value {
+pub fn skinned_square() -> Value {
     let mut document = square();
     let joints = [0f32, 0., 1., 1.].map(|joint| [joint, 0., 0., 0.]);
     let binds =
@@ -112,7 +112,7 @@ fn keys_are_interpolated_and_hold_at_the_ends() {
 
 #[test]
 fn skins_and_morph_targets_move_vertices() {
-    let imported = open("a.gltf", puppet().to_string()).unwrap();
+    let imported = open("a.gltf", skinned_square().to_string()).unwrap();
     assert_eq!(corner(&imported.scene), DVec3::new(1.0, 1.0, 1.0));
     assert_eq!(corner(&posed(&imported, 2.0)), DVec3::new(1.0, 2.0, 2.0));
     assert_eq!(posed(&imported, 2.0).bounds().min, DVec3::new(-1.0, -1.0, 0.0));
@@ -120,7 +120,7 @@ fn skins_and_morph_targets_move_vertices() {
 
 #[test]
 fn competing_clips_play_only_when_chosen() {
-    let mut document = puppet();
+    let mut document = skinned_square();
     let sink = clip(&mut document, 2, "translation", "STEP", &[0., 0., 0., 0., 0., 0.]);
     document["animations"].as_array_mut().unwrap().push(sink);
     let corner_in = |chosen: Option<&str>| {
@@ -157,7 +157,7 @@ fn cameras_and_lights_follow_their_parents() {
 fn a_broken_clip_costs_only_the_motion_and_a_broken_skin_is_refused() {
     let short = animated("translation", "CUBICSPLINE", &[0.0; 6]);
     assert_warns(&short, &["animations[0]: channels[0]: its values do not match"]);
-    let mut document = puppet();
+    let mut document = skinned_square();
     document["skins"][0]["joints"] = json!([1]);
     assert_refused([(open("a.gltf", document.to_string()), "nodes[0]: there is no joint 1")]);
 }
@@ -167,7 +167,7 @@ const TINY: &str = "--size 12x12 --spp 1 --max-bounces 1 --denoise off --env 1,1
 #[test]
 fn frames_are_numbered_and_match_stills_at_their_times() {
     let folder = Folder::new();
-    folder.write("a.gltf", puppet().to_string());
+    folder.write("a.gltf", skinned_square().to_string());
     let render = format!("render a.gltf {TINY} --look-from 3,1,9 --look-at 0,1,0");
     folder.succeeds(&format!("{render} -o f.exr --at 1 --frames all --fps 1"));
     folder.succeeds(&format!("{render} -o still.exr --at 2"));
@@ -201,7 +201,7 @@ fn a_turntable_circles_the_model_and_keeps_it_in_view() {
 fn models_in_a_scene_file_keep_their_motion() {
     let text =
         "version = 1\n[[model]]\nfile = 'a.obj'\n[[model]]\nfile = 'a.gltf'\nposition = [0, 10, 0]";
-    let files = [("a.obj", SQUARE_OBJ.into()), ("a.gltf", puppet().to_string().into())];
+    let files = [("a.obj", SQUARE_OBJ.into()), ("a.gltf", skinned_square().to_string().into())];
     let scene = posed(&open_with("a.toml", text, &files).unwrap(), 3.0);
     assert_eq!([scene.bounds().min.y, scene.bounds().max.y], [-1.0, 13.0]);
     assert_eq!(scene.meshes().nth(1).unwrap().1.parts()[0].material.index(), 1);

@@ -28,7 +28,7 @@ fn damaged(whole: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
-/// `is_unharmed` must find some damage harmless and some not, or it tests nothing.
+/// `is_unharmed` must accept some damaged files and reject others, or the test proves nothing.
 #[track_caller]
 fn survives(whole: &[u8], is_unharmed: impl Fn(Vec<u8>) -> bool) {
     let mut random = fastrand::Rng::with_seed(whole.len() as u64);
@@ -61,7 +61,7 @@ fn damaged_scenes_and_models() {
         ("a.stl", binary_stl()),
         ("a.pbrt", pbrt::TOUR.into()),
         ("a.glb", support::square_glb()),
-        ("a.gltf", animation::puppet().to_string().into()),
+        ("a.gltf", animation::skinned_square().to_string().into()),
     ] {
         survives(&whole, |bytes| opens(name, bytes, &[]));
     }

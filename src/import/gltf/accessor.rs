@@ -104,9 +104,9 @@ impl Container<'_> {
         );
         let component = Component::of(accessor.component_type)?;
         let element = |bytes: &[u8]| {
-            convert(std::array::from_fn(|lane| {
-                let value = if lane < width {
-                    (component.read)(&bytes[lane * component.size..])
+            convert(std::array::from_fn(|i| {
+                let value = if i < width {
+                    (component.read)(&bytes[i * component.size..])
                 } else {
                     return 1.0;
                 };

@@ -141,7 +141,7 @@ fn volume(json: &Value) -> Result<Option<Volume>> {
     }))
 }
 
-/// The albedo of one event that gives a deep medium this colour (Kulla and Conty 2017).
+/// The single-scattering albedo that gives a thick medium this colour (Kulla and Conty 2017).
 pub(in crate::import) fn single_scattering_albedo(colour: f32) -> f32 {
     let root = (9.59217 + 41.6808 * colour + 17.7126 * colour * colour).sqrt();
     if colour > 0.0 { 1.0 - (4.09712 + 4.20863 * colour - root).powi(2) } else { 0.0 }

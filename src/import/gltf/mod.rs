@@ -51,7 +51,7 @@ const EXTENSIONS: &[&str] = &[
     "KHR_meshopt_compression",
     "KHR_texture_basisu",
     "KHR_texture_transform",
-    // Metadata, with no effect on a picture.
+    // Metadata, with no effect on a render.
     "KHR_xmp",
     "KHR_xmp_json_ld",
 ];

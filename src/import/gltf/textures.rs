@@ -1,4 +1,4 @@
-//! Adds materials to the scene, with their textures. A texture that cannot be read costs only itself.
+//! Adds materials to the scene, with their textures. An unreadable texture is left out with a warning.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use super::container::Container;
 use super::document::{Document, Fields, Sampler, item};
 use super::material;
 use crate::error::Result;
-use crate::import::{At, Imported, Options, decoders, pictures};
+use crate::import::{At, Imported, Options, decoders, images};
 use crate::scene::{BitmapId, Material, MaterialId, Texture, TextureSlot, Wrap};
 
 const NEAREST: u32 = 9728;
@@ -32,10 +32,11 @@ pub(super) fn add_materials(
     }
 
     let textures = materials.iter().flat_map(|(_, material, _)| material.textures.values());
-    let images: BTreeSet<BitmapId> = textures.map(|texture| texture.bitmap).collect();
-    let files = images.iter().map(|id| file.image(&file.document.images[id.index()])).collect();
+    let used_images: BTreeSet<BitmapId> = textures.map(|texture| texture.bitmap).collect();
+    let files =
+        used_images.iter().map(|id| file.image(&file.document.images[id.index()])).collect();
     let mut bitmaps = BTreeMap::new();
-    for (image, decoded) in images.into_iter().zip(pictures::bitmaps(files, &mut 0, imported)) {
+    for (image, decoded) in used_images.into_iter().zip(images::bitmaps(files, &mut 0, imported)) {
         match decoded {
             Ok(bitmap) => drop(bitmaps.insert(image, imported.scene.add_bitmap(bitmap))),
             Err(error) => {
@@ -58,7 +59,7 @@ pub(super) fn add_materials(
     materials.into_iter().map(add).collect()
 }
 
-/// The material's textures name the file's images, not yet the scene's bitmaps.
+/// Each texture's `bitmap` is an index into the file's images, which the caller then replaces.
 fn read(
     document: &Document,
     json: &Value,

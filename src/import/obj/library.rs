@@ -16,7 +16,7 @@ const NUMBERS: &[&str] = &[
 const MAPS: &[&str] =
     &["map_kd", "map_ks", "map_ke", "map_d", "map_pr", "map_pm", "map_ps", "norm", "bump"];
 
-pub(super) struct Map {
+pub(super) struct TextureMap {
     pub path: String,
     pub scale: Vec2,
     pub offset: Vec2,
@@ -25,29 +25,29 @@ pub(super) struct Map {
 }
 
 #[derive(Default)]
-pub(super) struct Definition {
+pub(super) struct MaterialDefinition {
     pub name: String,
     pub values: BTreeMap<&'static str, Vec3>,
-    pub maps: BTreeMap<&'static str, Map>,
+    pub maps: BTreeMap<&'static str, TextureMap>,
 }
 
 pub(super) struct Library {
-    definitions: BTreeMap<String, Definition>,
+    definitions: BTreeMap<String, MaterialDefinition>,
     /// Whether every file could be read.
-    pub is_whole: bool,
+    pub is_complete: bool,
 }
 
 impl Library {
-    /// `statements` holds what follows each `mtllib`. A file that is lost costs only itself.
+    /// `statements` holds what follows each `mtllib`. A missing file gives only a warning.
     pub fn read(statements: &[String], resources: &Resources, imported: &mut Imported) -> Self {
-        let mut library = Self { definitions: BTreeMap::new(), is_whole: true };
+        let mut library = Self { definitions: BTreeMap::new(), is_complete: true };
         let mut seen = BTreeSet::new();
         for statement in statements.iter().filter(|&statement| seen.insert(statement)) {
             for path in file_names(statement) {
                 match files::fetch(resources, &path) {
                     Ok(bytes) => library.add_file(&path, &text::decode(&bytes), imported),
                     Err(error) => {
-                        library.is_whole = false;
+                        library.is_complete = false;
                         imported.warn(format!("a material library was left out: {error}"));
                     }
                 }
@@ -56,20 +56,24 @@ impl Library {
         library
     }
 
-    pub fn find(&self, name: &str) -> Option<&Definition> {
+    pub fn find(&self, name: &str) -> Option<&MaterialDefinition> {
         let uncommented = || statements::words(name).collect::<Vec<_>>().join(" ");
         self.definitions.get(name).or_else(|| self.definitions.get(&uncommented()))
     }
 
     fn add_file(&mut self, path: &str, text: &str, imported: &mut Imported) {
         let mut definitions = Vec::new();
-        // A line that cannot be read costs only itself, so nothing here fails.
+        // A line that cannot be read is skipped with a warning, so nothing here fails.
         let _ = statements::each(text, |line, keyword, rest| {
             let keyword = keyword.to_lowercase();
             if keyword == "newmtl" {
-                definitions.push(Definition { name: statements::name(rest), ..Default::default() });
-            } else if let Some(Err(error)) =
-                definitions.last_mut().map(|last| last.take(&keyword, rest, path, imported))
+                definitions.push(MaterialDefinition {
+                    name: statements::name(rest),
+                    ..Default::default()
+                });
+            } else if let Some(Err(error)) = definitions
+                .last_mut()
+                .map(|last| last.read_statement(&keyword, rest, path, imported))
             {
                 imported.warn(format!("'{path}': line {line} was ignored: {error}"));
             }
@@ -81,7 +85,7 @@ impl Library {
     }
 }
 
-/// Spaces part files and also occur in their names, so each name runs up to its `.mtl`.
+/// Spaces separate file names and also occur within them, so each name runs up to its `.mtl`.
 fn file_names(statement: &str) -> Vec<String> {
     let unquoted = statement.replace("\\ ", " ").replace('"', "");
     let mut names = vec![String::new()];
@@ -98,8 +102,8 @@ fn file_names(statement: &str) -> Vec<String> {
     names.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
 }
 
-impl Definition {
-    fn take(
+impl MaterialDefinition {
+    fn read_statement(
         &mut self,
         keyword: &str,
         rest: &str,
@@ -117,16 +121,16 @@ impl Definition {
             require!(value.is_finite(), "it is not finite");
             self.values.insert(key, value.max(Vec3::ZERO));
         } else if let Some(key) = MAPS.iter().find(|&&key| key == keyword) {
-            self.maps.insert(key, Map::read(rest, path)?);
+            self.maps.insert(key, TextureMap::read(rest, path)?);
         } else if !matches!(keyword, "ka" | "map_ka" | "sharpness") {
-            // Those three stand in for light that is traced here.
+            // Those three only imitate ambient light and reflections, which are path traced.
             imported.warn(format!("the material statement {} was ignored", quoted(keyword)));
         }
         Ok(())
     }
 }
 
-impl Map {
+impl TextureMap {
     /// Options come first, and the rest of the line is the file's name.
     fn read(mut rest: &str, library: &str) -> Result<Self> {
         let (mut scale, mut offset, mut clamp, mut bump_strength) =

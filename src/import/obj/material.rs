@@ -4,26 +4,26 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use super::library::{Definition, Map};
+use super::library::{MaterialDefinition, TextureMap};
 use crate::error::Result;
 use crate::import::Imported;
-use crate::import::gallery::{Gallery, Lane, Picture, placed};
+use crate::import::texture_cache::{SharedBitmap, TextureCache, TextureChannel, uv_transform};
 use crate::scene::{AlphaMode, BitmapId, Material, Texture, TextureSlot, Volume, Wrap};
 
 /// How far a height map's white stands above its black, in texture widths. MTL does not say.
 const BUMP_HEIGHT: f32 = 0.004;
 
-pub(super) fn pictures(definition: &Definition) -> impl Iterator<Item = &str> {
+pub(super) fn image_paths(definition: &MaterialDefinition) -> impl Iterator<Item = &str> {
     definition.maps.values().map(|map| map.path.as_str())
 }
 
 pub(super) fn convert(
-    definition: &Definition,
-    gallery: &mut Gallery,
+    definition: &MaterialDefinition,
+    texture_cache: &mut TextureCache,
     imported: &mut Imported,
 ) -> Result<Material> {
     let mut material = factors(definition);
-    add_maps(definition, &mut material, gallery, imported)?;
+    add_maps(definition, &mut material, texture_cache, imported)?;
     Ok(material)
 }
 
@@ -32,12 +32,12 @@ fn hue(colour: Vec3) -> Vec3 {
     if colour.max_element() > 1e-6 { colour / colour.max_element() } else { Vec3::ONE }
 }
 
-fn factors(definition: &Definition) -> Material {
+fn factors(definition: &MaterialDefinition) -> Material {
     let colour = |key| definition.values.get(key).copied();
     let number = |key| colour(key).map(|value| value.x);
     let (diffuse, specular) = (colour("kd").unwrap_or(Vec3::splat(0.6)), colour("ks"));
     let illum = number("illum").map_or(2, |illum| illum as u32);
-    // Exporters disagree on Tr's direction, and none means an invisible surface by it.
+    // Exporters disagree on whether a Tr of 1 is clear or opaque, so it is taken as opaque.
     let opacity = number("d").or(number("tr").filter(|&tr| tr < 1.0).map(|tr| 1.0 - tr));
     let opacity = opacity.unwrap_or(1.0).min(1.0);
     let ior = number("ni").filter(|&ior| ior > 1.0).unwrap_or(1.5);
@@ -67,7 +67,7 @@ fn factors(definition: &Definition) -> Material {
             material.base_colour = tint;
             material.roughness = number("pr").unwrap_or(0.0);
         }
-        // Maya marks every material so, opaque ones too.
+        // Maya writes illum 4 for opaque materials too.
         4 | 9 if opacity < 1.0 => {
             material.transmission = 1.0 - opacity;
             material.base_colour = diffuse.lerp(hue(diffuse) * tint, 1.0 - opacity);
@@ -92,11 +92,11 @@ fn factors(definition: &Definition) -> Material {
     material
 }
 
-/// A map replaces its number: beside one, exporters write black, grey or white at will.
+/// A map replaces its factor and is not multiplied by it, since exporters write arbitrary factors.
 fn add_maps(
-    definition: &Definition,
+    definition: &MaterialDefinition,
     material: &mut Material,
-    gallery: &mut Gallery,
+    texture_cache: &mut TextureCache,
     imported: &mut Imported,
 ) -> Result<()> {
     let keys =
@@ -104,17 +104,22 @@ fn add_maps(
     let [diffuse, opacity, specular, emission, roughness, metallic, sheen, normal, bump] = keys
         .map(|key| {
             let map = definition.maps.get(key)?;
-            Some((map, gallery.picture(&map.path, imported)?))
+            Some((map, texture_cache.load(&map.path, imported)?))
         });
     let scene = &mut imported.scene;
     let mut textures = Vec::new();
-    fn lane(found: &Option<(&Map, Picture)>, read: impl Fn(&Picture) -> Lane) -> Option<Lane> {
-        found.as_ref().map(|(_, picture)| read(picture))
+    fn channel(
+        found: &Option<(&TextureMap, SharedBitmap)>,
+        read: impl Fn(&SharedBitmap) -> TextureChannel,
+    ) -> Option<TextureChannel> {
+        found.as_ref().map(|(_, image)| read(image))
     }
 
     if let Some((map, _)) = diffuse.as_ref().or(opacity.as_ref()) {
-        let [red, green, blue] = [0, 1, 2].map(|i| lane(&diffuse, |p| Lane::channel(p, i)));
-        let bitmap = gallery.pack([red, green, blue, lane(&opacity, Lane::coverage)], scene)?;
+        let [red, green, blue] =
+            [0, 1, 2].map(|i| channel(&diffuse, |p| TextureChannel::new(p, i)));
+        let bitmap = texture_cache
+            .pack([red, green, blue, channel(&opacity, TextureChannel::coverage)], scene)?;
         textures.push((TextureSlot::BaseColour, texture(map, bitmap)));
         material.base_colour = if diffuse.is_some() { Vec3::ONE } else { material.base_colour };
         if opacity.is_some() {
@@ -124,8 +129,9 @@ fn add_maps(
         }
     }
     if let Some((map, _)) = roughness.as_ref().or(metallic.as_ref()) {
-        let [green, blue] = [&roughness, &metallic].map(|found| lane(found, Lane::grey));
-        let bitmap = gallery.pack([None, green, blue, None], scene)?;
+        let [green, blue] =
+            [&roughness, &metallic].map(|found| channel(found, TextureChannel::grey));
+        let bitmap = texture_cache.pack([None, green, blue, None], scene)?;
         textures.push((TextureSlot::MetallicRoughness, texture(map, bitmap)));
         material.roughness = if roughness.is_some() { 1.0 } else { material.roughness };
         material.metallic = if metallic.is_some() { 1.0 } else { material.metallic };
@@ -144,14 +150,16 @@ fn add_maps(
         (TextureSlot::Emission, emission),
         (TextureSlot::SheenColour, sheen),
     ] {
-        textures.extend(found.map(|(map, p)| (slot, texture(map, gallery.show(&p, scene)))));
+        textures.extend(
+            found.map(|(map, p)| (slot, texture(map, texture_cache.add_to_scene(&p, scene)))),
+        );
     }
     let is_declared_normal = normal.is_some();
-    if let Some((map, picture)) = normal.or(bump) {
+    if let Some((map, image)) = normal.or(bump) {
         // Blender and others write normal maps as bump maps.
-        let bitmap = match is_declared_normal || is_mostly_blue(&picture) {
-            true => gallery.show(&picture, scene),
-            false => gallery.normals(Lane::grey(&picture), BUMP_HEIGHT, scene)?,
+        let bitmap = match is_declared_normal || is_mostly_blue(&image) {
+            true => texture_cache.add_to_scene(&image, scene),
+            false => texture_cache.normal_map(TextureChannel::grey(&image), BUMP_HEIGHT, scene)?,
         };
         textures.push((TextureSlot::Normal, texture(map, bitmap)));
         material.normal_scale = map.bump_strength;
@@ -160,13 +168,13 @@ fn add_maps(
     Ok(())
 }
 
-fn texture(map: &Map, bitmap: BitmapId) -> Texture {
+fn texture(map: &TextureMap, bitmap: BitmapId) -> Texture {
     let wrap = [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
-    Texture { transform: placed(map.scale, map.offset), wrap, ..Texture::new(bitmap) }
+    Texture { transform: uv_transform(map.scale, map.offset), wrap, ..Texture::new(bitmap) }
 }
 
-fn is_mostly_blue(picture: &Picture) -> bool {
-    let samples = picture.pixels().iter().step_by(picture.pixels().len() / 997 + 1);
+fn is_mostly_blue(image: &SharedBitmap) -> bool {
+    let samples = image.pixels().iter().step_by(image.pixels().len() / 997 + 1);
     let sum: Vec3 = samples.map(|&[r, g, b, _]| Vec3::from([r, g, b].map(f32::from))).sum();
     sum.z > 1.3 * sum.x.max(sum.y)
 }

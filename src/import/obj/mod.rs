@@ -14,7 +14,7 @@ use glam::{DVec3, Vec3};
 use library::Library;
 use model::{ABSENT, Corner, Model};
 
-use super::gallery::Gallery;
+use super::texture_cache::TextureCache;
 use super::{At, Imported, Options, Resources, polygons, text};
 use crate::error::Result;
 use crate::scene::{MaterialId, Part, TextureSlot};
@@ -33,7 +33,7 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
     for (faces, name) in runs {
         let mut part = part(&model, &positions, faces, materials[name])?;
         if imported.scene.material(part.material).texture(TextureSlot::BaseColour).is_some() {
-            // A scan's colours repeat its texture.
+            // In a scan, vertex colours duplicate the texture, and would darken it.
             part.colours = Vec::new();
         }
         parts.push(part);
@@ -54,14 +54,15 @@ fn add_materials<'a>(
 ) -> Result<BTreeMap<&'a str, MaterialId>> {
     let library = Library::read(&model.libraries, resources, imported);
     let used: BTreeMap<_, _> = runs.iter().map(|&(_, name)| (name, library.find(name))).collect();
-    let mut gallery = Gallery::new(resources);
-    gallery.preload(used.values().flatten().flat_map(|found| material::pictures(found)), imported);
+    let mut texture_cache = TextureCache::new(resources);
+    texture_cache
+        .preload(used.values().flatten().flat_map(|found| material::image_paths(found)), imported);
     let add = |(name, definition): (&'a str, Option<_>)| {
         let material = match definition {
-            Some(definition) => material::convert(definition, &mut gallery, imported)?,
+            Some(definition) => material::convert(definition, &mut texture_cache, imported)?,
             None => {
-                // Blender names its lack of a material.
-                if library.is_whole && !matches!(name, "" | "(null)" | "None") {
+                // Blender writes these names for faces with no material.
+                if library.is_complete && !matches!(name, "" | "(null)" | "None") {
                     imported.warn(format!("the material {} is not defined", text::quoted(name)));
                 }
                 polygons::plain_material(!model.colours.is_empty())

@@ -23,7 +23,7 @@ pub(super) struct Face {
 #[derive(Default)]
 pub(super) struct Model {
     pub positions: Vec<DVec3>,
-    /// Empty, or one a position.
+    /// Empty, or one for each position.
     pub colours: Vec<Vec4>,
     pub uvs: Vec<Vec2>,
     pub normals: Vec<Vec3>,
@@ -33,7 +33,8 @@ pub(super) struct Model {
     pub runs: Vec<(usize, String)>,
     pub libraries: Vec<String>,
     smoothing_group: u32,
-    /// Of each kind, the highest index and its line. A face may come before its vertices.
+    /// The highest position, UV and normal index, each with its line. They are checked at the end,
+    /// since a face may come before its vertices.
     highest: [Option<(u32, usize)>; 3],
 }
 
@@ -44,7 +45,7 @@ impl Model {
         statements::each(text, |line, keyword, rest| {
             short_face_is_last = None;
             if keyword != "f" {
-                return model.take(keyword, rest, imported);
+                return model.read_statement(keyword, rest, imported);
             }
             if model.add_face(rest, line)? < 3 {
                 short_face_is_last = Some(line);
@@ -63,7 +64,7 @@ impl Model {
         Ok(model)
     }
 
-    fn take(&mut self, keyword: &str, rest: &str, imported: &mut Imported) -> Result<()> {
+    fn read_statement(&mut self, keyword: &str, rest: &str, imported: &mut Imported) -> Result<()> {
         match keyword {
             "v" => {
                 let ([x, y, z, red, green, blue], count) = numbers(rest, 3)?;

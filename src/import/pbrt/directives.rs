@@ -1,4 +1,5 @@
-//! Follows a file's directives: blocks, transforms and includes, and who reads the rest.
+//! Executes a file's directives. Blocks, transforms and includes are handled here, and the rest
+//! are passed to the builder.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,7 +8,7 @@ use glam::{DAffine3, DMat4, DVec3};
 use super::syntax::{Parameters, Parser};
 use super::view::{self, View};
 use super::world::World;
-use super::{DEFAULT_DEPTH, State, Workshop};
+use super::{DEFAULT_DEPTH, GraphicsState, SceneBuilder};
 use crate::error::{Result, require};
 use crate::import::text::{self, quoted};
 use crate::import::{At, Imported, files, invalid, limits};
@@ -16,12 +17,12 @@ use crate::import::{At, Imported, files, invalid, limits};
 const MAX_DEPTH: u32 = 1024;
 
 pub(super) struct Reader<'a> {
-    workshop: Workshop<'a>,
+    builder: SceneBuilder<'a>,
     world: World,
     view: View,
-    state: State,
-    saved: Vec<State>,
-    systems: HashMap<String, DAffine3>,
+    state: GraphicsState,
+    saved: Vec<GraphicsState>,
+    coordinate_systems: HashMap<String, DAffine3>,
     includes: Includes,
 }
 
@@ -34,9 +35,9 @@ struct Includes {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(workshop: Workshop<'a>) -> Self {
-        let (world, view, state, saved, systems, includes) = Default::default();
-        Self { workshop, world, view, state, saved, systems, includes }
+    pub fn new(builder: SceneBuilder<'a>) -> Self {
+        let (world, view, state, saved, coordinate_systems, includes) = Default::default();
+        Self { builder, world, view, state, saved, coordinate_systems, includes }
     }
 
     pub fn read(&mut self, text: &str) -> Result<()> {
@@ -44,31 +45,31 @@ impl<'a> Reader<'a> {
         while parser.peek().is_some() {
             let line = parser.line;
             let directive = parser.word().at(format_args!("line {line}"))?;
-            self.follow(directive, &mut parser)
+            self.execute(directive, &mut parser)
                 .at(format_args!("line {line}: {}", quoted(directive)))?;
         }
         Ok(())
     }
 
     pub fn finish(self) -> Result<Imported> {
-        let Workshop { mut imported, sky, .. } = self.workshop;
+        let SceneBuilder { mut imported, infinite_lights, .. } = self.builder;
         if !self.saved.is_empty() {
             imported.warn("a block has no end, so the file may be cut off".into());
         }
         let scene = &mut imported.scene;
         self.world.finish(self.view.axes(), scene)?;
         require!(scene.instances().len() > 0, "it has no shapes");
-        scene.set_environment(sky.environment())?;
+        scene.set_environment(infinite_lights.environment())?;
         if let Some(camera) = self.view.camera(imported.render.size).at("the camera")? {
             scene.add_camera(camera).at("the camera")?;
         }
         Ok(imported)
     }
 
-    fn follow(&mut self, directive: &str, parser: &mut Parser) -> Result<()> {
+    fn execute(&mut self, directive: &str, parser: &mut Parser) -> Result<()> {
         if let Some(transform) = self.transform_after(directive, parser)? {
             if self.state.moves_end_only {
-                self.workshop.warn("moving shapes stay where the shutter opens".into());
+                self.builder.warn("moving shapes stay where the shutter opens".into());
             } else {
                 self.state.transform = transform;
             }
@@ -83,30 +84,32 @@ impl<'a> Reader<'a> {
                 self.save()?
             }
             "ObjectEnd" => {
-                self.world.end_object(&mut self.workshop.imported.scene)?;
+                self.world.end_object(&mut self.builder.imported.scene)?;
                 self.state = self.restored()?
             }
             "ObjectInstance" => self.world.place_object(parser.string()?, self.state.transform)?,
             "WorldBegin" => {
                 (self.state.transform, self.state.moves_end_only) = (DAffine3::IDENTITY, false);
-                self.systems.insert("world".into(), DAffine3::IDENTITY);
+                self.coordinate_systems.insert("world".into(), DAffine3::IDENTITY);
             }
             "WorldEnd" => {}
             "CoordinateSystem" => {
-                _ = self.systems.insert(parser.string()?.into(), self.state.transform)
+                _ = self.coordinate_systems.insert(parser.string()?.into(), self.state.transform)
             }
             "ActiveTransform" => self.state.moves_end_only = parser.word()? == "EndTime",
             "TransformTimes" => _ = parser.numbers::<2>()?,
             "ReverseOrientation" => self.state.is_reversed ^= true,
-            "NamedMaterial" => self.state.finish = self.workshop.named_finish(parser.string()?)?,
+            "NamedMaterial" => {
+                self.state.material = self.builder.named_material(parser.string()?)?
+            }
             "MediumInterface" => self.choose_media(parser)?,
             "Include" | "Import" => self.include(parser.string()?)?,
             "Option" => _ = parser.parameters()?,
             "Texture" => {
                 let (name, is_float) = (parser.string()?, parser.string()? == "float");
                 let (class, given) = (parser.string()?, parser.parameters()?);
-                let texture = self.workshop.texture(class, is_float, &given)?;
-                self.workshop.textures.insert(name.into(), texture);
+                let texture = self.builder.texture(class, is_float, &given)?;
+                self.builder.textures.insert(name.into(), texture);
                 self.report_unused(directive, &given);
             }
             "Accelerator" | "PixelFilter" | "Sampler" | "SurfaceIntegrator"
@@ -145,7 +148,7 @@ impl<'a> Reader<'a> {
             }
             "LookAt" => {
                 let numbers @ [.., x, y, z] = parser.numbers::<9>()?;
-                if !self.systems.contains_key("camera") {
+                if !self.coordinate_systems.contains_key("camera") {
                     self.view.z_is_up = z > x.abs().max(y.abs());
                 }
                 current * view::look_at(numbers)?
@@ -155,38 +158,38 @@ impl<'a> Reader<'a> {
             "CoordSysTransform" => {
                 let name = parser.string()?;
                 let unknown = || invalid(format!("there is no coordinate system {}", quoted(name)));
-                *self.systems.get(name).ok_or_else(unknown)?
+                *self.coordinate_systems.get(name).ok_or_else(unknown)?
             }
             _ => return Ok(None),
         }))
     }
 
     fn define(&mut self, directive: &str, name: &str, given: &Parameters) -> Result<()> {
-        let (workshop, state) = (&mut self.workshop, &mut self.state);
+        let (builder, state) = (&mut self.builder, &mut self.state);
         match directive {
-            "Shape" => self.world.add_shape(name, given, state, workshop)?,
-            "LightSource" => workshop.add_light(name, given, self.view.axes() * state.transform)?,
+            "Shape" => self.world.add_shape(name, given, state, builder)?,
+            "LightSource" => builder.add_light(name, given, self.view.axes() * state.transform)?,
             "AreaLightSource" => {
-                let glow = workshop.glow(given)?;
-                state.glow = Some(workshop.glows.len());
-                workshop.glows.push(glow);
+                let area_light = builder.area_light(given)?;
+                state.area_light = Some(builder.area_lights.len());
+                builder.area_lights.push(area_light);
             }
             "Material" | "MakeNamedMaterial" => {
                 let is_named = directive != "Material";
                 let kind = if is_named { given.word("type") } else { Some(name) };
                 let kind = kind.ok_or_else(|| invalid("it has no type"))?;
-                let mut finish = workshop.material(kind, given)?;
-                finish.material.name = name.into();
+                let mut pending = builder.material(kind, given)?;
+                pending.material.name = name.into();
                 match is_named {
-                    true => _ = workshop.finish_names.insert(name.into(), workshop.finishes.len()),
-                    false => state.finish = workshop.finishes.len(),
+                    true => _ = builder.material_names.insert(name.into(), builder.materials.len()),
+                    false => state.material = builder.materials.len(),
                 }
-                workshop.finishes.push(finish);
+                builder.materials.push(pending);
             }
             "MakeNamedMedium" => {
-                let medium = workshop.medium(given)?;
-                workshop.medium_names.insert(name.into(), workshop.media.len());
-                workshop.media.push(medium);
+                let medium = builder.medium(given)?;
+                builder.medium_names.insert(name.into(), builder.media.len());
+                builder.media.push(medium);
             }
             "Camera" => {
                 require!(state.transform.inverse().is_finite(), "its transform has no inverse");
@@ -194,18 +197,18 @@ impl<'a> Reader<'a> {
                     name,
                     given,
                     state.transform.inverse(),
-                    &mut workshop.imported,
+                    &mut builder.imported,
                 );
-                self.systems.insert("camera".into(), state.transform.inverse());
+                self.coordinate_systems.insert("camera".into(), state.transform.inverse());
             }
-            "Film" => workshop.sensitivity = view::read_film(given, &mut workshop.imported)?,
+            "Film" => builder.sensitivity = view::read_film(given, &mut builder.imported)?,
             "Integrator" => {
                 let depth = given.number_or("maxdepth", DEFAULT_DEPTH as f32) as u32;
-                workshop.imported.render.max_bounces = Some(depth.min(MAX_DEPTH));
-                given.unused().for_each(|name| given.dismiss(name));
+                builder.imported.render.max_bounces = Some(depth.min(MAX_DEPTH));
+                given.unused().for_each(|name| given.mark_used(name));
             }
             "ColorSpace" if name != "srgb" => {
-                workshop.warn(format!("colours in {} are taken as sRGB", quoted(name)))
+                builder.warn(format!("colours in {} are taken as sRGB", quoted(name)))
             }
             _ => {}
         }
@@ -213,10 +216,9 @@ impl<'a> Reader<'a> {
     }
 
     fn report_unused(&mut self, directive: &str, given: &Parameters) {
-        given.dismiss("nsamples|samples");
+        given.mark_used("nsamples|samples");
         for name in given.unused() {
-            self.workshop
-                .warn(format!("the parameter {} of {directive} was ignored", quoted(name)));
+            self.builder.warn(format!("the parameter {} of {directive} was ignored", quoted(name)));
         }
     }
 
@@ -224,9 +226,9 @@ impl<'a> Reader<'a> {
         let inside = parser.string()?;
         let outside = if parser.peek() == Some('"') { parser.string()? } else { inside };
         if !outside.is_empty() {
-            self.workshop.warn("a medium fills only the shapes that have it inside".into());
+            self.builder.warn("a medium fills only the shapes that have it inside".into());
         }
-        self.state.medium = self.workshop.medium_names.get(inside).copied();
+        self.state.medium = self.builder.medium_names.get(inside).copied();
         require!(
             inside.is_empty() || self.state.medium.is_some(),
             "there is no medium {}",
@@ -240,7 +242,7 @@ impl<'a> Reader<'a> {
         limits::NESTED_BLOCKS.check(self.saved.len())
     }
 
-    fn restored(&mut self) -> Result<State> {
+    fn restored(&mut self) -> Result<GraphicsState> {
         self.saved.pop().ok_or_else(|| invalid("no block has begun"))
     }
 
@@ -250,7 +252,7 @@ impl<'a> Reader<'a> {
         open.push(path.into());
         limits::NESTED_INCLUDES.check(open.len())?;
         limits::INCLUDES.spend(count, 1)?;
-        let bytes = files::fetch_unpacked(self.workshop.resources, path)?;
+        let bytes = files::fetch_unpacked(self.builder.resources, path)?;
         if !seen.insert(path.into()) {
             limits::REPEATED_BYTES.spend(repeated_bytes, bytes.len())?;
         }

@@ -4,39 +4,39 @@ use std::f32::consts::{FRAC_2_PI, PI, TAU};
 
 use glam::{DAffine3, DVec3, Mat3, Vec2, Vec3};
 
-use super::Workshop;
+use super::SceneBuilder;
 use super::syntax::Parameters;
-use super::textures::Map;
+use super::textures::ImageTexture;
 use crate::error::Result;
 use crate::import::text::quoted;
-use crate::import::{At, files, invalid, pictures, radiance};
+use crate::import::{At, files, images, invalid, radiance};
 use crate::math::srgb_to_linear;
 use crate::scene::{Environment, EnvironmentMap, Light, LightKind};
 
 #[derive(Clone)]
-pub(super) struct Glow {
+pub(super) struct AreaLight {
     pub radiance: Vec3,
-    pub map: Option<Map>,
+    pub map: Option<ImageTexture>,
     pub is_two_sided: bool,
     /// If given, the radiance is scaled to give this much from each shape.
     pub power: Option<f32>,
 }
 
 #[derive(Default)]
-pub(super) struct Sky {
+pub(super) struct InfiniteLights {
     constant: Vec3,
-    layers: Vec<Layer>,
+    mapped: Vec<MappedLight>,
 }
 
-struct Layer {
+struct MappedLight {
     map: EnvironmentMap,
     scale: Vec3,
     into_light: Mat3,
 }
 
-impl Workshop<'_> {
-    pub fn glow(&mut self, given: &Parameters) -> Result<Glow> {
-        Ok(Glow {
+impl SceneBuilder<'_> {
+    pub fn area_light(&mut self, given: &Parameters) -> Result<AreaLight> {
+        Ok(AreaLight {
             radiance: self.emission(given, "L")?,
             map: given.word("filename").and_then(|path| self.plain_map(path)),
             is_two_sided: given.flag_or("twosided", false),
@@ -49,15 +49,15 @@ impl Workshop<'_> {
         let direction = transform.transform_vector3(given.point_or("to", DVec3::Z) - from);
         let direction = direction.normalize_or_zero().as_vec3();
         let power = given.number("power").filter(|&power| power > 0.0);
-        let bulb = |intensity: Vec3, solid_angle: f32| {
+        let point_light = |intensity: Vec3, solid_angle: f32| {
             let share = power.map_or(1.0, |power| power / solid_angle);
             Light::point(transform.transform_point3(from), intensity * share)
         };
         let light = match kind {
-            "point" => bulb(self.emission(given, "I")?, 4.0 * PI),
+            "point" => point_light(self.emission(given, "I")?, 4.0 * PI),
             "goniometric" => {
                 self.warn("'goniometric' lights are replaced by point lights".into());
-                bulb(self.emission(given, "I")?, 4.0 * PI)
+                point_light(self.emission(given, "I")?, 4.0 * PI)
             }
             "spot" | "projection" => {
                 if kind == "projection" {
@@ -70,19 +70,19 @@ impl Workshop<'_> {
                         .map(|degrees| degrees.clamp(0.0, 180.0).to_radians());
                 let solid_angle = PI * (2.0 - inner_angle.cos() - outer_angle.cos());
                 let kind = LightKind::Spot { inner_angle, outer_angle };
-                Light { kind, direction, ..bulb(self.emission(given, "I")?, solid_angle) }
+                Light { kind, direction, ..point_light(self.emission(given, "I")?, solid_angle) }
             }
             "distant" => {
                 let scale = given.number("illuminance").filter(|&lux| lux > 0.0).unwrap_or(1.0);
                 Light::directional(direction, self.emission(given, "L")? * scale)
             }
-            "infinite" => return self.add_sky(given, transform),
+            "infinite" => return self.add_infinite_light(given, transform),
             _ => return Err(invalid(format!("{} is not a kind of light", quoted(kind)))),
         };
         self.imported.scene.add_light(Light { name: kind.into(), ..light }).map(drop)
     }
 
-    fn add_sky(&mut self, given: &Parameters, transform: DAffine3) -> Result<()> {
+    fn add_infinite_light(&mut self, given: &Parameters, transform: DAffine3) -> Result<()> {
         let mut scale = self.emission(given, "L")?;
         let path = given.word("filename|mapname").filter(|path| !path.is_empty());
         let map = path.and_then(|path| {
@@ -92,15 +92,15 @@ impl Workshop<'_> {
                 .ok()
         });
         let into_light = transform.matrix3.inverse().as_mat3();
-        let layer = map.map(|map| Layer { map, scale: Vec3::ONE, into_light });
+        let light = map.map(|map| MappedLight { map, scale: Vec3::ONE, into_light });
         if let Some(lux) = given.number("illuminance").filter(|&lux| lux > 0.0) {
-            scale *= lux / layer.as_ref().map_or(PI, Layer::illuminance).max(1e-12);
+            scale *= lux / light.as_ref().map_or(PI, MappedLight::illuminance).max(1e-12);
         }
-        match layer {
-            Some(layer) => self.sky.layers.push(Layer { scale, ..layer }),
-            None => self.sky.constant += scale,
+        match light {
+            Some(light) => self.infinite_lights.mapped.push(MappedLight { scale, ..light }),
+            None => self.infinite_lights.constant += scale,
         }
-        crate::import::limits::SKY_MAPS.check(self.sky.layers.len())
+        crate::import::limits::SKY_MAPS.check(self.infinite_lights.mapped.len())
     }
 }
 
@@ -108,27 +108,27 @@ fn sky_map(bytes: &[u8]) -> Result<EnvironmentMap> {
     if let Some(decode) = radiance::decoder_for(bytes) {
         return decode(bytes);
     }
-    let image = pictures::decode(bytes)?;
+    let image = images::decode(bytes)?;
     let linear = |byte: u8| srgb_to_linear(f32::from(byte) / 255.0);
     let pixels = image.pixels().map(|pixel| [pixel[0], pixel[1], pixel[2]].map(linear).into());
     EnvironmentMap::new(image.dimensions().into(), pixels.collect())
 }
 
-impl Sky {
+impl InfiniteLights {
     pub fn environment(&self) -> Environment {
-        let Some(height) = self.layers.iter().map(|layer| layer.map.size()[1]).max() else {
+        let Some(height) = self.mapped.iter().map(|light| light.map.size()[1]).max() else {
             return Environment::constant(self.constant);
         };
         let height = height.clamp(16, 4096);
         Environment::from_map(EnvironmentMap::from_fn([2 * height, height], |direction| {
-            let local = |layer: &Layer| (layer.into_light * direction).normalize_or(Vec3::Z);
-            let maps: Vec3 = self.layers.iter().map(|l| l.scale * l.radiance(local(l))).sum();
+            let local = |light: &MappedLight| (light.into_light * direction).normalize_or(Vec3::Z);
+            let maps: Vec3 = self.mapped.iter().map(|l| l.scale * l.radiance(local(l))).sum();
             (self.constant + maps).min(Vec3::splat(1e18))
         }))
     }
 }
 
-impl Layer {
+impl MappedLight {
     /// A square map is version 4's octahedron; any other is version 3's, with +Z at the top.
     fn radiance(&self, direction: Vec3) -> Vec3 {
         let [width, height] = self.map.size().map(|side| side as i32);

@@ -3,32 +3,32 @@
 use glam::{DAffine3, DMat3, DVec3, Vec2, Vec3};
 
 use super::syntax::Parameters;
-use super::{Workshop, curved, subdivision};
+use super::{SceneBuilder, subdivision, tessellation};
 use crate::error::{Result, require};
 use crate::import::text::quoted;
 use crate::import::{At, files, invalid, limits, ply, polygons};
 use crate::scene::{MaterialId, Part};
 
-/// Lays our sphere's texture coordinates on pbrt's.
+/// Rotates rayfront's sphere so that its texture coordinates match pbrt's.
 const SPHERE_AXES: DMat3 = DMat3::from_cols(DVec3::NEG_Y, DVec3::Z, DVec3::NEG_X);
 
-pub(super) enum Form {
+pub(super) enum ShapeGeometry {
     /// Its material is not set.
     Triangles(Box<Part>),
     Sphere(f32),
 }
 
-impl Workshop<'_> {
-    /// The form, and a transform that comes before the file's. None for a kind that is left out.
+impl SceneBuilder<'_> {
+    /// The geometry, and a transform to apply before the file's. None for an unsupported kind.
     pub fn shape(
         &mut self,
         kind: &str,
         given: &Parameters,
         is_reversed: bool,
-    ) -> Result<Option<(Form, DAffine3)>> {
+    ) -> Result<Option<(ShapeGeometry, DAffine3)>> {
         let (mut part, origin) = match kind {
             "sphere" if !is_reversed && given.get("zmin|zmax|phimax").is_none() => {
-                let sphere = Form::Sphere(given.number_or("radius", 1.0));
+                let sphere = ShapeGeometry::Sphere(given.number_or("radius", 1.0));
                 return Ok(Some((sphere, DAffine3::from_mat3(SPHERE_AXES))));
             }
             "trianglemesh" => mesh::<3>(given, |[a, b, c]| [[a, b, c]].to_vec())?,
@@ -48,8 +48,8 @@ impl Workshop<'_> {
             "plymesh" => {
                 let path = given.word("filename").ok_or_else(|| invalid("it has no filename"))?;
                 let bytes = files::fetch_unpacked(self.resources, path)?;
-                let surface = ply::read(&bytes, &mut self.imported).at(quoted(path))?;
-                (Part { colours: Vec::new(), ..surface.part }, surface.origin)
+                let mesh = ply::read(&bytes, &mut self.imported).at(quoted(path))?;
+                (Part { colours: Vec::new(), ..mesh.part }, mesh.origin)
             }
             _ => {
                 let Some((part, origin)) = self.tessellate(kind, given)? else { return Ok(None) };
@@ -59,20 +59,20 @@ impl Workshop<'_> {
         };
         limits::TRIANGLES.spend(&mut self.triangles, part.triangles.len())?;
         orient(&mut part, is_reversed);
-        Ok(Some((Form::Triangles(part.into()), DAffine3::from_translation(origin))))
+        Ok(Some((ShapeGeometry::Triangles(part.into()), DAffine3::from_translation(origin))))
     }
 
     fn tessellate(&mut self, kind: &str, given: &Parameters) -> Result<Option<(Part, DVec3)>> {
         let part = match kind {
             "curve" => {
                 self.warn("curves are replaced by thin tubes of triangles".into());
-                curved::curve(&vectors(given, "P")?, given)?
+                tessellation::curve(&vectors(given, "P")?, given)?
             }
             "heightfield" => height_field(given)?,
             _ => {
-                let Some(part) = curved::quadric(kind, given) else {
+                let Some(part) = tessellation::quadric(kind, given) else {
                     self.warn(format!("{} shapes were left out", quoted(kind)));
-                    given.unused().for_each(|name| given.dismiss(name));
+                    given.unused().for_each(|name| given.mark_used(name));
                     return Ok(None);
                 };
                 self.warn(format!("{} shapes are replaced by triangles", quoted(kind)));
@@ -103,7 +103,7 @@ fn mesh<const N: usize>(
     given: &Parameters,
     cut: impl Fn([u32; N]) -> Vec<[u32; 3]>,
 ) -> Result<(Part, DVec3)> {
-    given.dismiss("S|faceIndices|discarddegenerateUVs");
+    given.mark_used("S|faceIndices|discarddegenerateUVs");
     let points = tuples(given, "P")?.iter().map(|&point| point.into()).collect();
     let (positions, origin) = polygons::recentre(points);
     let (count, only_face) = (positions.len(), [std::array::from_fn(|corner| corner as f64)]);
@@ -122,8 +122,8 @@ fn mesh<const N: usize>(
     let triangles = faces.iter().flat_map(|face| cut(face.map(|index| index as u32))).collect();
     let mut part = Part::new(positions, triangles, MaterialId(0));
     part.normals = vectors(given, "N")?;
-    let upright = |&[u, v]: &[f64; 2]| Vec2::new(u as f32, 1.0 - v as f32);
-    part.uvs[0] = tuples(given, "uv|st")?.iter().map(upright).collect();
+    let flip_v = |&[u, v]: &[f64; 2]| Vec2::new(u as f32, 1.0 - v as f32);
+    part.uvs[0] = tuples(given, "uv|st")?.iter().map(flip_v).collect();
     for (name, length) in [("N", part.normals.len()), ("uv", part.uvs[0].len())] {
         require!(
             length == 0 || length == count,
@@ -131,8 +131,7 @@ fn mesh<const N: usize>(
         );
     }
     if N == 4 && count == 4 && part.uvs[0].is_empty() {
-        part.uvs[0] =
-            [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].iter().map(upright).collect();
+        part.uvs[0] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].iter().map(flip_v).collect();
     }
     Ok((part, origin))
 }
@@ -145,7 +144,8 @@ fn height_field(given: &Parameters) -> Result<Part> {
         "{} heights do not make a field of {columns}x{rows}",
         heights.len()
     );
-    let mut part = curved::sheet(columns - 1, rows - 1, |u, v| (Vec3::new(u, v, 0.0), Vec3::Z));
+    let mut part =
+        tessellation::grid(columns - 1, rows - 1, |u, v| (Vec3::new(u, v, 0.0), Vec3::Z));
     part.positions.iter_mut().zip(heights).for_each(|(position, &z)| position.z = z as f32);
     Ok(Part { normals: Vec::new(), ..part })
 }
@@ -162,17 +162,17 @@ fn orient(part: &mut Part, is_reversed: bool) {
     }
 }
 
-/// Without coordinates of its own, each triangle shows half of a texture.
-pub(super) fn give_default_uvs(part: &mut Part) {
+/// pbrt's default UVs: each triangle shows half of the texture.
+pub(super) fn add_default_uvs(part: &mut Part) {
     let corners = part.triangles.as_flattened();
-    let spread =
+    let per_corner =
         |all: &[Vec3]| corners.iter().filter_map(|&i| all.get(i as usize).copied()).collect();
-    (part.positions, part.normals) = (spread(&part.positions), spread(&part.normals));
+    (part.positions, part.normals) = (per_corner(&part.positions), per_corner(&part.normals));
     part.uvs[0] = [Vec2::Y, Vec2::ONE, Vec2::X].repeat(part.triangles.len());
     (0..).zip(part.triangles.as_flattened_mut()).for_each(|(number, corner)| *corner = number);
 }
 
-impl Form {
+impl ShapeGeometry {
     pub fn area(&self, transform: &DAffine3) -> f64 {
         match self {
             Self::Sphere(radius) => {

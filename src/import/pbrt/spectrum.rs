@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::Workshop;
+use super::SceneBuilder;
 use super::syntax::{Parameter, Parameters};
 use crate::error::{Result, require};
 use crate::import::text::{self, quoted};
@@ -97,7 +97,7 @@ fn unit_luminance(colour: Vec3) -> Vec3 {
     (colour / luminance(colour).max(1e-30)).max(Vec3::ZERO)
 }
 
-impl Workshop<'_> {
+impl SceneBuilder<'_> {
     /// A reflectance or a coefficient, for which a constant spectrum is grey.
     pub fn colour(&mut self, parameter: &Parameter) -> Result<Vec3> {
         self.evaluate(parameter, |spectrum| spectrum / integrate(|_| 1.0))

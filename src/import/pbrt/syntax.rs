@@ -132,11 +132,11 @@ pub(super) struct Parameter<'a> {
     used: Cell<bool>,
 }
 
-/// It remembers which were asked for, so that the rest can be reported.
+/// A directive's parameters. It records which were read, so that the rest can be reported.
 pub(super) struct Parameters<'a>(Vec<Parameter<'a>>);
 
 impl<'a> Parameters<'a> {
-    /// `names` holds a parameter's spellings, parted by bars.
+    /// `names` holds a parameter's alternative names, separated by `|`.
     pub fn get(&self, names: &str) -> Option<&Parameter<'a>> {
         let found = names.split('|').find_map(|name| self.0.iter().find(|p| p.name == name))?;
         found.used.set(true);
@@ -167,8 +167,8 @@ impl<'a> Parameters<'a> {
         self.word(name).map_or(default, |word| word == "true")
     }
 
-    /// Marks parameters that need no report.
-    pub fn dismiss(&self, names: &str) {
+    /// Marks parameters as read, so that ignoring them gives no warning.
+    pub fn mark_used(&self, names: &str) {
         names.split('|').for_each(|name| _ = self.get(name));
     }
 

@@ -1,32 +1,34 @@
-//! Texture graphs, baked down to a factor and at most one picture.
+//! Texture graphs, baked down to a factor and at most one image.
 
 use glam::{Vec2, Vec3};
 
-use super::Workshop;
+use super::SceneBuilder;
 use super::syntax::Parameters;
 use crate::error::Result;
-use crate::import::gallery::{Lane, Picture, covering, placed, stretched};
 use crate::import::invalid;
 use crate::import::text::quoted;
+use crate::import::texture_cache::{
+    SharedBitmap, TextureChannel, largest_size, stretched_pixel, uv_transform,
+};
 use crate::math::{linear_to_srgb, srgb_to_linear, to_byte};
 use crate::scene::{BitmapId, Texture, Wrap};
 
 #[derive(Clone)]
-pub(super) struct Map {
-    pub picture: Picture,
+pub(super) struct ImageTexture {
+    pub image: SharedBitmap,
     is_srgb: bool,
-    /// Its bitmap is not set.
+    /// The UV transform, wrapping and filter. Its `bitmap` is a placeholder.
     pub layout: Texture,
 }
 
-/// What a material's parameter can be.
+/// A material's parameter: a factor, times an optional image.
 #[derive(Clone)]
-pub(super) struct Input {
+pub(super) struct MaterialInput {
     pub factor: Vec3,
-    pub map: Option<Map>,
+    pub map: Option<ImageTexture>,
 }
 
-impl Map {
+impl ImageTexture {
     fn decoding(&self) -> [f32; 256] {
         std::array::from_fn(|byte| self.linear(byte as f32 / 255.0))
     }
@@ -40,30 +42,37 @@ impl Map {
     }
 
     /// Red, green and blue as sRGB.
-    pub fn colour_lanes(&self) -> [Lane; 3] {
-        let lanes = [0, 1, 2].map(|channel| Lane::channel(&self.picture, channel));
-        if self.is_srgb { lanes } else { lanes.map(|lane| lane.through(linear_to_srgb)) }
+    pub fn colour_channels(&self) -> [TextureChannel; 3] {
+        let channels = [0, 1, 2].map(|index| TextureChannel::new(&self.image, index));
+        if self.is_srgb {
+            channels
+        } else {
+            channels.map(|channel| channel.with_curve(linear_to_srgb))
+        }
     }
 }
 
-impl Input {
+impl MaterialInput {
     pub fn constant(factor: Vec3) -> Self {
         Self { factor, map: None }
     }
 
     pub fn mean(&self) -> Vec3 {
         let Some(map) = &self.map else { return self.factor };
-        let (pixels, decode) = (map.picture.pixels(), map.decoding());
+        let (pixels, decode) = (map.image.pixels(), map.decoding());
         let samples = pixels.iter().step_by(pixels.len() / 4093 + 1);
         let count = samples.len() as f32;
         let sum: Vec3 = samples.map(|&pixel| decoded(pixel, &decode)).sum();
         self.factor * sum / count
     }
 
-    /// The picture's values, with the factor applied, through a curve.
-    pub fn lane(&self, curve: impl Fn(f32) -> f32) -> Option<Lane> {
+    /// The image's values, with the factor applied, through a curve.
+    pub fn channel(&self, curve: impl Fn(f32) -> f32) -> Option<TextureChannel> {
         let map = self.map.as_ref()?;
-        Some(Lane::grey(&map.picture).through(|stored| curve(self.factor.y * map.linear(stored))))
+        Some(
+            TextureChannel::grey(&map.image)
+                .with_curve(|stored| curve(self.factor.y * map.linear(stored))),
+        )
     }
 }
 
@@ -71,19 +80,24 @@ fn decoded([red, green, blue, _]: [u8; 4], decode: &[f32; 256]) -> Vec3 {
     [red, green, blue].map(|byte| decode[usize::from(byte)]).into()
 }
 
-impl Workshop<'_> {
-    pub fn input(&mut self, given: &Parameters, names: &str) -> Result<Option<Input>> {
+impl SceneBuilder<'_> {
+    pub fn input(&mut self, given: &Parameters, names: &str) -> Result<Option<MaterialInput>> {
         let Some(parameter) = given.get(names) else { return Ok(None) };
         if parameter.kind != "texture" {
-            return Ok(Some(Input::constant(self.colour(parameter)?)));
+            return Ok(Some(MaterialInput::constant(self.colour(parameter)?)));
         }
         let name = parameter.words.first().copied().unwrap_or_default();
         let found = self.textures.get(name).cloned();
         found.map(Some).ok_or_else(|| invalid(format!("there is no texture {}", quoted(name))))
     }
 
-    pub fn input_or(&mut self, given: &Parameters, names: &str, default: f32) -> Result<Input> {
-        Ok(self.input(given, names)?.unwrap_or(Input::constant(Vec3::splat(default))))
+    pub fn input_or(
+        &mut self,
+        given: &Parameters,
+        names: &str,
+        default: f32,
+    ) -> Result<MaterialInput> {
+        Ok(self.input(given, names)?.unwrap_or(MaterialInput::constant(Vec3::splat(default))))
     }
 
     /// For a parameter that cannot have a texture here.
@@ -95,7 +109,12 @@ impl Workshop<'_> {
         Ok(input.mean())
     }
 
-    pub fn texture(&mut self, class: &str, is_float: bool, given: &Parameters) -> Result<Input> {
+    pub fn texture(
+        &mut self,
+        class: &str,
+        is_float: bool,
+        given: &Parameters,
+    ) -> Result<MaterialInput> {
         let mix = |[first, second, amount]: [Vec3; 3]| first + (second - first) * amount;
         match class {
             "constant" => self.input_or(given, "value", 1.0),
@@ -106,7 +125,10 @@ impl Workshop<'_> {
                 if first.map.is_some() && second.map.is_some() {
                     return self.combine([first, second], |[first, second]| first * second);
                 }
-                Ok(Input { factor: first.factor * second.factor, map: first.map.or(second.map) })
+                Ok(MaterialInput {
+                    factor: first.factor * second.factor,
+                    map: first.map.or(second.map),
+                })
             }
             "mix" => {
                 let first = self.input_or(given, "tex1", 0.0)?;
@@ -115,21 +137,28 @@ impl Workshop<'_> {
                 self.combine([first, second, amount], mix)
             }
             "checkerboard" if given.number_or("dimension", 2.0) == 2.0 => {
-                given.dismiss("aamode");
+                given.mark_used("aamode");
                 let odd = |[x, y]: [usize; 2]| [if x == y { 255 } else { 0 }; 4];
                 let mut layout = Texture { nearest: true, ..self.layout(given) };
-                layout.transform = placed(Vec2::splat(0.5), Vec2::ZERO) * layout.transform;
-                let map = Map { picture: self.gallery.paint([2, 2], odd)?, is_srgb: false, layout };
+                layout.transform = uv_transform(Vec2::splat(0.5), Vec2::ZERO) * layout.transform;
+                let map = ImageTexture {
+                    image: self.texture_cache.generate([2, 2], odd)?,
+                    is_srgb: false,
+                    layout,
+                };
                 let first = self.input_or(given, "tex1", 1.0)?;
                 let second = self.input_or(given, "tex2", 0.0)?;
-                self.combine([first, second, Input { factor: Vec3::ONE, map: Some(map) }], mix)
+                self.combine(
+                    [first, second, MaterialInput { factor: Vec3::ONE, map: Some(map) }],
+                    mix,
+                )
             }
             _ => {
                 self.warn(format!("{} textures are replaced by a plain colour", quoted(class)));
                 let first = self.input_or(given, "tex1|inside|v00", 0.5)?.mean();
                 let second = self.input_or(given, "tex2|outside|v11", 0.5)?.mean();
-                given.unused().for_each(|name| given.dismiss(name));
-                Ok(Input::constant(first.midpoint(second)))
+                given.unused().for_each(|name| given.mark_used(name));
+                Ok(MaterialInput::constant(first.midpoint(second)))
             }
         }
     }
@@ -140,12 +169,12 @@ impl Workshop<'_> {
         }
         let pair =
             |u, v, default| Vec2::new(given.number_or(u, default), given.number_or(v, default));
-        let transform = placed(pair("uscale", "vscale", 1.0), pair("udelta", "vdelta", 0.0));
+        let transform = uv_transform(pair("uscale", "vscale", 1.0), pair("udelta", "vdelta", 0.0));
         Texture { transform, ..Texture::new(BitmapId(0)) }
     }
 
-    fn image_map(&mut self, given: &Parameters, is_float: bool) -> Result<Input> {
-        given.dismiss("maxanisotropy|trilinear");
+    fn image_map(&mut self, given: &Parameters, is_float: bool) -> Result<MaterialInput> {
+        given.mark_used("maxanisotropy|trilinear");
         let path = given.word("filename").ok_or_else(|| invalid("it has no filename"))?;
         let mut layout = self.layout(given);
         layout.nearest = given.word("filter") == Some("point");
@@ -157,47 +186,50 @@ impl Workshop<'_> {
         }
         let factor = Vec3::splat(given.number_or("scale", 1.0));
         let inverts = given.flag_or("invert", false);
-        // Pictures of radiance are sRGB once they are decoded.
+        // The image decoder converts HDR files to sRGB.
         let is_radiance =
             [".exr", ".hdr", ".pfm"].iter().any(|end| path.to_lowercase().ends_with(end));
         let is_linear = (given.word("encoding") == Some("linear")) | !given.flag_or("gamma", true);
-        let Some(picture) = self.gallery.picture(path, &mut self.imported) else {
-            return Ok(Input::constant(if is_float { factor } else { factor / 2.0 }));
+        let Some(image) = self.texture_cache.load(path, &mut self.imported) else {
+            return Ok(MaterialInput::constant(if is_float { factor } else { factor / 2.0 }));
         };
-        let mut map = Map { picture, is_srgb: is_radiance || !is_linear, layout };
-        if is_float && Lane::coverage(&map.picture).is_alpha() {
-            let (size, source) = (map.picture.size(), map.picture);
-            let picture = self.gallery.paint(size, |at| [stretched(&source, at, size)[3]; 4])?;
-            map = Map { picture, is_srgb: false, layout };
+        let mut map = ImageTexture { image, is_srgb: is_radiance || !is_linear, layout };
+        if is_float && TextureChannel::coverage(&map.image).is_alpha() {
+            let (size, source) = (map.image.size(), map.image);
+            let image = self
+                .texture_cache
+                .generate(size, |at| [stretched_pixel(&source, at, size)[3]; 4])?;
+            map = ImageTexture { image, is_srgb: false, layout };
         }
-        let input = Input { factor, map: Some(map) };
+        let input = MaterialInput { factor, map: Some(map) };
         if inverts { self.combine([input], |[value]| 1.0 - value) } else { Ok(input) }
     }
 
-    /// A picture with no transform.
-    pub fn plain_map(&mut self, path: &str) -> Option<Map> {
+    /// An image with no transform.
+    pub fn plain_map(&mut self, path: &str) -> Option<ImageTexture> {
         let layout = Texture::new(BitmapId(0));
-        Some(Map {
-            picture: self.gallery.picture(path, &mut self.imported)?,
+        Some(ImageTexture {
+            image: self.texture_cache.load(path, &mut self.imported)?,
             is_srgb: true,
             layout,
         })
     }
 
-    /// The last picture decides the layout. `formula` must be linear in each argument.
+    /// Bakes a formula of the inputs into one image, with the UV layout of the last textured input.
+    /// `formula` must be linear in each argument.
     fn combine<const N: usize>(
         &mut self,
-        mut inputs: [Input; N],
+        mut inputs: [MaterialInput; N],
         formula: impl Fn([Vec3; N]) -> Vec3 + Sync,
-    ) -> Result<Input> {
+    ) -> Result<MaterialInput> {
         let Some(layout) = inputs.iter().rev().find_map(|input| Some(input.map.as_ref()?.layout))
         else {
-            return Ok(Input::constant(formula(inputs.map(|input| input.factor))));
+            return Ok(MaterialInput::constant(formula(inputs.map(|input| input.factor))));
         };
         for input in &mut inputs {
             if input.map.as_ref().is_some_and(|map| map.layout.transform != layout.transform) {
                 self.warn("where textures of different scale meet, one gives only its mean".into());
-                *input = Input::constant(input.mean());
+                *input = MaterialInput::constant(input.mean());
             }
         }
         let extreme = |corner: usize| {
@@ -205,17 +237,17 @@ impl Workshop<'_> {
             formula(std::array::from_fn(|i| inputs[i].factor * f32::from(!is_dark(i))))
         };
         let factor = (0..1 << N).map(extreme).fold(Vec3::splat(1e-12), Vec3::max);
-        let size = covering(inputs.iter().flat_map(|input| &input.map).map(|map| &map.picture));
+        let size = largest_size(inputs.iter().flat_map(|input| &input.map).map(|map| &map.image));
         let maps =
             inputs.each_ref().map(|input| input.map.as_ref().map(|map| (map, map.decoding())));
-        let picture = self.gallery.paint(size, |place| {
+        let image = self.texture_cache.generate(size, |place| {
             let texel = |i: usize| match &maps[i] {
-                Some((map, decode)) => decoded(stretched(&map.picture, place, size), decode),
+                Some((map, decode)) => decoded(stretched_pixel(&map.image, place, size), decode),
                 None => Vec3::ONE,
             };
             let value = formula(std::array::from_fn(|i| inputs[i].factor * texel(i))) / factor;
             value.map(linear_to_srgb).extend(1.0).to_array().map(to_byte)
         })?;
-        Ok(Input { factor, map: Some(Map { picture, is_srgb: true, layout }) })
+        Ok(MaterialInput { factor, map: Some(ImageTexture { image, is_srgb: true, layout }) })
     }
 }

@@ -1,4 +1,4 @@
-//! The camera and the film, and the change of axes that they call for.
+//! The camera and the film, and the change from pbrt's axes to rayfront's.
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -13,12 +13,12 @@ const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
 #[derive(Default)]
 pub(super) struct View {
-    lens: Option<Lens>,
+    camera: Option<CameraParameters>,
     /// Whether `LookAt` has said that +Z is up.
     pub z_is_up: bool,
 }
 
-struct Lens {
+struct CameraParameters {
     to_world: DAffine3,
     is_orthographic: bool,
     /// Of the shorter side, in degrees.
@@ -40,7 +40,7 @@ pub(super) fn look_at([x, y, z, to_x, to_y, to_z, up @ ..]: [f64; 9]) -> Result<
 
 /// Returns the film's sensitivity.
 pub(super) fn read_film(given: &Parameters, imported: &mut Imported) -> Result<f32> {
-    given.dismiss("filename|savefp16|diagonal");
+    given.mark_used("filename|savefp16|diagonal");
     let side = |name, default: u32| given.number_or(name, default as f32) as u32;
     let size = [side("xresolution", DEFAULT_SIZE[0]), side("yresolution", DEFAULT_SIZE[1])];
     require!(!size.contains(&0), "its resolution must be at least 1");
@@ -60,9 +60,9 @@ impl View {
         if !matches!(kind, "perspective" | "orthographic") {
             imported.warn(format!("the {} camera is replaced by a perspective one", quoted(kind)));
         }
-        given.dismiss("shutteropen|shutterclose");
+        given.mark_used("shutteropen|shutterclose");
         let window = given.numbers("screenwindow").first_chunk();
-        self.lens = Some(Lens {
+        self.camera = Some(CameraParameters {
             to_world,
             is_orthographic: kind == "orthographic",
             fov: given.number_or("fov", if kind == "realistic" { 40.0 } else { 90.0 }),
@@ -75,28 +75,28 @@ impl View {
     /// From the file's world to ours. pbrt's camera is left-handed, so unless the file mirrors the
     /// camera, the world is mirrored instead.
     pub fn axes(&self) -> DAffine3 {
-        let Some(lens) = &self.lens else { return DAffine3::IDENTITY };
+        let Some(camera) = &self.camera else { return DAffine3::IDENTITY };
         let turn = if self.z_is_up { Z_UP_TO_Y_UP } else { DMat3::IDENTITY };
-        let handedness = -lens.to_world.matrix3.determinant().signum();
+        let handedness = -camera.to_world.matrix3.determinant().signum();
         DAffine3::from_mat3(DMat3::from_diagonal(DVec3::new(1.0, 1.0, handedness)) * turn)
     }
 
     pub fn camera(&self, size: Option<[u32; 2]>) -> Result<Option<Camera>> {
-        let Some(lens) = &self.lens else { return Ok(None) };
+        let Some(camera) = &self.camera else { return Ok(None) };
         let [width, height] = size.unwrap_or(DEFAULT_SIZE).map(|side| side as f32);
-        let window_height = lens.window_height.unwrap_or(2.0 * (height / width).max(1.0));
+        let window_height = camera.window_height.unwrap_or(2.0 * (height / width).max(1.0));
         let looking_down_z = DAffine3::from_scale(DVec3::new(1.0, 1.0, -1.0));
-        let posed = Camera::posed(&(self.axes() * lens.to_world * looking_down_z))
+        let posed = Camera::posed(&(self.axes() * camera.to_world * looking_down_z))
             .ok_or_else(|| invalid("its transform has no inverse"))?;
-        let rise = (lens.fov.to_radians() / 2.0).tan() * window_height / 2.0;
-        let projection = match lens.is_orthographic {
+        let rise = (camera.fov.to_radians() / 2.0).tan() * window_height / 2.0;
+        let projection = match camera.is_orthographic {
             true => {
-                let scale = lens.to_world.matrix3.y_axis.length() as f32;
+                let scale = camera.to_world.matrix3.y_axis.length() as f32;
                 Projection::Orthographic { height: window_height * scale }
             }
             false => Projection::Perspective { fov: 2.0 * rise.atan() },
         };
-        let (aperture_radius, focus_distance) = (lens.radius, lens.focus_distance.max(1e-6));
+        let (aperture_radius, focus_distance) = (camera.radius, camera.focus_distance.max(1e-6));
         Ok(Some(Camera {
             name: "Camera".into(),
             projection,

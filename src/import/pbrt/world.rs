@@ -5,39 +5,46 @@ use std::f64::consts::PI;
 
 use glam::{DAffine3, Vec3};
 
-use super::shapes::{self, Form};
+use super::shapes::{self, ShapeGeometry};
 use super::syntax::Parameters;
-use super::{State, Workshop};
+use super::{GraphicsState, SceneBuilder};
 use crate::error::Result;
 use crate::import::text::quoted;
 use crate::import::{At, invalid, limits};
 use crate::scene::{Geometry, Instance, MaterialId, Mesh, Part, Scene, Shape, TextureSlot};
 
-/// All that decides a shape's material: the finish, glow and medium, and the bits of its alpha and
-/// of the scale that gives its glow's power.
+/// Everything that decides a shape's material. Shapes with equal keys share one.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Dress(usize, Option<usize>, Option<usize>, Option<(String, u32)>, u32);
+pub(super) struct MaterialKey {
+    material: usize,
+    area_light: Option<usize>,
+    medium: Option<usize>,
+    /// The alpha texture's name, and the bits of its factor.
+    alpha: Option<(String, u32)>,
+    /// The bits of the factor that gives the area light its power.
+    emission_scale: u32,
+}
 
-enum Body {
+enum PendingGeometry {
     Parts(Vec<Part>),
     Sphere(f32, MaterialId),
 }
 
-struct Piece {
-    body: Body,
+struct PendingInstance {
+    geometry: PendingGeometry,
     transform: DAffine3,
     is_curves: bool,
 }
 
 #[derive(Default)]
 pub(super) struct World {
-    pieces: Vec<Piece>,
+    pending: Vec<PendingInstance>,
     /// The object that is being defined: its name, and where its pieces start.
     open_object: Option<(String, usize)>,
-    /// Their names, in the order in which they were first mentioned, index `objects`.
+    /// Each object's index in `objects`. It gets one when it is first mentioned.
     names: HashMap<String, usize>,
     objects: Vec<Option<Vec<(Geometry, DAffine3)>>>,
-    /// They are expanded last, once their total is known.
+    /// Each `ObjectInstance`. They become instances at the end, when their total can be checked.
     placements: Vec<(usize, DAffine3)>,
 }
 
@@ -46,38 +53,38 @@ impl World {
         &mut self,
         kind: &str,
         given: &Parameters,
-        state: &State,
-        workshop: &mut Workshop,
+        state: &GraphicsState,
+        builder: &mut SceneBuilder,
     ) -> Result<()> {
-        let Some((form, inner)) = workshop.shape(kind, given, state.is_reversed)? else {
+        let Some((geometry, inner)) = builder.shape(kind, given, state.is_reversed)? else {
             return Ok(());
         };
         let transform = state.transform * inner;
-        let Some(material) = workshop.dress(&form, &transform, given, state)? else {
+        let Some(material) = builder.shape_material(&geometry, &transform, given, state)? else {
             return Ok(());
         };
-        let mut part = match form {
-            Form::Triangles(part) => Part { material, ..*part },
-            Form::Sphere(radius) => {
+        let mut part = match geometry {
+            ShapeGeometry::Triangles(part) => Part { material, ..*part },
+            ShapeGeometry::Sphere(radius) => {
                 Shape::Sphere { radius }.validate()?;
-                self.pieces.push(Piece {
-                    body: Body::Sphere(radius, material),
+                self.pending.push(PendingInstance {
+                    geometry: PendingGeometry::Sphere(radius, material),
                     transform,
                     is_curves: false,
                 });
                 return Ok(());
             }
         };
-        if part.uvs[0].is_empty() && !workshop.imported.scene.material(material).textures.is_empty()
+        if part.uvs[0].is_empty() && !builder.imported.scene.material(material).textures.is_empty()
         {
-            shapes::give_default_uvs(&mut part);
+            shapes::add_default_uvs(&mut part);
         }
 
-        // One mesh for an object or a head of hair saves millions of instances.
+        // Merging an object's shapes, or a run of curves, into one mesh can save millions of instances.
         let is_curves = kind == "curve";
         let start = self.open_object.as_ref().map(|object| object.1);
-        if let Some(last) = self.pieces[start.unwrap_or(0)..].last_mut()
-            && let Body::Parts(parts) = &mut last.body
+        if let Some(last) = self.pending[start.unwrap_or(0)..].last_mut()
+            && let PendingGeometry::Parts(parts) = &mut last.geometry
             && last.transform == transform
             && last.is_curves == is_curves
             && (is_curves || start.is_some())
@@ -87,13 +94,17 @@ impl World {
                 None => parts.push(part),
             }
         } else {
-            self.pieces.push(Piece { body: Body::Parts(vec![part]), transform, is_curves });
+            self.pending.push(PendingInstance {
+                geometry: PendingGeometry::Parts(vec![part]),
+                transform,
+                is_curves,
+            });
         }
         Ok(())
     }
 
     pub fn begin_object(&mut self, name: &str) -> Result<()> {
-        match self.open_object.replace((name.into(), self.pieces.len())) {
+        match self.open_object.replace((name.into(), self.pending.len())) {
             Some((open, _)) => Err(invalid(format!("the object {} has not ended", quoted(&open)))),
             None => Ok(()),
         }
@@ -103,7 +114,7 @@ impl World {
         let (name, start) =
             self.open_object.take().ok_or_else(|| invalid("no object has begun"))?;
         let index = self.index_of(&name);
-        self.objects[index] = Some(geometries(self.pieces.split_off(start), scene)?);
+        self.objects[index] = Some(geometries(self.pending.split_off(start), scene)?);
         Ok(())
     }
 
@@ -122,11 +133,11 @@ impl World {
         index
     }
 
-    /// `axes` leads from the file's world to ours.
+    /// `axes` transforms the file's world space to rayfront's.
     pub fn finish(self, axes: DAffine3, scene: &mut Scene) -> Result<()> {
         let mut names: Vec<_> = self.names.iter().collect();
         names.sort_by_key(|(_, index)| **index);
-        let loose = geometries(self.pieces, scene)?;
+        let loose = geometries(self.pending, scene)?;
         let mut placed = vec![("", &loose, DAffine3::IDENTITY)];
         for &(index, transform) in &self.placements {
             let name = names[index].0;
@@ -158,53 +169,64 @@ fn append(whole: &mut Part, part: Part) {
     whole.uvs[0].extend(&part.uvs[0]);
 }
 
-fn geometries(pieces: Vec<Piece>, scene: &mut Scene) -> Result<Vec<(Geometry, DAffine3)>> {
-    let add = |Piece { body, transform, .. }| {
-        let geometry = match body {
-            Body::Parts(parts) => Geometry::Mesh(scene.add_mesh(Mesh::new(parts)?)?),
-            Body::Sphere(radius, material) => Geometry::Shape(Shape::Sphere { radius }, material),
+fn geometries(
+    pending: Vec<PendingInstance>,
+    scene: &mut Scene,
+) -> Result<Vec<(Geometry, DAffine3)>> {
+    let add = |PendingInstance { geometry, transform, .. }| {
+        let geometry = match geometry {
+            PendingGeometry::Parts(parts) => Geometry::Mesh(scene.add_mesh(Mesh::new(parts)?)?),
+            PendingGeometry::Sphere(radius, material) => {
+                Geometry::Shape(Shape::Sphere { radius }, material)
+            }
         };
         Ok((geometry, transform))
     };
-    pieces.into_iter().map(add).collect()
+    pending.into_iter().map(add).collect()
 }
 
-impl Workshop<'_> {
-    /// None for a shape that nothing can see.
-    fn dress(
+impl SceneBuilder<'_> {
+    /// None for an invisible shape: a medium boundary with no medium and no emission.
+    fn shape_material(
         &mut self,
-        form: &Form,
+        geometry: &ShapeGeometry,
         transform: &DAffine3,
         given: &Parameters,
-        state: &State,
+        state: &GraphicsState,
     ) -> Result<Option<MaterialId>> {
-        let glow = state.glow.map(|index| self.glows[index].clone());
-        let scale = glow.as_ref().and_then(|glow| {
-            let sides = if glow.is_two_sided { 2.0 } else { 1.0 };
-            Some(f64::from(glow.power?) / (PI * sides * form.area(transform)).max(1e-20))
+        let area_light = state.area_light.map(|index| self.area_lights[index].clone());
+        let scale = area_light.as_ref().and_then(|area_light| {
+            let sides = if area_light.is_two_sided { 2.0 } else { 1.0 };
+            Some(f64::from(area_light.power?) / (PI * sides * geometry.area(transform)).max(1e-20))
         });
         let scale = scale.unwrap_or(1.0) as f32;
         let alpha = self.input(given, "alpha")?;
         let alpha_key = alpha.as_ref().map(|alpha| {
             (given.word("alpha").unwrap_or_default().to_owned(), alpha.factor.y.to_bits())
         });
-        let key = Dress(state.finish, state.glow, state.medium, alpha_key, scale.to_bits());
-        if let Some(&known) = self.dressed.get(&key) {
+        let key = MaterialKey {
+            material: state.material,
+            area_light: state.area_light,
+            medium: state.medium,
+            alpha: alpha_key,
+            emission_scale: scale.to_bits(),
+        };
+        if let Some(&known) = self.material_ids.get(&key) {
             return Ok(known);
         }
 
-        let finish = self.finishes[state.finish].clone();
+        let pending = self.materials[state.material].clone();
         let medium = state.medium.and_then(|index| self.media[index]);
-        let is_empty_boundary = finish.is_interface && medium.is_none();
-        let mut material = self.complete(finish, alpha)?;
+        let is_empty_boundary = pending.is_interface && medium.is_none();
+        let mut material = self.complete(pending, alpha)?;
         if material.volume.is_some() {
             material.volume = medium.or(material.volume);
         }
-        let is_seen = !is_empty_boundary || glow.is_some();
-        if let Some(glow) = glow {
-            material.emission = (glow.radiance * scale).min(Vec3::splat(1e18));
-            material.double_sided = glow.is_two_sided;
-            self.add_colour_map(&mut material, TextureSlot::Emission, glow.map, None)?;
+        let is_seen = !is_empty_boundary || area_light.is_some();
+        if let Some(area_light) = area_light {
+            material.emission = (area_light.radiance * scale).min(Vec3::splat(1e18));
+            material.double_sided = area_light.is_two_sided;
+            self.add_colour_map(&mut material, TextureSlot::Emission, area_light.map, None)?;
             if material.alpha == 0.0 {
                 // pbrt hides such a lamp and keeps its light.
                 self.warn("lamps with an alpha of 0 are visible".into());
@@ -212,7 +234,7 @@ impl Workshop<'_> {
             }
         }
         let id = is_seen.then(|| self.imported.scene.add_material(material)).transpose()?;
-        self.dressed.insert(key, id);
+        self.material_ids.insert(key, id);
         Ok(id)
     }
 }

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use body::{Body, Record};
 use header::{Element, Header};
 
-use super::gallery::Gallery;
+use super::texture_cache::TextureCache;
 use super::{At, Imported, Options, Resources, invalid, limits, polygons};
 use crate::error::{Result, require};
 use crate::scene::{MaterialId, Part, Texture, TextureSlot};
@@ -17,15 +17,15 @@ const INDICES: &[&str] = &["vertex_indices", "vertex_index"];
 
 pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> Result<Imported> {
     let mut imported = Imported::default();
-    let Surface { mut part, origin, textures } = read(bytes, &mut imported)?;
-    let mut gallery = Gallery::new(resources);
+    let PlyMesh { mut part, origin, textures } = read(bytes, &mut imported)?;
+    let mut texture_cache = TextureCache::new(resources);
     let texture = textures.first().filter(|_| !part.uvs[0].is_empty());
-    let picture = texture.and_then(|name| gallery.picture(name, &mut imported));
-    let mut material = polygons::plain_material(picture.is_some() || !part.colours.is_empty());
-    if let Some(picture) = picture {
-        let texture = Texture::new(gallery.show(&picture, &mut imported.scene));
+    let image = texture.and_then(|name| texture_cache.load(name, &mut imported));
+    let mut material = polygons::plain_material(image.is_some() || !part.colours.is_empty());
+    if let Some(image) = image {
+        let texture = Texture::new(texture_cache.add_to_scene(&image, &mut imported.scene));
         material.textures.insert(TextureSlot::BaseColour, texture);
-        // A scan's colours repeat its texture.
+        // In a scan, vertex colours duplicate the texture, and would darken it.
         part.colours = Vec::new();
     }
     if textures.len() > 1 {
@@ -36,14 +36,14 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
     Ok(imported)
 }
 
-pub(super) struct Surface {
+pub(super) struct PlyMesh {
     /// Its material is not set.
     pub part: Part,
     pub origin: DVec3,
     textures: Vec<String>,
 }
 
-pub(super) fn read(bytes: &[u8], imported: &mut Imported) -> Result<Surface> {
+pub(super) fn read(bytes: &[u8], imported: &mut Imported) -> Result<PlyMesh> {
     let (header, rest) = Header::read(bytes)?;
     let encoding = header.encoding.ok_or_else(|| invalid("the header has no format line"))?;
     let mut body = Body { encoding, rest };
@@ -67,12 +67,12 @@ pub(super) fn read(bytes: &[u8], imported: &mut Imported) -> Result<Surface> {
         }
     }
     require!(part.positions.len() == vertex_count, "the header declares 'vertex' twice");
-    faces.cut_into(&mut part)?;
+    faces.triangulate_into(&mut part)?;
     if part.triangles.is_empty() {
         return Err(polygons::no_faces(vertex_count));
     }
     polygons::linearise(&mut part.colours);
-    Ok(Surface { part, origin, textures: header.textures })
+    Ok(PlyMesh { part, origin, textures: header.textures })
 }
 
 /// Reads the properties that make a vector, if the element has them all.
@@ -93,7 +93,7 @@ fn colour_columns(element: &Element) -> Option<impl Fn(&Record) -> Vec4 + use<>>
     Some(move |record: &Record| (DVec3::from(read(record)) / full).as_vec3().extend(1.0))
 }
 
-fn upright([u, v]: [f64; 2]) -> Vec2 {
+fn flip_v([u, v]: [f64; 2]) -> Vec2 {
     Vec2::new(u as f32, 1.0 - v as f32)
 }
 
@@ -111,7 +111,7 @@ fn read_vertices(body: &mut Body, element: &Element, part: &mut Part) -> Result<
     body.each(element, |record| {
         positions.push(polygons::position(position(record))?);
         part.normals.extend(normal.as_ref().map(|read| DVec3::from(read(record)).as_vec3()));
-        part.uvs[0].extend(uv.as_ref().map(|read| upright(read(record))));
+        part.uvs[0].extend(uv.as_ref().map(|read| flip_v(read(record))));
         part.colours.extend(colour.as_ref().map(|read| read(record)));
         Ok(())
     })?;
@@ -121,14 +121,14 @@ fn read_vertices(body: &mut Body, element: &Element, part: &mut Part) -> Result<
     Ok(origin)
 }
 
-/// Polygons wait here for their vertices, which may come later in the file.
+/// Polygons are kept until the end, since their vertices may come later in the file.
 #[derive(Default)]
 struct Faces {
     vertex_count: usize,
     corners: Vec<u32>,
     /// Where each polygon's corners end.
     ends: Vec<u32>,
-    /// These two are empty, or have an entry a corner.
+    /// These two are empty, or have an entry for each corner.
     uvs: Vec<Vec2>,
     colours: Vec<Vec4>,
 }
@@ -152,7 +152,7 @@ impl Faces {
         body.each(element, |record| {
             self.add(record.list(indices))?;
             if let Some(texcoord) = texcoord {
-                self.uvs.extend(record.list(texcoord).as_chunks().0.iter().copied().map(upright));
+                self.uvs.extend(record.list(texcoord).as_chunks().0.iter().copied().map(flip_v));
                 self.uvs.resize(self.corners.len(), Vec2::ZERO);
             }
             if let Some(colour) = &colour {
@@ -175,7 +175,7 @@ impl Faces {
         })
     }
 
-    fn cut_into(mut self, part: &mut Part) -> Result<()> {
+    fn triangulate_into(mut self, part: &mut Part) -> Result<()> {
         if !self.uvs.is_empty() || !self.colours.is_empty() {
             self.give_each_corner_a_vertex(part);
         }
@@ -193,17 +193,17 @@ impl Faces {
     }
 
     fn give_each_corner_a_vertex(&mut self, part: &mut Part) {
-        fn spread<T: Copy + Default>(corners: &[u32], shared: &[T], mut own: Vec<T>) -> Vec<T> {
+        fn per_corner<T: Copy + Default>(corners: &[u32], shared: &[T], mut own: Vec<T>) -> Vec<T> {
             if own.is_empty() {
                 return corners.iter().filter_map(|&i| shared.get(i as usize)).copied().collect();
             }
             own.resize(corners.len(), T::default());
             own
         }
-        part.positions = spread::<Vec3>(&self.corners, &part.positions, Vec::new());
-        part.normals = spread::<Vec3>(&self.corners, &part.normals, Vec::new());
-        part.uvs[0] = spread(&self.corners, &part.uvs[0], std::mem::take(&mut self.uvs));
-        part.colours = spread(&self.corners, &part.colours, std::mem::take(&mut self.colours));
+        part.positions = per_corner::<Vec3>(&self.corners, &part.positions, Vec::new());
+        part.normals = per_corner::<Vec3>(&self.corners, &part.normals, Vec::new());
+        part.uvs[0] = per_corner(&self.corners, &part.uvs[0], std::mem::take(&mut self.uvs));
+        part.colours = per_corner(&self.corners, &part.colours, std::mem::take(&mut self.colours));
         self.corners = (0..self.corners.len() as u32).collect();
     }
 }

@@ -12,7 +12,7 @@ use super::material::MaterialEntry;
 use super::{Assembly, DEMO, Origin, Placed};
 use crate::animation::{Animation, IndexOffsets};
 use crate::import::text::composed;
-use crate::import::{self, Imported, Options, Resources, Sky, SkySource, files, limits, pictures};
+use crate::import::{self, Imported, Options, Resources, Sky, SkySource, files, images, limits};
 use crate::scene::*;
 
 type Built<T> = Result<T, Mistake>;
@@ -99,7 +99,7 @@ impl<'a> Builder<'a> {
         entry.get_ref().over(base, |name| {
             *self.bitmaps.entry(name.into()).or_insert_with(|| {
                 let read = files::fetch(self.resources, name);
-                let bitmap = read.and_then(|bytes| pictures::bitmap(&bytes)).map_err(|error| {
+                let bitmap = read.and_then(|bytes| images::bitmap(&bytes)).map_err(|error| {
                     self.imported.warn(format!("the texture '{name}' was left out: {error}"))
                 });
                 Some(self.imported.scene.add_bitmap(bitmap.ok()?))

@@ -12,8 +12,8 @@ const AROUND: u32 = 96;
 const CURVE_SIDES: u32 = 3;
 const STEPS_PER_SEGMENT: u32 = 4;
 
-/// A sheet of `columns` by `rows` cells. `point` gives the position and the normal at (u, v).
-pub(super) fn sheet(columns: u32, rows: u32, point: impl Fn(f32, f32) -> (Vec3, Vec3)) -> Part {
+/// A grid of `columns` by `rows` cells. `point` gives the position and the normal at (u, v).
+pub(super) fn grid(columns: u32, rows: u32, point: impl Fn(f32, f32) -> (Vec3, Vec3)) -> Part {
     let mut part = Part::new(Vec::new(), Vec::new(), MaterialId(0));
     for row in 0..=rows {
         for column in 0..=columns {
@@ -36,7 +36,7 @@ pub(super) fn quadric(kind: &str, given: &Parameters) -> Option<Part> {
     let (radius, sweep) = (given.number_or("radius", 1.0), given.number_or("phimax", 360.0));
     // A profile is the distance from the axis and the height, and its normal likewise.
     let revolve = |rows, profile: &dyn Fn(f32) -> (Vec2, Vec2)| {
-        sheet(AROUND, rows, |u, v| {
+        grid(AROUND, rows, |u, v| {
             // The remainder closes a full turn exactly.
             let outward = Vec2::from_angle((u * sweep.clamp(0.0, 360.0) % 360.0).to_radians());
             let (point, normal) = profile(v);
@@ -83,7 +83,7 @@ pub(super) fn quadric(kind: &str, given: &Parameters) -> Option<Part> {
 
 /// A tube along a Bézier curve or a uniform B-spline.
 pub(super) fn curve(points: &[Vec3], given: &Parameters) -> Result<Part> {
-    given.dismiss("type|N|splitdepth");
+    given.mark_used("type|N|splitdepth");
     let degree = given.number_or("degree", 3.0) as usize;
     let is_spline = given.word("basis") == Some("bspline");
     require!(matches!(degree, 2 | 3), "a curve's degree must be 2 or 3");
@@ -110,7 +110,7 @@ pub(super) fn curve(points: &[Vec3], given: &Parameters) -> Result<Part> {
     let [start, end] = ["width0", "width1"].map(|name| given.number_or(name, width) / 2.0);
     let rows = segments as u32 * STEPS_PER_SEGMENT;
     let sideways = (centre(1.0) - centre(0.0)).normalize_or(Vec3::Z).any_orthonormal_vector();
-    Ok(sheet(CURVE_SIDES, rows, |u, v| {
+    Ok(grid(CURVE_SIDES, rows, |u, v| {
         let step = 0.25 / rows as f32;
         let tangent = (centre(v + step) - centre(v - step)).normalize_or(Vec3::Z);
         let across = sideways.reject_from(tangent).normalize_or(tangent.any_orthonormal_vector());

@@ -12,7 +12,7 @@ use crate::scene::Bitmap;
 
 const KTX2: &[u8] = b"\xabKTX 20";
 
-/// Decodes in parallel, scaling the largest down until all fit in half of the room that is left.
+/// Decodes in parallel, scaling the largest down until all fit in half of the remaining budget.
 pub(super) fn bitmaps(
     files: Vec<Result<impl AsRef<[u8]> + Send + Sync>>,
     pixels_spent: &mut u64,
