@@ -168,7 +168,7 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
     }
 }
 
-/// Whether a compressed primitive has an accessor with no data of its own, which would read as zeros.
+/// Whether a compressed primitive has an accessor with no data, which would read as zeros.
 fn lacks_draco_fallback(file: &Container, primitive: &Primitive) -> bool {
     let indices = primitive.attributes.values().chain(&primitive.indices);
     let mut accessors = indices.filter_map(|&index| file.document.accessors.get(index));

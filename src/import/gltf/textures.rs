@@ -1,4 +1,4 @@
-//! Adds materials to the scene, with their textures. An unreadable texture is left out with a warning.
+//! Adds materials to the scene, with their textures. An unreadable texture gives only a warning.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -80,7 +80,7 @@ impl World {
             shapes::add_default_uvs(&mut part);
         }
 
-        // Merging an object's shapes, or a run of curves, into one mesh can save millions of instances.
+        // Merging an object's shapes, or a run of curves, can save millions of instances.
         let is_curves = kind == "curve";
         let start = self.open_object.as_ref().map(|object| object.1);
         if let Some(last) = self.pending[start.unwrap_or(0)..].last_mut()
