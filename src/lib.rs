@@ -41,10 +41,10 @@ mod tuning;
 
 mod scene;
 
-#[cfg(feature = "import")]
+#[cfg(feature = "import-core")]
 mod animation;
 
-#[cfg(feature = "import")]
+#[cfg(feature = "import-core")]
 pub mod import;
 
 mod bvh;

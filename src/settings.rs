@@ -17,10 +17,10 @@ macro_rules! choices {
     ($($(#[$doc:meta])+ $choice:ident { $($(#[$note:meta])+ $variant:ident = $name:literal,)+ })+) => {$(
         $(#[$doc])+
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-        #[cfg_attr(feature = "import", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "import-core", derive(serde::Serialize, serde::Deserialize))]
         #[non_exhaustive]
         pub enum $choice {
-            $($(#[$note])+ #[cfg_attr(feature = "import", serde(rename = $name))] $variant,)+
+            $($(#[$note])+ #[cfg_attr(feature = "import-core", serde(rename = $name))] $variant,)+
         }
 
         impl Choice for $choice {

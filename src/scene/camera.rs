@@ -114,7 +114,7 @@ impl Camera {
     }
 
     /// A camera posed by a transform, whose scale is ignored.
-    #[cfg(feature = "import")]
+    #[cfg(feature = "import-core")]
     pub(crate) fn posed(transform: &glam::DAffine3) -> Option<Self> {
         let orientation = facing(-transform.matrix3.z_axis, transform.matrix3.y_axis)?;
         Some(Self { position: transform.translation, orientation, ..Self::default() })

@@ -61,8 +61,8 @@ macro_rules! slots {
     ($($(#[$doc:meta])+ $name:ident),+ $(,)?) => {
         /// The parameter that a texture multiplies, and the channels that it reads.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[cfg_attr(feature = "import", derive(serde::Serialize, serde::Deserialize))]
-        #[cfg_attr(feature = "import", serde(rename_all = "snake_case"))]
+        #[cfg_attr(feature = "import-core", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "import-core", serde(rename_all = "snake_case"))]
         #[non_exhaustive]
         pub enum TextureSlot { $($(#[$doc])+ $name),+ }
 

@@ -87,7 +87,7 @@ impl Mesh {
     }
 
     /// For changing materials, which leaves the mesh valid.
-    #[cfg(feature = "import")]
+    #[cfg(feature = "import-core")]
     pub(super) fn materials_mut(&mut self) -> impl Iterator<Item = &mut MaterialId> {
         self.parts.iter_mut().map(|part| &mut part.material)
     }

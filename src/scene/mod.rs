@@ -8,10 +8,10 @@ mod demo;
 mod environment;
 mod light;
 mod material;
-#[cfg(feature = "import")]
+#[cfg(feature = "import-core")]
 mod merge;
 mod mesh;
-#[cfg(feature = "import")]
+#[cfg(feature = "import-core")]
 mod motion;
 mod shape;
 mod sky;
@@ -23,7 +23,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::DAffine3;
 
 pub use bitmap::Bitmap;
-#[cfg(feature = "import")]
+#[cfg(feature = "import-core")]
 pub(crate) use camera::facing;
 pub use camera::{Camera, Projection};
 pub use environment::{Environment, EnvironmentMap};
@@ -263,7 +263,7 @@ impl Scene {
 
     /// Whether the scene is a finished set, with a sky, or a camera and lamps, of its own, rather
     /// than a model that needs lighting. A textured glow, such as a screen's, is no lamp.
-    #[cfg(feature = "import")]
+    #[cfg(feature = "import-core")]
     pub(crate) fn is_staged(&self) -> bool {
         let is_lamp = |m: &Material| m.emits() && m.texture(TextureSlot::Emission).is_none();
         let has_lamps = !self.lights.is_empty() || self.materials.iter().any(is_lamp);
@@ -271,7 +271,7 @@ impl Scene {
     }
 
     /// Whether any material has fog or subsurface scattering, whose paths take many bounces.
-    #[cfg(feature = "import")]
+    #[cfg(feature = "import-core")]
     pub(crate) fn has_scattering_media(&self) -> bool {
         self.materials.iter().filter_map(Material::medium).any(Volume::scatters)
     }
