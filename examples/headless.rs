@@ -1,21 +1,24 @@
 //! Renders a file with no window: `cargo run --example headless -- model.glb out.png`.
 
-use std::fs::File;
-
-use rayfront::{Goal, Gpu, Renderer, Settings, ToneCurve, import};
+use rayfront::{ControlFlow, Gpu, RenderJob, RenderOptions, Renderer};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, model, output] = &std::env::args().collect::<Vec<_>>()[..] else {
-        return Err("give a model and a PNG file to write".into());
+        return Err("give a model, and a PNG or OpenEXR file to write".into());
     };
-    let imported = import::load(model, &import::Options::default())?;
-    // A bare model gets a view that frames it, and studio lighting.
-    let import::Edited { scene, camera, .. } = imported.edit(16.0 / 9.0)?;
-    let mut settings = Settings::default();
-    settings.size = [320, 180];
+    // These override a scene file's `[render]` table, and the rest of that stands. A bare model gets
+    // a view that frames it, and studio lighting.
+    let mut options = RenderOptions::default();
+    options.size = Some([320, 180]);
+    let mut job = RenderJob::open(model, options)?;
+    job.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
 
-    let gpu = pollster::block_on(Gpu::open(None))?;
-    let (mut renderer, goal) = (Renderer::new(&gpu)?, Goal::suiting(&gpu));
-    let image = pollster::block_on(renderer.render(&scene, &camera, &settings, &goal))?.image;
-    Ok(image.write_png(File::create(output)?, image.auto_exposure(), ToneCurve::Neutral)?)
+    let mut renderer = Renderer::new(&pollster::block_on(Gpu::open(None))?)?;
+    let mut show_progress = |done: f64| {
+        eprint!("\r{:3.0}%", 100.0 * done);
+        ControlFlow::Continue
+    };
+    pollster::block_on(job.run(&mut renderer, output, &mut show_progress))?;
+    eprintln!("\rwrote {output}");
+    Ok(())
 }

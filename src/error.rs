@@ -25,9 +25,29 @@ pub enum Error {
     /// The device failed, was lost or ran out of memory.
     #[error("GPU error: {0}")]
     Device(String),
+    /// A file could not be written.
+    #[error("cannot write {name}: {cause}")]
+    #[non_exhaustive]
+    Write {
+        /// The file.
+        name: String,
+        /// Why not.
+        cause: String,
+    },
 }
 
 impl Error {
+    /// Says which scene it is about, and keeps its kind.
+    #[cfg(feature = "import-core")]
+    pub(crate) fn about(self, name: &str) -> Self {
+        match self {
+            Self::Invalid(cause) => Self::Invalid(format!("{name}: {cause}")),
+            Self::Limit(cause) => Self::Limit(format!("{name}: {cause}")),
+            Self::Device(cause) => Self::Device(format!("{name}: {cause}")),
+            other => other,
+        }
+    }
+
     pub(crate) fn in_file(name: impl ToString, cause: impl ToString) -> Self {
         Self::File { name: name.to_string(), cause: cause.to_string() }
     }

@@ -45,7 +45,19 @@ mod scene;
 mod animation;
 
 #[cfg(feature = "import-core")]
+mod options;
+
+#[cfg(feature = "import-core")]
+mod lighting;
+
+#[cfg(feature = "import-core")]
+mod scene_file;
+
+#[cfg(feature = "import-core")]
 pub mod import;
+
+#[cfg(feature = "import-core")]
+mod document;
 
 mod bvh;
 
@@ -71,6 +83,9 @@ mod renderer;
 
 mod viewport;
 
+#[cfg(feature = "import-core")]
+mod job;
+
 #[cfg(test)]
 mod tests;
 
@@ -94,11 +109,20 @@ pub use crate::scene::{
     Scene, Shape, Texture, TextureSlot, Volume, Wrap,
 };
 pub use crate::settings::{
-    Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal,
+    Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal, Up,
 };
 pub use crate::tuning::Tuning;
 pub use crate::upload::SceneStats;
 pub use crate::viewport::{Activity, Channel, DisplaySettings, Viewport};
+
+#[cfg(feature = "import-core")]
+pub use crate::{
+    animation::Animation,
+    document::SceneDocument,
+    job::{ImageFormat, JobObserver, OutputFile, RenderJob},
+    lighting::{Sky, SkySource},
+    options::{EnvironmentChoice, FrameCount, OptionGroup, OptionInfo, Overrides, RenderOptions},
+};
 
 // Earlier names, which stay.
 pub use crate::{

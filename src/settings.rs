@@ -43,6 +43,15 @@ pub trait Choice: Copy + PartialEq + 'static {
 }
 
 choices! {
+    /// The axis that points up in a file whose format does not say.
+    Up {
+        /// Coordinates are taken as they are.
+        #[default]
+        Y = "y",
+        /// The model is turned, so that its +Z becomes +Y.
+        Z = "z",
+    }
+
     /// What light is followed.
     Mode {
         /// All of it.
@@ -146,7 +155,7 @@ pub struct Settings {
     pub(crate) pass: PassParameters,
 }
 
-/// What a still asks of one accumulation.
+/// What a still or a viewport asks of one accumulation, beyond the public settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct PassParameters {
     pub first_sample: u32,

@@ -11,6 +11,10 @@ use crate::error::{Error, Result, require};
 /// Sets our notes apart from other programs' in a file's metadata.
 const PREFIX: &str = "rayfront/";
 
+/// The note that holds a checksum of the scene's contents. Its number goes up whenever a release sums
+/// them differently. Files without it, or with another number, are compared by their other notes.
+pub(crate) const CONTENTS: &str = "scene-contents-1";
+
 /// What an image was made with, as text by name. Files keep each note as `rayfront/NAME`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata(BTreeMap<String, String>);
@@ -47,7 +51,11 @@ impl Metadata {
     /// How it differs from what is wanted, in words; None if it does not.
     pub fn difference(&self, wanted: &Self) -> Option<String> {
         let mut names: Vec<_> = self.0.keys().chain(wanted.0.keys()).collect();
-        names.retain(|name| self.get(name) != wanted.get(name));
+        names.retain(|name| {
+            let (own, other) = (self.get(name), wanted.get(name));
+            let is_checksum = name.starts_with(CONTENTS.trim_end_matches(char::is_numeric));
+            own != other && (!is_checksum || own.and(other).is_some())
+        });
         names.sort();
         names.dedup();
         let describe = |name: &&String| {

@@ -12,6 +12,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 pub(crate) use exposure::stops_for;
+pub(crate) use metadata::CONTENTS;
 pub use metadata::Metadata;
 
 use crate::math::{linear_to_srgb, to_byte};

@@ -10,9 +10,9 @@ mod pbrt;
 mod ply;
 mod polygons;
 mod radiance;
-mod render_options;
+
 mod scene_file;
-mod sky;
+
 mod stl;
 mod text;
 mod texture_cache;
@@ -21,29 +21,17 @@ use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-pub use render_options::RenderOptions;
-pub use scene_file::Edited;
-pub use sky::{Sky, SkySource};
-
-pub use crate::animation::Animation;
+// These are also at the crate's root, where `Edited` is `SceneDocument`.
 use crate::error::{Error, Result};
+use crate::options::Overrides;
 use crate::scene::{EnvironmentMap, Scene};
+use crate::scene_file::Origin;
+pub use crate::{Animation, RenderOptions, SceneDocument as Edited, Sky, SkySource, Up};
 
 /// The extensions of the files that [`load`] reads.
 pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "pbrt", "ply", "stl", "toml"];
 /// A damaged file could earn a warning on every line.
 const MAX_WARNINGS: usize = 100;
-
-/// The axis that points up in a file whose format does not say.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Up {
-    /// Coordinates are taken as they are.
-    #[default]
-    Y,
-    /// The model is turned, so that its +Z becomes +Y.
-    Z,
-}
 
 /// Choices about how a file becomes a scene.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +47,41 @@ pub struct Options {
     pub scene: Option<String>,
     /// The one animation clip to play, by name or index. By default all play that do not compete.
     pub clip: Option<String>,
+    /// Changes to the options that the file asks for. The fields above take precedence.
+    pub overrides: Overrides,
+}
+
+impl From<Overrides> for Options {
+    fn from(overrides: Overrides) -> Self {
+        Self { overrides, ..Self::default() }
+    }
+}
+
+impl Options {
+    /// What an importer needs to know of these options.
+    fn reading(options: &RenderOptions) -> Self {
+        Self {
+            variant: options.variant.clone(),
+            occlusion_maps: options.occlusion_maps.unwrap_or_default(),
+            up: options.up.unwrap_or_default(),
+            scene: options.scene.clone(),
+            clip: options.animation.clone(),
+            overrides: Overrides::default(),
+        }
+    }
+
+    /// The options that models are read with, where a file asks for these.
+    fn for_models(&self, file: &RenderOptions) -> RenderOptions {
+        let own = RenderOptions {
+            variant: self.variant.clone(),
+            occlusion_maps: self.occlusion_maps.then_some(true),
+            up: Some(self.up).filter(|&up| up != Up::default()),
+            scene: self.scene.clone(),
+            animation: self.clip.clone(),
+            ..RenderOptions::default()
+        };
+        Overrides::from(own).over(&self.overrides.over(file))
+    }
 }
 
 /// A scene read from a file.
@@ -75,16 +98,33 @@ pub struct Imported {
     pub scenes: Vec<String>,
     /// The names of the file's animation clips.
     pub clips: Vec<String>,
-    /// What poses the scene, which is at rest. None if nothing moves.
+    /// What poses the scene, which is at rest unless `render` has a time for it. None if nothing moves.
     pub animation: Option<Animation>,
-    /// How the file asks to be rendered.
+    /// How the file asks to be rendered, with [`Options::overrides`].
     pub render: RenderOptions,
     /// A checksum of all the files that were read; 0 if none was.
     pub digest: u32,
-    origin: scene_file::Origin,
+    /// `render` without the overrides.
+    pub(crate) file_options: RenderOptions,
+    pub(crate) origin: Origin,
 }
 
 impl Imported {
+    /// [`Scene::demo`], as if read from a file.
+    pub fn demo() -> Self {
+        Self { scene: Scene::demo(), origin: Origin::Demo, ..Self::default() }
+    }
+
+    /// Poses the animation at this time. None leaves the rest pose.
+    fn pose(&mut self, seconds: Option<f64>) -> Result<()> {
+        match (&self.animation, seconds) {
+            (Some(animation), Some(seconds)) => animation.pose(&mut self.scene, seconds)?,
+            (None, Some(_)) => self.warn("nothing in it is animated".into()),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
     fn warn(&mut self, warning: String) {
         match self.warnings.len() {
             MAX_WARNINGS => self.warnings.push("further warnings are not shown".into()),
@@ -118,19 +158,25 @@ pub fn from_bytes(
     let digest = AtomicU32::new(crc32fast::hash(bytes));
     let add = |bytes: &Vec<u8>| _ = digest.fetch_add(crc32fast::hash(bytes), Ordering::Relaxed);
     let resources: &Resources = &|path| resources(path).inspect(add);
+    let model = &Options::reading(&options.for_models(&RenderOptions::default()));
     let parsed = files::check_is_content(bytes).and_then(|()| match extension.as_str() {
-        "glb" | "gltf" => gltf::import(bytes, resources, options),
-        "obj" => obj::import(bytes, resources, options),
+        "glb" | "gltf" => gltf::import(bytes, resources, model),
+        "obj" => obj::import(bytes, resources, model),
         "pbrt" => pbrt::import(bytes, resources),
-        "ply" => ply::import(bytes, resources, options),
-        "stl" => stl::import(bytes, options),
+        "ply" => ply::import(bytes, resources, model),
+        "stl" => stl::import(bytes, model),
         "toml" => scene_file::import(bytes, resources, options),
         _ => Err(invalid(format!(
             "this is not a known kind of scene file; rayfront reads .{}",
             EXTENSIONS.join(", .")
         ))),
     });
-    let imported = parsed.map_err(|error| Error::in_file(name, error))?;
+    let overridden = parsed.and_then(|mut imported| {
+        let render = options.overrides.over(&imported.render);
+        imported.file_options = std::mem::replace(&mut imported.render, render);
+        imported.pose(imported.render.moment()).map(|()| imported)
+    });
+    let imported = overridden.map_err(|error| Error::in_file(name, error))?;
     Ok(Imported { digest: digest.load(Ordering::Relaxed), ..imported })
 }
 

@@ -58,7 +58,8 @@ impl PartialRenders {
         }
         self.samples =
             recipe.get("spp").and_then(|text| text.parse().ok()).ok_or_else(not_a_part)?;
-        self.recipe = recipe;
+        // Notes that only some parts have must still be compared with the rest.
+        self.recipe.extend(&recipe);
         self.files.push((range, path.into()));
         Ok(())
     }

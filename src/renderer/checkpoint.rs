@@ -46,7 +46,8 @@ pub(super) struct Unfinished {
 
 impl Checkpoint {
     /// Nothing gathered yet. `scene` is whatever tells the scene from others, such as a digest of
-    /// its files; the image gets the [`StoppingCriteria::recipe`](crate::StoppingCriteria::recipe) of that.
+    /// its files; if it is empty, a checksum of the scene's contents serves. The image gets
+    /// the [`StoppingCriteria::recipe`](crate::StoppingCriteria::recipe) of that.
     pub fn new(scene: Metadata) -> Self {
         Self { recipe: scene, ..Self::default() }
     }
@@ -56,13 +57,18 @@ impl Checkpoint {
         &self.recipe
     }
 
-    /// Whether [`Checkpoint::into_still`] has an image.
+    /// Whether [`Checkpoint::into_result`] has an image.
     pub fn is_finished(&self) -> bool {
         self.is_finished
     }
 
-    /// The image, once it is finished.
+    /// Another name for [`Checkpoint::into_result`].
     pub fn into_still(self) -> Option<RenderResult> {
+        self.into_result()
+    }
+
+    /// The image, once it is finished.
+    pub fn into_result(self) -> Option<RenderResult> {
         let Self { recipe, samples, rays, compile_time, render_time, .. } = self;
         let image = Image { recipe, ..self.image.filter(|_| self.is_finished)? };
         Some(RenderResult { image, samples, rays, compile_time, render_time })

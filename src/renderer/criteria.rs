@@ -1,4 +1,4 @@
-//! What a still is to be, and the record of that which it carries.
+//! When a still is finished, and the metadata that records how it was made.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -55,7 +55,7 @@ impl StoppingCriteria {
         require!((1..=MAX_SAMPLES).contains(&samples), "samples must be from 1 to {MAX_SAMPLES}");
         require!(self.noise.is_none_or(|noise| noise > 0.0), "the noise must be above 0");
         require!(
-            settings.guides || !(self.denoise != Denoise::Off || self.needs_matte()),
+            settings.guides || !self.needs_guides(),
             "denoising, layers, parts and a criteria for noise need `Settings::guides`"
         );
         let Some(part) = &self.part else { return Ok(()) };
@@ -68,6 +68,10 @@ impl StoppingCriteria {
             "a part takes all its samples, so it can have no limit on time or noise"
         );
         Ok(())
+    }
+
+    pub(crate) fn needs_guides(&self) -> bool {
+        self.denoise != Denoise::Off || self.needs_matte()
     }
 
     fn needs_matte(&self) -> bool {
@@ -97,25 +101,40 @@ impl StoppingCriteria {
     }
 
     /// All that decides an image's pixels: `recipe`, which tells the scene from others, with notes
-    /// of this goal, the camera and the settings.
+    /// of these criteria, the camera and the settings.
     pub fn recipe(&self, mut recipe: Metadata, camera: &Camera, settings: &Settings) -> Metadata {
         fn some(value: Option<impl ToString>) -> Option<String> {
             value.map(|value| value.to_string())
         }
-        let [width, height] = settings.size;
+        // Every field is named, so that a new one cannot be left out of the metadata unnoticed.
+        let Settings {
+            size: [width, height],
+            mode,
+            occlusion_distance,
+            primary,
+            seed,
+            max_bounces,
+            filter,
+            clamp,
+            transparent,
+            region,
+            traversal: _,
+            guides: _,
+            pass: _,
+        } = *settings;
         let notes = [
             ("format", some(Some(FORMAT))),
             ("size", Some(format!("{width}x{height}"))),
-            ("region", some(settings.region)),
+            ("region", some(region)),
             ("camera", Some(describe(camera))),
-            ("mode", Some(settings.mode.name().into())),
-            ("ao-distance", some(settings.occlusion_distance)),
-            ("primary", Some(settings.primary.name().into())),
-            ("seed", some(Some(settings.seed))),
-            ("max-bounces", some(Some(settings.max_bounces))),
-            ("filter", Some(settings.filter.name().into())),
-            ("clamp", some(settings.clamp)),
-            ("transparent", some(settings.transparent.then_some("yes"))),
+            ("mode", Some(mode.name().into())),
+            ("ao-distance", some(occlusion_distance)),
+            ("primary", Some(primary.name().into())),
+            ("seed", some(Some(seed))),
+            ("max-bounces", some(Some(max_bounces))),
+            ("filter", Some(filter.name().into())),
+            ("clamp", some(clamp)),
+            ("transparent", some(transparent.then_some("yes"))),
             ("spp", some(Some(self.samples))),
             ("time", some(self.time.map(|time| time.as_secs_f32()))),
             ("noise", some(self.noise)),

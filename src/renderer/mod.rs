@@ -3,6 +3,7 @@
 mod accumulation;
 mod checkpoint;
 mod criteria;
+mod identity;
 mod pacing;
 mod profile;
 mod scheduler;
@@ -21,6 +22,8 @@ use pacing::Pacer;
 pub use profile::{Profile, RayProfile};
 use segments::BLIND_IN_STILL;
 pub(crate) use segments::BLIND_IN_VIEWPORT;
+#[cfg(feature = "import-core")]
+pub(crate) use still::thumbnail;
 pub use still::{ControlFlow, RenderResult};
 
 use crate::error::{Error, Result};
@@ -30,7 +33,7 @@ use crate::image::Image;
 use crate::layout::Variant;
 use crate::pack::{Detail, Effort, Prebuilt};
 use crate::postprocess::ImageRequest;
-use crate::scene::{Camera, Scene};
+use crate::scene::{Camera, Revisions, Scene};
 use crate::settings::{Denoise, MAX_SAMPLES, Settings};
 use crate::trace::{Counters, Pool, SMALLEST_BATCH};
 use crate::upload::{Resident, SceneStats};
@@ -45,6 +48,8 @@ pub struct Renderer {
     pacer: Pacer,
     accumulation: Option<Accumulation>,
     weights: Option<Weights>,
+    /// The last scene that was checksummed.
+    contents: Option<(Revisions, u32)>,
     /// Tests change the variant through this.
     pub(crate) adjust: fn(&mut Variant),
 }
@@ -59,6 +64,7 @@ impl Renderer {
             pacer: Pacer::new(gpu.tuning().batch_time),
             accumulation: None,
             weights: None,
+            contents: None,
             adjust: |_| {},
         })
     }
@@ -66,6 +72,18 @@ impl Renderer {
     /// Gives [`Denoise::Neural`] its network.
     pub fn set_weights(&mut self, weights: Option<Weights>) {
         self.weights = weights;
+    }
+
+    #[cfg(feature = "import-core")]
+    pub(crate) fn has_weights(&self) -> bool {
+        self.weights.is_some()
+    }
+
+    /// Starts afresh on another device, with the same weights.
+    #[cfg(feature = "import-core")]
+    pub(crate) fn move_to(&mut self, gpu: &Gpu) -> Result<()> {
+        *self = Self { weights: self.weights.clone(), ..Self::new(gpu)? };
+        Ok(())
     }
 
     /// Hands over the slow part of the next [`Renderer::sync`], done beforehand.

@@ -8,15 +8,13 @@ use super::checkpoint::{Checkpoint, Unfinished};
 use super::{Renderer, StoppingCriteria, not_synced};
 use crate::error::{Result, require};
 use crate::film::{ConvergenceTest, Film, Plane};
-use crate::image::{Image, stops_for};
+use crate::image::{CONTENTS, Image, Metadata, stops_for};
 use crate::postprocess::{FilmSnapshot, ImageRequest, Levels, Tile, tiles};
 use crate::region::Region;
 use crate::scene::{Camera, Scene};
-use crate::settings::{Mode, PassParameters, Primary, Settings};
+use crate::settings::{Denoise, Mode, PassParameters, Primary, Settings};
 use crate::trace::Counters;
 
-/// The longer side and the samples of the picture that tiles and regions take their levels from.
-const THUMBNAIL: (u32, u32) = (128, 16);
 /// What compositors expect as the depth of the sky.
 const SKY_DEPTH: f32 = 1e10;
 
@@ -68,7 +66,7 @@ impl Renderer {
         let mut checkpoint = Checkpoint::default();
         self.resume(scene, camera, settings, criteria, &mut checkpoint, |_| ControlFlow::Continue)
             .await?;
-        checkpoint.into_still().ok_or_else(not_synced)
+        checkpoint.into_result().ok_or_else(not_synced)
     }
 
     /// As [`Renderer::render`], going on from a checkpoint until that is finished or paused. After
@@ -87,8 +85,14 @@ impl Renderer {
     ) -> Result<()> {
         criteria.validate(settings)?;
         self.image_request(settings, criteria.denoiser()).weights()?;
-        let recipe = criteria.recipe(checkpoint.recipe.clone(), camera, settings);
-        checkpoint.admit(recipe, Film::capacity(&self.gpu))?;
+        let mut scene_notes = checkpoint.recipe.clone();
+        // A checksum takes time, so it is made only for what can meet another scene: a part or a pause.
+        let is_anonymous = scene_notes == Metadata::default();
+        if scene_notes.get(CONTENTS).is_some() || (is_anonymous && criteria.part.is_some()) {
+            self.note_contents(scene, &mut scene_notes);
+        }
+        checkpoint
+            .admit(criteria.recipe(scene_notes, camera, settings), Film::capacity(&self.gpu))?;
         let (window, frame) = (settings.window(), Region::whole(settings.size));
         let tiles = tiles(window, frame, checkpoint.capacity, criteria.denoiser());
         checkpoint.check(&tiles)?;
@@ -116,6 +120,9 @@ impl Renderer {
                 if is_stopped { ControlFlow::Stop } else { next }
             };
             if self.render_tile(subject, *tile, share(tile), checkpoint, next).await? {
+                if is_anonymous {
+                    self.note_contents(scene, &mut checkpoint.recipe);
+                }
                 return Ok(());
             }
         }
@@ -263,15 +270,22 @@ impl Renderer {
         subject: Subject<'_>,
         checkpoint: &mut Checkpoint,
     ) -> Result<Levels> {
-        let (Subject { scene, camera, settings, .. }, (side, samples)) = (subject, THUMBNAIL);
-        let longer = settings.size[0].max(settings.size[1]);
-        let size = settings.size.map(|length| (length * side.min(longer)).div_ceil(longer));
-        let thumbnail = Settings { size, region: None, ..settings.clone() };
+        let Subject { scene, camera, settings, .. } = subject;
+        let (thumbnail, criteria) = thumbnail(settings);
         checkpoint.compile_time += self.prepare(scene, camera, &thumbnail).await?;
         let start = Instant::now();
-        self.sample(&StoppingCriteria::samples(samples), None, |_| ControlFlow::Continue).await?;
+        self.sample(&criteria, None, |_| ControlFlow::Continue).await?;
         let levels = Levels::of(&self.accumulation()?.film).await;
         checkpoint.render_time += start.elapsed();
         levels
     }
+}
+
+/// A small picture of the whole frame. Tiles, regions and sequences take their exposure from it.
+pub(crate) fn thumbnail(settings: &Settings) -> (Settings, StoppingCriteria) {
+    const LONGER_SIDE: u32 = 128;
+    let longer = settings.size[0].max(settings.size[1]);
+    let size = settings.size.map(|length| (length * LONGER_SIDE.min(longer)).div_ceil(longer));
+    let criteria = StoppingCriteria { denoise: Denoise::Off, ..StoppingCriteria::samples(16) };
+    (Settings { size, region: None, ..settings.clone() }, criteria)
 }

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rayfront::OutputFile;
 use serde::Serialize;
-
-use crate::output::Output;
 
 /// Where a file of this name is kept. None in tests, which must leave the user's files alone.
 pub fn location(name: &str) -> Option<PathBuf> {
@@ -16,5 +15,5 @@ pub fn location(name: &str) -> Option<PathBuf> {
 pub fn write(path: &Path, value: &impl Serialize) -> Result<()> {
     let made = path.parent().map(std::fs::create_dir_all).transpose();
     made.with_context(|| path.display().to_string())?;
-    Output::claim(path)?.write(|file| Ok(serde_json::to_writer_pretty(file, value)?))
+    Ok(OutputFile::claim(path)?.write(|file| Ok(serde_json::to_writer_pretty(file, value)?))?)
 }

@@ -9,8 +9,9 @@ use rayfront::{Camera, Geometry, Gpu, Renderer, Settings};
 use serde::Serialize;
 
 use crate::AdapterChoice;
+use crate::flags::{FileOptions, Flags};
+use crate::load;
 use crate::output::{show, tell};
-use crate::reading::Reading;
 use crate::stats::{Memory, adapter_label};
 
 #[derive(Args)]
@@ -20,19 +21,20 @@ Examples:
   rayfront info model.glb --json")]
 pub struct Info {
     /// A model, or a .toml scene file; without one, the adapters are listed
-    scene: Option<PathBuf>,
+    #[arg(value_name = "SCENE")]
+    file: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     adapter: AdapterChoice,
     #[command(flatten)]
-    reading: Reading,
+    flags: Flags<FileOptions>,
 }
 
 impl Info {
     pub async fn run(self) -> Result<()> {
-        match &self.scene {
+        match &self.file {
             Some(path) => show(&self.contents(path).await?, self.json),
             None => show(&self.adapters().await?, self.json),
         }
@@ -54,7 +56,7 @@ impl Info {
     }
 
     async fn contents(&self, path: &Path) -> Result<Contents> {
-        let (imported, _) = self.reading.load(path)?;
+        let (imported, _) = load::contents(path, &self.flags.overrides)?;
         let scene = &imported.scene;
         let mut renderer = Renderer::new(&self.adapter.open().await?)?;
         let mut settings = Settings::default();

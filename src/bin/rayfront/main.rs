@@ -7,24 +7,23 @@ mod config;
 #[cfg(feature = "desktop")]
 mod desktop;
 mod doctor;
-mod frames;
+
+mod flags;
 mod info;
+mod load;
 mod merge;
 mod mesa;
 mod npy;
 mod output;
-mod picture;
-mod reading;
+
 mod render;
-mod sampling;
-mod shoot;
-mod staging;
+
 mod stats;
 #[cfg(all(test, feature = "desktop"))]
 mod tests;
 mod trace;
 mod tune;
-mod values;
+
 #[cfg(feature = "desktop")]
 #[path = "../../viewer/mod.rs"]
 mod viewer;

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use rayfront::PartialRenders;
+use rayfront::{ImageFormat, OutputFile, PartialRenders, RenderOptions};
 
 use crate::AdapterChoice;
-use crate::output::{Output, tell};
-use crate::picture::{Picture, wishes_in};
+use crate::flags::{self, Flags, OutputOptions};
+use crate::output::tell;
+use crate::weights::WeightsChoice;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -20,15 +21,20 @@ pub struct Merge {
     /// Images from `render --sample-range`, in any order
     #[arg(required = true, value_name = "PART.exr")]
     parts: Vec<PathBuf>,
+    /// The image: .png is tone-mapped, .exr holds radiance
+    #[arg(short, long, value_name = "OUT", value_parser = flags::image_path)]
+    output: PathBuf,
     #[command(flatten)]
-    picture: Picture,
+    weights: WeightsChoice,
     #[command(flatten)]
     adapter: AdapterChoice,
+    #[command(flatten)]
+    flags: Flags<OutputOptions>,
 }
 
 impl Merge {
     pub async fn run(self) -> Result<()> {
-        let (output, name) = (Output::claim(&self.picture.output)?, self.picture.output.display());
+        let (output, name) = (OutputFile::claim(&self.output)?, self.output.display());
         ensure!(!self.parts.iter().any(|part| output.is(part)), "{name} is one of the parts");
         let parts = PartialRenders::open(&self.parts)?;
         let gaps: Vec<_> = parts.gaps().iter().map(|gap| format!("{gap:?}")).collect();
@@ -36,11 +42,13 @@ impl Merge {
             let gaps = gaps.join(", ");
             tell("warning", &format!("no part has the samples {gaps}, so the image is noisier"));
         }
-        let options = self.picture.over(wishes_in(parts.recipe()));
-        let (denoise, weights) = self.picture.denoiser(&options)?;
+        let options = self.flags.overrides.over(&RenderOptions::of_parts(parts.recipe()));
+        let weights = self.weights.for_image(&options)?;
+        let (denoise, format) =
+            (options.denoiser(weights.is_some()), ImageFormat::of(&self.output)?);
         let mut image =
             parts.merge(&self.adapter.open_for_compute().await?, denoise, weights.as_ref()).await?;
-        self.picture.write(&output, &mut image, &options, None)?;
+        output.write(|file| options.write_image(&mut image, format, file))?;
         let samples = image.recipe.get("spp").unwrap_or_default();
         tell("wrote", &format!("{name} ({samples} spp from {} parts)", self.parts.len()));
         Ok(())

@@ -1,30 +1,28 @@
 //! `rayfront render`.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
+use clap::error::ErrorKind;
 use indicatif::{ProgressBar, ProgressStyle};
-use rayfront::import::RenderOptions;
-use rayfront::{Denoise, Error, Goal, Image, Recipe, Settings, Still, Traversal};
+use rayfront::{
+    ControlFlow, Gpu, ImageFormat, JobObserver, OutputFile, RenderResult, Renderer, Traversal,
+};
 
-use crate::AdapterChoice;
-use crate::frames::{Frames, Sequence};
-use crate::output::{Output, tell};
-use crate::picture::{Picture, note_wishes};
-use crate::sampling::Sampling;
-use crate::shoot::{Rig, Shot, catch_interrupt, is_interrupted};
-use crate::staging::{Stage, Staging};
+use crate::adapter::AdapterChoice;
+use crate::flags::{self, Every, Flags};
+use crate::load::{self, LoadedJob};
+use crate::output::tell;
 use crate::stats::Stats;
-use crate::values;
+use crate::weights::WeightsChoice;
 
 const PROGRESS_STEPS: u64 = 10_000;
 const ZERO: Duration = Duration::ZERO;
-/// The longer side and the samples of the picture that a sequence is metered on.
-const THUMBNAIL: (u32, u32) = (128, 16);
-/// How many frames are tried for one that is not black.
-const METERED_FRAMES: u32 = 8;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -35,223 +33,161 @@ Examples:
   rayfront render part.stl -o out.png --up z --ground --transparent
   rayfront render model.glb -o turn.png --turntable --frames 120")]
 pub struct Render {
+    /// The image: .png is tone-mapped, .exr holds radiance
+    #[arg(short, long, value_name = "OUT", value_parser = flags::image_path)]
+    output: PathBuf,
     #[command(flatten)]
-    picture: Picture,
+    arguments: RenderArguments,
+}
+
+/// All but the output, which `view` does not require.
+#[derive(Args)]
+pub struct RenderArguments {
+    /// A model, or a .toml scene file [default: the built-in demo]
+    #[arg(value_name = "SCENE")]
+    pub file: Option<PathBuf>,
     /// Save the samples here as they are gathered; the same command then resumes
     #[arg(long, value_name = "FILE")]
-    checkpoint: Option<PathBuf>,
+    pub checkpoint: Option<PathBuf>,
     /// How often the checkpoint is saved
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = values::seconds, requires = "checkpoint")]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = flags::seconds, requires = "checkpoint")]
     checkpoint_every: Duration,
     /// Write times and the ray count as JSON
     #[arg(long, value_name = "FILE")]
-    stats: Option<PathBuf>,
+    pub stats: Option<PathBuf>,
     #[command(flatten)]
-    adapter: AdapterChoice,
+    pub weights: WeightsChoice,
     #[command(flatten)]
-    sampling: Sampling,
+    pub adapter: AdapterChoice,
     #[command(flatten)]
-    staging: Staging,
-    #[command(flatten)]
-    frames: Frames,
-}
-
-/// What every frame of a run shares.
-struct Run<'a> {
-    flags: &'a Render,
-    stage: Stage,
-    sequence: Option<Sequence>,
-    options: RenderOptions,
-    settings: Settings,
-    goal: Goal,
-    rig: Rig<'a>,
-    stats: Stats,
-    stats_file: Option<Output>,
-    /// One for a whole sequence, since metering each frame would make it flicker.
-    stops: Option<f32>,
+    pub flags: Flags<Every>,
 }
 
 impl Render {
     pub async fn run(self) -> Result<()> {
         let stats_file = self.check_flags()?;
-        let mut stage = self.staging.stage(self.sampling.size)?;
-        let sequence = self.frames.plan(&self.staging, &mut stage).context(stage.name.clone())?;
-        let frames = sequence.as_ref().map_or(0..1, |sequence| sequence.chosen.clone());
-        for frame in frames.clone() {
-            Output::claim(&self.frames.path(&self.picture.output, frame))?;
+        let RenderArguments { file, checkpoint, weights, adapter, flags, .. } = &self.arguments;
+        let LoadedJob { mut job, load_time, .. } = load::job(file.as_deref(), &flags.overrides)?;
+        let (options, given) = (job.options(), flags.overrides.values());
+        if job.frames().is_none() && (given.frame.is_some() || given.fps.is_some()) {
+            let message = "--frame and --fps need --frames or --turntable\n";
+            clap::Error::raw(ErrorKind::MissingRequiredArgument, message).exit();
+        }
+        let weights =
+            if options.sample_range.is_some() { None } else { weights.for_image(options)? };
+        let primary = options.primary.unwrap_or_default();
+        let (gpu, traversal) = adapter.open_for_rendering(primary, options.traversal).await?;
+        let mut renderer = Renderer::new(&gpu)?;
+        renderer.set_weights(weights);
+        if let Some(path) = checkpoint {
+            job.set_checkpoint(path, self.arguments.checkpoint_every);
         }
 
-        let options = self.picture.over(self.sampling.over(stage.options.clone()));
-        let (denoise, weights) = match self.sampling.sample_range {
-            Some(_) => (Denoise::Off, None),
-            None => self.picture.denoiser(&options)?,
-        };
-        // A checkpoint may later be written as a PNG.
-        let meters =
-            self.checkpoint.is_some() || (self.picture.is_png() && options.grade().0.is_none());
-        let mut settings =
-            self.sampling.settings(&options, &stage.scene, meters || denoise != Denoise::Off);
-        let gpu;
-        (gpu, settings.traversal) =
-            self.adapter.open_for_rendering(settings.primary, self.sampling.traversal).await?;
-        let mut goal = self.sampling.goal(&options, Goal::suiting(&gpu));
-        goal.denoise = denoise;
-        goal.validate(&settings)?;
-        let stats = Stats::new(&gpu, [stage.load_time, ZERO, ZERO, ZERO], 0);
-        let rig = Rig::new(gpu, &self.adapter, weights)?;
-        let mut run = Run {
-            flags: &self,
-            stage,
-            sequence,
-            options,
-            settings,
-            goal,
-            rig,
-            stats,
-            stats_file,
-            stops: None,
-        };
+        let stats = Stats::new(&gpu, [load_time, ZERO, ZERO, ZERO], 0);
+        let mut terminal =
+            Terminal { adapter, traversal, bar: None, stats, stats_file, last_build: None };
         catch_interrupt()?;
-        for frame in frames.take_while(|_| !is_interrupted()) {
-            match run.frame(frame).await {
-                Err(error) if run.may_need_software(&error) => {
-                    run.settings.traversal = Traversal::Software;
-                    run.frame(frame).await?;
-                }
-                outcome => outcome?,
-            }
-        }
-        run.stats.write(run.stats_file.as_ref())
+        let outcome = job.run(&mut renderer, &self.output, &mut terminal).await;
+        terminal.clear_bar();
+        outcome?;
+        Ok(terminal.stats.write(terminal.stats_file.as_ref())?)
     }
 
     /// Bad flags are reported before a long load. Returns the file for the statistics.
-    fn check_flags(&self) -> Result<Option<Output>> {
-        self.sampling.over(RenderOptions::default()).validate()?;
-        let (Sampling { layers, sample_range, .. }, name) =
-            (&self.sampling, self.picture.output.display());
+    fn check_flags(&self) -> Result<Option<OutputFile>> {
+        let RenderArguments { checkpoint, stats, flags, .. } = &self.arguments;
+        let given = flags.overrides.values();
+        given.validate()?;
         ensure!(
-            !self.picture.is_png() || !(*layers || sample_range.is_some()),
-            "{name}: --layers and --sample-range need an .exr file"
+            ImageFormat::of(&self.output)? == ImageFormat::Exr
+                || (given.layers != Some(true) && given.sample_range.is_none()),
+            "{}: --layers and --sample-range need an .exr file",
+            self.output.display()
         );
-        let output = Output::claim(&self.frames.path(&self.picture.output, 0))?;
-        if let Some(checkpoint) = &self.checkpoint {
-            Output::claim(checkpoint)?;
-            let is_apart = !output.is(&self.frames.path(checkpoint, 0));
-            ensure!(is_apart, "{name} cannot be both the image and the checkpoint");
+        for path in checkpoint.iter().chain([&self.output]) {
+            OutputFile::claim(path)?;
         }
-        self.stats.as_deref().map(Output::claim).transpose()
+        Ok(stats.as_deref().map(OutputFile::claim).transpose()?)
     }
 }
 
-impl Run<'_> {
-    async fn frame(&mut self, frame: u32) -> Result<()> {
-        let Render { frames, picture, checkpoint, checkpoint_every, .. } = self.flags;
-        let path = frames.path(&picture.output, frame);
-        let checkpoint = checkpoint.as_ref().map(|path| frames.path(path, frame));
-        self.pose(frame)?;
-        if self.sequence.is_some() && self.is_finished(&path) {
-            tell("skipped", &format!("{}, which is finished", path.display()));
-            return Ok(());
+/// The first Ctrl-C finishes the image early; a second one ends the program.
+fn catch_interrupt() -> Result<()> {
+    Ok(ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
         }
-        if picture.is_png() && self.options.grade().0.or(self.stops).is_none() {
-            self.stops = self.meter_sequence().await?;
-            self.pose(frame)?;
-        }
+        tell("interrupted", "writing what has been gathered; press Ctrl-C again to give it up");
+    })?)
+}
 
-        let style =
-            ProgressStyle::with_template("{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left")?;
-        let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
-        let (stage, settings, goal) = (&self.stage, &self.settings, &self.goal);
-        let (notes, period) = (self.notes(), *checkpoint_every);
-        let shot = Shot { stage, settings, goal, notes, checkpoint: checkpoint.as_deref(), period };
-        let show = |done| bar.set_position((done * PROGRESS_STEPS as f64) as u64);
-        let still = self.rig.shoot(&shot, show).await;
-        bar.finish_and_clear();
+/// Shows a job's progress and messages, and keeps its statistics.
+struct Terminal<'a> {
+    adapter: &'a AdapterChoice,
+    traversal: Traversal,
+    /// The current frame's.
+    bar: Option<ProgressBar>,
+    stats: Stats,
+    stats_file: Option<OutputFile>,
+    /// The renderer reports the time of its last build until there is another.
+    last_build: Option<Duration>,
+}
 
-        let mut still = still?;
-        picture.write(&Output::claim(&path)?, &mut still.image, &self.options, self.stops)?;
-        if let Some(checkpoint) =
-            checkpoint.filter(|_| self.sequence.is_some() && !is_interrupted())
-        {
-            // One for each frame would fill a disk. If it stays, no harm is done.
-            let _ = std::fs::remove_file(checkpoint);
+impl Terminal<'_> {
+    fn clear_bar(&mut self) {
+        self.bar.take().inspect(ProgressBar::finish_and_clear);
+    }
+
+    fn tell(&self, kind: &str, message: &str) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| tell(kind, message)),
+            None => tell(kind, message),
         }
-        self.report(&path, &still);
+    }
+}
+
+impl JobObserver for Terminal<'_> {
+    fn progress(&mut self, done: f64) -> ControlFlow {
+        let bar = self.bar.get_or_insert_with(|| {
+            let template = "{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left";
+            let style = ProgressStyle::with_template(template).expect("the template is valid");
+            ProgressBar::new(PROGRESS_STEPS).with_style(style)
+        });
+        bar.set_position((done * PROGRESS_STEPS as f64) as u64);
+        if INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Stop } else { ControlFlow::Continue }
+    }
+
+    fn warning(&mut self, message: &str) {
+        self.tell("warning", message);
+    }
+
+    fn resumed(&mut self, checkpoint: &Path) {
+        self.tell("resuming", &format!("from {}", checkpoint.display()));
+    }
+
+    fn skipped(&mut self, file: &Path) {
+        self.clear_bar();
+        self.tell("skipped", &format!("{}, which is finished", file.display()));
+    }
+
+    fn wrote(
+        &mut self,
+        file: &Path,
+        result: &RenderResult,
+        renderer: &Renderer,
+    ) -> rayfront::Result<()> {
+        self.clear_bar();
+        let build_time = renderer.scene_stats().build_time;
+        let is_rebuilt = self.last_build.replace(build_time) != Some(build_time);
+        self.stats.add(result, if is_rebuilt { build_time } else { ZERO });
+        let work =
+            format!("{:.0} spp in {:.1} s", result.samples, result.render_time.as_secs_f64());
+        let adapter = renderer.gpu().adapter_info().name;
+        self.tell("wrote", &format!("{} ({work} on {adapter})", file.display()));
         self.stats.write(self.stats_file.as_ref())
     }
 
-    /// Hardware traversal has limits of its own, and is given up unless the user asked for it.
-    fn may_need_software(&self, error: &anyhow::Error) -> bool {
-        matches!(error.downcast_ref(), Some(Error::Limit(_)))
-            && self.settings.traversal == Traversal::Hardware
-            && self.flags.sampling.traversal.is_none()
+    async fn replace_device(&mut self, _: &Gpu) -> rayfront::Result<Gpu> {
+        self.adapter.open_for(self.traversal).await
     }
-
-    fn pose(&mut self, frame: u32) -> Result<()> {
-        let Some(sequence) = &self.sequence else { return Ok(()) };
-        sequence.show(frame, &self.flags.staging, &mut self.stage).context(self.stage.name.clone())
-    }
-
-    fn notes(&self) -> Recipe {
-        let mut notes = self.stage.notes.clone();
-        if self.goal.part.is_some() {
-            note_wishes(&self.options, &mut notes);
-        }
-        notes
-    }
-
-    /// Whether the file is what this frame would be.
-    fn is_finished(&self, path: &Path) -> bool {
-        let Ok(found) = Recipe::of_file(path) else { return false };
-        let mut wanted = self.goal.recipe(self.notes(), &self.stage.camera, &self.settings);
-        wanted.extend(&self.flags.picture.grade_notes(&self.options));
-        found.get("stops").inspect(|stops| wanted.note("stops", stops));
-        found == wanted
-    }
-
-    /// Every machine that renders a part of the sequence finds the same. None for a still.
-    async fn meter_sequence(&mut self) -> Result<Option<f32>> {
-        let Some(count) = self.sequence.as_ref().map(|sequence| sequence.count) else {
-            return Ok(None);
-        };
-        let (mut settings, mut goal) = (self.settings.clone(), Goal::samples(THUMBNAIL.1));
-        let longer = settings.size[0].max(settings.size[1]);
-        settings.size = settings.size.map(|side| (side * THUMBNAIL.0.min(longer)).div_ceil(longer));
-        (settings.region, goal.denoise) = (None, Denoise::Off);
-        for frame in (0..count).step_by(count.div_ceil(METERED_FRAMES) as usize) {
-            self.pose(frame)?;
-            let (stage, settings, goal, notes) = (&self.stage, &settings, &goal, Recipe::default());
-            let shot =
-                Shot { stage, settings, goal, notes, checkpoint: None, period: Duration::MAX };
-            let image = self.rig.shoot(&shot, drop).await?.image;
-            if !is_black(&image) {
-                return Ok(Some(image.auto_exposure()));
-            }
-        }
-        Ok(Some(0.0))
-    }
-
-    fn report(&mut self, path: &Path, still: &Still) {
-        let (scene, is_first) = (self.rig.renderer.scene_stats(), self.stats.samples.is_none());
-        let is_rebuilt = is_first || self.stage.animation.is_some();
-        self.stats.add(still, if is_rebuilt { scene.build_time } else { ZERO });
-        for warning in scene.warnings.iter().filter(|_| is_first) {
-            tell("warning", &format!("{}: {warning}", self.stage.name));
-        }
-        if is_black(&still.image) {
-            tell(
-                "warning",
-                "no light reaches the camera, so the image is black; try --env studio or another view",
-            );
-        }
-        let work = format!("{:.0} spp in {:.1} s", still.samples, still.render_time.as_secs_f64());
-        tell(
-            "wrote",
-            &format!("{} ({work} on {})", path.display(), self.rig.gpu.adapter_info().name),
-        );
-    }
-}
-
-fn is_black(image: &Image) -> bool {
-    image.pixels().iter().all(|pixel| pixel.max_element() <= 0.0)
 }

@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use rayfront::{OutputFile, RenderResult, Result};
 use serde::Serialize;
-
-use crate::output::Output;
 
 #[derive(Serialize)]
 pub struct Stats {
@@ -37,15 +35,15 @@ impl Stats {
     }
 
     /// Adds a frame's figures, and keeps its samples.
-    pub fn add(&mut self, still: &rayfront::Still, build_time: Duration) {
+    pub fn add(&mut self, result: &RenderResult, build_time: Duration) {
         self.build_seconds += build_time.as_secs_f64();
-        self.compile_seconds += still.compile_time.as_secs_f64();
-        self.render_seconds += still.render_time.as_secs_f64();
-        self.rays += still.rays;
-        self.samples = Some(still.samples);
+        self.compile_seconds += result.compile_time.as_secs_f64();
+        self.render_seconds += result.render_time.as_secs_f64();
+        self.rays += result.rays;
+        self.samples = Some(result.samples);
     }
 
-    pub fn write(&self, output: Option<&Output>) -> Result<()> {
+    pub fn write(&self, output: Option<&OutputFile>) -> Result<()> {
         output.map_or(Ok(()), |output| {
             output.write(|file| Ok(serde_json::to_writer_pretty(file, self)?))
         })

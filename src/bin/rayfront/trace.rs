@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use rayfront::{Query, RayCaster};
+use rayfront::{OutputFile, Query, RayCaster};
 
-use crate::output::Output;
-use crate::reading::Reading;
+use crate::flags::{FileOptions, Flags};
+use crate::load;
 use crate::stats::Stats;
 use crate::{AdapterChoice, npy};
 
@@ -19,7 +19,8 @@ Examples:
   rayfront trace model.glb --rays rays.npy -o blocked.npy --any")]
 pub struct Trace {
     /// A model, or a .toml scene file
-    scene: PathBuf,
+    #[arg(value_name = "SCENE")]
+    file: PathBuf,
     /// float32 of shape (N, 8): origin, t_min, direction, t_max
     #[arg(long, value_name = "RAYS.npy")]
     rays: PathBuf,
@@ -35,19 +36,19 @@ pub struct Trace {
     #[command(flatten)]
     adapter: AdapterChoice,
     #[command(flatten)]
-    reading: Reading,
+    flags: Flags<FileOptions>,
 }
 
 impl Trace {
     pub async fn run(self) -> Result<()> {
-        let output = Output::claim(&self.output)?;
-        let stats_file = self.stats.as_deref().map(Output::claim).transpose()?;
+        let output = OutputFile::claim(&self.output)?;
+        let stats_file = self.stats.as_deref().map(OutputFile::claim).transpose()?;
         let in_rays = || self.rays.display().to_string();
         let rays = npy::read_rays(&self.rays).with_context(in_rays)?;
-        let (imported, load_time) = self.reading.load(&self.scene)?;
+        let (imported, load_time) = load::contents(&self.file, &self.flags.overrides)?;
         let gpu = self.adapter.open_for_compute().await?;
         let caster = RayCaster::new(&gpu, &imported.scene)
-            .with_context(|| self.scene.display().to_string())?;
+            .with_context(|| self.file.display().to_string())?;
         let compile_time =
             caster.warm_up(if self.any { Query::Any } else { Query::Closest }).await?;
 
@@ -63,6 +64,6 @@ impl Trace {
             output.write(|file| npy::write_hits(file, &hits))?;
         }
         let times = [load_time, caster.scene_stats().build_time, compile_time, trace_time];
-        Stats::new(&gpu, times, rays.len() as u64).write(stats_file.as_ref())
+        Ok(Stats::new(&gpu, times, rays.len() as u64).write(stats_file.as_ref())?)
     }
 }

@@ -6,21 +6,43 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use rayfront::Weights;
+use rayfront::{Denoise, OutputFile, RenderOptions, Weights};
 use sha2::{Digest, Sha256};
 
-use crate::output::{Output, tell};
+use crate::output::tell;
 
 /// Intel's repository, at the commit whose file has this digest.
 const SOURCE: &str = "https://media.githubusercontent.com/media/RenderKit/oidn-weights/28883d1769d5930e13cf7f1676dd852bd81ed9e7";
 const SHA_256: &str = "e586ef2ff48d7fbb7611986405220ed8fc5c13ca79bfc40be4dc742fbf959e1a";
 /// Well above the largest of Intel's files.
 const MAX_BYTES: u64 = 64 << 20;
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 fn cache() -> Option<PathBuf> {
     let chosen = std::env::var_os("RAYFRONT_CACHE").filter(|folder| !folder.is_empty());
     chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("rayfront")))
+}
+
+#[derive(Args)]
+pub struct WeightsChoice {
+    /// The neural denoiser's weights [default: those of `rayfront download-weights`]
+    #[arg(long, value_name = "DIR|FILE")]
+    pub weights: Option<PathBuf>,
+}
+
+impl WeightsChoice {
+    /// The weights, if an image with these options is to be denoised with them.
+    pub fn for_image(&self, options: &RenderOptions) -> Result<Option<Weights>> {
+        if options.denoiser(true) != Denoise::Neural {
+            return Ok(None);
+        }
+        let weights = find(self.weights.as_deref())?;
+        ensure!(
+            weights.is_some() || options.denoise.is_none(),
+            "the neural denoiser needs its weights: run `rayfront download-weights`, or give --weights DIR"
+        );
+        Ok(weights)
+    }
 }
 
 /// The weights in this file or folder, or else any that have been downloaded.
@@ -63,7 +85,7 @@ impl Download {
         }
         std::fs::create_dir_all(&folder)
             .with_context(|| format!("cannot make {}", folder.display()))?;
-        let output = Output::claim(&path)?;
+        let output = OutputFile::claim(&path)?;
         let source = self.from.as_deref().unwrap_or(SOURCE).trim_end_matches(Weights::FILE_NAME);
         let url = format!("{}/{}", source.trim_end_matches('/'), Weights::FILE_NAME);
         let bytes = fetch(&url).with_context(|| format!("cannot download {url}"))?;
@@ -91,7 +113,7 @@ fn fetch(url: &str) -> Result<Vec<u8>, ureq::Error> {
     )]
     let tls =
         tls.unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
-    let request = ureq::get(url).config().tls_config(tls.build()).timeout_global(Some(PATIENCE));
+    let request = ureq::get(url).config().tls_config(tls.build()).timeout_global(Some(TIMEOUT));
     request.build().call()?.into_body().into_with_config().limit(MAX_BYTES).read_to_vec()
 }
 

@@ -5,17 +5,19 @@ mod figures;
 mod suite;
 
 use std::fmt::{self, Display};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use rayfront::{Choice, Primary, Settings, Traversal};
+use rayfront::{OptionGroup, OptionInfo, RenderOptions, Settings};
 use serde::Serialize;
 
 use figures::{Figures, Subject};
 use suite::Suite;
 
-use crate::staging::Staging;
-use crate::{AdapterChoice, output, values};
+use crate::flags::{self, Flags, Selection};
+use crate::load::{self, LoadedJob};
+use crate::{AdapterChoice, output};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -23,11 +25,14 @@ Examples:
   rayfront bench
   rayfront bench model.glb --traversal hardware --json")]
 pub struct Bench {
+    /// A model, or a .toml scene file [default: the built-in demo, and a suite of further scenes]
+    #[arg(value_name = "SCENE")]
+    file: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
     /// The image's size [default: 1920x1080, or 480x270 on a software adapter]
-    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    #[arg(long, value_name = "WxH", value_parser = flags::size)]
     size: Option<[u32; 2]>,
     /// Samples a pixel [default: 16, or 4 on a software adapter]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
@@ -35,40 +40,51 @@ pub struct Bench {
     /// Scattering events on a path
     #[arg(long, value_name = "N", default_value_t = 8)]
     max_bounces: u32,
-    /// How camera rays find their surfaces
-    #[arg(long, value_parser = values::choice::<Primary>(), default_value = Primary::default().name(), ignore_case = true)]
-    primary: Primary,
-    /// What traces the rays; hardware needs an adapter with ray queries [default: software, or what
-    /// `rayfront tune` chose]
-    #[arg(long, value_parser = values::choice::<Traversal>(), ignore_case = true)]
-    traversal: Option<Traversal>,
     #[command(flatten)]
     adapter: AdapterChoice,
     #[command(flatten)]
-    staging: Staging,
+    flags: Flags<Measured>,
+}
+
+/// The options that say which scene is timed, and how its rays are traced.
+struct Measured;
+
+impl Selection for Measured {
+    fn has(option: &OptionInfo) -> bool {
+        matches!(option.group(), OptionGroup::File | OptionGroup::Camera | OptionGroup::Lighting)
+            || ["ground", "primary", "traversal"].contains(&option.name())
+    }
 }
 
 impl Bench {
     pub async fn run(self) -> Result<()> {
-        let (gpu, traversal) = match self.staging.is_demo() {
-            true => self.adapter.open_as(self.traversal).await?,
-            false => self.adapter.open_for_rendering(self.primary, self.traversal).await?,
+        let (given, is_demo) = (self.flags.overrides.values(), self.file.is_none());
+        let primary = given.primary.unwrap_or_default();
+        let (gpu, traversal) = match is_demo {
+            true => self.adapter.open_as(given.traversal).await?,
+            false => self.adapter.open_for_rendering(primary, given.traversal).await?,
         };
         let mut settings = Settings::default();
         settings.size = self.size.unwrap_or(gpu.tuning().benchmark_size);
-        settings.max_bounces = self.max_bounces;
-        settings.primary = self.primary;
-        settings.traversal = traversal;
+        (settings.max_bounces, settings.primary, settings.traversal) =
+            (self.max_bounces, primary, traversal);
         let samples = self.spp.unwrap_or(gpu.tuning().benchmark_samples);
-        let stage = self.staging.stage(Some(settings.size))?;
-        let subject = Subject {
-            name: &stage.name,
-            scene: &stage.scene,
-            camera: &stage.camera,
-            load_time: stage.load_time,
-        };
+
+        // The view is framed for this size, and what a scene file says of regions and frames is set aside.
+        let mut overrides = self.flags.overrides.clone();
+        for option in RenderOptions::ALL {
+            match option.name() {
+                "size" => {
+                    overrides.set(option, &format!("{}x{}", settings.size[0], settings.size[1]))?
+                }
+                "region" | "frames" | "turntable" => overrides.unset(option),
+                _ => {}
+            }
+        }
+        let LoadedJob { job, name, load_time } = load::job(self.file.as_deref(), &overrides)?;
+        let subject = Subject { name: &name, scene: job.scene(), camera: job.camera(), load_time };
         let figures = Figures::measure(&gpu, subject, &settings, samples).await?;
-        let suite = match self.staging.is_demo() {
+        let suite = match is_demo {
             true => Some(Suite::measure(&gpu, &self.adapter, &settings, samples).await?),
             false => None,
         };

@@ -15,7 +15,7 @@ use search::{Outcome, search};
 use stored::Choices;
 use trial::Trials;
 
-use crate::{AdapterChoice, output, values};
+use crate::{AdapterChoice, flags, output};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -25,10 +25,10 @@ Examples:
   rayfront tune --forget")]
 pub struct Tune {
     /// Start no further trial after this long
-    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, default_value = "90")]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds, default_value = "90")]
     time: Duration,
     /// The size of the trial images [default: 1920x1080, or 480x270 on a software adapter]
-    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    #[arg(long, value_name = "WxH", value_parser = flags::size)]
     size: Option<[u32; 2]>,
     /// Only print the results
     #[arg(long)]

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use toml::Spanned;
 
-pub(super) struct Mistake {
+pub(crate) struct Diagnostic {
     span: Range<usize>,
     cause: String,
 }
 
-impl Mistake {
+impl Diagnostic {
     pub fn new(span: Range<usize>, cause: impl ToString) -> Self {
         Self { span, cause: cause.to_string() }
     }
@@ -55,7 +55,7 @@ const TYPING_HINTS: [(&[char], &str); 5] = [
     (&['\\'], "write paths with / or in 'single quotes'"),
 ];
 
-impl From<toml::de::Error> for Mistake {
+impl From<toml::de::Error> for Diagnostic {
     fn from(error: toml::de::Error) -> Self {
         let (span, message) = (error.span().unwrap_or_default(), error.message());
         // serde puts the unknown name in backticks, and then those that it expected.
@@ -71,12 +71,12 @@ impl From<toml::de::Error> for Mistake {
 }
 
 /// Ties an error to the entry that caused it.
-pub(super) trait Blame<T> {
-    fn blame<E>(self, entry: &Spanned<E>) -> Result<T, Mistake>;
+pub(crate) trait WithSpan<T> {
+    fn span_of<E>(self, entry: &Spanned<E>) -> Result<T, Diagnostic>;
 }
 
-impl<T, E: ToString> Blame<T> for Result<T, E> {
-    fn blame<S>(self, entry: &Spanned<S>) -> Result<T, Mistake> {
-        self.map_err(|error| Mistake::new(entry.span(), error))
+impl<T, E: ToString> WithSpan<T> for Result<T, E> {
+    fn span_of<S>(self, entry: &Spanned<S>) -> Result<T, Diagnostic> {
+        self.map_err(|error| Diagnostic::new(entry.span(), error))
     }
 }

@@ -6,48 +6,72 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 use toml::Spanned;
 
-use super::diagnosis::{Blame, Mistake};
-use super::entries::{EnvironmentEntry, EnvironmentKind, ModelEntry, Named, Posed, SceneFile};
-use super::material::MaterialEntry;
-use super::{Assembly, DEMO, Origin, Placed};
+use super::text::{self, composed};
+use super::{Imported, Options, Resources, files, images, invalid, limits};
 use crate::animation::{Animation, IndexOffsets};
-use crate::import::text::composed;
-use crate::import::{self, Imported, Options, Resources, Sky, SkySource, files, images, limits};
+use crate::import;
+use crate::lighting::{Sky, SkySource};
+use crate::options::{Overrides, RenderOptions};
 use crate::scene::*;
+use crate::scene_file::entries::{
+    EnvironmentEntry, EnvironmentKind, ModelEntry, Named, Posed, SceneFile,
+};
+use crate::scene_file::material::MaterialEntry;
+use crate::scene_file::{DEMO, Diagnostic, FileContents, ModelContents, Origin, WithSpan, parse};
 
-type Built<T> = Result<T, Mistake>;
+const MAX_BYTES: usize = 64 << 20;
 
-pub(super) fn build(file: SceneFile, resources: &Resources, options: &Options) -> Built<Imported> {
+type Built<T> = Result<T, Diagnostic>;
+
+pub(super) fn import(
+    bytes: &[u8],
+    resources: &Resources,
+    options: &Options,
+) -> crate::Result<Imported> {
+    if bytes.len() > MAX_BYTES {
+        return Err(invalid(format!("scene files are limited to {} MiB", MAX_BYTES >> 20)));
+    }
+    let text = text::decode(bytes);
+    let built = parse(&text).and_then(|file| build(file, resources, options));
+    built.map_err(|diagnostic| invalid(diagnostic.describe(&text)))
+}
+
+fn build(file: SceneFile, resources: &Resources, options: &Options) -> Built<Imported> {
+    let render = file.render.as_ref().map(|render| render.get_ref().clone()).unwrap_or_default();
     let mut builder = Builder {
         file: &file,
         resources,
-        options,
-        imported: Imported::default(),
+        options: options.for_models(&render),
+        imported: Imported { render, ..Imported::default() },
         own_environment: Environment::default(),
         bitmaps: HashMap::new(),
         loaded: Vec::new(),
     };
     if let Some(render) = &file.render {
-        render.get_ref().validate().blame(render)?;
-        builder.imported.render = render.get_ref().clone();
+        render.get_ref().validate().span_of(render)?;
     }
-    let cameras = file.camera.iter().map(|entry| entry.get_ref().camera().blame(entry));
+    let cameras = file.camera.iter().map(|entry| entry.get_ref().camera().span_of(entry));
     let cameras = cameras.collect::<Built<_>>()?;
     builder.add_own_contents()?;
     builder.load_models()?;
     let models = file.model.iter().map(|entry| builder.place(entry)).collect::<Built<_>>()?;
     builder.imported.scene.prefer_cameras(cameras);
-    let sky = file.environment.as_ref().map(|entry| builder.light_with(entry)).transpose()?;
+    let mut sky = file.environment.as_ref().map(|entry| builder.light_with(entry)).transpose()?;
+    if let Some((keys, table)) = builder.imported.render.take_sky().zip(file.render.as_ref()) {
+        sky = Some(builder.light_with_keys(&keys, sky).span_of(table)?);
+    }
 
     let Builder { mut imported, own_environment, .. } = builder;
-    imported.origin = Origin::SceneFile(Box::new(Assembly { file, models, sky, own_environment }));
+    imported.origin =
+        Origin::SceneFile(Box::new(FileContents { file, models, sky, own_environment }));
     Ok(imported)
 }
 
 struct Builder<'a> {
     file: &'a SceneFile,
     resources: &'a Resources<'a>,
-    options: &'a Options,
+    /// For the models.
+    options: RenderOptions,
     imported: Imported,
     own_environment: Environment,
     bitmaps: HashMap<String, Option<BitmapId>>,
@@ -68,22 +92,22 @@ impl<'a> Builder<'a> {
         for (name, entry) in &self.file.material {
             let material =
                 self.material(entry, &Material { name: name.clone(), ..Material::default() });
-            self.imported.scene.add_material(material).blame(entry)?;
+            self.imported.scene.add_material(material).span_of(entry)?;
         }
         for entry in &self.file.shape {
             let shape = entry.get_ref();
             let material = match &shape.material {
                 Some(name) => self.material_named(name)?,
-                None => self.imported.scene.add_material(Material::default()).blame(entry)?,
+                None => self.imported.scene.add_material(Material::default()).span_of(entry)?,
             };
-            let geometry = Geometry::Shape(shape.shape().blame(entry)?, material);
-            let instance = Instance::new(geometry, shape.transform().blame(entry)?);
+            let geometry = Geometry::Shape(shape.shape().span_of(entry)?, material);
+            let instance = Instance::new(geometry, shape.transform().span_of(entry)?);
             let name = shape.name.clone().unwrap_or_default();
-            self.imported.scene.add_instance(Instance { name, ..instance }).blame(entry)?;
+            self.imported.scene.add_instance(Instance { name, ..instance }).span_of(entry)?;
         }
         for entry in &self.file.light {
             let light = entry.get_ref().over(&Light::point(DVec3::ZERO, Vec3::ONE));
-            light.and_then(|light| self.imported.scene.add_light(light)).blame(entry)?;
+            light.and_then(|light| self.imported.scene.add_light(light)).span_of(entry)?;
         }
         Ok(())
     }
@@ -91,7 +115,7 @@ impl<'a> Builder<'a> {
     fn material_named(&self, name: &Spanned<String>) -> Built<MaterialId> {
         let known = || self.file.material.keys().map(String::as_str);
         let index = known().position(|known| composed(known) == composed(name.get_ref()));
-        let unknown = || Mistake::unknown(name.span(), "material", name.get_ref(), known());
+        let unknown = || Diagnostic::unknown(name.span(), "material", name.get_ref(), known());
         index.map(|index| MaterialId(index as u32)).ok_or_else(unknown)
     }
 
@@ -109,9 +133,9 @@ impl<'a> Builder<'a> {
 
     /// The path, as any system reads it, and the bytes.
     fn read(&self, file: &Spanned<String>) -> Built<(String, Vec<u8>)> {
-        let path = files::local_path(file.get_ref()).blame(file)?;
+        let path = files::local_path(file.get_ref()).span_of(file)?;
         let bytes = (self.resources)(&path).map_err(|error| format!("cannot read {path}: {error}"));
-        Ok((path, bytes.blame(file)?))
+        Ok((path, bytes.span_of(file)?))
     }
 
     /// Ahead of placing any, so that too many instances are refused before they take memory.
@@ -120,16 +144,16 @@ impl<'a> Builder<'a> {
         self.file.model.iter().try_for_each(|entry| {
             let index = self.load(entry)?;
             let count = self.loaded[index].contents.instances().len();
-            limits::INSTANCES.spend(&mut instances, count).blame(entry)
+            limits::INSTANCES.spend(&mut instances, count).span_of(entry)
         })
     }
 
-    fn place(&mut self, entry: &'a Spanned<ModelEntry>) -> Built<Placed> {
+    fn place(&mut self, entry: &'a Spanned<ModelEntry>) -> Built<ModelContents> {
         let model = entry.get_ref();
         let index = self.load(entry)?;
         let (scene, loaded) = (&mut self.imported.scene, &self.loaded[index]);
         let (first_instance, first_light) = (scene.instances().len(), scene.lights().len());
-        let transform = model.transform().blame(entry)?;
+        let transform = model.transform().span_of(entry)?;
         if let Some(animation) = &loaded.animation {
             // The file's own cameras will go ahead of all others.
             let cameras = self.file.camera.len() + scene.cameras().len();
@@ -137,23 +161,23 @@ impl<'a> Builder<'a> {
             let offsets = IndexOffsets { meshes, instances, lights, cameras };
             animation.add_to(&mut self.imported.animation, offsets, transform);
         }
-        scene.place(&loaded.contents, transform).blame(entry)?;
+        scene.place(&loaded.contents, transform).span_of(entry)?;
 
         let names: Vec<_> = loaded.contents.instances().map(|(_, found)| &*found.name).collect();
         for (index, change) in matching("object", &model.objects, &names)? {
             let id = InstanceId((first_instance + index) as u32);
-            let transform = transform * change.get_ref().transform().blame(change)?;
+            let transform = transform * change.get_ref().transform().span_of(change)?;
             scene
                 .set_instance(id, Instance { transform, ..scene.instance(id).clone() })
-                .blame(change)?;
+                .span_of(change)?;
         }
         let names: Vec<_> = loaded.contents.lights().map(|(_, light)| &*light.name).collect();
         for (index, change) in matching("light", &model.lights, &names)? {
             let id = LightId((first_light + index) as u32);
             let light = change.get_ref().over(scene.light(id));
-            light.and_then(|light| scene.set_light(id, light)).blame(change)?;
+            light.and_then(|light| scene.set_light(id, light)).span_of(change)?;
         }
-        Ok(Placed {
+        Ok(ModelContents {
             transform,
             materials: loaded.materials.clone(),
             instances: first_instance..scene.instances().len(),
@@ -165,7 +189,7 @@ impl<'a> Builder<'a> {
     fn load(&mut self, entry: &'a Spanned<ModelEntry>) -> Built<usize> {
         let model = entry.get_ref();
         let look = |model: &'a ModelEntry| {
-            (&model.file, &model.variant, &model.material, &model.materials)
+            (&model.file, model.options(), &model.material, &model.materials)
         };
         if let Some(index) = self.loaded.iter().position(|loaded| look(loaded.entry) == look(model))
         {
@@ -175,7 +199,7 @@ impl<'a> Builder<'a> {
         let Imported { scene: mut contents, animation, .. } = self.read_model(entry)?;
         if self.own_environment.radiance == Vec3::ZERO {
             self.own_environment = contents.environment().clone();
-            self.imported.scene.set_environment(self.own_environment.clone()).blame(entry)?;
+            self.imported.scene.set_environment(self.own_environment.clone()).span_of(entry)?;
         }
         let first = self.imported.scene.materials().len();
         let first_mesh = self.imported.scene.meshes().len();
@@ -187,7 +211,7 @@ impl<'a> Builder<'a> {
         for (index, change) in matching("material", &model.materials, &names)? {
             let id = MaterialId((first + index) as u32);
             let changed = self.material(change, &self.imported.scene.material(id).clone());
-            self.imported.scene.set_material(id, changed).blame(change)?;
+            self.imported.scene.set_material(id, changed).span_of(change)?;
         }
         self.loaded.push(Loaded { entry: model, contents, animation, first_mesh, materials });
         Ok(self.loaded.len() - 1)
@@ -195,56 +219,83 @@ impl<'a> Builder<'a> {
 
     fn read_model(&mut self, entry: &Spanned<ModelEntry>) -> Built<Imported> {
         let model = entry.get_ref();
-        let file = model.file.as_ref().ok_or("a model needs a `file`").blame(entry)?;
+        let file = model.file.as_ref().ok_or("a model needs a `file`").span_of(entry)?;
         if file.get_ref() == DEMO {
             return Ok(Imported::demo());
         }
         if file.get_ref().to_lowercase().ends_with(".toml") {
-            return Err("a scene file cannot place another scene file").blame(file);
+            return Err("a scene file cannot place another scene file").span_of(file);
         }
         let (path, bytes) = self.read(file)?;
         let resources = self.resources;
         let beside = |relative: &str| resources(&files::beside(&path, relative));
-        let variant = model.variant.clone().or_else(|| self.options.variant.clone());
-        let options = Options { variant, ..self.options.clone() };
-        let imported = import::from_bytes(&path, &bytes, &beside, &options).blame(file)?;
+        let own = model.options();
+        own.validate().span_of(entry)?;
+        let options = Options::reading(&Overrides::from(own.clone()).over(&self.options));
+        let mut imported = import::from_bytes(&path, &bytes, &beside, &options).span_of(file)?;
+        imported.pose(own.moment()).span_of(entry)?;
+        // A model with a time of its own is held in that pose.
+        imported.animation.take_if(|_| own.at.is_some());
         for warning in &imported.warnings {
             self.imported.warn(format!("{path}: {warning}"));
         }
         Ok(imported)
     }
 
+    /// The keys of `[render]` change the sky as the flags would. They are applied here, where a
+    /// map's path can be followed from the scene file.
+    fn light_with_keys(&mut self, keys: &RenderOptions, sky: Option<Sky>) -> crate::Result<Sky> {
+        let camera = self.imported.render.camera_for(&self.imported.scene, 1.0)?;
+        let own = || match sky {
+            Some(sky) => sky,
+            None if self.imported.scene.is_staged() => {
+                Sky::new(SkySource::Model, self.own_environment.clone())
+            }
+            None => Sky::studio(&camera),
+        };
+        let sky = keys.sky_over(own, &camera, |path| {
+            let path = files::local_path(&path.to_string_lossy())?;
+            let bytes = (self.resources)(&path)
+                .map_err(|error| invalid(format!("cannot read {path}: {error}")))?;
+            import::environment_from_bytes(&path, &bytes)
+        })?;
+        self.imported.scene.set_environment(sky.environment())?;
+        Ok(sky)
+    }
+
     fn light_with(&mut self, entry: &Spanned<EnvironmentEntry>) -> Built<Sky> {
         use EnvironmentKind as Kind;
         let EnvironmentEntry { kind, file, colour, sun, strength, rotation } = entry.get_ref();
-        let scene = &self.imported.scene;
         let mut sky = match (kind, file, colour, sun) {
             (None | Some(Kind::Map), Some(file), None, None) => {
                 let (path, bytes) = self.read(file)?;
-                Sky::map(&path, import::environment_from_bytes(&path, &bytes).blame(file)?)
+                Sky::map(&path, import::environment_from_bytes(&path, &bytes).span_of(file)?)
             }
             (None | Some(Kind::Constant), None, Some(colour), None) => {
                 Sky::constant((*colour).into())
             }
             (None | Some(Kind::Sky), None, None, Some(sun)) => {
-                Sky::daylight(sun.map(f32::to_radians)).blame(entry)?
+                Sky::daylight(sun.map(f32::to_radians)).span_of(entry)?
             }
-            (Some(Kind::Sky), None, None, None) => Sky::daylight(Sky::MORNING_SUN).blame(entry)?,
+            (Some(Kind::Sky), None, None, None) => {
+                Sky::daylight(Sky::MORNING_SUN).span_of(entry)?
+            }
             (Some(Kind::Model), None, None, None) => {
                 Sky::new(SkySource::Model, self.own_environment.clone())
             }
             (None | Some(Kind::Studio), None, None, None) => {
+                let scene = &self.imported.scene;
                 let framing = || Camera::framing(scene, 1.0, Camera::FRAMING_FOV);
                 Sky::studio(&scene.cameras().first().cloned().unwrap_or_else(framing))
             }
             _ => {
                 let rule = "give one of `file` (kind \"map\"), `colour` (\"constant\") and `sun` (\"sky\")";
-                return Err(rule).blame(entry);
+                return Err(rule).span_of(entry);
             }
         };
         sky.strength = strength.unwrap_or(1.0);
         sky.rotation = rotation.unwrap_or_default().to_radians();
-        self.imported.scene.set_environment(sky.environment()).blame(entry)?;
+        self.imported.scene.set_environment(sky.environment()).span_of(entry)?;
         Ok(sky)
     }
 }
@@ -263,7 +314,7 @@ fn matching<'a, T>(
         match key.strip_prefix('#').and_then(|number| number.parse().ok()) {
             Some(index) if index < names.len() => by_index.push((index, change)),
             _ if named.clone().next().is_some() => by_name.extend(named.map(|i| (i, change))),
-            _ => return Err(Mistake::unknown(change.span(), what, key, names.iter().copied())),
+            _ => return Err(Diagnostic::unknown(change.span(), what, key, names.iter().copied())),
         }
     }
     Ok([by_name, by_index].concat())

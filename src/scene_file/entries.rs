@@ -7,17 +7,22 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::material::MaterialEntry;
-use super::values::{Colour, Triple, exactly, tidy};
-use crate::error::{Result, require};
-use crate::import::{RenderOptions, invalid};
+use super::values::{Colour, Name, Triple, exactly, tidy};
+use crate::error::{Error, Result, require};
+use crate::options::RenderOptions;
 use crate::scene::{Camera, Light, LightKind, Projection, Shape, facing};
+use crate::settings::Up;
+
+fn invalid(rule: &str) -> Error {
+    Error::Invalid(rule.into())
+}
 
 /// Tables by a name or an index.
-pub(super) type Named<T> = BTreeMap<String, Spanned<T>>;
+pub(crate) type Named<T> = BTreeMap<String, Spanned<T>>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct SceneFile {
+pub(crate) struct SceneFile {
     pub version: u32,
     pub render: Option<Spanned<RenderOptions>>,
     pub environment: Option<Spanned<EnvironmentEntry>>,
@@ -35,7 +40,7 @@ pub(super) struct SceneFile {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum EnvironmentKind {
+pub(crate) enum EnvironmentKind {
     Model,
     Studio,
     Sky,
@@ -45,7 +50,7 @@ pub(super) enum EnvironmentKind {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct EnvironmentEntry {
+pub(crate) struct EnvironmentEntry {
     pub kind: Option<EnvironmentKind>,
     pub file: Option<Spanned<String>>,
     #[serde(alias = "color")]
@@ -56,7 +61,7 @@ pub(super) struct EnvironmentEntry {
     pub rotation: Option<f32>,
 }
 
-pub(super) trait Posed {
+pub(crate) trait Posed {
     fn transform(&self) -> Result<DAffine3>;
     fn set_transform(&mut self, transform: DAffine3);
 }
@@ -66,7 +71,7 @@ macro_rules! placed {
     ($($name:ident { $($(#[$note:meta])* $field:ident: $kind:ty,)* } then { $($table:ident: $entry:ty,)* })+) => {$(
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
         #[serde(deny_unknown_fields)]
-        pub(super) struct $name {
+        pub(crate) struct $name {
             $($(#[$note])* pub $field: $kind,)*
             #[serde(default, deserialize_with = "exactly")]
             pub position: Option<[f64; 3]>,
@@ -103,7 +108,12 @@ placed! {
 
     ModelEntry {
         file: Option<Spanned<String>>,
-        variant: Option<String>,
+        up: Option<Up>,
+        scene: Option<Name>,
+        variant: Option<Name>,
+        occlusion_maps: Option<bool>,
+        animation: Option<Name>,
+        at: Option<f64>,
         material: Option<Spanned<String>>,
     } then {
         materials: MaterialEntry,
@@ -114,9 +124,25 @@ placed! {
     ObjectEntry {} then {}
 }
 
+impl ModelEntry {
+    /// Its own choices of what the model's file shows.
+    pub fn options(&self) -> RenderOptions {
+        let text = |name: &Option<Name>| name.as_ref().map(Name::to_string);
+        RenderOptions {
+            up: self.up,
+            scene: text(&self.scene),
+            variant: text(&self.variant),
+            occlusion_maps: self.occlusion_maps,
+            animation: text(&self.animation),
+            at: self.at,
+            ..RenderOptions::default()
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Row(#[serde(deserialize_with = "exactly")] [f64; 4]);
+pub(crate) struct Row(#[serde(deserialize_with = "exactly")] [f64; 4]);
 
 struct Pose {
     position: Option<[f64; 3]>,
@@ -174,7 +200,7 @@ impl Pose {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum ShapeKind {
+pub(crate) enum ShapeKind {
     Sphere,
     Box,
     Plane,
@@ -211,7 +237,7 @@ impl ShapeEntry {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct CameraEntry {
+pub(crate) struct CameraEntry {
     pub name: Option<String>,
     #[serde(alias = "look_from")]
     #[serde(deserialize_with = "exactly")]
@@ -228,22 +254,24 @@ pub(super) struct CameraEntry {
 
 impl CameraEntry {
     pub fn camera(&self) -> Result<Camera> {
-        let upright = Camera::looking(self.position.into(), self.look_at.into())?;
+        let Self { position, look_at, fov, orthographic, aperture, focus, .. } = *self;
+        let (look_from, look_at) = (Some(position), Some(look_at));
+        let options = RenderOptions {
+            look_from,
+            look_at,
+            fov,
+            orthographic,
+            aperture,
+            focus,
+            ..Default::default()
+        };
+        let upright = options.adjust_camera(Camera::default(), DVec3::ZERO)?;
         let up = self.up.map_or(DVec3::Y, DVec3::from);
-        let camera = Camera {
+        Ok(Camera {
             name: self.name.clone().unwrap_or_default(),
             orientation: facing(upright.forward(), up).unwrap_or(upright.orientation),
-            projection: match (self.fov, self.orthographic) {
-                (None, None) => upright.projection,
-                (Some(degrees), None) => Projection::Perspective { fov: degrees.to_radians() },
-                (None, Some(height)) => Projection::Orthographic { height },
-                _ => return Err(invalid("give either `fov` or `orthographic`")),
-            },
-            aperture_radius: self.aperture.unwrap_or_default(),
-            focus_distance: self.focus.unwrap_or(upright.focus_distance),
             ..upright
-        };
-        camera.validate().map(|()| camera)
+        })
     }
 
     pub fn of(camera: &Camera) -> Self {
@@ -279,7 +307,7 @@ enum LightName {
 /// A light, or the changes to one of a model's.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct LightEntry {
+pub(crate) struct LightEntry {
     name: Option<String>,
     kind: Option<LightName>,
     #[serde(alias = "color")]

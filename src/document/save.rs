@@ -5,72 +5,56 @@ use std::ops::Range;
 use glam::DAffine3;
 use toml::Spanned;
 
-use super::entries::*;
-use super::{Assembly, DEMO, Origin, Placed, VERSION};
-use crate::error::Result;
-use crate::import::{Imported, RenderOptions, Sky, SkySource, invalid};
+use super::SceneDocument;
+use crate::error::{Error, Result};
+use crate::import::Imported;
+use crate::lighting::{Sky, SkySource};
+use crate::options::RenderOptions;
 use crate::scene::{Camera, Geometry, Instance, Material, MaterialId, Scene};
+use crate::scene_file::entries::*;
+use crate::scene_file::{DEMO, FileContents, ModelContents, Origin, VERSION};
 
 /// The camera that a saved file opens on.
 const SAVED_VIEW: &str = "Saved view";
 
-/// An imported scene as it stands after edits. Materials, transforms and lights may be changed,
-/// and shapes, their materials and lights added.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Edited {
-    /// The contents.
-    pub scene: Scene,
-    /// The view.
-    pub camera: Camera,
-    /// The environment.
-    pub sky: Sky,
-    /// How to render it.
-    pub render: RenderOptions,
-}
-
 impl Imported {
-    /// A copy to edit, on the first camera or else framed for this width over height, and lit.
-    pub fn edit(&self, aspect: f32) -> Result<Edited> {
-        let framing = || Camera::framing(&self.scene, aspect, Camera::FRAMING_FOV);
-        let camera = self.scene.cameras().first().cloned().unwrap_or_else(framing);
-        let (mut scene, sky) = (self.scene.clone(), self.sky(&camera));
-        scene.set_environment(sky.environment())?;
-        Ok(Edited { scene, camera, sky, render: self.render.clone() })
-    }
-
-    /// The text of a scene file that opens as `edited`. `name` is that of the file which was
+    /// The text of a scene file that opens as `document`. `name` is that of the file which was
     /// imported, and `relocate` turns a path from that file's folder into one from the new file's.
     pub fn scene_file(
         &self,
         name: &str,
-        edited: &Edited,
+        document: &SceneDocument,
         relocate: &dyn Fn(&str) -> String,
     ) -> Result<String> {
-        let Assembly { mut file, models, .. } = match &self.origin {
-            Origin::SceneFile(assembly) => (**assembly).clone(),
+        let FileContents { mut file, models, .. } = match &self.origin {
+            Origin::SceneFile(contents) => (**contents).clone(),
             Origin::Demo => around(DEMO, &self.scene),
             Origin::Model => around(name, &self.scene),
         };
+        // A pose is no edit: the file says its time.
+        let mut before = self.scene.clone();
+        if let Some((animation, seconds)) = self.animation.as_ref().zip(document.render.moment()) {
+            animation.pose(&mut before, seconds)?;
+        }
         let mut writer =
-            Writer { file: &mut file, models, before: &self.scene, after: &edited.scene };
+            Writer { file: &mut file, models, before: &before, after: &document.scene };
         let material_names = writer.record_materials();
         writer.record_instances(&material_names)?;
         writer.record_lights();
 
         file.version = VERSION;
-        file.render =
-            Some(new(edited.render.clone())).filter(|_| edited.render != RenderOptions::default());
-        file.environment = Some(new(environment_entry(&edited.sky, &edited.camera)));
+        file.render = Some(new(document.render.clone()))
+            .filter(|_| document.render != RenderOptions::default());
+        file.environment = Some(new(environment_entry(&document.sky, &document.camera)));
         file.camera.retain(|camera| camera.get_ref().name.as_deref() != Some(SAVED_VIEW));
         file.camera.insert(
             0,
-            new(CameraEntry::of(&Camera { name: SAVED_VIEW.into(), ..edited.camera.clone() })),
+            new(CameraEntry::of(&Camera { name: SAVED_VIEW.into(), ..document.camera.clone() })),
         );
         for path in paths(&mut file).filter(|path| *path != DEMO) {
             *path = relocate(&path.replace('\\', "/"));
         }
-        toml::to_string(&file).map_err(invalid)
+        toml::to_string(&file).map_err(|error| Error::Invalid(error.to_string()))
     }
 }
 
@@ -79,21 +63,21 @@ fn new<T>(value: T) -> Spanned<T> {
 }
 
 /// The scene file that places just this model.
-fn around(name: &str, scene: &Scene) -> Assembly {
+fn around(name: &str, scene: &Scene) -> FileContents {
     let model = ModelEntry { file: Some(new(name.into())), ..ModelEntry::default() };
-    let placed = Placed {
+    let placed = ModelContents {
         transform: DAffine3::IDENTITY,
         materials: 0..scene.materials().len(),
         instances: 0..scene.instances().len(),
         lights: 0..scene.lights().len(),
     };
     let file = SceneFile { model: vec![new(model)], ..SceneFile::default() };
-    Assembly { file, models: vec![placed], ..Assembly::default() }
+    FileContents { file, models: vec![placed], ..FileContents::default() }
 }
 
 struct Writer<'a> {
     file: &'a mut SceneFile,
-    models: Vec<Placed>,
+    models: Vec<ModelContents>,
     before: &'a Scene,
     after: &'a Scene,
 }
@@ -107,7 +91,7 @@ impl Writer<'_> {
         for (id, after) in self.after.materials() {
             let (index, plain) = (id.index(), Material::default());
             let before = if index < names.len() { self.before.material(id) } else { &plain };
-            let in_model = |placed: &Placed| placed.materials.contains(&index);
+            let in_model = |placed: &ModelContents| placed.materials.contains(&index);
             let needs_entry =
                 !self.models.iter().any(in_model) && (before != after || index >= names.len());
             let name =
@@ -159,7 +143,7 @@ impl Writer<'_> {
             }
             let Instance { geometry: Geometry::Shape(shape, material), name, transform } = after
             else {
-                return Err(invalid("a mesh that is from no file cannot be saved"));
+                return Err(Error::Invalid("a mesh that is from no file cannot be saved".into()));
             };
             if index >= names.len() {
                 let name = Some(name.clone());

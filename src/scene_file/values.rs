@@ -7,7 +7,7 @@ use crate::math::srgb_to_linear;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a number, or three as in [1, 2, 3]")]
-pub(super) enum Triple {
+pub(crate) enum Triple {
     All(f64),
     Each([f64; 3]),
 }
@@ -21,10 +21,27 @@ impl From<Triple> for DVec3 {
     }
 }
 
+/// One of a model's scenes, variants or animations.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a name or an index")]
+pub(crate) enum Name {
+    Index(u32),
+    Text(String),
+}
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Index(index) => index.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
 /// Linear RGB.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "WrittenColour")]
-pub(super) struct Colour([f32; 3]);
+pub(crate) struct Colour([f32; 3]);
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a colour: a number, [red, green, blue] or \"#rrggbb\"")]
@@ -71,13 +88,11 @@ impl From<Colour> for Vec3 {
 
 /// An array of just this length. Left alone, the parser drops extra items, such as those that a
 /// decimal comma makes.
-pub(in crate::import) fn exactly<'de, D, T, R, const N: usize>(
-    deserializer: D,
-) -> Result<R, D::Error>
+pub(crate) fn exactly<'de, D, T, R, const N: usize>(deserializer: D) -> Result<R, D::Error>
 where
     D: Deserializer<'de>,
     T: Deserialize<'de>,
-    R: Holding<T, N>,
+    R: ArrayOf<T, N>,
 {
     let wrong = |items: Vec<T>| {
         let hint = if items.len() > N { "; decimals take a point, as in 1.5" } else { "" };
@@ -87,11 +102,11 @@ where
 }
 
 /// An array, or an optional one.
-pub(in crate::import) trait Holding<T, const N: usize>: From<[T; N]> {}
-impl<T, const N: usize> Holding<T, N> for [T; N] {}
-impl<T, const N: usize> Holding<T, N> for Option<[T; N]> {}
+pub(crate) trait ArrayOf<T, const N: usize>: From<[T; N]> {}
+impl<T, const N: usize> ArrayOf<T, N> for [T; N] {}
+impl<T, const N: usize> ArrayOf<T, N> for Option<[T; N]> {}
 
 /// Drops the digits that are only the rounding of a change of units, so that 90 stays 90.
-pub(super) fn tidy(value: f64) -> f64 {
+pub(crate) fn tidy(value: f64) -> f64 {
     format!("{value:.12e}").parse().unwrap_or(value) + 0.0
 }

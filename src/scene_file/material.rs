@@ -59,7 +59,7 @@ macro_rules! entry {
     ($($(#[$note:meta])* $field:ident $(or $alias:literal)?: $kind:ty,)+) => {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(deny_unknown_fields)]
-        pub(super) struct MaterialEntry {
+        pub(crate) struct MaterialEntry {
             like: Option<Preset>,
             $($(#[$note])* $(#[serde(alias = $alias)])? $field: Option<$kind>,)+
             alpha_mode: Option<AlphaName>,

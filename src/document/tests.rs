@@ -2,10 +2,11 @@ use std::io;
 
 use glam::{DAffine3, DQuat, DVec3, Vec3, dvec3, vec3};
 
-use super::entries::LightEntry;
-use super::material::MaterialEntry;
-use crate::import::{self, Edited, Imported, Sky};
+use super::SceneDocument;
+use crate::import::{self, Imported, Sky};
 use crate::scene::*;
+use crate::scene_file::entries::LightEntry;
+use crate::scene_file::material::MaterialEntry;
 use crate::settings::Mode;
 
 const SCENE: &str = r##"version = 1
@@ -189,15 +190,15 @@ fn damage_never_panics() {
 }
 
 /// Changes a little of everything that can be saved.
-fn edit(edited: &mut Edited, random: &mut fastrand::Rng) {
-    let scene = &mut edited.scene;
+fn edit(document: &mut SceneDocument, random: &mut fastrand::Rng) {
+    let scene = &mut document.scene;
     let mut point = || dvec3(random.f64(), random.f64(), random.f64()) * 4.0 - 2.0;
     let turn = DAffine3::from_scale_rotation_translation(
         point(),
         DQuat::from_scaled_axis(point()),
         point(),
     );
-    edited.camera = Camera::looking(point() * 5.0, point()).unwrap();
+    document.camera = Camera::looking(point() * 5.0, point()).unwrap();
     for _ in 0..4 {
         let id = InstanceId(random.u32(..scene.instances().len() as u32));
         let instance = scene.instance(id).clone();
@@ -217,7 +218,7 @@ fn edit(edited: &mut Edited, random: &mut fastrand::Rng) {
     let ball = Instance::new(Geometry::Shape(Shape::Sphere { radius: 0.3 }, material), turn);
     scene.add_instance(Instance { name: "Added".into(), ..ball }).unwrap();
     scene.add_light(Light::point(DVec3::ONE, vec3(3.0, 2.0, 1.0))).unwrap();
-    edited.render.spp = Some(random.u32(1..100));
+    document.render.spp = Some(random.u32(1..100));
 }
 
 #[test]
@@ -226,20 +227,20 @@ fn a_saved_scene_opens_as_it_was_edited() {
     for mut imported in [Imported::demo(), read(SCENE).unwrap()] {
         // Each round saves what the last one opened.
         for round in 0..5 {
-            let mut edited = imported.edit(1.5).unwrap();
+            let mut document = imported.edit(1.5).unwrap();
             if round % 2 == 1 {
-                edited.sky = Sky::studio(&edited.camera);
-                edited.sky.rotation = 0.5;
+                document.sky = Sky::studio(&document.camera);
+                document.sky.rotation = 0.5;
             }
-            edit(&mut edited, &mut random);
-            let text = imported.scene_file("scene.toml", &edited, &str::to_owned).unwrap();
+            edit(&mut document, &mut random);
+            let text = imported.scene_file("scene.toml", &document, &str::to_owned).unwrap();
             imported = read(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
             let again = imported.edit(1.5).unwrap();
-            assert_same(&again.scene, &edited.scene);
-            assert_eq!(again.render, edited.render);
-            assert!(again.camera.position.abs_diff_eq(edited.camera.position, 1e-9));
-            assert!(again.camera.forward().abs_diff_eq(edited.camera.forward(), 1e-9));
-            let (got, want) = (again.sky.environment(), edited.sky.environment());
+            assert_same(&again.scene, &document.scene);
+            assert_eq!(again.render, document.render);
+            assert!(again.camera.position.abs_diff_eq(document.camera.position, 1e-9));
+            assert!(again.camera.forward().abs_diff_eq(document.camera.forward(), 1e-9));
+            let (got, want) = (again.sky.environment(), document.sky.environment());
             assert!(got.radiance == want.radiance && (got.rotation - want.rotation).abs() < 1e-5);
         }
     }

@@ -1,0 +1,184 @@
+//! Runs a render from its options to its files: a still or a sequence, whole or as a part.
+
+mod frame;
+mod metadata;
+mod observer;
+mod output;
+mod run;
+mod sequence;
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use observer::JobObserver;
+pub use output::{ImageFormat, OutputFile};
+use sequence::Sequence;
+
+use crate::animation::Animation;
+use crate::error::{Result, require};
+use crate::image::Metadata;
+use crate::import::{self, Imported};
+use crate::lighting::{Sky, SkySource};
+use crate::options::{OptionGroup, Overrides, RenderOptions};
+use crate::scene::{Camera, Scene};
+
+/// How often the samples are copied off the device, unless a checkpoint asks for another time.
+const SNAPSHOT_PERIOD: Duration = Duration::from_secs(60);
+
+/// A render, described by a scene and its [`RenderOptions`]. It does what `rayfront render` does:
+/// stills, sequences and parts, with checkpoints, and it goes on with a new device if one is lost.
+///
+/// ```no_run
+/// use rayfront::{Gpu, RenderJob, RenderOptions, Renderer};
+///
+/// # pollster::block_on(async {
+/// let mut options = RenderOptions::default();
+/// (options.ground, options.transparent) = (Some(true), Some(true));
+/// let mut job = RenderJob::open("model.glb", options)?;
+/// let mut renderer = Renderer::new(&Gpu::open(None).await?)?;
+/// job.run(&mut renderer, "out.png", &mut ()).await?;
+/// # rayfront::Result::<()>::Ok(()) }).unwrap();
+/// ```
+#[derive(Clone, Debug)]
+pub struct RenderJob {
+    subject: Subject,
+    /// For messages.
+    name: Option<String>,
+    /// What tells the scene from others. None if only its contents can.
+    source: Option<Metadata>,
+    sequence: Option<Sequence>,
+    warnings: Vec<String>,
+    checkpoint: Option<PathBuf>,
+    snapshot_period: Duration,
+    /// One for a whole sequence, since metering each frame would make it flicker.
+    sequence_exposure: Option<f32>,
+    /// Whether the scene has proved to be past the limits of hardware traversal.
+    needs_software: bool,
+    has_shown_scene_warnings: bool,
+}
+
+/// What is rendered, as it stands in the current frame.
+#[derive(Clone, Debug)]
+struct Subject {
+    scene: Scene,
+    camera: Camera,
+    options: RenderOptions,
+    animation: Option<Animation>,
+}
+
+impl Subject {
+    fn aspect(&self) -> f32 {
+        let [width, height] = self.options.settings(&self.scene).size;
+        width as f32 / height as f32
+    }
+}
+
+impl RenderJob {
+    /// Loads a model or a scene file. The overrides take the place of the file's own options.
+    pub fn open(path: impl AsRef<Path>, overrides: impl Into<Overrides>) -> Result<Self> {
+        let (path, overrides) = (path.as_ref(), overrides.into());
+        overrides.values().validate()?;
+        let imported = import::load(path, &overrides.into())?;
+        Self::from_imported(&path.display().to_string(), imported)
+    }
+
+    /// For what [`import`] has read, with the options in its `render`. `name` is for messages.
+    ///
+    /// Parts and checkpoints know the scene by the files that it was read from. For a scene that has
+    /// been edited since, use [`RenderJob::new`].
+    pub fn from_imported(name: &str, imported: Imported) -> Result<Self> {
+        let Imported { scene, render: options, animation, warnings, .. } = imported.clone();
+        let subject = Subject { scene, camera: Camera::default(), options, animation };
+        let build = || {
+            subject.options.validate()?;
+            let camera = subject.options.camera_for(&subject.scene, subject.aspect())?;
+            let document = imported.document_for(camera)?;
+            let scene = document.scene_to_render()?;
+            let is_in_studio = *document.sky.source() == SkySource::Studio;
+            Self::of(Subject { scene, camera: document.camera, ..subject }, is_in_studio, false)
+        };
+        let mut job = build().map_err(|error| error.about(name))?;
+        job.warnings.splice(..0, warnings);
+        job.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
+        let mut source = Metadata::default();
+        source.note("scene", format_args!("{:08x}", imported.digest));
+        Ok(Self { name: Some(name.into()), source: Some(source), ..job })
+    }
+
+    /// For a scene that was built or edited in code. Camera and lighting options change the camera
+    /// and the scene; those about reading a file do nothing.
+    ///
+    /// Parts and checkpoints know the scene by a checksum of its contents.
+    pub fn new(mut scene: Scene, camera: Camera, options: RenderOptions) -> Result<Self> {
+        options.validate()?;
+        require!(options.camera.is_none(), "a job that is given its camera cannot choose another");
+        let camera = options.adjust_camera(camera, scene.bounds().centre())?;
+        let mut is_in_studio = false;
+        if options.given().any(|option| option.group() == OptionGroup::Lighting) {
+            let own = || Sky::new(SkySource::Model, scene.environment().clone());
+            let sky = options.sky_over(own, &camera, |path| import::load_environment(path))?;
+            is_in_studio = *sky.source() == SkySource::Studio;
+            scene.set_environment(sky.environment())?;
+            options.soften_lights(&mut scene)?;
+        }
+        options.add_ground(&mut scene)?;
+        Self::of(Subject { scene, camera, options, animation: None }, is_in_studio, true)
+    }
+
+    fn of(mut subject: Subject, is_in_studio: bool, has_fixed_camera: bool) -> Result<Self> {
+        subject.options.settings(&subject.scene).validate()?;
+        let sequence = Sequence::plan(&mut subject, is_in_studio, has_fixed_camera)?;
+        let is_static = sequence.as_ref().is_some_and(|sequence| !sequence.is_turntable())
+            && subject.animation.is_none();
+        let warning = is_static.then(|| "nothing moves in these frames; try --turntable".into());
+        Ok(Self {
+            subject,
+            name: None,
+            source: None,
+            sequence,
+            warnings: Vec::from_iter(warning),
+            checkpoint: None,
+            snapshot_period: SNAPSHOT_PERIOD,
+            sequence_exposure: None,
+            needs_software: false,
+            has_shown_scene_warnings: false,
+        })
+    }
+
+    /// Saves the samples to this file so often, and goes on from it if it is there. In a sequence
+    /// each frame has its own, which is deleted once the frame is written.
+    pub fn set_checkpoint(&mut self, path: impl Into<PathBuf>, period: Duration) {
+        (self.checkpoint, self.snapshot_period) = (Some(path.into()), period);
+    }
+
+    /// The file's options with the overrides.
+    pub fn options(&self) -> &RenderOptions {
+        &self.subject.options
+    }
+
+    /// The scene, lit and posed.
+    pub fn scene(&self) -> &Scene {
+        &self.subject.scene
+    }
+
+    /// The view.
+    pub fn camera(&self) -> &Camera {
+        &self.subject.camera
+    }
+
+    /// What was left out or approximated when the scene was read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The numbers of the frames to render, counted from 1. None for a still.
+    pub fn frames(&self) -> Option<RangeInclusive<u32>> {
+        self.sequence.as_ref().map(Sequence::chosen)
+    }
+
+    /// Where a frame goes. A still keeps the name that it was given.
+    fn frame_path(&self, path: &Path, frame: u32) -> PathBuf {
+        if self.sequence.is_some() { sequence::numbered(path, frame) } else { path.into() }
+    }
+}

@@ -1,0 +1,254 @@
+//! Renders a job's frames, and writes them.
+
+use std::path::Path;
+
+use super::RenderJob;
+use super::frame::Frame;
+use super::observer::JobObserver;
+use super::output::{ImageFormat, OutputFile};
+use crate::error::{Error, Result, require};
+use crate::image::{Image, Metadata};
+use crate::options::RenderOptions;
+use crate::renderer::{ControlFlow, RenderResult, Renderer, StoppingCriteria, thumbnail};
+use crate::settings::{Denoise, Settings, Traversal};
+
+/// How many frames of a sequence are metered to find one that is not black.
+const METERED_FRAMES: u32 = 8;
+
+impl RenderJob {
+    /// Renders the still or every frame, and writes it as a `.png` or `.exr` file. A sequence's
+    /// files are numbered: in place of `####` in the name, or else after it. A frame whose file
+    /// already holds just that frame is skipped.
+    ///
+    /// The neural denoiser is the default if the renderer has weights. If the device is lost, the
+    /// renderer is replaced by one on a new device.
+    pub async fn run(
+        &mut self,
+        renderer: &mut Renderer,
+        output: impl AsRef<Path>,
+        observer: &mut impl JobObserver,
+    ) -> Result<()> {
+        let (output, frames) = (output.as_ref(), self.frames().unwrap_or(1..=1));
+        let format = ImageFormat::of(output)?;
+        self.check_output(output, format, observer)?;
+        for frame in frames {
+            let path = self.frame_path(output, frame);
+            if self.sequence.is_some() {
+                if observer.progress(0.0) != ControlFlow::Continue {
+                    break;
+                }
+                if self.is_finished(renderer, frame, &path, format)? {
+                    observer.skipped(&path);
+                    continue;
+                }
+            }
+            let rendering = self.render_for(renderer, frame, Some(format), observer);
+            let Some(mut result) = rendering.await? else { break };
+            OutputFile::claim(&path)?
+                .write(|file| self.options().write_image(&mut result.image, format, file))?;
+            let is_cut_short = result.image.recipe.get("interrupted").is_some();
+            if let Some(checkpoint) = &self.checkpoint
+                && self.sequence.is_some()
+                && !is_cut_short
+            {
+                // One for each frame would fill a disk. If it stays, no harm is done.
+                let _ = std::fs::remove_file(self.frame_path(checkpoint, frame));
+            }
+            observer.wrote(&path, &result, renderer)?;
+            if is_cut_short {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`RenderJob::run`] for one frame, which it returns and does not write. A still is frame 1.
+    /// None if the observer cancelled it.
+    pub async fn render(
+        &mut self,
+        renderer: &mut Renderer,
+        frame: u32,
+        observer: &mut impl JobObserver,
+    ) -> Result<Option<RenderResult>> {
+        require!(self.sequence.is_some() || frame == 1, "a still has no frame {frame}");
+        self.render_for(renderer, frame, None, observer).await
+    }
+
+    /// Fails before any work is done, rather than after it.
+    fn check_output(
+        &self,
+        output: &Path,
+        format: ImageFormat,
+        observer: &mut impl JobObserver,
+    ) -> Result<()> {
+        let (name, options) = (output.display(), self.options());
+        if format != ImageFormat::Exr {
+            require!(options.sample_range.is_none(), "{name}: a sample range needs an .exr file");
+            if options.layers == Some(true) {
+                observer.warning(&format!("{name}: only an .exr file can hold the layers"));
+            }
+        }
+        for frame in self.frames().unwrap_or(1..=1) {
+            let image = OutputFile::claim(&self.frame_path(output, frame))?;
+            let is_taken = |checkpoint: &Path| image.is(&self.frame_path(checkpoint, frame));
+            require!(
+                !self.checkpoint.as_deref().is_some_and(is_taken),
+                "{name} cannot be both the image and the checkpoint"
+            );
+        }
+        Ok(())
+    }
+
+    async fn render_for(
+        &mut self,
+        renderer: &mut Renderer,
+        frame: u32,
+        format: Option<ImageFormat>,
+        observer: &mut impl JobObserver,
+    ) -> Result<Option<RenderResult>> {
+        let mut outcome = self.attempt(renderer, frame, format, observer).await;
+        // Hardware traversal has limits of its own, and is given up unless it was asked for.
+        if matches!(outcome, Err(Error::Limit(_)))
+            && self.options().traversal.is_none()
+            && self.traversal(renderer) == Traversal::Hardware
+        {
+            self.needs_software = true;
+            outcome = self.attempt(renderer, frame, format, observer).await;
+        }
+        let Some(result) = outcome? else { return Ok(None) };
+        if !std::mem::replace(&mut self.has_shown_scene_warnings, true) {
+            let name = self.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+            for warning in &renderer.scene_stats().warnings {
+                observer.warning(&format!("{name}{warning}"));
+            }
+        }
+        if is_black(&result.image) {
+            observer.warning(
+                "no light reaches the camera, so the image is black; try --env studio or another view",
+            );
+        }
+        Ok(Some(result))
+    }
+
+    async fn attempt(
+        &mut self,
+        renderer: &mut Renderer,
+        number: u32,
+        format: Option<ImageFormat>,
+        observer: &mut impl JobObserver,
+    ) -> Result<Option<RenderResult>> {
+        let is_metered = format != Some(ImageFormat::Exr) && self.options().grade().0.is_none();
+        if is_metered && self.sequence_exposure.is_none() {
+            self.sequence_exposure = self.meter_sequence(renderer, observer).await?;
+        }
+        self.show(number)?;
+        // A checkpoint may later be written as a PNG.
+        let mut frame = self.frame(renderer, number, is_metered || self.checkpoint.is_some());
+        frame.criteria.validate(&frame.settings)?;
+        frame.checkpoint = self.checkpoint.as_ref().map(|path| self.frame_path(path, number));
+        let mut result = frame.render(renderer, observer).await?;
+        if let Some((result, stops)) = result.as_mut().zip(self.sequence_exposure) {
+            result.image.stops = stops;
+        }
+        Ok(result)
+    }
+
+    fn show(&mut self, frame: u32) -> Result<()> {
+        let Some(sequence) = &self.sequence else { return Ok(()) };
+        let shown = sequence.show(frame, &mut self.subject);
+        shown.map_err(|error| self.name.iter().fold(error, |error, name| error.about(name)))
+    }
+
+    /// Without an option, hardware traversal is used on a device that was opened for it.
+    fn traversal(&self, renderer: &Renderer) -> Traversal {
+        let has_hardware = renderer.gpu().has_ray_queries() && !self.needs_software;
+        let usual = if has_hardware { Traversal::Hardware } else { Traversal::Software };
+        self.options().traversal.unwrap_or(usual)
+    }
+
+    /// The frame that the subject is posed for.
+    fn frame(&self, renderer: &mut Renderer, number: u32, is_metered: bool) -> Frame<'_> {
+        let (options, scene) = (self.options(), self.scene());
+        let criteria = options.criteria(renderer);
+        let guides = is_metered || criteria.needs_guides();
+        let settings =
+            Settings { guides, traversal: self.traversal(renderer), ..options.settings(scene) };
+        let mut metadata = self.source.clone().unwrap_or_default();
+        let is_compared =
+            criteria.part.is_some() || self.checkpoint.is_some() || self.sequence.is_some();
+        if self.source.is_none() && is_compared {
+            renderer.note_contents(scene, &mut metadata);
+        }
+        options.note(scene, &mut metadata);
+        self.sequence.as_ref().inspect(|sequence| sequence.note(number, &mut metadata));
+        Frame {
+            name: self.name.as_deref(),
+            scene,
+            camera: self.camera(),
+            settings,
+            criteria,
+            metadata,
+            checkpoint: None,
+            snapshot_period: self.snapshot_period,
+            reports_progress: true,
+        }
+    }
+
+    /// Whether the file is what this frame would be.
+    fn is_finished(
+        &mut self,
+        renderer: &mut Renderer,
+        frame: u32,
+        path: &Path,
+        format: ImageFormat,
+    ) -> Result<bool> {
+        let Ok(found) = Metadata::of_file(path) else { return Ok(false) };
+        self.show(frame)?;
+        let mut wanted = self.frame(renderer, frame, false).full_metadata();
+        if format == ImageFormat::Png {
+            self.options().note_tone_mapping(found.get("stops").unwrap_or_default(), &mut wanted);
+        }
+        Ok(found == wanted)
+    }
+
+    /// Every machine that renders a part of the sequence finds the same. None for a still.
+    async fn meter_sequence(
+        &mut self,
+        renderer: &mut Renderer,
+        observer: &mut impl JobObserver,
+    ) -> Result<Option<f32>> {
+        let Some(count) = self.sequence.as_ref().map(|sequence| sequence.count) else {
+            return Ok(None);
+        };
+        for number in (1..=count).step_by(count.div_ceil(METERED_FRAMES) as usize) {
+            self.show(number)?;
+            let frame = self.frame(renderer, number, true);
+            let (settings, criteria) = thumbnail(&frame.settings);
+            let frame = Frame { settings, criteria, reports_progress: false, ..frame };
+            let result = frame.render(renderer, observer).await?;
+            if let Some(result) = result.filter(|result| !is_black(&result.image)) {
+                return Ok(Some(result.image.auto_exposure()));
+            }
+        }
+        Ok(Some(0.0))
+    }
+}
+
+impl RenderOptions {
+    /// When to stop and what to make of the samples, with defaults that suit the renderer.
+    fn criteria(&self, renderer: &Renderer) -> StoppingCriteria {
+        let is_part = self.sample_range.is_some();
+        StoppingCriteria {
+            samples: self.sample_limit(renderer.gpu().tuning().usual_samples),
+            time: self.time_limit(),
+            noise: self.noise,
+            part: self.sample_range.clone(),
+            denoise: if is_part { Denoise::Off } else { self.denoiser(renderer.has_weights()) },
+            layers: self.layers.unwrap_or_default(),
+        }
+    }
+}
+
+fn is_black(image: &Image) -> bool {
+    image.pixels().iter().all(|pixel| pixel.max_element() <= 0.0)
+}

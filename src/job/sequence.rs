@@ -1,0 +1,164 @@
+//! The frames of an animation or a turntable. They are counted from 1.
+
+use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use super::Subject;
+use crate::error::{Error, Result, require};
+use crate::image::Metadata;
+use crate::options::{FrameCount, MAX_FRAMES};
+use crate::scene::{Camera, Geometry, Instance, Material, Scene, Shape};
+
+const USUAL_FPS: f32 = 24.0;
+const TURNTABLE_SECONDS: f64 = 4.0;
+/// How many moments the default view is fitted to.
+const FRAMED_MOMENTS: u32 = 24;
+
+#[derive(Clone, Debug)]
+pub(super) struct Sequence {
+    pub count: u32,
+    chosen: RangeInclusive<u32>,
+    start: f64,
+    fps: f64,
+    /// The point that a turntable circles.
+    pivot: Option<DVec3>,
+    /// None if it is one of the scene's, which may be animated.
+    camera: Option<Camera>,
+    /// The studio's rotation in the first frame. Its lamps are placed for the camera, so they turn
+    /// with it.
+    studio_rotation: Option<f32>,
+}
+
+impl Sequence {
+    /// None for a still.
+    pub fn plan(
+        subject: &mut Subject,
+        is_in_studio: bool,
+        has_fixed_camera: bool,
+    ) -> Result<Option<Self>> {
+        let Subject { scene, camera, options, animation } = &*subject;
+        let fps = f64::from(options.fps.unwrap_or(USUAL_FPS));
+        let (start, is_turntable) =
+            (options.moment().unwrap_or(0.0), options.turntable == Some(true));
+        let count = match (options.frames, animation) {
+            (None, _) if !is_turntable => return Ok(None),
+            (None, _) => (TURNTABLE_SECONDS * fps).ceil(),
+            (Some(FrameCount::Exactly(count)), _) => count.into(),
+            (Some(FrameCount::All), Some(animation)) => {
+                // Key times are f32, and may fall just short of a frame.
+                ((animation.duration() - start).max(0.0) * fps + 1e-3).floor() + 1.0
+            }
+            (Some(FrameCount::All), None) => {
+                return Err(Error::Invalid("--frames all needs an animation".into()));
+            }
+        };
+        require!(count <= MAX_FRAMES.into(), "{count} frames are past the limit of {MAX_FRAMES}");
+        let count = count as u32;
+        let is_fixed = has_fixed_camera || options.aims_camera();
+        let is_framed = !is_fixed && scene.cameras().is_empty();
+        let target = options.look_at.map_or_else(|| scene.bounds().centre(), DVec3::from);
+        let mut sequence = Self {
+            count,
+            chosen: options.frame.clone().unwrap_or(1..=count),
+            start,
+            fps,
+            pivot: is_turntable.then_some(target),
+            camera: is_fixed.then(|| camera.clone()),
+            studio_rotation: is_in_studio.then(|| scene.environment().rotation),
+        };
+        sequence.check(*sequence.chosen.end())?;
+        if is_framed {
+            let boxes = sequence.swept_boxes(subject)?;
+            sequence.camera = Some(subject.options.camera_for(&boxes, subject.aspect())?);
+        }
+        Ok(Some(sequence))
+    }
+
+    pub fn chosen(&self) -> RangeInclusive<u32> {
+        self.chosen.clone()
+    }
+
+    pub fn is_turntable(&self) -> bool {
+        self.pivot.is_some()
+    }
+
+    pub fn note(&self, frame: u32, metadata: &mut Metadata) {
+        metadata.note("frame", frame);
+        metadata.note("fps", self.fps);
+    }
+
+    /// Poses the scene and the camera.
+    pub fn show(&self, frame: u32, subject: &mut Subject) -> Result<()> {
+        self.check(frame)?;
+        self.pose(frame, subject)?;
+        subject.camera = match &self.camera {
+            Some(camera) => camera.clone(),
+            None => subject.options.camera_for(&subject.scene, subject.aspect())?,
+        };
+        let (Some(pivot), Subject { scene, camera, .. }) = (self.pivot, subject) else {
+            return Ok(());
+        };
+        let turn = DQuat::from_rotation_y(self.angle(frame));
+        camera.position = pivot + turn * (camera.position - pivot);
+        camera.orientation = turn * camera.orientation;
+        if let Some(rotation) = self.studio_rotation {
+            let mut studio = scene.environment().clone();
+            studio.rotation = rotation + self.angle(frame) as f32;
+            scene.set_environment(studio)?;
+        }
+        Ok(())
+    }
+
+    fn check(&self, frame: u32) -> Result<()> {
+        let count = self.count;
+        require!((1..=count).contains(&frame), "there is no frame {frame}: the last is {count}");
+        Ok(())
+    }
+
+    fn angle(&self, frame: u32) -> f64 {
+        TAU * f64::from(frame - 1) / f64::from(self.count)
+    }
+
+    fn pose(&self, frame: u32, Subject { scene, animation, .. }: &mut Subject) -> Result<()> {
+        let seconds = self.start + f64::from(frame - 1) / self.fps;
+        animation.as_ref().map_or(Ok(()), |animation| animation.pose(scene, seconds))
+    }
+
+    /// The scene's bounds at some moments, each placed as the first frame's camera would see it.
+    fn swept_boxes(&self, subject: &mut Subject) -> Result<Scene> {
+        let mut boxes = Scene::new();
+        let material = boxes.add_material(Material::default())?;
+        let step = self.count.div_ceil(FRAMED_MOMENTS) as usize;
+        for frame in (1..self.count).step_by(step).chain([self.count]) {
+            self.pose(frame, subject)?;
+            let bounds = subject.scene.bounds();
+            if bounds.size() == DVec3::ZERO {
+                continue;
+            }
+            let size = bounds.size().max(DVec3::splat(bounds.size().length() * 1e-6)).as_vec3();
+            let turned = self.pivot.map_or(DAffine3::IDENTITY, |pivot| {
+                let back = DQuat::from_rotation_y(-self.angle(frame));
+                DAffine3::from_rotation_translation(back, pivot - back * pivot)
+            });
+            let transform = turned * DAffine3::from_translation(bounds.centre());
+            let geometry = Geometry::Shape(Shape::Box { size }, material);
+            boxes.add_instance(Instance::new(geometry, transform))?;
+        }
+        Ok(boxes)
+    }
+}
+
+/// The frame's number goes in place of the name's last run of `#`, or else after the name.
+pub(super) fn numbered(path: &Path, number: u32) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let extension = path.extension().map(|end| format!(".{}", end.display())).unwrap_or_default();
+    let (before, after) = stem.rsplit_once('#').unwrap_or((&stem, ""));
+    let kept = before.trim_end_matches('#');
+    path.with_file_name(match stem.len() - kept.len() - after.len() {
+        0 => format!("{stem}_{number:04}{extension}"),
+        width => format!("{kept}{number:0width$}{after}{extension}"),
+    })
+}

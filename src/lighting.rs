@@ -1,0 +1,143 @@
+//! The environment as a user chooses it, and what the lighting options do to a scene.
+
+use std::path::Path;
+
+use glam::Vec3;
+
+use crate::error::Result;
+use crate::options::{EnvironmentChoice, RenderOptions};
+use crate::scene::{Camera, Environment, EnvironmentMap, LightKind, Scene};
+
+/// What a [`Sky`] is made from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SkySource {
+    /// Whatever the model has, which is often black.
+    Model,
+    /// The built-in studio.
+    Studio,
+    /// Daylight, with the sun's elevation and azimuth in radians.
+    Daylight([f32; 2]),
+    /// The same radiance from everywhere.
+    Constant(Vec3),
+    /// The map in this file.
+    Map(String),
+}
+
+/// An environment together with where it came from, so that it can be shown and saved.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sky {
+    source: SkySource,
+    base: Environment,
+    /// Multiplies the radiance.
+    pub strength: f32,
+    /// In radians counter-clockwise, seen from above.
+    pub rotation: f32,
+}
+
+impl Sky {
+    /// The default elevation and azimuth of the sun.
+    pub const MORNING_SUN: [f32; 2] = [35f32.to_radians(), -25f32.to_radians()];
+
+    pub(crate) fn new(source: SkySource, base: Environment) -> Self {
+        Self { source, base, strength: 1.0, rotation: 0.0 }
+    }
+
+    /// See [`Environment::studio`].
+    pub fn studio(camera: &Camera) -> Self {
+        Self::new(SkySource::Studio, Environment::studio(camera))
+    }
+
+    /// See [`Environment::sun_and_sky`].
+    pub fn daylight(sun: [f32; 2]) -> Result<Self> {
+        Ok(Self::new(SkySource::Daylight(sun), Environment::sun_and_sky(sun[0], sun[1])?))
+    }
+
+    /// See [`Environment::constant`].
+    pub fn constant(radiance: Vec3) -> Self {
+        Self::new(SkySource::Constant(radiance), Environment::constant(radiance))
+    }
+
+    /// A map that was read from `file`.
+    pub fn map(file: &str, map: EnvironmentMap) -> Self {
+        Self::new(SkySource::Map(file.into()), Environment::from_map(map))
+    }
+
+    /// What it is made from.
+    pub fn source(&self) -> &SkySource {
+        &self.source
+    }
+
+    /// The environment to give a scene.
+    pub fn environment(&self) -> Environment {
+        Environment {
+            radiance: self.base.radiance * self.strength,
+            rotation: self.base.rotation + self.rotation,
+            ..self.base.clone()
+        }
+    }
+
+    /// The rotation that gives this very sky if it is made anew for another camera, since the
+    /// studio turns to face one.
+    pub fn rotation_for(&self, camera: &Camera) -> f32 {
+        match self.source {
+            SkySource::Studio => self.rotation + self.base.rotation - camera.heading(),
+            _ => self.rotation,
+        }
+    }
+}
+
+impl RenderOptions {
+    /// The sky that the options choose, or else `own`, with their strength and rotation.
+    pub(crate) fn sky_over(
+        &self,
+        own: impl FnOnce() -> Sky,
+        camera: &Camera,
+        read_map: impl FnOnce(&Path) -> Result<EnvironmentMap>,
+    ) -> Result<Sky> {
+        let sun = self.sun.map(|degrees| degrees.map(|angle| angle.to_radians() as f32));
+        let mut sky = match self.env.as_ref().or(sun.and(Some(&EnvironmentChoice::Daylight))) {
+            None => own(),
+            Some(EnvironmentChoice::Studio) => Sky::studio(camera),
+            Some(EnvironmentChoice::Constant(radiance)) => Sky::constant(*radiance),
+            Some(EnvironmentChoice::Map(path)) => {
+                Sky::map(&path.to_string_lossy(), read_map(path)?)
+            }
+            Some(EnvironmentChoice::Daylight) => Sky::daylight(sun.unwrap_or(Sky::MORNING_SUN))?,
+        };
+        sky.strength = self.env_strength.unwrap_or(sky.strength);
+        sky.rotation = self.env_rotation.map_or(sky.rotation, |turn| turn.to_radians() as f32);
+        Ok(sky)
+    }
+
+    /// Takes out the options that [`RenderOptions::sky_over`] reads. None if none is set.
+    pub(crate) fn take_sky(&mut self) -> Option<Self> {
+        let taken = Self {
+            env: self.env.take(),
+            env_strength: self.env_strength.take(),
+            env_rotation: self.env_rotation.take(),
+            sun: self.sun.take(),
+            ..Self::default()
+        };
+        (taken != Self::default()).then_some(taken)
+    }
+
+    /// Gives the lights the size that the options ask for.
+    pub(crate) fn soften_lights(&self, scene: &mut Scene) -> Result<()> {
+        let lights: Vec<_> = scene.lights().map(|(id, light)| (id, light.clone())).collect();
+        for (id, mut light) in lights {
+            let radius = match light.kind {
+                LightKind::Directional => {
+                    self.light_angle.map(|degrees| degrees.to_radians() / 2.0)
+                }
+                _ => self.light_radius,
+            };
+            if let Some(radius) = radius {
+                light.radius = radius;
+                scene.set_light(id, light)?;
+            }
+        }
+        Ok(())
+    }
+}

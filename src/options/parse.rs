@@ -1,0 +1,180 @@
+//! Reads the values of options as people type them, and checks their limits.
+
+use std::ops::{Range, RangeInclusive};
+
+use glam::DVec3;
+
+use super::value::{EnvironmentChoice, FrameCount};
+use crate::region::Region;
+use crate::settings::{Choice, MAX_SAMPLES};
+
+pub(crate) const MAX_FRAMES: u32 = 100_000;
+/// Longer than any render, and short enough for a `Duration`.
+const MAX_SECONDS: f32 = 1e18;
+
+/// The error says what is wrong with a value, and leaves naming the option to the caller.
+pub(super) type Parsed<T> = Result<T, String>;
+
+fn checked<T>(value: T, is_valid: impl FnOnce(&T) -> bool, rule: &str) -> Parsed<T> {
+    Some(value).filter(is_valid).ok_or_else(|| rule.into())
+}
+
+pub fn switch(text: &str) -> Parsed<bool> {
+    match text.trim().to_lowercase().as_str() {
+        "yes" | "true" | "on" => Ok(true),
+        "no" | "false" | "off" => Ok(false),
+        _ => Err("expected true or false".into()),
+    }
+}
+
+pub fn choice<T: Choice>(text: &str) -> Parsed<T> {
+    let found = T::ALL.iter().find(|value| value.name().eq_ignore_ascii_case(text.trim()));
+    // In serde's words, which a scene file's diagnostics turn into a suggestion.
+    found.copied().ok_or_else(|| {
+        let names: Vec<_> = T::ALL.iter().map(|value| format!("`{}`", value.name())).collect();
+        format!("unknown variant `{text}`, expected one of {}", names.join(", "))
+    })
+}
+
+pub fn name(text: &str) -> Parsed<String> {
+    Ok(text.into())
+}
+
+pub fn whole_number(text: &str) -> Parsed<u32> {
+    text.trim()
+        .parse()
+        .map_err(|_| format!("'{text}' is not a whole number from 0 to {}", u32::MAX))
+}
+
+pub fn samples(text: &str) -> Parsed<u32> {
+    let count = text.trim().parse().ok().filter(|count| (1..=MAX_SAMPLES).contains(count));
+    count.ok_or_else(|| format!("it must be from 1 to {MAX_SAMPLES}"))
+}
+
+pub fn number(text: &str) -> Parsed<f64> {
+    let value = text.trim().parse().ok().filter(|value: &f64| (*value as f32).is_finite());
+    value.ok_or_else(|| format!("'{text}' is not a number"))
+}
+
+pub fn not_negative(text: &str) -> Parsed<f32> {
+    checked(number(text)? as f32, |&value| value >= 0.0, "it must not be negative")
+}
+
+pub fn positive(text: &str) -> Parsed<f32> {
+    checked(number(text)? as f32, |&value| value > 0.0, "it must be above 0")
+}
+
+/// Above 0, and perhaps infinite.
+pub fn limit(text: &str) -> Parsed<f32> {
+    match text.trim().parse::<f64>() {
+        Ok(value) if value as f32 == f32::INFINITY => Ok(f32::INFINITY),
+        _ => positive(text),
+    }
+}
+
+pub fn opening_angle(text: &str) -> Parsed<f32> {
+    checked(positive(text)?, |&degrees| degrees < 180.0, "it must be below 180 degrees")
+}
+
+pub fn stops(text: &str) -> Parsed<f32> {
+    checked(number(text)? as f32, |stops| stops.abs() <= 100.0, "it must be within 100 stops")
+}
+
+pub fn seconds(text: &str) -> Parsed<f32> {
+    let seconds = positive(text.trim().trim_end_matches('s'))?;
+    checked(seconds, |&seconds| seconds <= MAX_SECONDS, "it is too long")
+}
+
+/// A time in an animation, in seconds.
+pub fn moment(text: &str) -> Parsed<f64> {
+    let seconds = number(text.trim().trim_end_matches('s'))?;
+    checked(seconds, |&seconds| seconds >= 0.0, "it must not be negative")
+}
+
+/// A number below 1, or a percentage.
+pub fn fraction(text: &str) -> Parsed<f32> {
+    let value = match text.trim().strip_suffix('%') {
+        Some(percent) => positive(percent)? / 100.0,
+        None => positive(text)?,
+    };
+    checked(value, |&value| value < 1.0, "it must be below 1, as 0.02 or 2% is")
+}
+
+fn numbers<const N: usize>(text: &str, form: &str) -> Parsed<[f64; N]> {
+    let items = text.trim().trim_matches(['(', ')', '[', ']']).split(',');
+    items.map(number).collect::<Parsed<Vec<_>>>()?.try_into().map_err(|items: Vec<_>| {
+        let hint = if items.len() > N { "; decimals take a point, as in 1.5" } else { "" };
+        format!("expected {N} values ({form}), found {}{hint}", items.len())
+    })
+}
+
+fn whole_numbers<const N: usize>(text: &str, form: &str) -> Parsed<[u32; N]> {
+    let are_whole =
+        |values: &[f64; N]| values.iter().all(|&value| f64::from(value as u32) == value);
+    let values = checked(numbers(text, form)?, are_whole, "expected whole numbers of pixels")?;
+    Ok(values.map(|value| value as u32))
+}
+
+pub fn point(text: &str) -> Parsed<[f64; 3]> {
+    numbers(text, "X,Y,Z")
+}
+
+pub fn sun_position(text: &str) -> Parsed<[f64; 2]> {
+    let is_up = |angles: &[f64; 2]| (0.0..=90.0).contains(&angles[0]);
+    let angles = numbers(text, "ELEVATION,AZIMUTH")?;
+    checked(angles, is_up, "the elevation must be from 0 to 90 degrees")
+}
+
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
+    match whole_numbers(&text.replace(['x', 'X', '×'], ","), "") {
+        Ok(size) if !size.contains(&0) => Ok(size),
+        Ok([width, height]) => Err(format!("an image of {width}x{height} has no pixels")),
+        Err(_) => Err("expected a width and a height, such as 1920x1080 or [1920, 1080]".into()),
+    }
+}
+
+pub fn region(text: &str) -> Parsed<Region> {
+    let [x, y, width, height] = whole_numbers(text, "X,Y,WIDTH,HEIGHT")?;
+    let region = Region::new([x, y], [width, height]);
+    checked(region, |region| region.area() > 0, "its width and height must be above 0")
+}
+
+pub fn sample_range(text: &str) -> Parsed<Range<u32>> {
+    let ends = text.split_once("..");
+    let range =
+        ends.and_then(|(start, end)| Some(start.trim().parse().ok()?..end.trim().parse().ok()?));
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or_else(|| "expected A..B with A below B, such as 0..64".into())
+}
+
+pub fn frame_count(text: &str) -> Parsed<FrameCount> {
+    match text.trim().parse() {
+        Ok(count @ 1..=MAX_FRAMES) => Ok(FrameCount::Exactly(count)),
+        _ if text.trim().eq_ignore_ascii_case("all") => Ok(FrameCount::All),
+        _ => Err(format!("expected `all`, or a number from 1 to {MAX_FRAMES}")),
+    }
+}
+
+pub fn frame_range(text: &str) -> Parsed<RangeInclusive<u32>> {
+    let (first, last) = text.split_once(['-', ',']).unwrap_or((text, text));
+    match [first, last].map(|number| number.trim().parse()) {
+        [Ok(first @ 1..), Ok(last)] if first <= last => Ok(first..=last),
+        _ => Err("expected a frame's number, or the first and last as in 25-48; they count from 1"
+            .into()),
+    }
+}
+
+pub fn environment(text: &str) -> Parsed<EnvironmentChoice> {
+    let is_numeric = |letter: char| letter.is_ascii_digit() || ",.+-eE ()[]".contains(letter);
+    Ok(match text.to_lowercase().as_str() {
+        "studio" => EnvironmentChoice::Studio,
+        "sky" => EnvironmentChoice::Daylight,
+        _ if text.chars().all(is_numeric) => {
+            let radiance = DVec3::from(numbers(text, "R,G,B")?).as_vec3();
+            let rule = "a radiance must not be negative";
+            EnvironmentChoice::Constant(checked(radiance, |rgb| rgb.min_element() >= 0.0, rule)?)
+        }
+        _ => EnvironmentChoice::Map(text.into()),
+    })
+}

@@ -1,0 +1,165 @@
+//! Every option of a render. One entry here gives an option its field, flag, scene-file key,
+//! TypeScript property and metadata, and its place in the viewer's copied command.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::syntax::{Syntax, choice, switch, value};
+use super::value::{EnvironmentChoice, FrameCount, Value};
+use super::{OptionGroup, OptionInfo, parse};
+use crate::region::Region;
+use crate::settings::{Denoise, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up};
+
+/// An entry's doc comment is also its help text.
+macro_rules! options {
+    ($($group:ident { $($(#[doc = $help:literal])+ $name:ident: $kind:ty = $syntax:expr;)+ })+) => {
+        /// How a scene is to be read and rendered. Whatever is `None` is left to its default.
+        ///
+        /// Each field is the `render` flag and the scene file's `[render]` key of the same name, in
+        /// the same units: metres, degrees and seconds.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        #[non_exhaustive]
+        pub struct RenderOptions {
+            $($($(#[doc = $help])+ pub $name: Option<$kind>,)+)+
+        }
+
+        impl RenderOptions {
+            /// Every option, for front ends to make their flags and controls from.
+            pub const ALL: &[OptionInfo] = &[$($({
+                const SYNTAX: Syntax<$kind> = $syntax;
+                OptionInfo {
+                    name: stringify!($name),
+                    group: OptionGroup::$group,
+                    help: concat!($($help),+),
+                    kind: <$kind>::KIND,
+                    usage: SYNTAX.usage,
+                    get: |options| options.$name.as_ref().map(Value::text),
+                    set: |options, text| {
+                        options.$name = text.map(SYNTAX.parse).transpose()?;
+                        Ok(())
+                    },
+                    copy: |from, to| to.$name.clone_from(&from.$name),
+                }
+            },)+)+];
+
+            pub(super) const NAMES: &[&str] = &[$($(stringify!($name),)+)+];
+        }
+    };
+}
+
+options! {
+    Output {
+        /// What is done about noise.
+        denoise: Denoise = choice().default("neural if there are weights, else filter");
+        /// A PNG's tone curve.
+        tone: ToneCurve = choice().default("neutral");
+        /// A PNG's exposure, in stops.
+        exposure: f32 = value("auto|STOPS", parse::stops).unset_by("auto");
+    }
+
+    Sampling {
+        /// The image's size in pixels.
+        size: [u32; 2] = value("WxH", parse::size).default("1280x720");
+        /// Samples a pixel; with `noise` or `time`, the most.
+        spp: u32 = value("N", parse::samples)
+            .default("256, or 16 on a software adapter; with `noise`, 16 times that");
+        /// Stop sampling after this many seconds.
+        time: f32 = value("SECONDS", parse::seconds).unset_by("off");
+        /// Stop sampling each pixel at about this relative error: 0.05 for a draft, 0.02 for a final.
+        noise: f32 = value("THRESHOLD", parse::fraction).unset_by("off");
+        /// Only samples A to B-1 of the `spp`, as an EXR to be merged with others.
+        sample_range: Range<u32> =
+            value("A..B", parse::sample_range).conflicts(&["time", "noise"]).not_interactive();
+        /// The same seed gives the same image on one adapter.
+        seed: u32 = value("N", parse::whole_number).default("0");
+        /// All light, direct light with mirror reflections, ambient occlusion, or a heat map of
+        /// traversal.
+        mode: Mode = choice().default("path");
+        /// How far ambient occlusion looks.
+        ao_distance: f32 = value("METRES", parse::limit).default("a tenth of the scene's size");
+        /// How camera rays find their surfaces.
+        primary: Primary = choice().default("traced");
+        /// What traces the rays; hardware needs an adapter with ray queries.
+        traversal: Traversal =
+            choice().default("software, or what `rayfront tune` chose").not_interactive();
+        /// Scattering events on a path; 1 is direct light.
+        max_bounces: u32 = value("N", parse::whole_number).default("16, or 256 with scattering media");
+        /// The pixel filter.
+        filter: PixelFilter = choice().default("gaussian");
+        /// The most that one sample of indirect light may add.
+        clamp: f32 = value("off|X", parse::limit).unset_by("off");
+    }
+
+    Compositing {
+        /// Leave out the background, and add an alpha channel.
+        transparent: bool = switch();
+        /// Stand the model on a ground that is invisible except for the model's shadow.
+        ground: bool = switch();
+        /// Add albedo, normal, depth, object id, variance and sample count to an EXR.
+        layers: bool = switch();
+        /// Render only these pixels, counted from the top left.
+        region: Region = value("X,Y,W,H", parse::region).unset_by("off");
+    }
+
+    File {
+        /// The axis that points up in an OBJ, PLY or STL file.
+        up: Up = choice().default("y");
+        /// Which of a glTF file's scenes to show.
+        scene: String = value("NAME|INDEX", parse::name);
+        /// The material variant to show.
+        variant: String = value("NAME|INDEX", parse::name);
+        /// Apply baked occlusion textures on top of the occlusion that is traced.
+        occlusion_maps: bool = switch();
+        /// The one animation clip to play.
+        animation: String =
+            value("NAME|INDEX", parse::name).default("the first, and all that move other things");
+        /// Pose the animation at this time, in seconds.
+        at: f64 = value("SECONDS", parse::moment).unset_by("rest");
+    }
+
+    Camera {
+        /// One of the file's cameras.
+        camera: String = value("NAME|INDEX", parse::name)
+            .default("the first, else a view that frames the scene")
+            .conflicts(&["look_from", "look_at"]);
+        /// Where the camera is.
+        look_from: [f64; 3] = value("X,Y,Z", parse::point);
+        /// What it looks at.
+        look_at: [f64; 3] = value("X,Y,Z", parse::point).default("the middle of the scene");
+        /// The vertical field of view, in degrees.
+        fov: f32 = value("DEGREES", parse::opening_angle);
+        /// Parallel rays, with a view this many metres high.
+        orthographic: f32 = value("HEIGHT", parse::positive).conflicts(&["fov"]);
+        /// The radius of the lens, for depth of field.
+        aperture: f32 = value("METRES", parse::not_negative);
+        /// The distance that is sharp.
+        focus: f32 = value("METRES", parse::positive).default("that of what is looked at");
+    }
+
+    Lighting {
+        /// An .hdr or .exr map, a constant radiance, `studio` or `sky`.
+        env: EnvironmentChoice = value("FILE|R,G,B|studio|sky", parse::environment)
+            .default("the studio, unless the file has a camera and lamps of its own");
+        /// Multiplies the environment.
+        env_strength: f32 = value("X", parse::not_negative);
+        /// Turns the environment counter-clockwise, seen from above, in degrees.
+        env_rotation: f64 = value("DEGREES", parse::number);
+        /// Where the sun of the `sky` environment is, in degrees; the azimuth runs from +Z to +X.
+        sun: [f64; 2] = value("ELEVATION,AZIMUTH", parse::sun_position).default("35,-25");
+        /// Gives the file's point and spot lights this radius, for soft shadows.
+        light_radius: f32 = value("METRES", parse::not_negative);
+        /// Gives the file's directional lights this angular diameter in degrees; the sun's is 0.53.
+        light_angle: f32 = value("DEGREES", parse::opening_angle);
+    }
+
+    Frames {
+        /// Write numbered images, from the time `at` on: OUT_0001 and so on, or in place of #### in
+        /// OUT.
+        frames: FrameCount = value("N|all", parse::frame_count).unset_by("off").not_interactive();
+        /// Only these of the frames, counted from 1.
+        frame: RangeInclusive<u32> = value("N|A-B", parse::frame_range).not_interactive();
+        /// Frames a second.
+        fps: f32 = value("X", parse::positive).default("24").not_interactive();
+        /// Circle the scene once over the frames, which last 4 seconds unless `frames` is given.
+        turntable: bool = switch().not_interactive();
+    }
+}

@@ -1,0 +1,64 @@
+//! Tells scenes apart by their contents, so that parts and checkpoints of two are never mixed.
+
+use std::fmt::Debug;
+
+use bytemuck::cast_slice;
+use crc32fast::Hasher;
+
+use super::Renderer;
+use crate::image::{CONTENTS, Metadata};
+use crate::scene::{Geometry, Part, Scene};
+
+impl Renderer {
+    /// Adds a checksum of all in the scene that can change a pixel.
+    pub(crate) fn note_contents(&mut self, scene: &Scene, metadata: &mut Metadata) {
+        self.contents.take_if(|(revisions, _)| *revisions != scene.revisions);
+        let (_, checksum) = self.contents.get_or_insert_with(|| (scene.revisions, checksum(scene)));
+        metadata.note(CONTENTS, format_args!("{checksum:08x}"));
+    }
+}
+
+fn checksum(scene: &Scene) -> u32 {
+    let mut sum = Checksum::default();
+    for (_, mesh) in scene.meshes() {
+        for part in mesh.parts() {
+            let Part { positions, triangles, material, normals, tangents, uvs, colours } = part;
+            sum.add(cast_slice(positions)).add(cast_slice(triangles)).add(cast_slice(normals));
+            sum.add(cast_slice(tangents)).add(cast_slice(&uvs[0])).add(cast_slice(&uvs[1]));
+            sum.add(cast_slice(colours)).add_text(material);
+        }
+    }
+    for (_, bitmap) in scene.bitmaps() {
+        sum.add_text(bitmap.size()).add(cast_slice(bitmap.pixels()));
+    }
+    for (id, instance) in scene.instances() {
+        sum.add(&id.0.to_le_bytes()).add(cast_slice(&instance.transform.to_cols_array()));
+        match instance.geometry {
+            Geometry::Mesh(mesh) => sum.add(&mesh.0.to_le_bytes()),
+            shape => sum.add_text(shape),
+        };
+    }
+    scene.materials().for_each(|(_, material)| _ = sum.add_text(material));
+    scene.lights().for_each(|(_, light)| _ = sum.add_text(light));
+    let sky = scene.environment();
+    sum.add_text((sky.radiance, sky.rotation, &sky.sun));
+    sky.map.as_ref().inspect(|map| _ = sum.add_text(map.size()).add(cast_slice(map.pixels())));
+    sum.0.finalize()
+}
+
+#[derive(Default)]
+struct Checksum(Hasher);
+
+impl Checksum {
+    /// With the length, so that no bytes can pass from one field to the next.
+    fn add(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.update(&(bytes.len() as u64).to_le_bytes());
+        self.0.update(bytes);
+        self
+    }
+
+    /// For what is small. A field that is added later is then covered too.
+    fn add_text(&mut self, value: impl Debug) -> &mut Self {
+        self.add(format!("{value:?}").as_bytes())
+    }
+}
