@@ -86,6 +86,10 @@ mod viewport;
 #[cfg(feature = "import-core")]
 mod job;
 
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub mod viewer;
+
 #[cfg(test)]
 mod tests;
 

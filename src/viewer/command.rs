@@ -1,18 +1,29 @@
 //! The `rayfront render` command that reproduces a view.
 
-use rayfront::glam::DVec3;
-use rayfront::import::{Edited, Imported, SkySource};
-use rayfront::{Camera, Choice, Projection};
+use glam::DVec3;
 
-/// What the command takes from the viewer and not from the scene.
-pub struct Shown {
-    pub size: [u32; 2],
-    pub samples: u32,
-    pub exposure: f32,
+use super::document::Document;
+use super::preview::Preview;
+use crate::import::{Edited, Imported, SkySource};
+use crate::{Camera, Choice, Projection};
+
+/// The command that renders the opened file with the edits as flags. None if the edits need a
+/// scene file, or already have one.
+pub fn for_opened_file(document: &Document, preview: &Preview) -> Option<String> {
+    if document.history.has_new_contents() || document.saved_as.is_some() {
+        return None;
+    }
+    let flags = edit_flags(&document.imported, document.edited())?;
+    Some(line(document.source.cli_argument(), flags, document, preview))
 }
 
-/// The arguments that turn a file as it was opened into this view, unless flags cannot say it.
-pub fn flags(imported: &Imported, edited: &Edited) -> Option<Vec<String>> {
+/// The command that renders the scene file that has just been saved.
+pub fn for_saved_file(document: &Document, preview: &Preview) -> String {
+    line(document.saved_as.clone(), Flags::default(), document, preview)
+}
+
+/// The flags that turn the file as it was opened into this view. None if no flags can.
+fn edit_flags(imported: &Imported, edited: &Edited) -> Option<Flags> {
     let mut flags = Flags::default();
     flags.camera(imported, &edited.camera)?;
     flags.sky(imported, edited)?;
@@ -28,15 +39,21 @@ pub fn flags(imported: &Imported, edited: &Edited) -> Option<Vec<String>> {
     changed!(denoise as "denoise": Choice::name, tone as "tone": Choice::name);
     changed!(seed as "seed": |n| n, max_bounces as "max-bounces": |n| n);
     changed!(ao_distance as "ao-distance": |x| x, clamp as "clamp": |x| x);
-    Some(flags.0)
+    Some(flags)
 }
 
-pub fn line(scene: Option<String>, flags: Vec<String>, shown: &Shown) -> String {
-    let mut flags = Flags(flags);
-    flags.add("size", format!("{}x{}", shown.size[0], shown.size[1]));
-    flags.add("spp", shown.samples);
-    flags.add("exposure", (shown.exposure * 100.0).round() / 100.0 + 0.0);
-    // A file's name must not pass for a flag.
+/// Adds the flags that depend on the window and the device, and quotes every word.
+fn line(scene: Option<String>, mut flags: Flags, document: &Document, preview: &Preview) -> String {
+    if let Some(weights) = &preview.weights_argument {
+        flags.add("weights", weights);
+    }
+    let [width, height] = preview.image_size(document);
+    let exposure = preview.shown_options(document).exposure.unwrap_or_default();
+    flags.add("size", format!("{width}x{height}"));
+    flags.add("spp", preview.sample_goal(document));
+    // Adding zero turns -0 into 0.
+    flags.add("exposure", (exposure * 100.0).round() / 100.0 + 0.0);
+    // A file name that starts with a dash would be read as a flag.
     let scene = scene.map(|path| if path.starts_with('-') { format!("./{path}") } else { path });
     let words = scene.into_iter().chain(["-o".into(), "render.png".into()]).chain(flags.0);
     words.fold("rayfront render".into(), |line, word| format!("{line} {}", quoted(&word)))
@@ -66,15 +83,15 @@ impl Flags {
     }
 
     fn camera(&mut self, imported: &Imported, camera: &Camera) -> Option<()> {
-        let is_posed_alike = |other: &Camera| {
+        let has_same_pose = |other: &Camera| {
             other.position == camera.position
                 && other.orientation.angle_between(camera.orientation) < 1e-6
         };
-        if let Some(index) = imported.scene.cameras().iter().position(is_posed_alike) {
+        if let Some(index) = imported.scene.cameras().iter().position(has_same_pose) {
             self.add("camera", index);
         } else {
             let target = camera.position + camera.forward() * f64::from(camera.focus_distance);
-            Camera::looking(camera.position, target).ok().filter(is_posed_alike)?;
+            Camera::looking(camera.position, target).ok().filter(has_same_pose)?;
             // Enough decimals for a hundredth of a pixel.
             let decimals = (5.0 - camera.focus_distance.log10()).max(0.0) as usize;
             let text = |point: DVec3| {

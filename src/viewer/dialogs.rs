@@ -1,4 +1,4 @@
-//! The questions that wait for an answer.
+//! Modal dialogs. They only ask: the viewer acts on the [`Decision`] that comes back.
 
 use std::rc::Rc;
 
@@ -8,22 +8,28 @@ use egui::{
 };
 
 use super::actions::SHORTCUTS;
-use super::files::{AfterSaving, ImageOrder, Progress, Stop, has_extension};
-use super::panels::row;
-use super::{Viewer, theme};
-use crate::platform::{self, Source};
+use super::export::{ExportProgress, ExportRequest, Stop};
+use super::file_kinds::has_extension;
+use super::platform::Platform;
+use super::saving::AfterSaving;
+use super::task::Tasks;
+use super::theme;
+use super::widgets::row;
 
-pub enum Dialog {
-    Unsaved(Leaving),
-    SaveScene { path: String, then: AfterSaving },
-    SaveImage(ImageOrder),
-    Rendering(Rc<Progress>),
+pub enum Dialog<S> {
+    Unsaved(AfterSaving<S>),
+    SaveScene { path: String, then: AfterSaving<S> },
+    SaveImage(ExportRequest),
+    Rendering(Rc<ExportProgress>),
     Shortcuts,
 }
 
-pub enum Leaving {
-    Open(Vec<Source>),
-    Quit,
+/// What the user confirmed in a dialog.
+pub enum Decision<S> {
+    SaveEdits(AfterSaving<S>),
+    DiscardEdits(AfterSaving<S>),
+    WriteScene { path: String, then: AfterSaving<S> },
+    Export(ExportRequest),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,63 +52,85 @@ const GESTURES: [(&str, &str); 9] = [
     ("Orbit around a point", "Double-click"),
 ];
 
-impl Viewer {
-    pub(super) fn show_dialog(&mut self, context: &Context) {
-        let Some(mut dialog) = self.dialog.take() else { return };
-        let name = self.document.as_ref().map(|document| document.name()).unwrap_or_default();
+/// At most one dialog is open at a time.
+pub struct Dialogs<P: Platform> {
+    current: Option<Dialog<P::Source>>,
+    /// The platform's own file dialog, opened by the Browse button.
+    browsing: Tasks<Option<String>>,
+}
+
+impl<P: Platform> Dialogs<P> {
+    pub fn new() -> Self {
+        Self { current: None, browsing: Tasks::default() }
+    }
+
+    pub fn open(&mut self, dialog: Dialog<P::Source>) {
+        self.current = Some(dialog);
+    }
+
+    pub fn close_rendering(&mut self) {
+        self.current.take_if(|dialog| matches!(dialog, Dialog::Rendering(_)));
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.current.is_some()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.browsing.is_busy()
+    }
+
+    /// `name` is that of the open document.
+    pub fn show(&mut self, context: &Context, name: &str) -> Option<Decision<P::Source>> {
+        for chosen in self.browsing.poll(context).into_iter().flatten() {
+            if let Some(path) = self.current.as_mut().and_then(Dialog::path) {
+                *path = chosen;
+            }
+        }
+        let dialog = self.current.as_mut()?;
         let modal = Modal::new(egui::Id::unique("dialog"))
-            .frame(theme::card(context).inner_margin(20))
+            .frame(theme::popup(context).inner_margin(20))
             .show(context, |ui| {
                 ui.set_width(420f32.min(context.content_rect().width() - 64.0));
                 ui.spacing_mut().item_spacing.y = 8.0;
-                dialog.contents(ui, &name)
+                dialog.contents::<P>(ui, name)
             });
         let is_dismissed = modal.should_close() && !matches!(dialog, Dialog::Rendering(_));
-        match (dialog, modal.inner.or(is_dismissed.then_some(Answer::Cancel))) {
-            (Dialog::Rendering(progress), answer) => {
-                let stop =
-                    answer.map(
-                        |answer| {
-                            if answer == Answer::No { Stop::AndSave } else { Stop::AndDiscard }
-                        },
-                    );
-                progress.stop.set(stop.or(progress.stop.get()));
-                self.dialog = Some(Dialog::Rendering(progress));
+        let answer = modal.inner.or(is_dismissed.then_some(Answer::Cancel))?;
+        // It stays open until the export has stopped.
+        if let Dialog::Rendering(progress) = dialog {
+            let stop = if answer == Answer::No { Stop::AndSave } else { Stop::AndDiscard };
+            progress.stop.set(Some(stop));
+            return None;
+        }
+        if answer == Answer::Browse {
+            let path = dialog.path().cloned().unwrap_or_default();
+            self.browsing.spawn(context, P::choose_destination(path));
+            return None;
+        }
+        match (self.current.take()?, answer) {
+            (Dialog::Unsaved(then), Answer::Yes) => Some(Decision::SaveEdits(then)),
+            (Dialog::Unsaved(then), Answer::No) => Some(Decision::DiscardEdits(then)),
+            (Dialog::SaveScene { path, then }, Answer::Yes) => {
+                Some(Decision::WriteScene { path, then })
             }
-            (Dialog::Unsaved(leaving), Some(Answer::Yes)) => {
-                self.save_scene(context, AfterSaving::Leave(leaving))
-            }
-            (Dialog::Unsaved(leaving), Some(Answer::No)) => self.leave(leaving),
-            (Dialog::SaveScene { path, then }, Some(Answer::Yes)) => {
-                self.write_scene(context, path, then)
-            }
-            (Dialog::SaveImage(order), Some(Answer::Yes)) => self.save_image(context, order),
-            (mut dialog, Some(Answer::Browse)) => {
-                let browsing = platform::browse(dialog.path().cloned().unwrap_or_default());
-                self.dialog = Some(dialog);
-                self.after(context, browsing, |viewer, _, chosen| {
-                    if let Some((path, chosen)) =
-                        viewer.dialog.as_mut().and_then(Dialog::path).zip(chosen)
-                    {
-                        *path = chosen;
-                    }
-                });
-            }
-            (dialog, None) => self.dialog = Some(dialog),
-            (_, Some(_)) => {}
+            (Dialog::SaveImage(request), Answer::Yes) => Some(Decision::Export(request)),
+            _ => None,
         }
     }
 }
 
-impl Dialog {
+impl<S> Dialog<S> {
     fn path(&mut self) -> Option<&mut String> {
         match self {
-            Self::SaveScene { path, .. } | Self::SaveImage(ImageOrder { path, .. }) => Some(path),
+            Self::SaveScene { path, .. } | Self::SaveImage(ExportRequest { path, .. }) => {
+                Some(path)
+            }
             _ => None,
         }
     }
 
-    fn contents(&mut self, ui: &mut Ui, name: &str) -> Option<Answer> {
+    fn contents<P: Platform>(&mut self, ui: &mut Ui, name: &str) -> Option<Answer> {
         match self {
             Self::Unsaved(_) => {
                 ui.heading("Save your edits?");
@@ -120,9 +148,9 @@ impl Dialog {
                     }
                     _ => "A scene file holds the view and your edits, and refers to the models.",
                 });
-                destination(ui, path, &["toml"])
+                destination::<P>(ui, path, &["toml"])
             }
-            Self::SaveImage(ImageOrder { path, size, samples }) => {
+            Self::SaveImage(ExportRequest { path, size, samples }) => {
                 ui.heading("Save image");
                 ui.weak("A PNG looks as the picture does. An EXR holds radiance.");
                 row(ui, "Size", |ui| {
@@ -138,7 +166,7 @@ impl Dialog {
                     width
                 });
                 row(ui, "Samples", |ui| ui.add(DragValue::new(samples).range(1..=1 << 24)));
-                destination(ui, path, &["png", "exr"])
+                destination::<P>(ui, path, &["png", "exr"])
             }
             Self::Rendering(progress) => {
                 ui.heading("Rendering");
@@ -150,10 +178,10 @@ impl Dialog {
             }
             Self::Shortcuts => {
                 ui.heading("Shortcuts");
-                let room = ui.ctx().content_rect().height() - 180.0;
+                let available = ui.ctx().content_rect().height() - 180.0;
                 egui::ScrollArea::vertical()
-                    .max_height(room)
-                    .min_scrolled_height(room)
+                    .max_height(available)
+                    .min_scrolled_height(available)
                     .show(ui, shortcuts);
                 buttons(ui, &[("Close", Answer::Yes)])
             }
@@ -177,16 +205,16 @@ fn shortcuts(ui: &mut Ui) {
     });
 }
 
-/// The file's name, and the buttons that save to it.
-fn destination(ui: &mut Ui, path: &mut String, extensions: &[&str]) -> Option<Answer> {
+/// A field for the file's path, and the buttons that save to it.
+fn destination<P: Platform>(ui: &mut Ui, path: &mut String, extensions: &[&str]) -> Option<Answer> {
     let mut answer = None;
     row(ui, "File", |ui| {
-        let room = ui.available_width() - if platform::HAS_FILE_SYSTEM { 88.0 } else { 8.0 };
-        let field = ui.add(TextEdit::singleline(path).desired_width(room));
+        let available = ui.available_width() - if P::HAS_FILE_SYSTEM { 88.0 } else { 8.0 };
+        let field = ui.add(TextEdit::singleline(path).desired_width(available));
         if ui.memory(|memory| memory.focused().is_none()) && !field.lost_focus() {
             field.request_focus();
         }
-        if platform::HAS_FILE_SYSTEM && ui.button("Browse…").clicked() {
+        if P::HAS_FILE_SYSTEM && ui.button("Browse…").clicked() {
             answer = Some(Answer::Browse);
         }
         if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
@@ -198,14 +226,14 @@ fn destination(ui: &mut Ui, path: &mut String, extensions: &[&str]) -> Option<An
         true => path.trim().to_owned(),
         false => format!("{}.{}", path.trim(), extensions[0]),
     };
-    let replaces = platform::exists(&completed);
+    let replaces = P::exists(&completed);
     if replaces {
         ui.colored_label(
             ui.visuals().warn_fg_color,
             "A file of this name exists, and will be replaced.",
         );
     }
-    let verb = if !platform::HAS_FILE_SYSTEM {
+    let verb = if !P::HAS_FILE_SYSTEM {
         "Download"
     } else if replaces {
         "Replace"
@@ -219,7 +247,7 @@ fn destination(ui: &mut Ui, path: &mut String, extensions: &[&str]) -> Option<An
     answer
 }
 
-/// A row at the right, with the first as the main one.
+/// A right-aligned row of buttons, with the first one highlighted.
 fn buttons(ui: &mut Ui, choices: &[(&str, Answer)]) -> Option<Answer> {
     ui.add_space(8.0);
     let size = egui::vec2(ui.available_width(), 28.0);

@@ -2,13 +2,14 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use rayfront::glam::{DQuat, DVec2, DVec3, EulerRot};
-use rayfront::{Bounds, Camera, Projection, Scene};
+use glam::{DQuat, DVec2, DVec3, EulerRot};
 
-/// Just short of straight up or down, where a heading would be lost.
-const STEEPEST: f64 = FRAC_PI_2 - 1e-3;
+use crate::{Bounds, Camera, Projection, Scene};
 
-/// Knows the pivot, which lies straight ahead of the camera.
+/// Just short of straight up or down, where the yaw is undefined.
+const MAX_PITCH: f64 = FRAC_PI_2 - 1e-3;
+
+/// Keeps the distance to the pivot: the point straight ahead of the camera that it orbits.
 #[derive(Clone)]
 pub struct Navigator {
     distance: f64,
@@ -16,7 +17,7 @@ pub struct Navigator {
 }
 
 impl Navigator {
-    pub fn new(scene: &Scene, camera: &mut Camera) -> Self {
+    pub(super) fn new(scene: &Scene, camera: &mut Camera) -> Self {
         let bounds = scene.bounds();
         let scene_size = Some(bounds.size().length()).filter(|&size| size > 0.0).unwrap_or(1.0);
         let ahead = if bounds.is_empty() {
@@ -33,7 +34,7 @@ impl Navigator {
         navigator
     }
 
-    pub fn scene_size(&self) -> f64 {
+    pub(super) fn scene_size(&self) -> f64 {
         self.scene_size
     }
 
@@ -54,18 +55,18 @@ impl Navigator {
     }
 
     /// The height of the view at the pivot, in metres.
-    pub fn view_height(&self, camera: &Camera) -> f64 {
+    pub(super) fn view_height(&self, camera: &Camera) -> f64 {
         height_at(camera, self.distance)
     }
 
     /// Turns on the spot, by radians to the right and down, and levels the horizon.
-    pub fn look(&self, camera: &mut Camera, turn: DVec2) {
+    pub(super) fn look(&self, camera: &mut Camera, turn: DVec2) {
         let (yaw, pitch, _) = camera.orientation.to_euler(EulerRot::YXZ);
-        let pitch = (pitch - turn.y).clamp(-STEEPEST, STEEPEST);
+        let pitch = (pitch - turn.y).clamp(-MAX_PITCH, MAX_PITCH);
         camera.orientation = DQuat::from_euler(EulerRot::YXZ, yaw - turn.x, pitch, 0.0);
     }
 
-    pub fn orbit(&self, camera: &mut Camera, turn: DVec2) {
+    pub(super) fn orbit(&self, camera: &mut Camera, turn: DVec2) {
         let pivot = self.pivot(camera);
         self.look(camera, turn);
         camera.position = pivot - camera.forward() * self.distance;
@@ -78,7 +79,7 @@ impl Navigator {
     }
 
     /// Makes what is at the pivot look `factor` times as large.
-    pub fn zoom(&mut self, camera: &mut Camera, factor: f64) {
+    pub(super) fn zoom(&mut self, camera: &mut Camera, factor: f64) {
         if let Projection::Orthographic { height } = &mut camera.projection {
             *height = (f64::from(*height) / factor)
                 .clamp(1e-5 * self.scene_size, 1e4 * self.scene_size) as f32;
@@ -89,10 +90,10 @@ impl Navigator {
         camera.position = pivot - camera.forward() * self.distance;
     }
 
-    /// Moves right, up and back, by distances to the pivot. Up is the world's.
-    pub fn fly(&self, camera: &mut Camera, step: DVec3) {
-        let pace = self.distance.max(0.02 * self.scene_size);
-        camera.position += (camera.orientation * step.with_y(0.0) + DVec3::Y * step.y) * pace;
+    /// Moves right, up and back, in multiples of the distance to the pivot. Up is world +Y.
+    pub(super) fn fly(&self, camera: &mut Camera, step: DVec3) {
+        let speed = self.distance.max(0.02 * self.scene_size);
+        camera.position += (camera.orientation * step.with_y(0.0) + DVec3::Y * step.y) * speed;
     }
 
     /// Keeps the direction, and makes this point the pivot.
@@ -101,8 +102,8 @@ impl Navigator {
         camera.position = point - camera.forward() * self.distance;
     }
 
-    /// Keeps the direction, and fits the box into a view of this width over height.
-    pub fn frame(&mut self, camera: &mut Camera, bounds: Bounds, aspect: f64) {
+    /// Keeps the direction, and fits the box into a view with this aspect ratio.
+    pub(super) fn frame(&mut self, camera: &mut Camera, bounds: Bounds, aspect: f64) {
         const MARGIN: f64 = 1.12;
         if bounds.size() == DVec3::ZERO {
             return;
@@ -131,14 +132,15 @@ pub fn height_at(camera: &Camera, depth: f64) -> f64 {
     f64::from(camera.view_height()) * if is_parallel { 1.0 } else { depth }
 }
 
-/// The point at this depth that is seen so many heights of the view right of its centre and below.
-pub fn point_seen(camera: &Camera, place: DVec2, depth: f64) -> DVec3 {
+/// The point at this depth that appears at `place`, which is measured rightwards and downwards from
+/// the centre of the view, in heights of the view.
+pub fn unproject(camera: &Camera, place: DVec2, depth: f64) -> DVec3 {
     let across = place * height_at(camera, depth);
     camera.position + camera.orientation * DVec3::new(across.x, -across.y, -depth)
 }
 
-/// The inverse of [`point_seen`]; none for a point behind the camera.
-pub fn place_seen(camera: &Camera, point: DVec3) -> Option<(DVec2, f64)> {
+/// The inverse of [`unproject`]; none for a point behind the camera.
+pub fn project(camera: &Camera, point: DVec3) -> Option<(DVec2, f64)> {
     let seen = camera.orientation.inverse() * (point - camera.position);
     (seen.z < 0.0).then(|| (DVec2::new(seen.x, -seen.y) / height_at(camera, -seen.z), -seen.z))
 }

@@ -1,25 +1,28 @@
 //! Marks the selection on the picture, with handles that move it.
 
 use egui::{Color32, CursorIcon, Pos2, Rect, Sense, Stroke, Ui, vec2};
-use rayfront::glam::{DAffine3, DVec3};
-use rayfront::{Camera, Instance, LightKind, Scene};
+use glam::{DAffine3, DVec3};
 
-use super::document::{Change, Document, Selection};
-use super::navigation::{height_at, place_seen};
+use super::document::Document;
+use super::history::Change;
+use super::navigation::{height_at, project};
+use super::selection::Selection;
 use super::theme::{ACCENT, AXES};
+use crate::{Camera, Instance, LightKind, Scene};
 
 const HANDLE_LENGTH: f32 = 64.0;
-/// The share of each edge of the box that is drawn at either end.
+/// The fraction of each edge of the bounding box that is drawn at either end.
 const BRACKET: f64 = 0.18;
 
-struct Lens<'a> {
+/// Maps points in the scene to positions in the window.
+struct ScreenMapping<'a> {
     camera: &'a Camera,
     rect: Rect,
 }
 
-impl Lens<'_> {
+impl ScreenMapping<'_> {
     fn project(&self, point: DVec3) -> Option<Pos2> {
-        let (place, _) = place_seen(self.camera, point)?;
+        let (place, _) = project(self.camera, point)?;
         let offset = vec2(place.x as f32, place.y as f32);
         (offset.length() < 100.0).then(|| self.rect.center() + offset * self.rect.height())
     }
@@ -30,19 +33,19 @@ pub fn selection(
     rect: Rect,
     document: &mut Document,
     selection: Selection,
-) -> rayfront::Result<()> {
+) -> crate::Result<()> {
     let (edited, painter) = (document.edited(), ui.painter_at(rect));
-    let lens = Lens { camera: &edited.camera, rect };
+    let mapping = ScreenMapping { camera: &edited.camera, rect };
     let anchor = match selection {
         Selection::Instance(id, _) => {
-            draw_brackets(&painter, &lens, &edited.scene, edited.scene.instance(id))
+            draw_brackets(&painter, &mapping, &edited.scene, edited.scene.instance(id))
         }
         Selection::Light(id) if edited.scene.light(id).kind != LightKind::Directional => {
             edited.scene.light(id).position
         }
         _ => return Ok(()),
     };
-    let shift = handles(ui, &painter, &lens, anchor);
+    let shift = handles(ui, &painter, &mapping, anchor);
     if shift == DVec3::ZERO {
         return Ok(());
     }
@@ -61,10 +64,10 @@ pub fn selection(
     })
 }
 
-/// Draws the corners of the instance's own box, and returns its middle.
+/// Draws the corners of the instance's object-space bounding box, and returns its middle.
 fn draw_brackets(
     painter: &egui::Painter,
-    lens: &Lens,
+    mapping: &ScreenMapping,
     scene: &Scene,
     instance: &Instance,
 ) -> DVec3 {
@@ -75,7 +78,7 @@ fn draw_brackets(
     let corners = own.corners().map(|corner| instance.transform.transform_point3(corner));
     for (index, bit) in (0..8).flat_map(|index| [1, 2, 4].map(|bit| (index, bit))) {
         let towards = corners[index].lerp(corners[index ^ bit], BRACKET);
-        if let Some((from, to)) = lens.project(corners[index]).zip(lens.project(towards)) {
+        if let Some((from, to)) = mapping.project(corners[index]).zip(mapping.project(towards)) {
             painter.line_segment([from, to], Stroke::new(1.5, ACCENT));
         }
     }
@@ -83,21 +86,22 @@ fn draw_brackets(
 }
 
 /// Draws a handle for each axis, and returns how far they were dragged.
-fn handles(ui: &Ui, painter: &egui::Painter, lens: &Lens, anchor: DVec3) -> DVec3 {
-    let Some((centre, (_, depth))) = lens.project(anchor).zip(place_seen(lens.camera, anchor))
+fn handles(ui: &Ui, painter: &egui::Painter, mapping: &ScreenMapping, anchor: DVec3) -> DVec3 {
+    let Some((centre, (_, depth))) = mapping.project(anchor).zip(project(mapping.camera, anchor))
     else {
         return DVec3::ZERO;
     };
-    let length = height_at(lens.camera, depth) * f64::from(HANDLE_LENGTH / lens.rect.height());
+    let length =
+        height_at(mapping.camera, depth) * f64::from(HANDLE_LENGTH / mapping.rect.height());
     let mut shift = DVec3::ZERO;
     for (index, (axis, colour)) in DVec3::AXES.into_iter().zip(AXES).enumerate() {
         // An axis that points at the camera cannot be dragged along.
         let Some(tip) =
-            lens.project(anchor + axis * length).filter(|tip| tip.distance(centre) > 12.0)
+            mapping.project(anchor + axis * length).filter(|tip| tip.distance(centre) > 12.0)
         else {
             continue;
         };
-        let grip = Rect::from_center_size(tip, vec2(22.0, 22.0)).intersect(lens.rect);
+        let grip = Rect::from_center_size(tip, vec2(22.0, 22.0)).intersect(mapping.rect);
         let response = ui
             .interact(grip, ui.scope_id().with(("handle", index)), Sense::drag())
             .on_hover_cursor(CursorIcon::Grab);

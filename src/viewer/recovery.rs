@@ -1,49 +1,40 @@
-//! Takes a device, and takes another when that one is lost.
+//! Puts the scene on a new device after one is lost, and gives up if that keeps happening.
 
 use std::time::Duration;
 
-use rayfront::Prebuilt;
 use web_time::Instant;
 
-use super::dialogs::Dialog;
+use super::notices::{Notices, Severity};
+use super::platform::Platform;
 use super::screen::Screen;
-use super::{Severity, Viewer, theme};
-use crate::platform;
+use super::task::Tasks;
+use crate::{Prebuilt, Scene};
 
-/// A device that fails again this soon is failing because of the scene.
-const RELAPSE: Duration = Duration::from_secs(10);
-const MAX_RELAPSES: u32 = 2;
+/// A device that fails again this soon is probably failing because of the scene.
+const REPEAT_INTERVAL: Duration = Duration::from_secs(10);
+const MAX_REPEATS: u32 = 2;
 
 #[derive(Default)]
-pub struct Losses {
-    last: Option<Instant>,
-    relapses: u32,
+pub struct Recovery {
+    last_loss: Option<Instant>,
+    /// How many losses in a row came soon after the one before.
+    repeats: u32,
+    rebuilds: Tasks<crate::Result<Prebuilt>>,
 }
 
-impl Viewer {
-    /// Gives it a device to draw with: at the start, and again after one is lost.
-    pub fn attach(&mut self, context: &egui::Context, state: &egui_wgpu::RenderState) {
-        theme::apply(context);
-        self.screen = Some(Screen::new(state));
-        if self.losses.relapses < MAX_RELAPSES {
-            self.rebuild(context);
-        }
-    }
-
-    /// Lets go of a failed device. Returns the fault if another is not worth trying.
-    pub fn lose_device(&mut self, fault: rayfront::Error) -> rayfront::Result<()> {
-        let Losses { last, relapses } = &mut self.losses;
-        let is_relapse = last.replace(Instant::now()).is_some_and(|last| last.elapsed() < RELAPSE);
-        *relapses = if is_relapse { *relapses + 1 } else { 0 };
-        self.screen = None;
-        self.tasks.clear();
-        self.dialog.take_if(|dialog| matches!(dialog, Dialog::Rendering(_)));
-        match self.losses.relapses {
-            ..MAX_RELAPSES => self.tell(
+impl Recovery {
+    /// Counts a loss and tells the user. Returns the fault if another device is not worth trying.
+    pub fn record_loss(&mut self, fault: crate::Error, notices: &mut Notices) -> crate::Result<()> {
+        let previous = self.last_loss.replace(Instant::now());
+        let is_repeat = previous.is_some_and(|loss| loss.elapsed() < REPEAT_INTERVAL);
+        self.repeats = if is_repeat { self.repeats + 1 } else { 0 };
+        self.rebuilds.cancel();
+        match self.repeats {
+            ..MAX_REPEATS => notices.push(
                 Severity::Warning,
                 "The graphics device was lost, and has been opened again.",
             ),
-            MAX_RELAPSES => self.tell(
+            MAX_REPEATS => notices.push(
                 Severity::Error,
                 format!("{fault}\nRendering has stopped. You can still save the scene."),
             ),
@@ -52,22 +43,33 @@ impl Viewer {
         Ok(())
     }
 
-    /// Puts the open scene on a new device.
-    fn rebuild(&mut self, context: &egui::Context) {
-        let Some((document, screen)) = self.document.as_ref().zip(self.screen.as_ref()) else {
-            return;
-        };
-        let (scene, limit) = (document.edited().scene.clone(), screen.texture_limit());
-        let building = platform::in_background(move || Prebuilt::new(&scene, limit));
-        self.after(context, building, |viewer, _, built| {
-            let Some((document, screen)) = viewer.document.as_ref().zip(viewer.screen.as_mut())
-            else {
-                return;
-            };
-            let viewport =
-                built.and_then(|built| screen.viewport_for(&document.edited().scene, built));
-            let shown = viewport.map(|viewport| screen.show(viewport));
-            viewer.report(shown);
-        });
+    /// Starts to prepare the scene for a new device, unless it seems to cause the losses.
+    pub fn rebuild<P: Platform>(
+        &mut self,
+        context: &egui::Context,
+        scene: &Scene,
+        screen: &Screen,
+    ) {
+        if self.repeats < MAX_REPEATS {
+            let (scene, limit) = (scene.clone(), screen.texture_limit());
+            self.rebuilds.spawn(context, P::in_background(move || Prebuilt::new(&scene, limit)));
+        }
+    }
+
+    /// Shows the scene once it has been prepared.
+    pub fn poll(
+        &mut self,
+        context: &egui::Context,
+        scene: &Scene,
+        screen: &mut Screen,
+    ) -> crate::Result<()> {
+        for built in self.rebuilds.poll(context) {
+            screen.show(screen.viewport_for(scene, built?)?);
+        }
+        Ok(())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.rebuilds.is_busy()
     }
 }

@@ -1,11 +1,11 @@
 //! The library's viewport on egui's device, as a texture that egui can draw.
 
 use egui_wgpu::RenderState;
-use rayfront::import::Edited;
-use rayfront::{Activity, Gpu, Look, Prebuilt, Scene, Settings, Viewport, wgpu};
 
+use super::platform::Platform;
 use super::task::Task;
-use crate::platform;
+use crate::import::Edited;
+use crate::{Activity, Gpu, Look, Prebuilt, Scene, Settings, Viewport, wgpu};
 
 pub struct Screen {
     pub gpu: Gpu,
@@ -13,14 +13,14 @@ pub struct Screen {
     pub viewport: Option<Viewport>,
     pub activity: Activity,
     state: RenderState,
-    compiling: Option<Task<rayfront::Result<()>>>,
+    compiling: Option<Task<crate::Result<()>>>,
     texture: Option<(egui::TextureId, wgpu::TextureView)>,
 }
 
 impl Screen {
-    pub fn new(state: &RenderState) -> Self {
+    pub fn new<P: Platform>(state: &RenderState) -> Self {
         Self {
-            gpu: platform::tuned(Gpu::from_device(state.device.clone(), state.queue.clone())),
+            gpu: P::tuned(Gpu::from_device(state.device.clone(), state.queue.clone())),
             viewport: None,
             activity: Activity::Converged,
             state: state.clone(),
@@ -33,17 +33,16 @@ impl Screen {
         self.state.device.limits().max_texture_dimension_2d
     }
 
-    /// Loses the device on purpose, which leads to a new one.
+    /// Loses the device on purpose, so that the program opens a new one.
     pub fn reset(&self) {
         self.state.device.destroy();
     }
 
     /// Fails if the scene does not fit the device.
-    pub fn viewport_for(&self, scene: &Scene, built: Prebuilt) -> rayfront::Result<Viewport> {
+    pub fn viewport_for(&self, scene: &Scene, built: Prebuilt) -> crate::Result<Viewport> {
         let mut viewport = Viewport::new(&self.gpu)?;
         viewport.offer(built);
-        let mut settings = Settings::default();
-        settings.size = [1, 1];
+        let settings = Settings { size: [1, 1], ..Settings::default() };
         viewport.renderer().sync(scene, &Default::default(), &settings)?;
         Ok(viewport)
     }
@@ -55,14 +54,14 @@ impl Screen {
         }
     }
 
-    /// Does a frame's share of the rendering, and asks for another frame unless it is finished.
-    pub fn update(
+    /// Renders one frame's samples, and requests another frame unless the picture is finished.
+    pub fn update<P: Platform>(
         &mut self,
         context: &egui::Context,
         edited: &Edited,
         size: [u32; 2],
         look: &Look,
-    ) -> rayfront::Result<()> {
+    ) -> crate::Result<()> {
         if let Some(compiling) = &mut self.compiling {
             let Some(compiled) = compiling.poll(context) else { return Ok(()) };
             self.compiling = None;
@@ -74,7 +73,7 @@ impl Screen {
         let activity = viewport.update(&edited.scene, &edited.camera, &settings, look)?;
         let before = std::mem::replace(&mut self.activity, activity);
         if self.activity == Activity::Compiling {
-            self.compiling = Some(Task::new(platform::compile(self.gpu.clone())));
+            self.compiling = Some(Task::new(P::compile(self.gpu.clone())));
         }
         // The panels were drawn before this update, so they need one more frame.
         if [before, activity] != [Activity::Converged; 2] {

@@ -28,3 +28,35 @@ impl<T> Task<T> {
         }
     }
 }
+
+/// Any number of running tasks with the same kind of result.
+pub struct Tasks<T>(Vec<Task<T>>);
+
+impl<T> Default for Tasks<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Tasks<T> {
+    /// Also requests a frame, since a future does nothing until it is first polled.
+    pub fn spawn(&mut self, context: &egui::Context, future: impl Future<Output = T> + 'static) {
+        self.0.push(Task::new(future));
+        context.request_repaint();
+    }
+
+    /// Removes the tasks that have finished, and returns their results.
+    pub fn poll(&mut self, context: &egui::Context) -> Vec<T> {
+        let mut results = Vec::new();
+        self.0.retain_mut(|task| task.poll(context).map(|result| results.push(result)).is_none());
+        results
+    }
+
+    pub fn cancel(&mut self) {
+        self.0.clear();
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.0.is_empty()
+    }
+}

@@ -61,10 +61,10 @@ pub fn apply(context: &Context) {
 }
 
 /// For what floats over the picture.
-pub fn card(context: &Context) -> Frame {
+pub fn popup(context: &Context) -> Frame {
     Frame::popup(&context.global_style()).corner_radius(8).inner_margin(12)
 }
 
-pub fn panel(across: i8, down: i8) -> Frame {
-    Frame::new().fill(PANEL).inner_margin(egui::Margin::symmetric(across, down))
+pub fn panel(margin_x: i8, margin_y: i8) -> Frame {
+    Frame::new().fill(PANEL).inner_margin(egui::Margin::symmetric(margin_x, margin_y))
 }

@@ -1,15 +1,15 @@
-import { bundleOf, droppedBundle, isWeights, keepsScene } from "./bundles.js";
-import { Card, STYLE } from "./card.js";
-import { aborted, Director } from "./director.js";
-import { Controls } from "./input.js";
-import { type Bundle, describe, type Frame, type ToPage } from "./messages.js";
-import type { Stage } from "./stage.js";
+import { fileSetOf, droppedFileSet, isWeights, keepsScene } from "./file-sets.js";
+import { InputForwarder } from "./input.js";
+import { type FileSet, errorMessage, type FrameOutput, type ToPage } from "./messages.js";
+import type { SceneWorker } from "./scene-worker.js";
+import { StatusOverlay, STYLE } from "./status-overlay.js";
 import type { Camera, Progress, Radiance, RayfrontEventMap, Settings, Source } from "./types.js";
+import { aborted, WorkerManager } from "./worker-manager.js";
 
 function ignore(): void {}
 
-/** The keys as a scene file spells them. */
-function spelt(settings: Settings): string {
+/** The settings as JSON, with keys in snake case as in a scene file. */
+function settingsJson(settings: Settings): string {
   const snake = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   return JSON.stringify(Object.fromEntries(Object.entries(settings).map(([key, value]) => [snake(key), value])));
 }
@@ -24,34 +24,34 @@ export class RayfrontViewer extends HTMLElement {
 
   readonly #area: HTMLElement = Object.assign(document.createElement("div"), { className: "area", tabIndex: 0, role: "application", ariaLabel: "3D picture" });
   readonly #picker: HTMLInputElement = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
-  readonly #card = new Card();
-  readonly #controls = new Controls(this.#area, (input) => this.#director.tellAll({ type: "input", input }), () => this.#hasPanels);
-  readonly #director: Director = new Director({
-    isBare: () => !this.#hasPanels,
-    onStage: (stage, isShown) => this.#onStage(stage, isShown),
-    onPhase: (phase, bundle) => this.#onPhase(phase, bundle),
+  readonly #status = new StatusOverlay();
+  readonly #input = new InputForwarder(this.#area, (input) => this.#workers.broadcast({ type: "input", input }), () => this.#hasPanels);
+  readonly #workers: WorkerManager = new WorkerManager({
+    isEmbedded: () => !this.#hasPanels,
+    onWorker: (worker, isShown) => this.#onWorker(worker, isShown),
+    onPhase: (phase, fileSet) => this.#onPhase(phase, fileSet),
     onLoaded: (isScene) => this.#onLoaded(isScene),
     onError: (error, isFatal) => this.#onError(error, isFatal),
     onMessage: (message) => this.#onMessage(message),
   });
-  /** Settles when all that has been asked for is open. */
+  /** Settles when every load so far has finished. */
   #opened: Promise<void> = Promise.resolve();
-  #scene?: Bundle;
-  /** Each scene has a worker of its own, which must be given them again. */
-  #weights?: Bundle;
+  #scene?: FileSet;
+  /** Kept because each new scene's worker must load them again. */
+  #weights?: FileSet;
   #isStarted = false;
   #settings: Settings = {};
   #progress: Progress = { phase: "starting", samples: 0, goal: 0 };
-  #frame?: Frame;
+  #frame?: FrameOutput;
 
   constructor() {
     super();
     const [root, sheet] = [this.attachShadow({ mode: "open", delegatesFocus: true }), new CSSStyleSheet()];
     sheet.replaceSync(STYLE);
     root.adoptedStyleSheets = [sheet];
-    this.#area.append(this.#controls.field);
-    root.append(this.#area, this.#card.element, this.#picker);
-    this.#takeFiles();
+    this.#area.append(this.#input.field);
+    root.append(this.#area, this.#status.element, this.#picker);
+    this.#listenForFiles();
   }
 
   /** How far it has got. The event `rayfront-progress` reports each change. */
@@ -67,30 +67,30 @@ export class RayfrontViewer extends HTMLElement {
   /**
    * Opens a model or a scene file, relights with an `.hdr` or `.exr` map, takes `.tza` weights, or
    * with no source opens the demo.
-   * If it fails the scene stays. It rejects with an `AbortError` if another scene overtakes it.
+   * If it fails the scene stays. It rejects with an `AbortError` if another scene is opened before it has loaded.
    */
   async load(source?: Source): Promise<void> {
-    return this.#open(bundleOf(source), false);
+    return this.#open(fileSetOf(source), false);
   }
 
   async getCamera(): Promise<Camera> {
-    return JSON.parse(await (await this.#stage()).call("camera")) as Camera;
+    return JSON.parse(await (await this.#shownWorker()).call("camera")) as Camera;
   }
 
   async setCamera(camera: Partial<Camera>): Promise<void> {
-    return (await this.#stage()).call("setCamera", JSON.stringify(camera));
+    return (await this.#shownWorker()).call("setCamera", JSON.stringify(camera));
   }
 
   /** The settings also hold for the scenes that are loaded later. */
   async setSettings(settings: Settings): Promise<void> {
     await this.#opened;
-    await this.#director.shown?.call("setSettings", spelt(settings));
+    await this.#workers.shown?.call("setSettings", settingsJson(settings));
     Object.assign(this.#settings, settings);
   }
 
   /** Resolves when the picture has converged. */
   async finished(): Promise<void> {
-    return (await this.#stage()).call("finished");
+    return (await this.#shownWorker()).call("finished");
   }
 
   /**
@@ -98,21 +98,21 @@ export class RayfrontViewer extends HTMLElement {
    * then perhaps smaller. It rejects if nothing has been drawn yet.
    */
   async readImage(): Promise<Radiance> {
-    const [width, height, data] = await (await this.#stage()).call("readImage");
+    const [width, height, data] = await (await this.#shownWorker()).call("readImage");
     return { width, height, data };
   }
 
   /** The same, as a file. A PNG looks as the picture does; an EXR holds radiance. */
   async toBlob(format: "png" | "exr" = "png"): Promise<Blob> {
     if (!["png", "exr"].includes(format)) throw new Error('The format must be "png" or "exr".');
-    const bytes = await (await this.#stage()).call("encode", format === "png");
+    const bytes = await (await this.#shownWorker()).call("encode", format === "png");
     return new Blob([bytes], { type: format === "png" ? "image/png" : "image/x-exr" });
   }
 
   /** Frees the worker and its device. Removing the element does this too; `load` starts it again. */
   dispose(): void {
-    this.#director.end(aborted("The viewer was disposed of."));
-    this.#card.hide();
+    this.#workers.terminate(aborted("The viewer was disposed of."));
+    this.#status.hide();
     this.#frame = undefined;
   }
 
@@ -123,7 +123,7 @@ export class RayfrontViewer extends HTMLElement {
   }
 
   disconnectedCallback(): void {
-    // An element that is only moved is back by then.
+    // An element that is only being moved is connected again before this microtask runs.
     queueMicrotask(() => {
       this.#isStarted = this.isConnected;
       if (!this.isConnected) this.dispose();
@@ -139,46 +139,46 @@ export class RayfrontViewer extends HTMLElement {
   }
 
   #loadAttribute(name: string): void {
-    void this.#openFound(() => bundleOf(this.getAttribute(name) || undefined), false);
+    void this.#openAndReport(() => fileSetOf(this.getAttribute(name) || undefined), false);
   }
 
-  /** For what no caller awaits: its errors are shown, and sent as events. */
-  async #openFound(find: () => Bundle | Promise<Bundle>, asksFirst: boolean): Promise<void> {
+  /** For loads that no caller awaits, so errors are shown and sent as events. */
+  async #openAndReport(find: () => FileSet | Promise<FileSet>, asksFirst: boolean): Promise<void> {
     try {
       const found = find();
       this.#open(found instanceof Promise ? await found : found, asksFirst).catch(ignore);
     } catch (problem) {
-      this.#card.showError("That cannot be opened", describe(problem), "Dismiss", () => this.#card.hide());
-      this.#emit("rayfront-error", new Error(describe(problem)));
+      this.#status.showError("That cannot be opened", errorMessage(problem), "Dismiss", () => this.#status.hide());
+      this.#emit("rayfront-error", new Error(errorMessage(problem)));
     }
   }
 
-  #open(bundle: Bundle, asksFirst: boolean): Promise<void> {
-    const start = (): Promise<void> => this.#director.open(bundle, asksFirst);
-    const equip = async (): Promise<void> => {
+  #open(fileSet: FileSet, asksFirst: boolean): Promise<void> {
+    const start = (): Promise<void> => this.#workers.open(fileSet, asksFirst);
+    const loadMapAndWeights = async (): Promise<void> => {
       const map = this.getAttribute("environment");
-      if (map) await this.#director.open(bundleOf(map), false);
+      if (map) await this.#workers.open(fileSetOf(map), false);
       const named = this.getAttribute("weights");
-      const weights = this.#weights ?? (named ? bundleOf(named) : undefined);
-      if (weights) await this.#director.open(weights, false);
+      const weights = this.#weights ?? (named ? fileSetOf(named) : undefined);
+      if (weights) await this.#workers.open(weights, false);
     };
-    const opening = keepsScene(bundle) ? this.#opened.then(start) : start().then(equip);
-    if (!keepsScene(bundle)) this.#scene = bundle;
-    if (isWeights(bundle)) opening.then(() => (this.#weights = bundle), ignore);
-    // A question may never be answered.
+    const opening = keepsScene(fileSet) ? this.#opened.then(start) : start().then(loadMapAndWeights);
+    if (!keepsScene(fileSet)) this.#scene = fileSet;
+    if (isWeights(fileSet)) opening.then(() => (this.#weights = fileSet), ignore);
+    // Later calls must not wait for a question about unsaved edits, which may never be answered.
     if (!asksFirst) this.#opened = opening.catch(ignore);
     return opening;
   }
 
-  async #stage(): Promise<Stage> {
+  async #shownWorker(): Promise<SceneWorker> {
     await this.#opened;
-    if (!this.#director.shown) throw new Error("No scene is open.");
-    return this.#director.shown;
+    if (!this.#workers.shown) throw new Error("No scene is open.");
+    return this.#workers.shown;
   }
 
-  #takeFiles(): void {
+  #listenForFiles(): void {
     this.#picker.addEventListener("change", () => {
-      if (this.#picker.files?.length) void this.#openFound(() => bundleOf([...(this.#picker.files ?? [])]), true);
+      if (this.#picker.files?.length) void this.#openAndReport(() => fileSetOf([...(this.#picker.files ?? [])]), true);
       this.#picker.value = "";
     });
     for (const name of ["dragover", "dragleave", "drop"] as const) {
@@ -186,8 +186,8 @@ export class RayfrontViewer extends HTMLElement {
         const transfer = event.dataTransfer;
         if (!this.#hasPanels || !transfer?.types.includes("Files")) return;
         event.preventDefault();
-        this.#director.tellAll({ type: "input", input: { type: "hover", files: name === "dragover" } });
-        if (name === "drop") void this.#openFound(() => droppedBundle(transfer), true);
+        this.#workers.broadcast({ type: "input", input: { type: "hover", files: name === "dragover" } });
+        if (name === "drop") void this.#openAndReport(() => droppedFileSet(transfer), true);
       });
     }
   }
@@ -196,29 +196,29 @@ export class RayfrontViewer extends HTMLElement {
     this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true }));
   }
 
-  #report(progress: Progress): void {
+  #setProgress(progress: Progress): void {
     if (JSON.stringify(progress) === JSON.stringify(this.#progress)) return;
     this.#progress = progress;
     this.#emit("rayfront-progress", progress);
   }
 
-  #onStage(stage: Stage, isShown: boolean): void {
-    this.#controls.describe();
+  #onWorker(worker: SceneWorker, isShown: boolean): void {
+    this.#input.sendState();
     if (!isShown) return;
-    this.#area.prepend(stage.canvas);
-    this.#card.hide();
+    this.#area.prepend(worker.canvas);
+    this.#status.hide();
   }
 
-  #onPhase(phase: Progress["phase"], bundle: Bundle): void {
-    this.#report({ phase, samples: 0, goal: 0 });
-    const title = `${phase === "building" ? "Building" : "Opening"} ${bundle.paths.length > 1 ? "the scene" : (bundle.paths[0] ?? "the demo")}`;
-    if (this.#director.shown) this.#card.hide();
-    else this.#card.showProgress(title, phase === "building" ? 0.5 : 0.15);
+  #onPhase(phase: Progress["phase"], fileSet: FileSet): void {
+    this.#setProgress({ phase, samples: 0, goal: 0 });
+    const title = `${phase === "building" ? "Building" : "Opening"} ${fileSet.paths.length > 1 ? "the scene" : (fileSet.paths[0] ?? "the demo")}`;
+    if (this.#workers.shown) this.#status.hide();
+    else this.#status.showProgress(title, phase === "building" ? 0.5 : 0.15);
   }
 
   #onLoaded(isScene: boolean): void {
     if (isScene && Object.keys(this.#settings).length > 0) {
-      this.#director.shown?.call("setSettings", spelt(this.#settings)).catch((error: Error) => this.#emit("rayfront-error", error));
+      this.#workers.shown?.call("setSettings", settingsJson(this.#settings)).catch((error: Error) => this.#emit("rayfront-error", error));
     }
     this.#emit("rayfront-load", null);
   }
@@ -226,8 +226,8 @@ export class RayfrontViewer extends HTMLElement {
   #onError(error: Error, isFatal: boolean): void {
     if (isFatal) {
       this.#frame = undefined;
-      const again = (): void => void this.#openFound(() => this.#scene ?? bundleOf(), false);
-      this.#card.showError("rayfront cannot show this", error.message, "Try again", again);
+      const again = (): void => void this.#openAndReport(() => this.#scene ?? fileSetOf(), false);
+      this.#status.showError("rayfront cannot show this", error.message, "Try again", again);
     }
     this.#emit("rayfront-error", error);
   }
@@ -243,9 +243,9 @@ export class RayfrontViewer extends HTMLElement {
     const { cursor, wantsText, copied, progress, title } = (this.#frame = message.frame);
     this.#area.style.cursor = cursor;
     this.#area.ariaLabel = title;
-    this.#controls.wantsText = wantsText;
+    this.#input.wantsText = wantsText;
     // If the browser refuses, the text is still on the screen to be selected.
     if (copied !== null) navigator.clipboard.writeText(copied).catch(ignore);
-    if (progress && !this.#director.isPreparing) this.#report(progress);
+    if (progress && !this.#workers.isLoadingNext) this.#setProgress(progress);
   }
 }

@@ -4,7 +4,7 @@ import type { Input } from "./messages.js";
 const SHORTCUT_KEYS = "aekosyz";
 const SCROLLING_KEYS = /^(Arrow.*|Home|End|Backspace|F1)$/;
 
-export class Controls {
+export class InputForwarder {
   /** Invisible. It has the focus while text is typed, for on-screen keyboards and input methods. */
   readonly field = Object.assign(document.createElement("input"), { tabIndex: -1, ariaLabel: "Text entry", autocapitalize: "off" });
   #wantsText = false;
@@ -14,13 +14,13 @@ export class Controls {
     private readonly send: (input: Input) => void,
     private readonly hasPanels: () => boolean,
   ) {
-    new ResizeObserver(() => this.describe()).observe(area);
+    new ResizeObserver(() => this.sendState()).observe(area);
     this.#followPointer();
     this.#followKeys();
   }
 
   /** Sends the size and the focus. */
-  describe(): void {
+  sendState(): void {
     const scale = devicePixelRatio;
     const [width, height] = [Math.round(this.area.clientWidth * scale), Math.round(this.area.clientHeight * scale)];
     if (width * height > 0) this.send({ type: "resize", width, height, scale });
@@ -58,10 +58,10 @@ export class Controls {
       });
     }
     area.addEventListener("pointerleave", (event) => event.isPrimary && send({ type: "leave" }));
-    // The first would take the focus from the text field.
+    // By default, mousedown would take the focus from the text field.
     for (const name of ["mousedown", "contextmenu"]) area.addEventListener(name, (event) => event.preventDefault());
     const onWheel = (event: WheelEvent): void => {
-      // Someone who scrolls past an embedded picture goes on scrolling.
+      // An embedded picture without the focus lets the page scroll.
       if (!this.hasPanels() && !event.ctrlKey && !area.matches(":focus-within")) return;
       event.preventDefault();
       this.#sendModifiers(event);

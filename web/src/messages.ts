@@ -2,7 +2,7 @@
 import type { Progress } from "./types.js";
 
 /** Files that came together, or the address of one. The demo has neither, and the id 0. */
-export interface Bundle {
+export interface FileSet {
   id: number;
   paths: string[];
   /** In the order of `paths`. */
@@ -24,8 +24,8 @@ export type Input =
   | { type: "focus"; focused: boolean }
   | { type: "hover"; files: boolean };
 
-/** `Frame` in `src/bin/rayfront-web/main.rs`. */
-export interface Frame {
+/** `FrameOutput` in `src/bin/rayfront-web/main.rs`. */
+export interface FrameOutput {
   cursor: string;
   wantsText: boolean;
   copied: string | null;
@@ -47,22 +47,22 @@ export interface Calls {
 }
 
 export type ToWorker =
-  | { type: "start"; module: WebAssembly.Module; canvas: OffscreenCanvas; isBare: boolean }
+  | { type: "start"; module: WebAssembly.Module; canvas: OffscreenCanvas; isEmbedded: boolean }
   | { type: "input"; input: Input }
-  | { type: "open"; bundle: Bundle; asksFirst: boolean }
-  | { type: "successorBuilding" }
-  | { type: "successorFailed"; error: string }
+  | { type: "open"; fileSet: FileSet; asksFirst: boolean }
+  | { type: "replacementBuilding" }
+  | { type: "replacementFailed"; error: string }
   | { type: "call"; id: number; name: keyof Calls; argument: unknown };
 
 export type ToPage =
-  | { type: "frame"; frame: Frame }
+  | { type: "frame"; frame: FrameOutput }
   | { type: "building" | "chooseFiles" }
-  | { type: "loaded"; bundle: number; error?: string }
-  | { type: "replace"; bundle: Bundle }
+  | { type: "loaded"; fileSet: number; error?: string }
+  | { type: "replace"; fileSet: FileSet }
   | { type: "download"; name: string; blob: Blob }
   | { type: "answer"; id: number; value?: unknown; error?: string }
   | { type: "fatal"; error: string };
 
-export function describe(error: unknown): string {
+export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

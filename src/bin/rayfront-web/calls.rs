@@ -2,17 +2,16 @@
 
 use js_sys::{Array, Float32Array, Promise, Uint8Array};
 use rayfront::import::RenderOptions;
+use rayfront::viewer::{Document, encode};
 use rayfront::{Camera, Image, Projection};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use crate::App;
-use crate::viewer::document::Document;
-use crate::viewer::files::encode;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct View {
+struct CameraJson {
     position: Option<[f64; 3]>,
     look_at: Option<[f64; 3]>,
     fov: Option<f32>,
@@ -27,13 +26,13 @@ fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, JsError> {
 #[wasm_bindgen]
 impl App {
     fn document(&mut self) -> Result<&mut Document, JsError> {
-        self.viewer.document.as_mut().ok_or_else(|| JsError::new("no scene is open"))
+        self.viewer.document_mut().ok_or_else(|| JsError::new("no scene is open"))
     }
 
     pub fn camera(&mut self) -> Result<String, JsError> {
         let document = self.document()?;
         let camera = &document.edited().camera;
-        Ok(serde_json::to_string(&View {
+        Ok(serde_json::to_string(&CameraJson {
             position: Some(camera.position.into()),
             look_at: Some(document.navigator.pivot(camera).into()),
             fov: if let Projection::Perspective { fov } = camera.projection {
@@ -48,7 +47,7 @@ impl App {
 
     #[wasm_bindgen(js_name = setCamera)]
     pub fn set_camera(&mut self, json: &str) -> Result<(), JsError> {
-        let (view, document) = (parse::<View>(json)?, self.document()?);
+        let (view, document) = (parse::<CameraJson>(json)?, self.document()?);
         let mut camera = document.edited().camera.clone();
         let target = view.look_at.map_or(document.navigator.pivot(&camera), Into::into);
         if view.position.or(view.look_at).is_some() {
@@ -78,7 +77,7 @@ impl App {
         // An option that is off is left out, as in a scene file.
         all.as_object_mut().into_iter().for_each(|all| all.retain(|_, value| !value.is_null()));
         let options: RenderOptions = parse(&all.to_string())?;
-        Ok(document.impose(options)?)
+        Ok(document.set_options(options)?)
     }
 
     /// Resolves to the width, the height and the radiance.
@@ -93,7 +92,7 @@ impl App {
 
     /// Resolves to the bytes of a PNG or OpenEXR file.
     pub fn encode(&self, is_png: bool) -> Result<Promise, JsError> {
-        let options = self.viewer.shown_options();
+        let options = self.viewer.shown_options().unwrap_or_default();
         self.with_image(move |image| {
             Ok(Uint8Array::from(&encode(&image, is_png, &options)?[..]).into())
         })
@@ -103,7 +102,7 @@ impl App {
         &self,
         then: impl FnOnce(Image) -> Result<JsValue, JsError> + 'static,
     ) -> Result<Promise, JsError> {
-        let viewport = self.viewer.screen.as_ref().and_then(|screen| screen.viewport.as_ref());
+        let viewport = self.viewer.viewport();
         let reading = viewport.ok_or_else(|| JsError::new("there is no picture yet"))?.read_image();
         Ok(wasm_bindgen_futures::future_to_promise(async move {
             Ok(then(reading.await.map_err(JsError::from)?)?)

@@ -1,4 +1,4 @@
-//! What the worker's script offers, as the global `host`.
+//! The functions that the worker's script provides, in the global `host`.
 
 use wasm_bindgen::prelude::*;
 
@@ -15,15 +15,16 @@ extern "C" {
     #[wasm_bindgen(js_name = afterFrame)]
     pub async fn after_frame();
 
-    /// A file of a bundle.
+    /// Reads one file of a file set.
     #[wasm_bindgen(catch)]
-    pub fn read(bundle: u32, path: &str) -> Result<Vec<u8>, js_sys::Error>;
+    pub fn read(file_set: u32, path: &str) -> Result<Vec<u8>, js_sys::Error>;
 
-    /// Has a new worker open the bundle. If it succeeds this one is ended, so only an error comes back.
-    pub async fn replace(bundle: u32, on_building: JsValue) -> JsValue;
+    /// Asks the page to open the file set in a new worker. On success this worker is terminated, so
+    /// the call only ever returns an error message.
+    pub async fn replace(file_set: u32, on_building: JsValue) -> JsValue;
 
     pub fn building();
-    pub fn loaded(bundle: u32, error: Option<String>);
+    pub fn loaded(file_set: u32, error: Option<String>);
 
     #[wasm_bindgen(js_name = pipelinesReady)]
     pub async fn pipelines_ready();

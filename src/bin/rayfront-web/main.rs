@@ -5,15 +5,15 @@ mod host;
 mod input;
 mod painter;
 mod platform;
-#[path = "../../viewer/mod.rs"]
-mod viewer;
+mod source;
 
 use rayfront::Activity;
+use rayfront::viewer::{RenderProgress, Viewer};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use painter::Painter;
-use viewer::Viewer;
+use platform::Browser;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| host::panicked(&panic.to_string())));
@@ -21,23 +21,23 @@ fn main() {
 
 #[wasm_bindgen]
 pub struct App {
-    viewer: Viewer,
+    viewer: Viewer<Browser>,
     input: input::Input,
     /// None while there is no device.
     painter: Option<Painter>,
 }
 
-/// What the page does and shows after a frame: `Frame` in `web/src/messages.ts`.
+/// What the page does and shows after a frame: `FrameOutput` in `web/src/messages.ts`.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Frame {
+struct FrameOutput {
     cursor: &'static str,
     wants_text: bool,
     copied: Option<String>,
     title: String,
     is_unsaved: bool,
     is_device_lost: bool,
-    /// Whether no picture is to come.
+    /// Whether nothing is being rendered or loaded, so that waiting for a picture is pointless.
     is_stopped: bool,
     progress: Option<Progress>,
 }
@@ -52,8 +52,12 @@ struct Progress {
 #[wasm_bindgen]
 impl App {
     #[wasm_bindgen(constructor)]
-    pub fn new(is_bare: bool, user_agent: &str) -> Self {
-        Self { viewer: Viewer::new(is_bare), input: input::Input::new(user_agent), painter: None }
+    pub fn new(is_embedded: bool, user_agent: &str) -> Self {
+        Self {
+            viewer: Viewer::new(is_embedded),
+            input: input::Input::new(user_agent),
+            painter: None,
+        }
     }
 
     /// Gives it a device: at the start, and again after one is lost.
@@ -63,10 +67,10 @@ impl App {
         self.painter = Some(painter);
     }
 
-    /// Opens the scene and the map among the files of a bundle, or the demo if it has none.
-    pub fn open(&mut self, bundle: u32, paths: Vec<String>, asks_first: bool) {
-        let open = if asks_first { Viewer::open } else { Viewer::open_regardless };
-        open(&mut self.viewer, platform::sources(bundle, paths));
+    /// Opens the scene and the map among the files of a file set, or the demo if it has none.
+    pub fn open(&mut self, file_set: u32, paths: Vec<String>, asks_first: bool) {
+        let open = if asks_first { Viewer::open } else { Viewer::open_without_asking };
+        open(&mut self.viewer, source::sources(file_set, paths));
     }
 
     /// Takes the events since the last frame, as JSON, and draws.
@@ -77,7 +81,7 @@ impl App {
         let platform = std::mem::take(&mut output.platform_output);
         painter.paint(output, self.input.pixels);
 
-        let fault = self.viewer.screen.as_ref().and_then(|screen| screen.gpu.check().err());
+        let fault = self.viewer.device_fault();
         let is_device_lost = fault.is_some();
         if let Some(fault) = fault {
             host::warn(&fault.to_string());
@@ -88,12 +92,12 @@ impl App {
             egui::OutputCommand::CopyText(text) => Some(text),
             _ => None,
         });
-        Ok(serde_json::to_string(&Frame {
+        Ok(serde_json::to_string(&FrameOutput {
             cursor: input::css_cursor(platform.cursor_icon),
             wants_text: platform.ime.is_some(),
             copied,
             title: self.viewer.title(),
-            is_unsaved: self.viewer.document.as_ref().is_some_and(|open| open.is_unsaved()),
+            is_unsaved: self.viewer.is_unsaved(),
             is_device_lost,
             is_stopped: !is_device_lost && self.progress().is_none() && !self.viewer.is_busy(),
             progress: self.progress(),
@@ -101,14 +105,12 @@ impl App {
     }
 
     fn progress(&self) -> Option<Progress> {
-        let screen = self.viewer.screen.as_ref()?;
-        let samples = screen.viewport.as_ref()?.samples() as u32;
-        let phase = match screen.activity {
-            _ if screen.texture().is_none() => "compiling",
+        let RenderProgress { activity, samples, goal } = self.viewer.progress()?;
+        let phase = match activity {
             Activity::Compiling => "compiling",
             Activity::Converged => "converged",
             _ => "rendering",
         };
-        Some(Progress { phase, samples, goal: self.viewer.sample_goal() })
+        Some(Progress { phase, samples, goal })
     }
 }

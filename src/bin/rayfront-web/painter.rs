@@ -17,13 +17,13 @@ pub struct Painter {
     size: [u32; 2],
 }
 
-/// WebGPU's default limits, except that larger scenes and screens are welcome.
+/// WebGPU's default limits, with the sizes of buffers and textures raised to the adapter's.
 fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-    let offered = adapter.limits();
+    let supported = adapter.limits();
     let required_limits = wgpu::Limits {
-        max_buffer_size: offered.max_buffer_size,
-        max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
-        ..wgpu::Limits::default().using_resolution(offered)
+        max_buffer_size: supported.max_buffer_size,
+        max_storage_buffer_binding_size: supported.max_storage_buffer_binding_size,
+        ..wgpu::Limits::default().using_resolution(supported)
     };
     wgpu::DeviceDescriptor { required_limits, ..Gpu::device_descriptor(adapter) }
 }
@@ -38,7 +38,7 @@ impl Painter {
             ..WgpuSetupCreateNew::without_display_handle()
         };
         let configuration = WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() };
-        // The picture brings its own dither.
+        // The picture is already dithered.
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let state = RenderState::create(&configuration, &instance, Some(&surface), options).await?;
         let context = egui::Context::default();
@@ -57,11 +57,13 @@ impl Painter {
             changes.iter().for_each(|change| renderer.update_texture(device, queue, id, change));
         }
         let size = size.map(|side| side.clamp(1, device.limits().max_texture_dimension_2d));
-        if let Some(usual) =
+        if let Some(default) =
             self.surface.get_default_config(adapter, size[0], size[1]).filter(|_| size != self.size)
         {
-            self.surface
-                .configure(device, &wgpu::SurfaceConfiguration { format: *target_format, ..usual });
+            self.surface.configure(
+                device,
+                &wgpu::SurfaceConfiguration { format: *target_format, ..default },
+            );
             self.size = size;
         }
         if let wgpu::CurrentSurfaceTexture::Success(frame) = self.surface.get_current_texture() {

@@ -1,157 +1,119 @@
-//! What the viewer needs of a browser. Files come in bundles: one drop, one pick or one address.
+//! The viewer's platform in a browser.
 //!
-//! Without special headers, workers share no memory. So a scene is not handed from a loading worker
-//! to a drawing one: each scene gets a worker of its own, which takes over once it has loaded.
+//! Without special headers, workers share no memory, so a loading worker cannot hand a scene to a
+//! drawing one. Instead each scene gets its own worker, which replaces the old one once it has loaded.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayfront::import::{self, Imported, Sky};
+use rayfront::viewer::{FileKind, LoadRequest, Loaded, Platform, Source};
 use rayfront::{Gpu, Weights};
 use wasm_bindgen::prelude::*;
 
 use crate::host;
-use crate::viewer::loading::{Loaded, Order, is_environment, is_scene, is_weights, openable};
+use crate::source::{BrowserSource, DEMO_FILE_SET};
 
-pub const HAS_FILE_SYSTEM: bool = false;
-
+/// Whether this worker has loaded its one scene.
 static HAS_SCENE: AtomicBool = AtomicBool::new(false);
 
-#[derive(Clone, PartialEq)]
-pub enum Source {
-    Demo,
-    File { bundle: u32, path: String },
-}
+pub struct Browser;
 
-/// The one with no files, which stands for the demo.
-const DEMO_BUNDLE: u32 = 0;
+impl Platform for Browser {
+    type Source = BrowserSource;
 
-impl Source {
-    pub fn saved(path: &str) -> Self {
-        Self::File { bundle: DEMO_BUNDLE, path: path.into() }
+    const DEMO: BrowserSource = BrowserSource::Demo;
+    const HAS_FILE_SYSTEM: bool = false;
+
+    /// The work blocks this worker and its panels, but not the page.
+    async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+        host::after_frame().await;
+        work()
     }
 
-    fn place(&self) -> (u32, &str) {
-        match self {
-            Self::Demo => (DEMO_BUNDLE, "demo"),
-            Self::File { bundle, path } => (*bundle, path),
+    /// A browser keeps no tuning.
+    fn tuned(gpu: Gpu) -> Gpu {
+        gpu
+    }
+
+    async fn compile(gpu: Gpu) -> rayfront::Result<()> {
+        gpu.compile().await?;
+        host::pipelines_ready().await;
+        gpu.check()
+    }
+
+    async fn load(source: BrowserSource, request: LoadRequest) -> Result<Loaded, String> {
+        let ((file_set, path), name) = (source.location(), source.name());
+        let kind = FileKind::of(&name);
+        if kind == FileKind::Scene && HAS_SCENE.load(Ordering::Relaxed) {
+            let on_building = Closure::once_into_js(move || request.mark_building());
+            return Err(host::replace(file_set, on_building).await.as_string().unwrap_or_default());
         }
+        host::after_frame().await;
+        let folder = &path[..path.len() - name.len()];
+        let read = |relative: &str| {
+            host::read(file_set, &format!("{folder}{relative}"))
+                .map_err(|cause| std::io::Error::other(String::from(cause.message())))
+        };
+        let imported = if source == BrowserSource::Demo {
+            Imported::demo()
+        } else {
+            let bytes = read(&name).map_err(|error| format!("{name}: {error}"))?;
+            if kind == FileKind::Environment {
+                let map = import::environment_from_bytes(&name, &bytes);
+                return Ok(Loaded::Sky(Sky::map(&name, map.map_err(|error| error.to_string())?)));
+            }
+            if kind == FileKind::Weights {
+                let weights = Weights::from_bytes(&name, &bytes).map_err(|error| error.to_string());
+                return weights.map(Loaded::Weights);
+            }
+            import::from_bytes(&name, &bytes, &read, &Default::default())
+                .map_err(|error| error.to_string())?
+        };
+        host::building();
+        request.build(imported).map_err(|error| format!("{name}: {error}"))
     }
 
-    pub fn name(&self) -> String {
-        self.place().1.rsplit('/').next().unwrap_or_default().into()
+    fn on_loaded(source: &BrowserSource, outcome: &Result<(), String>) {
+        let is_scene = FileKind::of(&source.name()) == FileKind::Scene;
+        HAS_SCENE.fetch_or(outcome.is_ok() && is_scene, Ordering::Relaxed);
+        host::loaded(source.location().0, outcome.clone().err());
     }
 
-    /// What the command line calls it.
-    pub fn argument(&self) -> Option<String> {
-        (*self != Self::Demo).then(|| self.name())
+    /// The page takes dropped files itself, and opens them as a file set.
+    fn dropped(_: &[egui::DroppedFileHandle]) -> Vec<BrowserSource> {
+        Vec::new()
     }
 
-    pub fn beside(&self, extension: &str) -> String {
-        let name = self.name();
-        format!("{}.{extension}", name.rsplit_once('.').map_or(&*name, |(stem, _)| stem))
+    /// The page shows the dialog, and later opens the chosen files as a file set.
+    async fn choose_files(_extensions: Vec<&'static str>) -> Result<Vec<BrowserSource>, String> {
+        host::choose_files();
+        Ok(Vec::new())
     }
 
-    /// A downloaded scene file is meant to lie beside the file that was opened.
-    pub fn relocate(&self, file: &str, _destination: &str) -> String {
-        file.into()
+    async fn choose_destination(_: String) -> Option<String> {
+        None
     }
-}
 
-pub fn sources(bundle: u32, paths: Vec<String>) -> Vec<Source> {
-    let source = |index: usize| Source::File { bundle, path: paths[index].clone() };
-    if paths.is_empty() {
-        vec![Source::Demo]
-    } else {
-        openable(&paths).into_iter().map(source).collect()
+    fn exists(_: &str) -> bool {
+        false
     }
-}
 
-/// It holds up this worker's panels, but not the page.
-pub async fn in_background<T>(work: impl FnOnce() -> T) -> T {
-    host::after_frame().await;
-    work()
-}
-
-/// A browser keeps no tuning.
-pub fn tuned(gpu: Gpu) -> Gpu {
-    gpu
-}
-
-pub async fn compile(gpu: Gpu) -> rayfront::Result<()> {
-    gpu.compile().await?;
-    host::pipelines_ready().await;
-    gpu.check()
-}
-
-pub async fn load(source: Source, order: Order) -> Result<Loaded, String> {
-    let ((bundle, path), name) = (source.place(), source.name());
-    if is_scene(&name) && HAS_SCENE.load(Ordering::Relaxed) {
-        let on_building =
-            Closure::once_into_js(move || order.is_building.store(true, Ordering::Relaxed));
-        return Err(host::replace(bundle, on_building).await.as_string().unwrap_or_default());
+    fn check_writable(_: &str) -> Result<(), String> {
+        Ok(())
     }
-    host::after_frame().await;
-    let folder = &path[..path.len() - name.len()];
-    let read = |relative: &str| {
-        host::read(bundle, &format!("{folder}{relative}"))
-            .map_err(|cause| std::io::Error::other(String::from(cause.message())))
-    };
-    let imported = if source == Source::Demo {
-        Imported::demo()
-    } else {
-        let bytes = read(&name).map_err(|error| format!("{name}: {error}"))?;
-        if is_environment(&name) {
-            let map = import::environment_from_bytes(&name, &bytes);
-            return Ok(Loaded::Sky(Sky::map(&name, map.map_err(|error| error.to_string())?)));
-        }
-        if is_weights(&name) {
-            let weights = Weights::from_bytes(&name, &bytes).map_err(|error| error.to_string());
-            return weights.map(Loaded::Weights);
-        }
-        import::from_bytes(&name, &bytes, &read, &Default::default())
-            .map_err(|error| error.to_string())?
-    };
-    host::building();
-    order.build(imported).map_err(|error| format!("{name}: {error}"))
-}
 
-pub fn announce_loaded(source: &Source, outcome: &Result<(), String>) {
-    HAS_SCENE.fetch_or(outcome.is_ok() && is_scene(&source.name()), Ordering::Relaxed);
-    host::loaded(source.place().0, outcome.clone().err());
-}
+    fn write(name: &str, bytes: &[u8]) -> Result<String, String> {
+        host::download(name, bytes);
+        Ok(name.into())
+    }
 
-/// The page takes dropped files itself, and opens them as a bundle.
-pub async fn dropped(_: Vec<egui::DroppedFileHandle>) -> Vec<Source> {
-    Vec::new()
-}
+    fn source_at(path: &str) -> BrowserSource {
+        BrowserSource::File { file_set: DEMO_FILE_SET, path: path.into() }
+    }
 
-/// What is chosen arrives as a bundle.
-pub async fn choose_files(_extensions: Vec<&'static str>) -> Result<Vec<Source>, String> {
-    host::choose_files();
-    Ok(Vec::new())
-}
+    fn recent_files() -> Vec<BrowserSource> {
+        Vec::new()
+    }
 
-pub async fn browse(_: String) -> Option<String> {
-    None
-}
-
-pub fn exists(_: &str) -> bool {
-    false
-}
-
-pub fn check_writable(_: &str) -> Result<(), String> {
-    Ok(())
-}
-
-pub fn write(name: &str, bytes: &[u8]) -> Result<String, String> {
-    host::download(name, bytes);
-    Ok(name.into())
-}
-
-pub fn recent_files() -> Vec<Source> {
-    Vec::new()
-}
-
-pub fn remember(_: &Source) -> Vec<Source> {
-    Vec::new()
+    fn add_recent_file(_: &BrowserSource) {}
 }

@@ -23,18 +23,12 @@ mod stats;
 mod tests;
 mod trace;
 mod tune;
-
-#[cfg(feature = "desktop")]
-#[path = "../../viewer/mod.rs"]
-mod viewer;
 mod weights;
 
 use std::process::ExitCode;
 
 use adapter::AdapterChoice;
 use clap::{Parser, Subcommand};
-#[cfg(feature = "desktop")]
-use desktop::platform;
 
 /// A physically based path tracer for any GPU.
 #[derive(Parser)]

@@ -1,12 +1,13 @@
 //! Edits the camera.
 
 use egui::Ui;
-use rayfront::{Camera, Projection};
 
-use super::widgets::*;
-use crate::viewer::document::{Change, Document};
+use crate::viewer::document::Document;
+use crate::viewer::history::Change;
+use crate::viewer::widgets::*;
+use crate::{Camera, Projection};
 
-pub fn panel(ui: &mut Ui, document: &mut Document, picks_focus: &mut bool) -> rayfront::Result<()> {
+pub fn panel(ui: &mut Ui, document: &mut Document, picks_focus: &mut bool) -> crate::Result<()> {
     let (before, navigator) = (&document.edited().camera, &document.navigator);
     let (mut camera, size) = (before.clone(), navigator.scene_size() as f32);
     title(ui, "Lens");
@@ -21,12 +22,11 @@ pub fn panel(ui: &mut Ui, document: &mut Document, picks_focus: &mut bool) -> ra
     match &mut camera.projection {
         Projection::Perspective { fov } => angle(ui, "Field of view", fov, 1.0..=150.0),
         Projection::Orthographic { height } => {
-            amount(ui, "Height", height, 1e-3 * size..=10.0 * size)
+            log_slider(ui, "Height", height, 1e-3 * size..=10.0 * size)
         }
-        _ => false,
     };
-    amount(ui, "Aperture", &mut camera.aperture_radius, 0.0..=0.1 * size);
-    amount(ui, "Focus", &mut camera.focus_distance, 1e-3 * size..=20.0 * size);
+    log_slider(ui, "Aperture", &mut camera.aperture_radius, 0.0..=0.1 * size);
+    log_slider(ui, "Focus", &mut camera.focus_distance, 1e-3 * size..=20.0 * size);
     let picker = egui::Button::new("Pick the focus in the picture").selected(*picks_focus);
     *picks_focus ^= row(ui, "", |ui| ui.add(picker)).clicked();
 

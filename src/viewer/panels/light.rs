@@ -1,13 +1,15 @@
 //! Edits a point, spot or directional light.
 
 use egui::Ui;
-use rayfront::glam::Vec3;
-use rayfront::{LightId, LightKind};
+use glam::Vec3;
 
-use super::widgets::*;
-use crate::viewer::document::{Change, Document, Selection};
+use crate::viewer::document::Document;
+use crate::viewer::history::Change;
+use crate::viewer::selection::Selection;
+use crate::viewer::widgets::*;
+use crate::{LightId, LightKind};
 
-pub fn panel(ui: &mut Ui, document: &mut Document, id: LightId) -> rayfront::Result<()> {
+pub fn panel(ui: &mut Ui, document: &mut Document, id: LightId) -> crate::Result<()> {
     let (before, size) = (document.edited().scene.light(id), document.navigator.scene_size());
     let mut light = before.clone();
     title(ui, &name_or(&light.name, "Light", id.index()));
@@ -21,7 +23,7 @@ pub fn panel(ui: &mut Ui, document: &mut Document, id: LightId) -> rayfront::Res
     if is_sun {
         angle(ui, "Softness", &mut light.radius, 0.0..=30.0);
     } else {
-        amount(ui, "Radius", &mut light.radius, 0.0..=size as f32 / 4.0);
+        log_slider(ui, "Radius", &mut light.radius, 0.0..=size as f32 / 4.0);
         vector(ui, "Position", &mut light.position, size / 1000.0, "");
     }
     if light.kind != LightKind::Point {

@@ -1,18 +1,20 @@
 //! Edits a material.
 
 use egui::Ui;
-use rayfront::glam::Vec3;
-use rayfront::{AlphaMode, Material, MaterialId, Volume};
+use glam::Vec3;
 
-use super::widgets::*;
-use crate::viewer::document::{Change, Document, Selection};
+use crate::viewer::document::Document;
+use crate::viewer::history::Change;
+use crate::viewer::selection::Selection;
+use crate::viewer::widgets::*;
+use crate::{AlphaMode, Material, MaterialId, Volume};
 
-pub fn panel(ui: &mut Ui, document: &mut Document, id: MaterialId) -> rayfront::Result<()> {
+pub fn panel(ui: &mut Ui, document: &mut Document, id: MaterialId) -> crate::Result<()> {
     title(ui, &name_or(&document.edited().scene.material(id).name, "Material", id.index()));
     fields(ui, document, id)
 }
 
-pub fn fields(ui: &mut Ui, document: &mut Document, id: MaterialId) -> rayfront::Result<()> {
+pub fn fields(ui: &mut Ui, document: &mut Document, id: MaterialId) -> crate::Result<()> {
     let before = document.edited().scene.material(id);
     let mut material = before.clone();
     ui.push_id(id.index(), |ui| edit(ui, &mut material, document.navigator.scene_size() as f32));
@@ -27,8 +29,8 @@ pub fn fields(ui: &mut Ui, document: &mut Document, id: MaterialId) -> rayfront:
 /// A layer that the material uses starts unfolded.
 fn edit(ui: &mut Ui, m: &mut Material, scene_size: f32) {
     colour(ui, "Colour", &mut m.base_colour);
-    share(ui, "Metallic", &mut m.metallic);
-    share(ui, "Roughness", &mut m.roughness);
+    fraction(ui, "Metallic", &mut m.metallic);
+    fraction(ui, "Roughness", &mut m.roughness);
     if !m.textures.is_empty() {
         let count = m.textures.len();
         ui.small(
@@ -41,17 +43,17 @@ fn edit(ui: &mut Ui, m: &mut Material, scene_size: f32) {
     }
     section(ui, "Reflection", m.anisotropy > 0.0, |ui| {
         slider(ui, "Refraction", &mut m.ior, 1.0..=3.0);
-        share(ui, "Specular", &mut m.specular);
+        fraction(ui, "Specular", &mut m.specular);
         colour(ui, "Tint", &mut m.specular_colour);
-        share(ui, "Anisotropy", &mut m.anisotropy);
+        fraction(ui, "Anisotropy", &mut m.anisotropy);
         angle(ui, "Direction", &mut m.anisotropy_rotation, -180.0..=180.0);
         slider(ui, "Normal map", &mut m.normal_scale, 0.0..=4.0);
     });
     section(ui, "Transmission", m.transmission + m.diffuse_transmission > 0.0, |ui| {
-        share(ui, "Glass", &mut m.transmission);
-        share(ui, "Translucency", &mut m.diffuse_transmission);
+        fraction(ui, "Glass", &mut m.transmission);
+        fraction(ui, "Translucency", &mut m.diffuse_transmission);
         let mut is_solid = m.volume.is_some();
-        if switch(ui, "Solid", &mut is_solid) {
+        if checkbox(ui, "Solid", &mut is_solid) {
             m.volume = is_solid.then(Volume::default);
         }
         if let Some(volume) = &mut m.volume {
@@ -60,22 +62,22 @@ fn edit(ui: &mut Ui, m: &mut Material, scene_size: f32) {
         }
     });
     section(ui, "Clear coat", m.clearcoat > 0.0, |ui| {
-        share(ui, "Coat", &mut m.clearcoat);
-        share(ui, "Coat roughness", &mut m.clearcoat_roughness);
+        fraction(ui, "Coat", &mut m.clearcoat);
+        fraction(ui, "Coat roughness", &mut m.clearcoat_roughness);
     });
     section(ui, "Sheen", m.sheen_colour != Vec3::ZERO, |ui| {
         colour(ui, "Fibres", &mut m.sheen_colour);
-        share(ui, "Spread", &mut m.sheen_roughness);
+        fraction(ui, "Spread", &mut m.sheen_roughness);
     });
     section(ui, "Iridescence", m.iridescence > 0.0, |ui| {
-        share(ui, "Film", &mut m.iridescence);
+        fraction(ui, "Film", &mut m.iridescence);
         slider(ui, "Film refraction", &mut m.iridescence_ior, 1.0..=3.0);
         slider(ui, "Nanometres", &mut m.iridescence_thickness[1], 0.0..=1200.0);
     });
     section(ui, "Emission", m.emission != Vec3::ZERO, |ui| {
         radiance(ui, "Light", &mut m.emission, 1000.0);
-        switch(ui, "Unlit", &mut m.unlit);
-        switch(ui, "Shadow catcher", &mut m.shadow_catcher);
+        checkbox(ui, "Unlit", &mut m.unlit);
+        checkbox(ui, "Shadow catcher", &mut m.shadow_catcher);
     });
     section(ui, "Visibility", m.alpha_mode != AlphaMode::Opaque, |ui| {
         let mask = Some(m.alpha_mode)
@@ -87,18 +89,20 @@ fn edit(ui: &mut Ui, m: &mut Material, scene_size: f32) {
             &mut m.alpha_mode,
             &[(AlphaMode::Opaque, "Opaque"), (mask, "Cut out"), (AlphaMode::Blend, "Blended")],
         );
-        ui.add_enabled_ui(m.alpha_mode != AlphaMode::Opaque, |ui| share(ui, "Alpha", &mut m.alpha));
-        switch(ui, "Two-sided", &mut m.double_sided);
+        ui.add_enabled_ui(m.alpha_mode != AlphaMode::Opaque, |ui| {
+            fraction(ui, "Alpha", &mut m.alpha)
+        });
+        checkbox(ui, "Two-sided", &mut m.double_sided);
     });
 }
 
 fn medium(ui: &mut Ui, volume: &mut Volume, scene_size: f32) {
-    // A clear medium's depth is infinite, and would hide any tint.
+    // A clear medium's attenuation distance is infinite, at which no tint would show.
     let mut depth = Some(volume.attenuation_distance)
         .filter(|depth| depth.is_finite())
         .unwrap_or(0.05 * scene_size);
     if colour(ui, "Inside", &mut volume.attenuation_colour)
-        | amount(ui, "At depth", &mut depth, 1e-4 * scene_size..=10.0 * scene_size)
+        | log_slider(ui, "At depth", &mut depth, 1e-4 * scene_size..=10.0 * scene_size)
     {
         volume.attenuation_distance = depth;
     }

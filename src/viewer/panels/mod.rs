@@ -1,89 +1,74 @@
-//! The panels around the picture.
+//! The panels around the picture. Each edits the state that it is given, or returns an action.
 
 mod camera;
+mod inspector;
 mod light;
 mod material;
 mod menus;
 mod object;
 mod outliner;
+mod pass_times;
 mod render;
 mod sky;
 mod statistics;
-mod widgets;
+mod status;
 
-use egui::{Button, ScrollArea, Ui};
+use egui::Ui;
 
-pub use statistics::Statistics;
-pub use widgets::row;
+use super::actions::Action;
+use super::document::Document;
+use super::layout;
+use super::notices::Notices;
+use super::platform::Platform;
+use super::preview::Preview;
+use inspector::Inspector;
 
-use super::Viewer;
-use super::document::Selection;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tab {
-    /// The outliner, where it has no panel of its own.
-    Scene,
-    Selection,
-    Camera,
-    Sky,
-    Render,
-    Statistics,
+pub struct Panels {
+    /// Whether the outliner and the inspector are hidden. The two bars always show.
+    pub are_hidden: bool,
+    pub inspector: Inspector,
+    /// The text in the outliner's search field.
+    search: String,
 }
 
-const TABS: [(Tab, &str); 6] = [
-    (Tab::Scene, "Scene"),
-    (Tab::Selection, "Selection"),
-    (Tab::Camera, "Camera"),
-    (Tab::Sky, "Sky"),
-    (Tab::Render, "Render"),
-    (Tab::Statistics, "Stats"),
-];
-
-impl Viewer {
-    pub(super) fn inspector(&mut self, ui: &mut Ui, has_outliner: bool) {
-        if self.tab == Tab::Scene && !has_outliner {
-            self.tab = Tab::Selection;
-        }
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 1.0;
-            for &(tab, label) in &TABS[usize::from(!has_outliner)..] {
-                if ui.add(Button::selectable(self.tab == tab, label)).clicked() {
-                    self.tab = tab;
-                }
-            }
-        });
-        ui.separator();
-        if self.tab == Tab::Scene {
-            return self.outliner(ui);
-        }
-        let shown = ScrollArea::vertical()
-            .id_salt(self.tab as u8)
-            .auto_shrink(false)
-            .show(ui, |ui| self.tab_contents(ui));
-        self.report(shown.inner);
+impl Panels {
+    pub fn new() -> Self {
+        Self { are_hidden: false, inspector: Inspector::new(), search: String::new() }
     }
 
-    fn tab_contents(&mut self, ui: &mut Ui) -> rayfront::Result<()> {
-        match self.tab {
-            Tab::Render => return self.render_panel(ui),
-            Tab::Sky => return self.sky_panel(ui),
-            Tab::Statistics => self.statistics_panel(ui),
-            _ => {}
+    /// Returns the actions that the user asked for.
+    pub fn show<P: Platform>(
+        &mut self,
+        ui: &mut Ui,
+        mut document: Option<&mut Document>,
+        preview: &mut Preview,
+        recent: &[P::Source],
+        picks_focus: &mut bool,
+        notices: &mut Notices,
+    ) -> Vec<Action> {
+        let window = ui.max_rect().size();
+        let is_narrow = layout::is_narrow(window);
+        let mut actions = Vec::new();
+        layout::menu_bar().show(ui, |ui| {
+            let (document, channel) = (document.as_deref_mut(), &mut preview.channel);
+            let clicked = menus::bar::<P>(ui, document, recent, channel, is_narrow);
+            actions.extend(notices.report(clicked).flatten());
+        });
+        layout::status_bar()
+            .show(ui, |ui| status::bar(ui, document.as_deref(), preview, is_narrow));
+        if self.are_hidden {
+            return actions;
         }
-        let Some(document) = &mut self.document else { return Ok(()) };
-        match (self.tab, &mut self.selection) {
-            (Tab::Camera, _) => camera::panel(ui, document, &mut self.picks_focus),
-            (Tab::Selection, Some(Selection::Instance(id, part))) => {
-                object::panel(ui, document, *id, part)
-            }
-            (Tab::Selection, Some(Selection::Material(id))) => material::panel(ui, document, *id),
-            (Tab::Selection, Some(Selection::Light(id))) => light::panel(ui, document, *id),
-            (Tab::Selection, None) => {
-                ui.add_space(8.0);
-                ui.weak("Click something in the picture or in the scene's list to edit it.");
-                Ok(())
-            }
-            _ => Ok(()),
+        if !is_narrow {
+            layout::outliner().show(ui, |ui| {
+                actions.extend(outliner::panel(ui, &mut self.search, document.as_deref_mut()));
+            });
         }
+        layout::inspector(window).show(ui, |ui| {
+            let search = is_narrow.then_some(&mut self.search);
+            let clicked = self.inspector.show(ui, search, document, preview, picks_focus);
+            actions.extend(notices.report(clicked).flatten());
+        });
+        actions
     }
 }

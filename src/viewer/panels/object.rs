@@ -1,19 +1,21 @@
 //! Edits an instance's transform, and the material of one of its parts.
 
 use egui::Ui;
-use rayfront::glam::{DAffine3, DQuat, DVec3, EulerRot};
-use rayfront::{InstanceId, MaterialId};
+use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 use super::material;
-use super::widgets::*;
-use crate::viewer::document::{Change, Document, Selection};
+use crate::viewer::document::Document;
+use crate::viewer::history::Change;
+use crate::viewer::selection::Selection;
+use crate::viewer::widgets::*;
+use crate::{InstanceId, MaterialId};
 
 pub fn panel(
     ui: &mut Ui,
     document: &mut Document,
     id: InstanceId,
-    part: &mut Option<MaterialId>,
-) -> rayfront::Result<()> {
+    picked: Option<MaterialId>,
+) -> crate::Result<()> {
     let mut instance = document.edited().scene.instance(id).clone();
     title(ui, &name_or(&instance.name, "Object", id.index()));
     let mut materials = document.edited().scene.materials_of(&instance);
@@ -25,7 +27,7 @@ pub fn panel(
 
     materials.sort();
     materials.dedup();
-    let Some(mut shown) = part.or(materials.first().copied()) else { return Ok(()) };
+    let Some(mut shown) = picked.or(materials.first().copied()) else { return Ok(()) };
     let scene = &document.edited().scene;
     let named: Vec<_> = materials
         .iter()
@@ -33,13 +35,13 @@ pub fn panel(
         .collect();
     ui.separator();
     if choice(ui, "Material", &mut shown, &named) {
-        *part = Some(shown);
+        document.selection = Some(Selection::Instance(id, Some(shown)));
     }
     material::fields(ui, document, shown)
 }
 
 fn edit(ui: &mut Ui, transform: &mut DAffine3, scene_size: f64) -> bool {
-    // The same matrix has many sets of angles, so the ones on show are kept while they fit.
+    // The same matrix has many sets of angles, so the displayed ones are kept until it changes.
     let id = ui.scope_id().with("angles");
     let kept = ui
         .data(|data| data.get_temp::<(_, DVec3, DVec3)>(id))

@@ -1,16 +1,17 @@
 //! Lists the scene's cameras, objects, lights and materials. Only the rows in view are laid out.
 
 use egui::{Button, Color32, RichText, ScrollArea, TextEdit, Ui, vec2};
-use rayfront::glam::Vec3;
-use rayfront::{InstanceId, LightId, MaterialId, Scene};
+use glam::Vec3;
 
-use super::widgets::name_or;
-use crate::viewer::Viewer;
-use crate::viewer::document::Selection;
+use crate::viewer::actions::Action;
+use crate::viewer::document::Document;
+use crate::viewer::selection::Selection;
+use crate::viewer::widgets::name_or;
+use crate::{InstanceId, LightId, MaterialId, Scene};
 
 const ROW_HEIGHT: f32 = 22.0;
-/// Beyond this many of a kind, searching is the way to find one.
-const MOST_LISTED: usize = 5000;
+/// At most this many of each kind are listed. The rest can be found by searching.
+const MAX_LISTED: usize = 5000;
 
 #[derive(Clone, Copy)]
 enum Row {
@@ -22,52 +23,45 @@ enum Row {
     More,
 }
 
-impl Viewer {
-    pub(in crate::viewer) fn outliner(&mut self, ui: &mut Ui) {
-        ui.add(
-            TextEdit::singleline(&mut self.filter)
-                .hint_text("Search the scene")
-                .margin(vec2(8.0, 4.0))
-                .desired_width(f32::INFINITY),
-        );
-        let Some(document) = &mut self.document else { return };
-        let (scene, view) = (&document.edited().scene, &document.edited().camera);
-        let folded_id = ui.scope_id().with("folded");
-        let mut folded: Vec<&str> = ui.data(|data| data.get_temp(folded_id)).unwrap_or_default();
-        let rows = rows(scene, &self.filter.to_lowercase(), &folded);
+/// Returns the change of selection that a click asks for.
+pub fn panel(ui: &mut Ui, search: &mut String, document: Option<&mut Document>) -> Option<Action> {
+    ui.add(
+        TextEdit::singleline(search)
+            .hint_text("Search the scene")
+            .margin(vec2(8.0, 4.0))
+            .desired_width(f32::INFINITY),
+    );
+    let document = document?;
+    let (scene, view) = (&document.edited().scene, &document.edited().camera);
+    let folded_id = ui.scope_id().with("folded");
+    let mut folded: Vec<&str> = ui.data(|data| data.get_temp(folded_id)).unwrap_or_default();
+    let rows = rows(scene, &search.to_lowercase(), &folded);
 
-        let mut clicked = None;
-        ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().auto_shrink(false).show_rows(
-            ui,
-            ROW_HEIGHT,
-            rows.len(),
-            |ui, range| {
-                for &row in &rows[range] {
-                    let is_current = match (row, self.selection) {
-                        (Row::Camera(index), _) => scene.cameras()[index].position == view.position,
-                        (Row::Instance(id), Some(Selection::Instance(selected, _))) => {
-                            id == selected
-                        }
-                        _ => self.selection.is_some() && row.selection() == self.selection,
-                    };
-                    if row.show(ui, scene, is_current) {
-                        clicked = Some(row);
-                    }
-                }
-            },
-        );
-        match clicked {
-            Some(Row::Heading(name, _)) if folded.contains(&name) => {
-                folded.retain(|other| *other != name)
+    let mut clicked = None;
+    ui.spacing_mut().item_spacing.y = 0.0;
+    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
+        for &row in &rows[range] {
+            let is_current = match (row, document.selection) {
+                (Row::Camera(index), _) => scene.cameras()[index].position == view.position,
+                (Row::Instance(id), Some(Selection::Instance(selected, _))) => id == selected,
+                _ => document.selection.is_some() && row.selection() == document.selection,
+            };
+            if row.show(ui, scene, is_current) {
+                clicked = Some(row);
             }
-            Some(Row::Heading(name, _)) => folded.push(name),
-            Some(Row::Camera(index)) => document.look_through(scene.cameras()[index].clone()),
-            Some(row) => self.select(row.selection()),
-            None => {}
         }
-        ui.data_mut(|data| data.insert_temp(folded_id, folded));
+    });
+    match clicked {
+        Some(Row::Heading(name, _)) if folded.contains(&name) => {
+            folded.retain(|other| *other != name)
+        }
+        Some(Row::Heading(name, _)) => folded.push(name),
+        Some(Row::Camera(index)) => document.look_through(scene.cameras()[index].clone()),
+        Some(row) => return Some(row.selection().map_or(Action::Deselect, Action::Select)),
+        None => {}
     }
+    ui.data_mut(|data| data.insert_temp(folded_id, folded));
+    None
 }
 
 fn rows(scene: &Scene, filter: &str, folded: &[&str]) -> Vec<Row> {
@@ -76,8 +70,8 @@ fn rows(scene: &Scene, filter: &str, folded: &[&str]) -> Vec<Row> {
         let count = all.len();
         let matching =
             all.filter(|row| filter.is_empty() || row.name(scene).to_lowercase().contains(filter));
-        let mut found: Vec<_> = matching.take(MOST_LISTED + 1).collect();
-        found.get_mut(MOST_LISTED).into_iter().for_each(|last| *last = Row::More);
+        let mut found: Vec<_> = matching.take(MAX_LISTED + 1).collect();
+        found.get_mut(MAX_LISTED).into_iter().for_each(|last| *last = Row::More);
         rows.extend((!found.is_empty()).then_some(Row::Heading(name, count)));
         rows.extend(found.into_iter().filter(|_| !folded.contains(&name)));
     };

@@ -1,5 +1,5 @@
-// Reads a bundle's files when an importer asks for them. A worker may wait for that.
-import type { Bundle } from "../messages.js";
+// Reads a file set's files when an importer asks for them. The reads are synchronous, which a worker allows.
+import type { FileSet } from "../messages.js";
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
@@ -16,19 +16,19 @@ function fetched(url: URL): ArrayBuffer {
   return request.response as ArrayBuffer;
 }
 
-function parts(path: string): string[] {
+function segments(path: string): string[] {
   const kept: string[] = [];
-  for (const part of path.normalize().toLowerCase().split(/[/\\]/)) {
-    if (part === "..") kept.pop();
-    else if (part !== "." && part !== "") kept.push(part);
+  for (const segment of path.normalize().toLowerCase().split(/[/\\]/)) {
+    if (segment === "..") kept.pop();
+    else if (segment !== "." && segment !== "") kept.push(segment);
   }
   return kept;
 }
 
 /** A file picker loses folders, so a file is found by its name alone if no other has that name. */
 function indexOf(paths: string[], path: string): number {
-  const wanted = parts(path);
-  const matching = (test: (other: string[]) => boolean): number[] => paths.flatMap((other, index) => (test(parts(other)) ? [index] : []));
+  const wanted = segments(path);
+  const matching = (test: (other: string[]) => boolean): number[] => paths.flatMap((other, index) => (test(segments(other)) ? [index] : []));
   const [placed, named] = [matching((other) => other.join("/") === wanted.join("/")), matching((other) => other.at(-1) === wanted.at(-1))];
   const found = paths.includes(path) ? paths.indexOf(path) : (placed[0] ?? (named.length === 1 ? named[0] : undefined));
   if (found === undefined) throw new Error("it was not among the files; pick them all together, or drop their folder");
@@ -36,7 +36,7 @@ function indexOf(paths: string[], path: string): number {
 }
 
 /** Dropped files refer only to each other, and an address only to its own host. */
-export function read({ paths, files, url }: Bundle, path: string): ArrayBuffer {
+export function read({ paths, files, url }: FileSet, path: string): ArrayBuffer {
   if (files) return new FileReaderSync().readAsArrayBuffer(files[indexOf(paths, path)] as Blob);
   return fetched(new URL(path === paths[0] ? "" : `./${path.split(/[/\\]/).map(encodeURIComponent).join("/")}`, url));
 }

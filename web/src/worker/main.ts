@@ -1,24 +1,24 @@
 // Runs the viewer: its frames, and what it needs of the browser.
-import { type Bundle, type Calls, describe, type Frame, type Input, type ToPage, type ToWorker } from "../messages.js";
+import { type FileSet, type Calls, errorMessage, type FrameOutput, type Input, type ToPage, type ToWorker } from "../messages.js";
 import init, { App, Painter } from "../wasm/rayfront.js";
 import { read } from "./files.js";
 import { compileInBackground, pipelinesReady } from "./pipelines.js";
 
 /** A hidden page gets no animation frames, but should still load. */
-const LONGEST_FRAME_GAP = 250;
-/** The browser would let a slow device fall ever further behind. */
-const MOST_FRAMES_IN_FLIGHT = 2;
+const MAX_FRAME_GAP = 250;
+/** Without a limit, frames would queue up faster than a slow device draws them. */
+const MAX_FRAMES_IN_FLIGHT = 2;
 const TRY_THE_DESKTOP = "Try again, or use a smaller scene or the rayfront desktop program.";
 
-const bundles = new Map<number, Bundle>([[0, { id: 0, paths: [] }]]);
+const fileSets = new Map<number, FileSet>([[0, { id: 0, paths: [] }]]);
 const inputs: Input[] = [];
-const frameWaiters: ((frame: Frame) => void)[] = [];
-let successor: { onBuilding?: () => void; fail(error: string): void } | undefined;
-let planned: { at: number; cancel(): void } | undefined;
+const frameWaiters: ((frame: FrameOutput) => void)[] = [];
+let replacement: { onBuilding?: () => void; fail(error: string): void } | undefined;
+let scheduled: { at: number; cancel(): void } | undefined;
 let viewer: { app: App; canvas: OffscreenCanvas };
 let hasDevice = false;
 let framesInFlight = 0;
-let isFrameOwed = false;
+let isFrameDeferred = false;
 let lastSent = "";
 
 function post(message: ToPage): void {
@@ -27,18 +27,18 @@ function post(message: ToPage): void {
 
 function fatal(error: unknown): void {
   hasDevice = false;
-  // A panic has been reported by then; a trap without one is a failed allocation.
-  const cause = error instanceof WebAssembly.RuntimeError ? "The renderer ran out of the 4 GB that a page may use." : describe(error);
+  // A panic reports itself before it traps, so a trap that gets here means that an allocation failed.
+  const cause = error instanceof WebAssembly.RuntimeError ? "The renderer ran out of the 4 GB that a page may use." : errorMessage(error);
   post({ type: "fatal", error: `${cause}\n${TRY_THE_DESKTOP}` });
 }
 
 function requestFrame(delay: number): void {
   const at = performance.now() + delay;
-  if (delay > 1e6 || (planned && planned.at <= at)) return;
-  planned?.cancel();
-  const timer = setTimeout(draw, delay || LONGEST_FRAME_GAP);
+  if (delay > 1e6 || (scheduled && scheduled.at <= at)) return;
+  scheduled?.cancel();
+  const timer = setTimeout(draw, delay || MAX_FRAME_GAP);
   const animation = delay === 0 ? requestAnimationFrame(draw) : 0;
-  planned = {
+  scheduled = {
     at,
     cancel: () => {
       clearTimeout(timer);
@@ -47,19 +47,19 @@ function requestFrame(delay: number): void {
   };
 }
 
-function nextFrame(): Promise<Frame> {
+function nextFrame(): Promise<FrameOutput> {
   requestFrame(0);
   return new Promise((resolve) => frameWaiters.push(resolve));
 }
 
 function draw(): void {
-  planned?.cancel();
-  planned = undefined;
-  isFrameOwed = framesInFlight >= MOST_FRAMES_IN_FLIGHT;
-  if (!hasDevice || isFrameOwed) return;
+  scheduled?.cancel();
+  scheduled = undefined;
+  isFrameDeferred = framesInFlight >= MAX_FRAMES_IN_FLIGHT;
+  if (!hasDevice || isFrameDeferred) return;
   framesInFlight += 1;
   const text = viewer.app.frame(JSON.stringify(inputs.splice(0)));
-  const frame = JSON.parse(text) as Frame;
+  const frame = JSON.parse(text) as FrameOutput;
   if (text !== lastSent) post({ type: "frame", frame });
   lastSent = text;
   frameWaiters.splice(0).forEach((resolve) => resolve(frame));
@@ -69,7 +69,7 @@ function draw(): void {
 async function openDevice(): Promise<void> {
   hasDevice = false;
   const painter = await Painter.open(viewer.canvas).catch((error: unknown) => {
-    throw new Error(`The graphics device is lost, or cannot be opened: ${describe(error)}`);
+    throw new Error(`The graphics device is lost, or cannot be opened: ${errorMessage(error)}`);
   });
   viewer.app.attach(painter);
   hasDevice = true;
@@ -82,16 +82,16 @@ const host = {
   pipelinesReady,
   frameDone(): void {
     framesInFlight -= 1;
-    if (isFrameOwed) requestFrame(0);
+    if (isFrameDeferred) requestFrame(0);
   },
   afterFrame: (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 30)),
-  read: (id: number, path: string): Uint8Array => new Uint8Array(read(bundles.get(id) as Bundle, path)),
+  read: (id: number, path: string): Uint8Array => new Uint8Array(read(fileSets.get(id) as FileSet, path)),
   replace(id: number, onBuilding: () => void): Promise<string> {
-    post({ type: "replace", bundle: bundles.get(id) as Bundle });
-    return new Promise((fail) => (successor = { onBuilding, fail }));
+    post({ type: "replace", fileSet: fileSets.get(id) as FileSet });
+    return new Promise((fail) => (replacement = { onBuilding, fail }));
   },
   building: (): void => post({ type: "building" }),
-  loaded: (bundle: number, error?: string): void => post({ type: "loaded", bundle, error }),
+  loaded: (fileSet: number, error?: string): void => post({ type: "loaded", fileSet, error }),
   chooseFiles: (): void => post({ type: "chooseFiles" }),
   download: (name: string, bytes: Uint8Array<ArrayBuffer>): void => post({ type: "download", name, blob: new Blob([bytes]) }),
   warn: (text: string): void => console.warn(text),
@@ -115,30 +115,30 @@ async function answer(id: number, call: () => unknown): Promise<void> {
   try {
     post({ type: "answer", id, value: await call() });
   } catch (error) {
-    post({ type: "answer", id, error: describe(error) });
+    post({ type: "answer", id, error: errorMessage(error) });
   }
 }
 
-async function take(message: ToWorker): Promise<void> {
+async function handle(message: ToWorker): Promise<void> {
   switch (message.type) {
     case "start":
       compileInBackground();
       await init({ module_or_path: message.module });
-      viewer = { app: new App(message.isBare, navigator.userAgent), canvas: message.canvas };
+      viewer = { app: new App(message.isEmbedded, navigator.userAgent), canvas: message.canvas };
       return openDevice();
     case "input":
       inputs.push(message.input);
       break;
     case "open":
-      bundles.set(message.bundle.id, message.bundle);
-      viewer.app.open(message.bundle.id, message.bundle.paths, message.asksFirst);
+      fileSets.set(message.fileSet.id, message.fileSet);
+      viewer.app.open(message.fileSet.id, message.fileSet.paths, message.asksFirst);
       break;
-    case "successorBuilding":
-      successor?.onBuilding?.();
-      delete successor?.onBuilding;
+    case "replacementBuilding":
+      replacement?.onBuilding?.();
+      delete replacement?.onBuilding;
       break;
-    case "successorFailed":
-      successor?.fail(message.error);
+    case "replacementFailed":
+      replacement?.fail(message.error);
       break;
     case "call":
       void answer(message.id, () => calls[message.name](message.argument as never));
@@ -147,8 +147,8 @@ async function take(message: ToWorker): Promise<void> {
 }
 
 Object.assign(globalThis, { host });
-let taken = Promise.resolve();
-addEventListener("message", ({ data }: MessageEvent<ToWorker>) => void (taken = taken.then(() => take(data)).catch(fatal)));
+let handled = Promise.resolve();
+addEventListener("message", ({ data }: MessageEvent<ToWorker>) => void (handled = handled.then(() => handle(data)).catch(fatal)));
 addEventListener("unhandledrejection", (event) => fatal(event.reason));
 addEventListener("error", (event) => {
   event.preventDefault();

@@ -1,5 +1,5 @@
 // wgpu creates pipelines with the call that stalls the browser's GPU process, and with it the page.
-// In this worker that call starts the asynchronous one, and returns a stand-in for its result.
+// In this worker that call starts the asynchronous one, and returns a placeholder for its result.
 /* eslint-disable @typescript-eslint/unbound-method -- each is called on its own object */
 
 class Pending {

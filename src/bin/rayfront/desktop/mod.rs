@@ -1,17 +1,21 @@
 //! `rayfront view`: the viewer in a window.
 
-pub mod platform;
+mod platform;
 mod recent;
+mod source;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use rayfront::viewer::{Source, Viewer};
 
 use crate::AdapterChoice;
-use crate::viewer::Viewer;
-use platform::Source;
+use platform::Desktop;
+use source::DesktopSource;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -30,10 +34,12 @@ pub struct View {
 
 impl View {
     pub fn run(self) -> Result<()> {
-        let mut viewer = Viewer::new(false);
-        viewer.weights = crate::weights::find(self.weights.as_deref())?;
-        viewer.weights_file = self.weights.and_then(|path| Source::file(path).argument());
-        viewer.open(vec![self.scene.map_or(Source::Demo, Source::file)]);
+        let mut viewer = Viewer::<Desktop>::new(false);
+        if let Some(weights) = crate::weights::find(self.weights.as_deref())? {
+            let argument = self.weights.and_then(|path| DesktopSource::file(path).cli_argument());
+            viewer.set_weights(weights, argument);
+        }
+        viewer.open(vec![self.scene.map_or(DesktopSource::Demo, DesktopSource::file)]);
         window::run(viewer, self.adapter.adapter).context("cannot open the viewer")
     }
 }

@@ -10,6 +10,7 @@ use egui::ViewportId;
 use egui_wgpu::winit::Painter;
 use egui_wgpu::{WgpuConfiguration, WgpuSetupCreateNew};
 use pollster::block_on;
+use rayfront::viewer::Viewer;
 use rayfront::{Gpu, wgpu};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
@@ -17,17 +18,17 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
 
+use super::platform::Desktop;
 use crate::output::tell;
-use crate::viewer::Viewer;
 
-pub fn run(viewer: Viewer, adapter: Option<String>) -> Result<()> {
+pub fn run(viewer: Viewer<Desktop>, adapter: Option<String>) -> Result<()> {
     let events = EventLoop::with_user_event().build().map_err(|error| {
-        // winit starts with the place in its own source.
+        // winit's message starts with a location in its own source code, which is left out.
         let text = error.to_string();
         let cause = text.split_once(": ").map_or(&*text, |(_, cause)| cause);
         anyhow!("there is no display, though `rayfront render` needs none: {cause}")
     })?;
-    let mut shell = Shell {
+    let mut app = WindowApp {
         viewer,
         adapter,
         proxy: events.create_proxy(),
@@ -35,29 +36,29 @@ pub fn run(viewer: Viewer, adapter: Option<String>) -> Result<()> {
         repaint_at: None,
         outcome: Ok(()),
     };
-    events.run_app(&mut shell)?;
-    shell.outcome
+    events.run_app(&mut app)?;
+    app.outcome
 }
 
-struct Shell {
-    viewer: Viewer,
+struct WindowApp {
+    viewer: Viewer<Desktop>,
     adapter: Option<String>,
     /// Carries the time at which egui wants a frame, from any thread.
     proxy: EventLoopProxy<Instant>,
-    open: Option<Open>,
+    open: Option<OpenWindow>,
     repaint_at: Option<Instant>,
     outcome: Result<()>,
 }
 
 /// The window, and everything that lasts as long as its device.
-struct Open {
+struct OpenWindow {
     painter: Painter,
     input: egui_winit::State,
     window: Arc<Window>,
     title: String,
 }
 
-impl Shell {
+impl WindowApp {
     fn open_window(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let attributes = Window::default_attributes()
             .with_title("rayfront")
@@ -71,12 +72,12 @@ impl Shell {
         let wanted = block_on(Gpu::choose_adapter(self.adapter.as_deref()))?.get_info();
         let is_required = self.adapter.is_some();
         let choose = move |adapters: &[wgpu::Adapter], surface: Option<&wgpu::Surface>| {
-            let mut able = adapters.iter().filter(|adapter| {
+            let mut compatible = adapters.iter().filter(|adapter| {
                 surface.is_none_or(|surface| adapter.is_surface_supported(surface))
             });
-            let found = able.clone().find(|adapter| adapter.get_info() == wanted);
+            let found = compatible.clone().find(|adapter| adapter.get_info() == wanted);
             found
-                .or(able.next().filter(|_| !is_required))
+                .or(compatible.next().filter(|_| !is_required))
                 .cloned()
                 .ok_or(format!("{} cannot draw to this display", wanted.name))
         };
@@ -92,7 +93,7 @@ impl Shell {
             let _ = Instant::now().checked_add(request.delay).map(|when| proxy.send_event(when));
         });
         let configuration = WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() };
-        // The picture brings its own dither.
+        // The picture is already dithered.
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let mut painter = block_on(Painter::new(context.clone(), configuration, false, options));
         block_on(painter.set_window(ViewportId::ROOT, Some(window.clone())))?;
@@ -108,12 +109,14 @@ impl Shell {
             painter.max_texture_side(),
         );
         window.request_redraw();
-        self.open = Some(Open { painter, input, window, title: String::new() });
+        self.open = Some(OpenWindow { painter, input, window, title: String::new() });
         Ok(())
     }
 
     fn redraw(&mut self) -> Result<()> {
-        let Some(Open { painter, input, window, title }) = &mut self.open else { return Ok(()) };
+        let Some(OpenWindow { painter, input, window, title }) = &mut self.open else {
+            return Ok(());
+        };
         let size = window.inner_size();
         if size.width == 0 || size.height == 0 || window.is_minimized() == Some(true) {
             return Ok(());
@@ -123,7 +126,7 @@ impl Shell {
         let drawn = catch_unwind(AssertUnwindSafe(|| {
             let mut output = context.run_ui(input.take_egui_input(window), |ui| self.viewer.ui(ui));
             input.handle_platform_output(window, output.platform_output);
-            if self.viewer.screen.as_ref().is_some_and(|screen| screen.gpu.check().is_err()) {
+            if self.viewer.device_fault().is_some() {
                 return output.textures_delta.clear();
             }
             let (scale, black) = (output.pixels_per_point, [0.0, 0.0, 0.0, 1.0]);
@@ -142,9 +145,9 @@ impl Shell {
             *title = self.viewer.title();
             window.set_title(title);
         }
-        match self.viewer.screen.as_ref().map(|screen| screen.gpu.check()) {
-            Some(Err(fault)) => self.recover(fault),
-            _ => drawn.map_err(|panic| resume_unwind(panic)),
+        match self.viewer.device_fault() {
+            Some(fault) => self.recover(fault),
+            None => drawn.map_err(|panic| resume_unwind(panic)),
         }
     }
 
@@ -155,19 +158,19 @@ impl Shell {
         self.open_device(window)
     }
 
-    fn stop_on(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
-        if outcome.is_err() || self.viewer.wants_to_quit {
+    fn exit_if_done(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        if outcome.is_err() || self.viewer.wants_to_quit() {
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(outcome);
             events.exit();
         }
     }
 }
 
-impl ApplicationHandler<Instant> for Shell {
+impl ApplicationHandler<Instant> for WindowApp {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.open.is_none() {
             let opened = self.open_window(events);
-            self.stop_on(events, opened);
+            self.exit_if_done(events, opened);
         }
     }
 
@@ -180,9 +183,9 @@ impl ApplicationHandler<Instant> for Shell {
         match event {
             WindowEvent::RedrawRequested => {
                 let drawn = self.redraw();
-                return self.stop_on(events, drawn);
+                return self.exit_if_done(events, drawn);
             }
-            WindowEvent::CloseRequested => self.viewer.ask_to_quit(),
+            WindowEvent::CloseRequested => self.viewer.request_quit(),
             WindowEvent::Resized(size) => {
                 if let Some((width, height)) =
                     NonZeroU32::new(size.width).zip(NonZeroU32::new(size.height))
@@ -195,7 +198,7 @@ impl ApplicationHandler<Instant> for Shell {
         if open.input.on_window_event(&open.window, &event).repaint {
             open.window.request_redraw();
         }
-        self.stop_on(events, Ok(()));
+        self.exit_if_done(events, Ok(()));
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
@@ -208,7 +211,8 @@ impl ApplicationHandler<Instant> for Shell {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface and the clipboard must go before the display does.
-        (self.viewer.screen, self.open) = (None, None);
+        // The surface and the clipboard must be dropped before the display is.
+        self.viewer.detach();
+        self.open = None;
     }
 }

@@ -1,5 +1,5 @@
 // A worker and its canvas, which together show one scene.
-import { type Calls, describe, type ToPage, type ToWorker } from "./messages.js";
+import { type Calls, errorMessage, type ToPage, type ToWorker } from "./messages.js";
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
@@ -10,48 +10,48 @@ async function download(): Promise<WebAssembly.Module> {
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-async function program(): Promise<WebAssembly.Module> {
+async function loadModule(): Promise<WebAssembly.Module> {
   if (!isSecureContext) throw new Error("WebGPU needs a secure page. Open this one over https://, or on localhost.");
   const advice = "Use a current Chrome, Edge, Firefox or Safari with hardware acceleration on, or the rayfront desktop program.";
   if (!navigator.gpu) throw new Error(`This browser has no WebGPU. ${advice}`);
   if (!(await navigator.gpu.requestAdapter())) throw new Error(`WebGPU finds no graphics device here. ${advice}`);
   return (compiled ??= download()).catch((error: unknown) => {
     compiled = undefined;
-    throw new Error(`The renderer could not be downloaded (${describe(error)}). Check the connection and try again.`);
+    throw new Error(`The renderer could not be downloaded (${errorMessage(error)}). Check the connection and try again.`);
   });
 }
 
 function startWorker(): Worker {
-  // Bundlers look for just this form.
+  // Bundlers recognise only this exact form.
   if (new URL(import.meta.url).origin === location.origin) return new Worker(new URL("./worker/main.js", import.meta.url), { type: "module" });
   // A worker's first script must be of the page's own origin.
   const script = `import ${JSON.stringify(import.meta.resolve("./worker/main.js"))};`;
   return new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })), { type: "module" });
 }
 
-export class Stage {
+export class SceneWorker {
   readonly canvas = document.createElement("canvas");
   readonly #worker: Promise<Worker | undefined>;
   readonly #calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   #lastCall = 0;
-  #isEnded = false;
+  #isTerminated = false;
 
-  constructor(isBare: boolean, private readonly listen: (stage: Stage, message: ToPage) => void) {
-    this.#worker = this.#start(isBare).catch((error: unknown) => void this.#hear({ type: "fatal", error: describe(error) }));
+  constructor(isEmbedded: boolean, private readonly onMessage: (worker: SceneWorker, message: ToPage) => void) {
+    this.#worker = this.#start(isEmbedded).catch((error: unknown) => void this.#receive({ type: "fatal", error: errorMessage(error) }));
   }
 
-  async #start(isBare: boolean): Promise<Worker> {
-    const module = await program();
+  async #start(isEmbedded: boolean): Promise<Worker> {
+    const module = await loadModule();
     const [worker, canvas] = [startWorker(), this.canvas.transferControlToOffscreen()];
-    worker.onmessage = ({ data }: MessageEvent<ToPage>) => this.#hear(data);
-    worker.onerror = () => this.#hear({ type: "fatal", error: "The renderer's script could not be loaded. Try again." });
-    worker.postMessage({ type: "start", module, canvas, isBare } satisfies ToWorker, [canvas]);
+    worker.onmessage = ({ data }: MessageEvent<ToPage>) => this.#receive(data);
+    worker.onerror = () => this.#receive({ type: "fatal", error: "The renderer's script could not be loaded. Try again." });
+    worker.postMessage({ type: "start", module, canvas, isEmbedded } satisfies ToWorker, [canvas]);
     return worker;
   }
 
-  #hear(message: ToPage): void {
-    if (this.#isEnded) return;
-    if (message.type !== "answer") return this.listen(this, message);
+  #receive(message: ToPage): void {
+    if (this.#isTerminated) return;
+    if (message.type !== "answer") return this.onMessage(this, message);
     const call = this.#calls.get(message.id);
     this.#calls.delete(message.id);
     if (message.error === undefined) call?.resolve(message.value);
@@ -70,8 +70,8 @@ export class Stage {
   }
 
   /** Frees its memory and its device. */
-  end(reason: Error): void {
-    this.#isEnded = true;
+  terminate(reason: Error): void {
+    this.#isTerminated = true;
     this.canvas.remove();
     this.#calls.forEach((call) => call.reject(reason));
     void this.#worker.then((worker) => worker?.terminate());

@@ -1,4 +1,4 @@
-// What the element itself shows, while there is no viewer to say it.
+// The progress bar or error that the element shows while no worker is drawing.
 
 export const STYLE = `
   :host { display: block; position: relative; aspect-ratio: 16 / 9; overflow: hidden; background: #141414; }
@@ -6,7 +6,7 @@ export const STYLE = `
   .area, canvas { position: absolute; inset: 0; width: 100%; height: 100%; outline: none; }
   .area { touch-action: none; user-select: none; -webkit-user-select: none; }
   .area input { position: absolute; left: 0; top: 0; width: 1px; opacity: 0; font-size: 16px; pointer-events: none; }
-  .card { position: absolute; inset: 0; margin: auto; box-sizing: border-box; width: min(400px, 100% - 24px);
+  .status { position: absolute; inset: 0; margin: auto; box-sizing: border-box; width: min(400px, 100% - 24px);
     height: fit-content; max-height: 100%; overflow: auto; padding: 16px 20px; border: 1px solid #353535; border-radius: 8px;
     background: #282828; color: #d2d2d2; font: 14px/1.45 system-ui, sans-serif; }
   h2 { margin: 0; color: #fff; font-size: 16px; font-weight: 500; overflow-wrap: anywhere; }
@@ -15,8 +15,8 @@ export const STYLE = `
   button { margin-top: 14px; padding: 6px 16px; border: 0; border-radius: 4px; background: #f2b14b; color: #141414; font: inherit; cursor: pointer; }
 `;
 
-export class Card {
-  readonly element = Object.assign(document.createElement("div"), { className: "card", hidden: true });
+export class StatusOverlay {
+  readonly element = Object.assign(document.createElement("div"), { className: "status", hidden: true });
 
   showProgress(title: string, done: number): void {
     this.#show("status", title, Object.assign(document.createElement("progress"), { value: done }));

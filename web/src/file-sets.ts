@@ -1,13 +1,13 @@
 // Gathers what a user or a page wants opened. Nothing is read here.
-import type { Bundle } from "./messages.js";
+import type { FileSet } from "./messages.js";
 import type { Source } from "./types.js";
 
-const MOST_DROPPED = 10_000;
+const MAX_DROPPED = 10_000;
 let lastId = 0;
 
-function ofFiles(entries: [string, Blob][]): Bundle {
+function ofFiles(entries: [string, Blob][]): FileSet {
   if (entries.length === 0) throw new Error("There is no file to open.");
-  // The model that lies least deep is the one that is opened.
+  // The first model is the one that is opened, so those in the fewest folders come first.
   entries.sort(([a], [b]) => a.split("/").length - b.split("/").length);
   return { id: ++lastId, paths: entries.map(([path]) => path), files: entries.map(([, file]) => file) };
 }
@@ -18,7 +18,7 @@ function fileName(url: URL): string {
   return new URLSearchParams(`name=${encoded}`).get("name") ?? "";
 }
 
-export function bundleOf(source?: Source): Bundle {
+export function fileSetOf(source?: Source): FileSet {
   if (source === undefined) return { id: 0, paths: [] };
   if (typeof source === "string" || source instanceof URL) {
     const url = new URL(source, document.baseURI);
@@ -30,21 +30,21 @@ export function bundleOf(source?: Source): Bundle {
 }
 
 /** Whether it holds only maps and denoiser weights, which add to the scene that is open. */
-export function keepsScene(bundle: Bundle): boolean {
-  return bundle.paths.length > 0 && bundle.paths.every((path) => /\.(hdr|exr|tza)$/i.test(path));
+export function keepsScene(fileSet: FileSet): boolean {
+  return fileSet.paths.length > 0 && fileSet.paths.every((path) => /\.(hdr|exr|tza)$/i.test(path));
 }
 
-export function isWeights(bundle: Bundle): boolean {
-  return bundle.paths.length === 1 && /\.tza$/i.test(bundle.paths[0] ?? "");
+export function isWeights(fileSet: FileSet): boolean {
+  return fileSet.paths.length === 1 && /\.tza$/i.test(fileSet.paths[0] ?? "");
 }
 
 /** Dropped files, and all that is in dropped folders. */
-export async function droppedBundle(transfer: DataTransfer): Promise<Bundle> {
+export async function droppedFileSet(transfer: DataTransfer): Promise<FileSet> {
   const waiting = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  if (!waiting.some((entry) => entry.isDirectory)) return bundleOf(transfer.files);
+  if (!waiting.some((entry) => entry.isDirectory)) return fileSetOf(transfer.files);
   const found: [string, Blob][] = [];
   for (const entry of waiting) {
-    if (waiting.length > MOST_DROPPED) throw new Error(`A dropped folder may hold up to ${MOST_DROPPED} files.`);
+    if (waiting.length > MAX_DROPPED) throw new Error(`A dropped folder may hold up to ${MAX_DROPPED} files.`);
     if (entry.isFile) {
       found.push([entry.fullPath.slice(1), await new Promise<File>((...settle) => (entry as FileSystemFileEntry).file(...settle))]);
       continue;

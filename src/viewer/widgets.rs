@@ -7,9 +7,9 @@ use egui::{
     Align, CollapsingHeader, ComboBox, DragValue, Label, Layout, Response, RichText, Slider,
     SliderClamping, Ui, vec2,
 };
-use rayfront::glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3};
 
-use crate::viewer::theme::AXES;
+use super::theme::AXES;
 
 const LABEL_WIDTH: f32 = 96.0;
 const VALUE_WIDTH: f32 = 58.0;
@@ -39,13 +39,20 @@ pub fn section(ui: &mut Ui, title: &str, is_open: bool, add: impl FnOnce(&mut Ui
         .show_unindented(ui, add);
 }
 
-/// A name, or what stands in for a missing one.
+/// The name, or one such as "Light 3" if it is empty.
 pub fn name_or(name: &str, kind: &str, index: usize) -> String {
     if name.is_empty() { format!("{kind} {index}") } else { name.into() }
 }
 
+/// With commas between the thousands.
+pub fn grouped(number: usize) -> String {
+    let digits = number.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
 /// A slider and a number. The number can be typed beyond the slider's range.
-pub fn styled_slider<T: Numeric>(
+fn styled_slider<T: Numeric>(
     ui: &mut Ui,
     label: &str,
     value: &mut T,
@@ -109,12 +116,12 @@ pub fn slider<T: Numeric>(
     styled_slider(ui, label, value, range, false, "")
 }
 
-pub fn share(ui: &mut Ui, label: &str, value: &mut f32) -> bool {
+pub fn fraction(ui: &mut Ui, label: &str, value: &mut f32) -> bool {
     slider(ui, label, value, 0.0..=1.0)
 }
 
 /// For a value that ranges over orders of magnitude.
-pub fn amount<T: Numeric>(
+pub fn log_slider<T: Numeric>(
     ui: &mut Ui,
     label: &str,
     value: &mut T,
@@ -141,8 +148,9 @@ pub fn colour(ui: &mut Ui, label: &str, linear: &mut Vec3) -> bool {
 }
 
 /// Light, as a colour and a strength.
-pub fn radiance(ui: &mut Ui, label: &str, value: &mut Vec3, most: f32) -> bool {
-    // The split is remembered, so that a colour can be darkened or outlast a strength of 0.
+pub fn radiance(ui: &mut Ui, label: &str, value: &mut Vec3, max: f32) -> bool {
+    // The two factors are remembered, because their product cannot tell a dark colour from a low
+    // strength, and loses the colour at a strength of 0.
     let id = ui.scope_id().with(label);
     let peak = value.max_element();
     let kept = ui
@@ -150,7 +158,8 @@ pub fn radiance(ui: &mut Ui, label: &str, value: &mut Vec3, most: f32) -> bool {
         .filter(|(tint, strength)| tint * strength == *value);
     let (mut tint, mut strength) =
         kept.unwrap_or((if peak > 0.0 { *value / peak } else { Vec3::ONE }, peak));
-    let changed = colour(ui, label, &mut tint) | amount(ui, "Strength", &mut strength, 0.0..=most);
+    let changed =
+        colour(ui, label, &mut tint) | log_slider(ui, "Strength", &mut strength, 0.0..=max);
     if changed {
         *value = tint * strength;
         ui.data_mut(|data| data.insert_temp(id, (tint, strength)));
@@ -178,7 +187,7 @@ pub fn vector(ui: &mut Ui, label: &str, value: &mut DVec3, speed: f64, suffix: &
     changed
 }
 
-pub fn switch(ui: &mut Ui, label: &str, value: &mut bool) -> bool {
+pub fn checkbox(ui: &mut Ui, label: &str, value: &mut bool) -> bool {
     row(ui, label, |ui| ui.add(egui::Checkbox::without_text(value))).changed()
 }
 
@@ -189,11 +198,11 @@ pub fn choice<T: Clone + PartialEq>(
     options: &[(T, impl AsRef<str>)],
 ) -> bool {
     let before = value.clone();
-    row(ui, label, |ui| list(ui, label, value, options, ui.available_width()));
+    row(ui, label, |ui| combo_box(ui, label, value, options, ui.available_width()));
     *value != before
 }
 
-pub fn list<T: Clone + PartialEq>(
+pub fn combo_box<T: Clone + PartialEq>(
     ui: &mut Ui,
     id: &str,
     value: &mut T,

@@ -1,21 +1,21 @@
 //! The whole application without a window, driven through its accessibility tree.
 
-use std::path::Path;
+mod platform;
+
 use std::time::{Duration, Instant};
 
 use egui::accesskit::Role;
 use egui::{Key, Modifiers, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use rayfront::glam::{DVec2, DVec3, Vec3};
-use rayfront::import::{Edited, SkySource};
-use rayfront::{Activity, Camera, Gpu, Material, Projection, Scene, wgpu};
-use tempfile::TempDir;
+use glam::{DVec2, DVec3, Vec3};
 
-use super::document::Selection;
-use super::navigation::{Navigator, place_seen};
-use super::{Severity, Viewer};
-use crate::platform::Source;
+use super::navigation::{Navigator, project};
+use super::selection::Selection;
+use super::{Document, Platform, Viewer};
+use crate::import::{Edited, SkySource};
+use crate::{Activity, Camera, Gpu, Material, Projection, Scene, wgpu};
+use platform::TestPlatform;
 
 const SCENE: &str = r#"
 version = 1
@@ -28,22 +28,18 @@ light = [{ name = "Bulb", position = [0, 4, 0] }]
 "#;
 
 struct App {
-    harness: Harness<'static, Viewer>,
-    folder: TempDir,
+    harness: Harness<'static, Viewer<TestPlatform>>,
 }
 
 impl App {
     fn new() -> Self {
-        let folder = TempDir::new().unwrap();
-        let path = folder.path().join("it's a ball.toml");
-        std::fs::write(&path, SCENE).unwrap();
-        let mut viewer = Viewer::new(false);
-        // What history holds depends on timing, and pictures are compared exactly.
-        viewer.temporal = false;
-        viewer.open(vec![Source::file(path)]);
+        let path = TestPlatform::write("it's a ball.toml", SCENE.as_bytes()).unwrap();
+        let mut viewer = Viewer::<TestPlatform>::new(false);
+        // Reused frames depend on timing, and these tests compare pictures exactly.
+        viewer.preview.temporal = false;
+        viewer.open(vec![TestPlatform::source_at(&path)]);
         let builder = Harness::builder().with_size([880.0, 700.0]).with_step_dt(0.05);
-        let mut app =
-            Self { harness: builder.build_ui_state(|ui, viewer| viewer.ui(ui), viewer), folder };
+        let mut app = Self { harness: builder.build_ui_state(|ui, viewer| viewer.ui(ui), viewer) };
         app.attach();
         app
     }
@@ -66,8 +62,8 @@ impl App {
         loop {
             self.harness.run_steps(3);
             let viewer = self.viewer();
-            let is_idle = viewer.screen.as_ref().unwrap().activity == Activity::Converged;
-            if is_idle && !viewer.is_busy() && viewer.waiting_for().is_none() {
+            let activity = viewer.progress().map(|progress| progress.activity);
+            if activity == Some(Activity::Converged) && !viewer.is_busy() {
                 return self.harness.step();
             }
             assert!(start.elapsed() < Duration::from_secs(300), "the viewer hangs");
@@ -75,12 +71,16 @@ impl App {
         }
     }
 
-    fn viewer(&self) -> &Viewer {
+    fn viewer(&self) -> &Viewer<TestPlatform> {
         self.harness.state()
     }
 
+    fn document(&self) -> &Document {
+        self.viewer().document.as_ref().unwrap()
+    }
+
     fn edited(&self) -> &Edited {
-        self.viewer().document.as_ref().unwrap().edited()
+        self.document().edited()
     }
 
     fn clay(&self) -> &Material {
@@ -114,16 +114,14 @@ impl App {
         self.fill(Role::SpinButton, label, &number.to_string());
     }
 
-    fn save_to(&mut self, key: Key, name: &str) -> std::path::PathBuf {
-        let path = self.folder.path().join(name);
-        self.command(key);
+    fn save_scene(&mut self, path: &str) {
+        self.command(Key::S);
         self.harness.run_steps(3);
-        self.fill(Role::TextInput, "File", path.to_str().unwrap());
-        path
+        self.fill(Role::TextInput, "File", path);
     }
 
-    fn open(&mut self, path: &Path) {
-        self.harness.state_mut().open(vec![Source::file(path)]);
+    fn open(&mut self, path: &str) {
+        self.harness.state_mut().open(vec![TestPlatform::source_at(path)]);
         self.settle();
     }
 
@@ -133,17 +131,14 @@ impl App {
 
     /// The radiance in the middle of the picture.
     fn shown(&self) -> Vec3 {
-        let viewport = self.viewer().screen.as_ref().unwrap().viewport.as_ref().unwrap();
+        let viewport = self.viewer().viewport().unwrap();
         let image = pollster::block_on(viewport.read_image()).unwrap();
         let [width, height] = image.size();
         image.pixels()[(height / 2 * width + width / 2) as usize]
     }
 
     fn has_error(&self, words: &str) -> bool {
-        self.viewer()
-            .notices
-            .iter()
-            .any(|notice| notice.severity == Severity::Error && notice.text.contains(words))
+        self.viewer().notices.has_error(words)
     }
 }
 
@@ -193,7 +188,7 @@ fn merely_looking_at_the_panels_changes_nothing() {
     app.click("Side");
     app.click("Camera");
     assert_eq!(app.edited().camera.position, DVec3::new(5.0, 0.0, 0.0));
-    assert!(!app.viewer().document.as_ref().unwrap().can_undo());
+    assert!(!app.document().history.can_undo());
 }
 
 #[test]
@@ -201,7 +196,9 @@ fn the_pointer_selects_focuses_and_orbits() {
     let mut app = App::new();
     app.harness.get_by_label("Picture").click();
     app.settle();
-    assert!(matches!(app.viewer().selection, Some(Selection::Instance(id, _)) if id.index() == 0));
+    assert!(
+        matches!(app.document().selection, Some(Selection::Instance(id, _)) if id.index() == 0)
+    );
     app.harness.key_press(Key::Escape);
     app.harness.run_steps(20);
     app.harness.get_by_label("Picture").click_modifiers(Modifiers::COMMAND);
@@ -221,8 +218,7 @@ fn the_pointer_selects_focuses_and_orbits() {
 #[test]
 fn edits_outlast_bad_files_a_lost_device_and_reopening() {
     let mut app = App::new();
-    let broken = app.folder.path().join("broken.glb");
-    std::fs::write(&broken, "glTF").unwrap();
+    let broken = TestPlatform::write("broken.glb", b"glTF").unwrap();
     app.open(&broken);
     assert!(app.has_error("broken.glb"));
     app.click("Dismiss");
@@ -230,7 +226,7 @@ fn edits_outlast_bad_files_a_lost_device_and_reopening() {
     app.set("Metallic", 1.0);
 
     let before = app.shown();
-    app.viewer().screen.as_ref().unwrap().reset();
+    app.viewer().preview.screen.as_ref().unwrap().reset();
     app.harness.run_steps(2);
     app.attach();
     assert_eq!(app.shown(), before);
@@ -238,53 +234,24 @@ fn edits_outlast_bad_files_a_lost_device_and_reopening() {
     app.open(&broken);
     app.harness.get_by_label("Save your edits?");
     app.click("Cancel");
-    app.save_to(Key::S, "missing/saved.toml");
+    app.save_scene("missing/saved.toml");
     assert!(app.has_error("missing"));
     app.click("Cancel");
-    let saved = app.save_to(Key::S, "saved").with_extension("toml");
+    app.save_scene("saved");
     assert_eq!(app.viewer().title(), "saved.toml - rayfront");
-    app.open(&saved);
+    app.open("saved.toml");
     assert_eq!(app.clay().metallic, 1.0);
     assert_eq!(*app.edited().sky.source(), SkySource::Constant(Vec3::ONE));
 }
 
-#[cfg(unix)]
 #[test]
-fn the_copied_command_renders_the_saved_image() {
-    use clap::Parser;
+fn undoing_an_addition_deselects_it() {
     let mut app = App::new();
-    let document = app.harness.state_mut().document.as_mut().unwrap();
-    document.navigate(|navigator, camera| navigator.pan(camera, DVec2::new(0.25, 0.125)));
-    app.click("Sky");
-    app.set("Strength", 0.5);
-    let saved = app.save_to(Key::E, "saved.png");
-
-    app.harness.input_mut().events.push(egui::Event::Key {
-        key: Key::K,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers: Modifiers::COMMAND,
-    });
-    app.harness.step();
-    let [egui::OutputCommand::CopyText(line)] = &app.harness.output().platform_output.commands[..]
-    else {
-        panic!("no copy")
-    };
-    let rendered = app.folder.path().join("render.png");
-    let words = shlex::split(line).unwrap().into_iter().map(|word| match &*word {
-        "render.png" => rendered.to_str().unwrap().into(),
-        _ => word,
-    });
-    let crate::Command::Render(render) = crate::Cli::parse_from(words).command else {
-        panic!("{line}")
-    };
-    pollster::block_on(render.run()).unwrap();
-    let [saved, rendered] = [saved, rendered].map(|path| image::open(path).unwrap().into_rgb8());
-    assert_eq!(saved.dimensions(), (48, 32));
-    let difference: u32 =
-        saved.iter().zip(rendered.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
-    assert!(difference < 48 * 32 / 4, "{line}: {difference}");
+    app.click("Add");
+    app.click("Spot light");
+    assert!(matches!(app.document().selection, Some(Selection::Light(id)) if id.index() == 1));
+    app.command(Key::Z);
+    assert_eq!((app.document().selection, app.edited().scene.lights().len()), (None, 1));
 }
 
 #[test]
@@ -299,11 +266,11 @@ fn framing_fits_the_scene_from_any_side() {
             (Navigator::new(&scene, &mut camera), 0.3 + 3.0 * random.f64());
         navigator.orbit(&mut camera, DVec2::new(random.f64(), random.f64()) * 6.0 - 3.0);
         navigator.frame(&mut camera, scene.bounds(), aspect);
-        let reach = scene.bounds().corners().map(|corner| {
-            let (place, _) = place_seen(&camera, corner).unwrap();
+        let extents = scene.bounds().corners().map(|corner| {
+            let (place, _) = project(&camera, corner).unwrap();
             (place / DVec2::new(aspect, 1.0)).abs().max_element()
         });
-        let farthest = reach.into_iter().fold(0.0, f64::max);
+        let farthest = extents.into_iter().fold(0.0, f64::max);
         assert!((0.3..=0.5).contains(&farthest), "{farthest}");
     }
 }

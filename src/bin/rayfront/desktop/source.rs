@@ -1,0 +1,72 @@
+//! Files on disk as the viewer's sources, and the paths that a user types.
+
+use std::path::{Path, PathBuf};
+
+use rayfront::viewer::Source;
+
+#[derive(Clone, PartialEq)]
+pub enum DesktopSource {
+    Demo,
+    /// An absolute path.
+    File(PathBuf),
+}
+
+impl DesktopSource {
+    pub fn file(path: impl AsRef<Path>) -> Self {
+        Self::File(absolute(path.as_ref()))
+    }
+
+    fn path(&self) -> PathBuf {
+        match self {
+            Self::Demo => absolute("demo".as_ref()),
+            Self::File(path) => path.clone(),
+        }
+    }
+}
+
+impl Source for DesktopSource {
+    fn name(&self) -> String {
+        self.path().file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    fn cli_argument(&self) -> Option<String> {
+        (*self != Self::Demo).then(|| self.path().to_string_lossy().into())
+    }
+
+    /// Numbered if need be, so that no file has this name yet.
+    fn sibling_path(&self, extension: &str) -> String {
+        let stem = self.path().with_extension("");
+        let numbered = |number| {
+            format!(
+                "{}{}.{extension}",
+                stem.display(),
+                if number > 1 { format!("-{number}") } else { String::new() }
+            )
+        };
+        (1..1000).map(numbered).find(|path| !Path::new(path).exists()).unwrap_or_default()
+    }
+
+    fn relocate(&self, file: &str, destination: &str) -> String {
+        // Links must be followed before `..` can be counted.
+        let real_folder = |path: &Path| {
+            path.parent().map(|folder| folder.canonicalize().unwrap_or(folder.into()))
+        };
+        let target = self.path().with_file_name(file);
+        let ends = real_folder(&target).zip(real_folder(&resolve_typed(destination)));
+        let folder = ends.and_then(|(to, from)| pathdiff::diff_paths(to, from));
+        let path = folder
+            .zip(target.file_name())
+            .map_or(target.clone(), |(folder, name)| folder.join(name));
+        path.to_string_lossy().replace('\\', "/")
+    }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or(path.into())
+}
+
+/// Makes a path from a text field absolute, and expands `~` as a shell would.
+pub fn resolve_typed(path: &str) -> PathBuf {
+    let in_home = path.strip_prefix("~/").zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+    in_home.unwrap_or_else(|| absolute(path.as_ref()))
+}

@@ -1,0 +1,169 @@
+//! The viewer with real files, and its copied command against the real command line.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use egui::accesskit::Role;
+use egui::{Key, Modifiers};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use rayfront::viewer::{Document, Viewer};
+use rayfront::{Activity, Gpu, wgpu};
+use tempfile::TempDir;
+
+use super::platform::Desktop;
+use super::source::DesktopSource;
+
+const SCENE: &str = r#"
+version = 1
+render = { spp = 2, max_bounces = 1, exposure = 0, size = [48, 32] }
+environment = { colour = 1 }
+camera = [{ name = "Front", position = [0, 0, 5], look_at = [0, 0, 0] }, { name = "Side", position = [5, 0, 0], look_at = [0, 0, 0] }]
+material.Clay = { like = "matte", base_colour = 0.5 }
+shape = [{ name = "Ball", kind = "sphere", material = "Clay" }]
+light = [{ name = "Bulb", position = [0, 4, 0] }]
+"#;
+
+struct App {
+    harness: Harness<'static, Viewer<Desktop>>,
+    folder: TempDir,
+}
+
+impl App {
+    fn new() -> Self {
+        let builder = Harness::builder().with_size([880.0, 700.0]).with_step_dt(0.05);
+        let viewer = Viewer::<Desktop>::new(false);
+        let mut harness = builder.build_ui_state(|ui, viewer| viewer.ui(ui), viewer);
+        let (instance, configuration) =
+            (wgpu::Instance::new(Gpu::instance_descriptor()), Default::default());
+        let opening =
+            egui_wgpu::RenderState::create(&configuration, &instance, None, Default::default());
+        let context = harness.ctx.clone();
+        harness.state_mut().attach(&context, &pollster::block_on(opening).expect("an adapter"));
+
+        let mut app = Self { harness, folder: TempDir::new().unwrap() };
+        let path = app.folder.path().join("it's a ball.toml");
+        std::fs::write(&path, SCENE).unwrap();
+        app.open(&path);
+        app
+    }
+
+    /// Runs frames until nothing is left to do.
+    fn settle(&mut self) {
+        let start = Instant::now();
+        loop {
+            self.harness.run_steps(3);
+            let viewer = self.harness.state();
+            let activity = viewer.progress().map(|progress| progress.activity);
+            if activity == Some(Activity::Converged) && !viewer.is_busy() {
+                return self.harness.step();
+            }
+            assert!(start.elapsed() < Duration::from_secs(300), "the viewer hangs");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    fn document(&mut self) -> &mut Document {
+        self.harness.state_mut().document_mut().unwrap()
+    }
+
+    fn click(&mut self, label: &str) {
+        self.harness.get_by_role_and_label(Role::Button, label).click();
+        self.harness.run_steps(3);
+    }
+
+    fn command(&mut self, key: Key) {
+        self.harness.key_press_modifiers(Modifiers::COMMAND, key);
+        self.harness.step();
+    }
+
+    fn fill(&mut self, role: Role, label: &str, text: &str) {
+        self.harness.get_by_role_and_label(role, label).focus();
+        self.harness.run_steps(2);
+        self.command(Key::A);
+        self.harness.event(egui::Event::Text(text.into()));
+        self.harness.key_press(Key::Enter);
+        self.settle();
+    }
+
+    fn set(&mut self, label: &str, number: f64) {
+        self.fill(Role::SpinButton, label, &number.to_string());
+    }
+
+    fn save_to(&mut self, key: Key, name: &str) -> PathBuf {
+        let path = self.folder.path().join(name);
+        self.command(key);
+        self.harness.run_steps(3);
+        self.fill(Role::TextInput, "File", path.to_str().unwrap());
+        path
+    }
+
+    fn open(&mut self, path: &Path) {
+        self.harness.state_mut().open(vec![DesktopSource::file(path)]);
+        self.settle();
+    }
+}
+
+#[test]
+fn edits_are_saved_to_disk_and_bad_paths_are_reported() {
+    let mut app = App::new();
+    let broken = app.folder.path().join("broken.glb");
+    std::fs::write(&broken, "glTF").unwrap();
+    app.open(&broken);
+    app.harness.get_by_label_contains("broken.glb");
+    app.click("Dismiss");
+    app.click("Clay");
+    app.set("Metallic", 1.0);
+
+    let missing = app.save_to(Key::S, "missing/saved.toml");
+    app.harness.get_by_label("Error");
+    assert!(app.harness.query_all_by_label_contains("missing").next().is_some());
+    assert!(!missing.exists() && app.document().is_unsaved());
+    app.click("Cancel");
+    let saved = app.save_to(Key::S, "saved").with_extension("toml");
+    assert_eq!(app.harness.state().title(), "saved.toml - rayfront");
+    assert!(saved.is_file());
+    app.open(&saved);
+    assert!(app.harness.query_by_label("Error").is_none(), "a new scene clears the notices");
+    assert_eq!(app.document().edited().scene.materials().next().unwrap().1.metallic, 1.0);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_copied_command_renders_the_saved_image() {
+    use clap::Parser;
+    use rayfront::glam::DVec2;
+
+    let mut app = App::new();
+    app.document().navigate(|navigator, camera| navigator.pan(camera, DVec2::new(0.25, 0.125)));
+    app.click("Sky");
+    app.set("Strength", 0.5);
+    let saved = app.save_to(Key::E, "saved.png");
+
+    app.harness.input_mut().events.push(egui::Event::Key {
+        key: Key::K,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::COMMAND,
+    });
+    app.harness.step();
+    let [egui::OutputCommand::CopyText(line)] = &app.harness.output().platform_output.commands[..]
+    else {
+        panic!("no copy")
+    };
+    let rendered = app.folder.path().join("render.png");
+    let words = shlex::split(line).unwrap().into_iter().map(|word| match &*word {
+        "render.png" => rendered.to_str().unwrap().into(),
+        _ => word,
+    });
+    let crate::Command::Render(render) = crate::Cli::parse_from(words).command else {
+        panic!("{line}")
+    };
+    pollster::block_on(render.run()).unwrap();
+    let [saved, rendered] = [saved, rendered].map(|path| image::open(path).unwrap().into_rgb8());
+    assert_eq!(saved.dimensions(), (48, 32));
+    let difference: u32 =
+        saved.iter().zip(rendered.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
+    assert!(difference < 48 * 32 / 4, "{line}: {difference}");
+}

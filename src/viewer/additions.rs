@@ -1,0 +1,82 @@
+//! The shapes and lights of the Add menu.
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::document::Document;
+use super::history::Change;
+use super::selection::Selection;
+use crate::import::Edited;
+use crate::{Geometry, Instance, Light, LightKind, Material, Shape};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Addition {
+    Sphere,
+    Box,
+    Floor,
+    PointLight,
+    SpotLight,
+    Sun,
+}
+
+impl Addition {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sphere => "Sphere",
+            Self::Box => "Box",
+            Self::Floor => "Floor",
+            Self::PointLight => "Point light",
+            Self::SpotLight => "Spot light",
+            Self::Sun => "Sun",
+        }
+    }
+}
+
+/// Adds it at the point that the camera orbits, at a size that suits the view.
+pub fn add(document: &mut Document, addition: Addition) -> crate::Result<Selection> {
+    let camera = &document.edited().camera;
+    let (pivot, size) =
+        (document.navigator.pivot(camera), 0.25 * document.navigator.view_height(camera));
+    document.change(Change::Addition, |edited| add_to(edited, addition, pivot, size))
+}
+
+/// A shape goes at `pivot`, and a light goes above it on the camera's side.
+fn add_to(
+    edited: &mut Edited,
+    addition: Addition,
+    pivot: DVec3,
+    size: f64,
+) -> crate::Result<Selection> {
+    let (name, bounds) = (addition.name(), edited.scene.bounds());
+    let (shape, position) = match addition {
+        Addition::Sphere => (Shape::Sphere { radius: size as f32 / 2.0 }, pivot),
+        Addition::Box => (Shape::Box { size: Vec3::splat(size as f32) }, pivot),
+        // Slightly below, so that it does not coincide with the model's base.
+        Addition::Floor if !bounds.is_empty() => {
+            (Shape::Plane, pivot.with_y(bounds.min.y - 1e-4 * bounds.size().y))
+        }
+        Addition::Floor => (Shape::Plane, DVec3::ZERO),
+        Addition::PointLight | Addition::SpotLight | Addition::Sun => {
+            let offset = edited.camera.orientation * DVec3::new(1.2, 1.4, 1.2) * size;
+            let mut light =
+                Light::point(pivot + offset, Vec3::splat(3.0 * offset.length_squared() as f32));
+            (light.name, light.direction, light.radius) =
+                (name.into(), -offset.normalize().as_vec3(), 0.05 * size as f32);
+            if addition == Addition::SpotLight {
+                light.kind = LightKind::Spot {
+                    inner_angle: 20f32.to_radians(),
+                    outer_angle: 30f32.to_radians(),
+                };
+            } else if addition == Addition::Sun {
+                (light.kind, light.intensity, light.radius) =
+                    (LightKind::Directional, Vec3::splat(3.0), 1f32.to_radians());
+            }
+            return edited.scene.add_light(light).map(Selection::Light);
+        }
+    };
+    let material = Material { name: name.into(), ..Material::default() };
+    let material = edited.scene.add_material(material)?;
+    let mut instance =
+        Instance::new(Geometry::Shape(shape, material), DAffine3::from_translation(position));
+    instance.name = name.into();
+    edited.scene.add_instance(instance).map(|id| Selection::Instance(id, None))
+}

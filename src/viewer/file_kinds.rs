@@ -1,0 +1,49 @@
+//! Tells from a file's name what opening it does.
+
+pub const ENVIRONMENT_EXTENSIONS: &[&str] = &["hdr", "exr"];
+const WEIGHTS_EXTENSIONS: &[&str] = &["tza"];
+/// The extensions of each kind of file.
+pub const EXTENSIONS: [&[&str]; 3] =
+    [crate::import::EXTENSIONS, ENVIRONMENT_EXTENSIONS, WEIGHTS_EXTENSIONS];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileKind {
+    /// A model or scene file, which replaces the open scene.
+    Scene,
+    /// An environment map, which relights the open scene.
+    Environment,
+    /// The neural denoiser's weights.
+    Weights,
+}
+
+impl FileKind {
+    /// An unknown extension counts as a scene, so that the importer reports it.
+    pub fn of(name: &str) -> Self {
+        let is_among = |known: &[&str]| known.iter().any(|known| has_extension(name, known));
+        if is_among(ENVIRONMENT_EXTENSIONS) {
+            Self::Environment
+        } else if is_among(WEIGHTS_EXTENSIONS) {
+            Self::Weights
+        } else {
+            Self::Scene
+        }
+    }
+}
+
+pub fn has_extension(path: &str, extension: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
+}
+
+/// Given files that were dropped or chosen together, the indices of the scene, map and weights to
+/// open. The others are assumed to be files that those refer to, such as textures.
+pub fn openable(names: &[String]) -> Vec<usize> {
+    let of_kind = |extension: &&str| names.iter().position(|name| has_extension(name, extension));
+    // A scene file loads its own models and map.
+    if let Some(scene_file) = of_kind(&"toml") {
+        return vec![scene_file];
+    }
+    let found: Vec<_> =
+        EXTENSIONS.iter().filter_map(|kind| kind.iter().find_map(of_kind)).collect();
+    // If none is known, open the first anyway: its error lists the supported formats.
+    if found.is_empty() { (0..names.len()).take(1).collect() } else { found }
+}

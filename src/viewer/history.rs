@@ -1,0 +1,144 @@
+//! The edited scene, with the versions that undo and redo return to.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::selection::Selection;
+use crate::import::Edited;
+
+/// Changes of one kind that follow each other this closely are undone together.
+const GESTURE_GAP: Duration = Duration::from_millis(600);
+const MAX_UNDO_STEPS: usize = 200;
+/// Each step holds a copy of the instances, so huge scenes keep fewer.
+const MAX_UNDO_INSTANCES: usize = 8 << 20;
+
+/// What a change touches.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    /// An object, material or light. No flag can express this, so it needs a scene file.
+    Contents(Selection),
+    Addition,
+    Camera,
+    Sky,
+    Render,
+}
+
+#[derive(Clone)]
+struct Version {
+    edited: Edited,
+    /// Unique to each edit; 0 is the file as opened.
+    number: u64,
+    has_new_contents: bool,
+}
+
+pub struct History {
+    now: Version,
+    saved_number: u64,
+    versions: u64,
+    undo: Vec<(Change, Version)>,
+    redo: Vec<(Change, Version)>,
+    /// The time of the last change, as long as further changes may join its undo step.
+    gesture: Option<Instant>,
+}
+
+impl History {
+    pub fn new(edited: Edited) -> Self {
+        Self {
+            now: Version { edited, number: 0, has_new_contents: false },
+            saved_number: 0,
+            versions: 0,
+            undo: Vec::new(),
+            redo: Vec::new(),
+            gesture: None,
+        }
+    }
+
+    pub fn current(&self) -> &Edited {
+        &self.now.edited
+    }
+
+    /// For changes that are not recorded: they make no undo step, and need no saving.
+    pub fn current_mut(&mut self) -> &mut Edited {
+        &mut self.now.edited
+    }
+
+    /// Makes an edit that can be undone. One that fails changes nothing.
+    pub fn change<T>(
+        &mut self,
+        change: Change,
+        edit: impl FnOnce(&mut Edited) -> crate::Result<T>,
+    ) -> crate::Result<T> {
+        let mut edited = self.now.edited.clone();
+        let outcome = edit(&mut edited)?;
+        edited.render.validate()?;
+        if change == Change::Sky {
+            edited.scene.set_environment(edited.sky.environment())?;
+        }
+        self.versions += 1;
+        let has_new_contents =
+            self.now.has_new_contents || matches!(change, Change::Contents(_) | Change::Addition);
+        let before = std::mem::replace(
+            &mut self.now,
+            Version { edited, number: self.versions, has_new_contents },
+        );
+
+        let continues_gesture =
+            self.gesture.is_some() && self.undo.last().is_some_and(|last| last.0 == change);
+        if !continues_gesture || change == Change::Addition {
+            let max_steps = MAX_UNDO_STEPS
+                .min(MAX_UNDO_INSTANCES / before.edited.scene.instances().len().max(1));
+            self.undo.drain(..self.undo.len().saturating_sub(max_steps));
+            self.undo.push((change, before));
+        }
+        self.redo.clear();
+        self.gesture = Some(Instant::now());
+        Ok(outcome)
+    }
+
+    /// Ends the current gesture at a new press, or at a pause while nothing is held.
+    pub fn track_gesture(&mut self, pointer: &egui::PointerState) {
+        let has_paused = |last: &mut Instant| !pointer.any_down() && last.elapsed() > GESTURE_GAP;
+        self.gesture.take_if(|last| pointer.any_pressed() || has_paused(last));
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.redo.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        let undone = self.undo.pop().map(|step| self.restore(step));
+        self.redo.extend(undone);
+    }
+
+    pub fn redo(&mut self) {
+        let redone = self.redo.pop().map(|step| self.restore(step));
+        self.undo.extend(redone);
+    }
+
+    /// The view stays where it is, unless the step was an edit of the camera.
+    fn restore(&mut self, (change, mut version): (Change, Version)) -> (Change, Version) {
+        if change != Change::Camera {
+            version.edited.camera = self.now.edited.camera.clone();
+        }
+        self.gesture = None;
+        (change, std::mem::replace(&mut self.now, version))
+    }
+
+    /// Whether materials, objects or lights differ from the file that was opened.
+    pub fn has_new_contents(&self) -> bool {
+        self.now.has_new_contents
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.now.number != self.saved_number
+    }
+
+    pub fn mark_saved(&mut self) {
+        (self.saved_number, self.gesture) = (self.now.number, None);
+    }
+}

@@ -1,0 +1,49 @@
+//! One file's load: what the viewer asks a platform for, and what it gets back.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::import::{Edited, Imported, Sky};
+use crate::{Prebuilt, Weights};
+
+pub enum Loaded {
+    Scene(Box<(Imported, Edited, Prebuilt)>),
+    Sky(Sky),
+    Weights(Weights),
+}
+
+/// What the background work needs to know. Clones share its progress.
+#[derive(Clone)]
+pub struct LoadRequest {
+    /// The picture's width over its height, for framing a scene that has no camera.
+    aspect: f32,
+    texture_limit: u32,
+    is_building: Arc<AtomicBool>,
+}
+
+impl LoadRequest {
+    pub(super) fn new(aspect: f32, texture_limit: u32) -> Self {
+        Self { aspect, texture_limit, is_building: Arc::default() }
+    }
+
+    /// Reports that the file has been read, and that its trees are being built.
+    pub fn mark_building(&self) {
+        self.is_building.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_building(&self) -> bool {
+        self.is_building.load(Ordering::Relaxed)
+    }
+
+    /// Prepares an imported scene for the device.
+    pub fn build(&self, imported: Imported) -> crate::Result<Loaded> {
+        self.mark_building();
+        let aspect = imported
+            .render
+            .size
+            .map_or(self.aspect, |[width, height]| width as f32 / height as f32);
+        let edited = imported.edit(aspect)?;
+        let built = Prebuilt::new(&edited.scene, self.texture_limit)?;
+        Ok(Loaded::Scene(Box::new((imported, edited, built))))
+    }
+}

@@ -1,0 +1,109 @@
+//! The tabs beside or below the picture.
+
+use egui::{Button, ScrollArea, Ui};
+
+use super::pass_times::PassTimes;
+use super::{camera, light, material, object, outliner, render, sky, statistics};
+use crate::viewer::actions::Action;
+use crate::viewer::document::Document;
+use crate::viewer::preview::Preview;
+use crate::viewer::selection::Selection;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    /// The outliner, in a window too narrow to give it a panel of its own.
+    Scene,
+    Selection,
+    Camera,
+    Sky,
+    Render,
+    Statistics,
+}
+
+const TABS: [(Tab, &str); 6] = [
+    (Tab::Scene, "Scene"),
+    (Tab::Selection, "Selection"),
+    (Tab::Camera, "Camera"),
+    (Tab::Sky, "Sky"),
+    (Tab::Render, "Render"),
+    (Tab::Statistics, "Stats"),
+];
+
+pub struct Inspector {
+    tab: Tab,
+    pass_times: PassTimes,
+}
+
+impl Inspector {
+    pub fn new() -> Self {
+        Self { tab: Tab::Selection, pass_times: PassTimes::default() }
+    }
+
+    pub fn open_selection_tab(&mut self) {
+        self.tab = Tab::Selection;
+    }
+
+    /// Takes the last frame's pass times, and has passes timed only while their tab is open.
+    pub fn sync_pass_times(&mut self, preview: &mut Preview) {
+        preview.times_passes = self.tab == Tab::Statistics;
+        let viewport = preview.screen.as_mut().and_then(|screen| screen.viewport.as_mut());
+        if let Some(times) = viewport.and_then(|viewport| viewport.take_pass_times()) {
+            self.pass_times.add(&times);
+        }
+    }
+
+    /// Given the outliner's `search` text, it shows the outliner as one more tab.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        search: Option<&mut String>,
+        document: Option<&mut Document>,
+        preview: &mut Preview,
+        picks_focus: &mut bool,
+    ) -> crate::Result<Option<Action>> {
+        let has_outliner = search.is_some();
+        if self.tab == Tab::Scene && !has_outliner {
+            self.tab = Tab::Selection;
+        }
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 1.0;
+            for &(tab, label) in &TABS[usize::from(!has_outliner)..] {
+                if ui.add(Button::selectable(self.tab == tab, label)).clicked() {
+                    self.tab = tab;
+                }
+            }
+        });
+        ui.separator();
+        if let (Tab::Scene, Some(search)) = (self.tab, search) {
+            return Ok(outliner::panel(ui, search, document));
+        }
+        let area = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
+        let contents = area.show(ui, |ui| {
+            match (self.tab, document) {
+                (Tab::Statistics, document) => {
+                    statistics::panel(ui, &self.pass_times, document.as_deref(), preview)
+                }
+                (Tab::Selection, Some(document)) => selection_panel(ui, document)?,
+                (Tab::Camera, Some(document)) => camera::panel(ui, document, picks_focus)?,
+                (Tab::Sky, Some(document)) => return sky::panel(ui, document),
+                (Tab::Render, Some(document)) => render::panel(ui, document, preview)?,
+                (Tab::Scene, _) | (_, None) => {}
+            }
+            Ok(None)
+        });
+        contents.inner
+    }
+}
+
+fn selection_panel(ui: &mut Ui, document: &mut Document) -> crate::Result<()> {
+    match document.selection {
+        Some(Selection::Instance(id, material)) => object::panel(ui, document, id, material),
+        Some(Selection::Material(id)) => material::panel(ui, document, id),
+        Some(Selection::Light(id)) => light::panel(ui, document, id),
+        None => {
+            ui.add_space(8.0);
+            ui.weak("Click something in the picture or in the scene's list to edit it.");
+            Ok(())
+        }
+    }
+}

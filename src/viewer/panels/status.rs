@@ -1,0 +1,36 @@
+//! The status bar: a hint about the controls, and the picture's progress.
+
+use egui::{Label, ProgressBar, RichText, Sides, Ui};
+
+use crate::Activity;
+use crate::viewer::document::Document;
+use crate::viewer::preview::Preview;
+use crate::viewer::theme;
+use crate::viewer::widgets::grouped;
+
+pub fn bar(ui: &mut Ui, document: Option<&Document>, preview: &Preview, is_narrow: bool) {
+    let small = |text: String| Label::new(RichText::new(text).small().weak()).truncate();
+    let progress = |ui: &mut Ui| {
+        let Some((screen, document)) = preview.screen.as_ref().zip(document) else { return };
+        let Some(viewport) = &screen.viewport else { return };
+        let (samples, goal) = (viewport.samples(), preview.sample_goal(document));
+        if screen.activity == Activity::Converged {
+            ui.add(small(format!("Converged: {0} of {0} samples", grouped(samples as usize))));
+            return;
+        }
+        let done = (samples / f64::from(goal)) as f32;
+        ui.add(ProgressBar::new(done).desired_width(90.0).desired_height(4.0).fill(theme::ACCENT));
+        let rate = viewport.rays_per_second() / 1e6;
+        ui.add(small(format!(
+            "{rate:.1} Mrays/s     {} of {} samples",
+            grouped(samples as usize),
+            grouped(goal as usize)
+        )));
+    };
+    let hint = "Drag to orbit, Shift+drag to pan, scroll to zoom, click to select. F1 lists every shortcut.";
+    Sides::new().shrink_left().show(
+        ui,
+        |ui| ui.add(small(if is_narrow { "" } else { hint }.into())),
+        progress,
+    );
+}

@@ -1,0 +1,80 @@
+//! Finds what is under a click, and selects it, focuses on it or orbits around it.
+
+use glam::{DVec2, DVec3};
+
+use super::actions::Action;
+use super::document::Document;
+use super::history::Change;
+use super::navigation::unproject;
+use super::selection::Selection;
+use crate::{Camera, Geometry, Hit, Ray, Scene, Viewport};
+
+#[derive(Clone, Copy)]
+pub enum PickPurpose {
+    Select,
+    Focus,
+    SetPivot,
+}
+
+pub struct Pick {
+    purpose: PickPurpose,
+    hit: Hit,
+    point: DVec3,
+}
+
+/// Casts a ray through `place`, which is measured from the picture's centre in picture heights.
+/// It gives none if the device fails.
+pub fn pick(
+    viewport: &Viewport,
+    camera: &Camera,
+    place: DVec2,
+    purpose: PickPurpose,
+) -> impl Future<Output = Option<Pick>> + use<> {
+    // The direction is scaled so that a hit's t is its depth.
+    let [origin, ahead] = [0.0, 1.0].map(|depth| unproject(camera, place, depth));
+    let query = viewport.closest_hit(Ray::new(origin.as_vec3(), (ahead - origin).as_vec3()));
+    async move {
+        let hit = query.await.ok()?;
+        Some(Pick { purpose, hit, point: origin + (ahead - origin) * f64::from(hit.t) })
+    }
+}
+
+impl Pick {
+    /// Changes the camera, or returns the action that changes the selection.
+    pub fn apply(self, document: &mut Document) -> crate::Result<Option<Action>> {
+        let Self { purpose, hit, point } = self;
+        match purpose {
+            PickPurpose::Select => {
+                let selection = selection_at(&document.edited().scene, hit);
+                return Ok(Some(selection.map_or(Action::Deselect, Action::Select)));
+            }
+            _ if hit.is_miss() => {}
+            PickPurpose::SetPivot => {
+                document.navigate(|navigator, camera| navigator.centre_on(camera, point))
+            }
+            PickPurpose::Focus => document.change(Change::Camera, |edited| {
+                edited.camera.focus_distance = hit.t;
+                // A pinhole camera is sharp everywhere, so open the lens to show the focus.
+                if edited.camera.aperture_radius == 0.0 {
+                    edited.camera.aperture_radius = 0.01 * hit.t;
+                }
+                Ok(())
+            })?,
+        }
+        Ok(None)
+    }
+}
+
+/// The instance that was hit, with the material of the triangle that was hit.
+fn selection_at(scene: &Scene, hit: Hit) -> Option<Selection> {
+    let (id, instance) = scene.instances().nth(hit.instance as usize)?;
+    let mut triangles = 0;
+    let part = match instance.geometry {
+        Geometry::Mesh(mesh) => scene.mesh(mesh).parts().iter().find(|part| {
+            triangles += part.triangles.len();
+            (hit.primitive as usize) < triangles
+        }),
+        _ => None,
+    };
+    Some(Selection::Instance(id, part.map(|part| part.material)))
+}

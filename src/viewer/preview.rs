@@ -1,0 +1,119 @@
+//! The progressive picture of the open scene, and the display choices that no scene file holds.
+
+use super::document::Document;
+use super::platform::Platform;
+use super::screen::Screen;
+use crate::import::RenderOptions;
+use crate::{Activity, Channel, Error, Goal, Look, Viewport, Weights};
+
+/// By default the viewer gathers this many times the samples of a still.
+const SAMPLES_FACTOR: u32 = 4;
+
+pub struct Preview {
+    /// None while there is no device.
+    pub screen: Option<Screen>,
+    /// The picture's size in pixels.
+    pub size: [u32; 2],
+    pub channel: Channel,
+    /// Whether earlier frames are reused while the camera moves.
+    pub temporal: bool,
+    pub times_passes: bool,
+    pub weights: Option<Weights>,
+    /// The value of `--weights`, unless the command line finds them by itself.
+    pub weights_argument: Option<String>,
+}
+
+/// How far the picture has got.
+pub struct RenderProgress {
+    /// `Compiling` until there is something to show.
+    pub activity: Activity,
+    pub samples: u32,
+    /// The samples at which the picture is finished.
+    pub goal: u32,
+}
+
+impl Preview {
+    pub fn new() -> Self {
+        Self {
+            screen: None,
+            size: [1280, 720],
+            channel: Channel::Colour,
+            temporal: true,
+            times_passes: false,
+            weights: None,
+            weights_argument: None,
+        }
+    }
+
+    pub fn viewport(&self) -> Option<&Viewport> {
+        self.screen.as_ref()?.viewport.as_ref()
+    }
+
+    /// The samples at which the picture is finished.
+    pub fn sample_goal(&self, document: &Document) -> u32 {
+        let default =
+            self.screen.as_ref().map(|screen| SAMPLES_FACTOR * Goal::suiting(&screen.gpu).samples);
+        document.edited().render.spp.or(default).unwrap_or(1)
+    }
+
+    /// The size of a still that matches the picture.
+    pub fn image_size(&self, document: &Document) -> [u32; 2] {
+        document.edited().render.size.unwrap_or(self.size)
+    }
+
+    /// The render options, with the exposure that is on the screen.
+    pub fn shown_options(&self, document: &Document) -> RenderOptions {
+        let mut options = document.edited().render.clone();
+        options.exposure = options.exposure.or(self.viewport().map(Viewport::auto_exposure));
+        options
+    }
+
+    pub fn progress(&self, document: &Document) -> Option<RenderProgress> {
+        let screen = self.screen.as_ref()?;
+        Some(RenderProgress {
+            activity: screen.texture().map_or(Activity::Compiling, |_| screen.activity),
+            samples: screen.viewport.as_ref()?.samples() as u32,
+            goal: self.sample_goal(document),
+        })
+    }
+
+    /// Renders one frame. If that fails, it undoes the last edit, or else stops rendering.
+    pub fn render<P: Platform>(
+        &mut self,
+        context: &egui::Context,
+        document: &mut Document,
+    ) -> crate::Result<()> {
+        let look = self.look(document);
+        let Some(screen) = &mut self.screen else { return Ok(()) };
+        match screen.update::<P>(context, document.edited(), self.size, &look) {
+            Ok(()) => {}
+            // The program sees the lost device too, and opens another.
+            Err(Error::Device(_)) if screen.gpu.check().is_err() => context.request_repaint(),
+            Err(error) => {
+                if document.history.can_undo() && !matches!(error, Error::Device(_)) {
+                    document.undo();
+                } else {
+                    screen.viewport = None;
+                }
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    fn look(&self, document: &Document) -> Look {
+        let options = &document.edited().render;
+        let (exposure, tone) = options.grade();
+        Look {
+            exposure,
+            tone,
+            samples: self.sample_goal(document),
+            denoise: options.denoiser(self.weights.is_some()),
+            weights: self.weights.clone(),
+            channel: self.channel,
+            temporal: self.temporal,
+            times_passes: self.times_passes,
+            ..Look::default()
+        }
+    }
+}
