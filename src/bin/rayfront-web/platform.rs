@@ -1,7 +1,7 @@
 //! The viewer's platform in a browser.
 //!
 //! Without special headers, workers share no memory, so a loading worker cannot hand a scene to a
-//! drawing one. Instead each scene gets its own worker, which replaces the old one once it has loaded.
+//! drawing one. Instead each scene gets its own worker, which takes over once it has loaded.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -1,6 +1,6 @@
 //! Files in a browser as the viewer's sources.
 //!
-//! The page hands files over in numbered sets: one drop, one choice in a file dialog, or one address.
+//! The page hands files over in numbered sets: one for each drop, file dialog or address.
 
 use rayfront::viewer::{Source, openable};
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use egui::accesskit::Role;
 use egui::{Key, Modifiers};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{By, Queryable};
 use rayfront::viewer::{Document, Viewer};
 use rayfront::{Activity, Gpu, wgpu};
 use tempfile::TempDir;
@@ -68,7 +68,7 @@ impl App {
     }
 
     fn click(&mut self, label: &str) {
-        self.harness.get_by_role_and_label(Role::Button, label).click();
+        self.harness.get(By::new().role(Role::Button).label_contains(label)).click();
         self.harness.run_steps(3);
     }
 
