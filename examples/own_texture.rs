@@ -2,7 +2,7 @@
 //! as `texture.png`. In a program with a window, the texture is the surface's.
 
 use pollster::block_on;
-use rayfront::{Activity, Gpu, Look, Scene, Settings, Viewport, wgpu};
+use rayfront::{Activity, DisplaySettings, Gpu, Scene, Settings, Viewport, wgpu};
 
 const SIZE: [u32; 2] = [320, 180];
 
@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let gpu = Gpu::from_device(device.clone(), queue.clone());
     let (mut viewport, scene) = (Viewport::new(&gpu)?, Scene::demo());
     let mut camera = scene.cameras()[0].clone();
-    let (mut settings, mut look) = (Settings::default(), Look::default());
+    let (mut settings, mut look) = (Settings::default(), DisplaySettings::default());
     (settings.size, look.samples) = (SIZE, 8);
     for frame in 0.. {
         if frame < 10 {

@@ -4,8 +4,8 @@ use std::fs::File;
 
 use rayfront::glam::{DAffine3, Vec3, dvec3, vec3};
 use rayfront::{
-    Camera, Environment, Geometry, Goal, Gpu, Instance, Material, Mesh, Part, Renderer, Scene,
-    Settings, Shape, ToneCurve,
+    Camera, Environment, Geometry, Gpu, Instance, Material, Mesh, Part, Renderer, Scene, Settings,
+    Shape, StoppingCriteria, ToneCurve,
 };
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut settings = Settings::default();
     settings.size = [320, 180];
     let gpu = pollster::block_on(Gpu::open(None))?;
-    let (mut renderer, goal) = (Renderer::new(&gpu)?, Goal::suiting(&gpu));
+    let (mut renderer, goal) = (Renderer::new(&gpu)?, StoppingCriteria::suiting(&gpu));
     let mut render = |scene: &Scene, path| -> Result<(), Box<dyn std::error::Error>> {
         let still = pollster::block_on(renderer.render(scene, &camera, &settings, &goal))?;
         Ok(still.image.write_png(File::create(path)?, 0.0, ToneCurve::Neutral)?)

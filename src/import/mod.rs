@@ -115,6 +115,11 @@ impl Imported {
         Self { scene: Scene::demo(), origin: Origin::Demo, ..Self::default() }
     }
 
+    /// The demo, with these options.
+    pub fn demo_with(overrides: &Overrides) -> Self {
+        Self { render: overrides.values().clone(), ..Self::demo() }
+    }
+
     /// Poses the animation at this time. None leaves the rest pose.
     fn pose(&mut self, seconds: Option<f64>) -> Result<()> {
         match (&self.animation, seconds) {

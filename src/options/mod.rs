@@ -9,6 +9,8 @@ mod syntax;
 mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod typescript;
 mod value;
 
 pub use overrides::Overrides;

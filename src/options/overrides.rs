@@ -38,6 +38,12 @@ impl Overrides {
         self.unset.push(option.name);
     }
 
+    /// Leaves an option as the file has it.
+    pub fn forget(&mut self, option: &OptionInfo) {
+        option.unset(&mut self.values);
+        self.unset.retain(|name| *name != option.name);
+    }
+
     /// The options that it sets.
     pub fn values(&self) -> &RenderOptions {
         &self.values

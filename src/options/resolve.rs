@@ -83,6 +83,20 @@ impl RenderOptions {
         Duration::try_from_secs_f32(self.time?).ok()
     }
 
+    /// The frame's size, unless a window may choose it. A region counts the pixels of a fixed frame.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn fixed_size(&self) -> Option<[u32; 2]> {
+        self.size.or(self.region.map(|_| Settings::default().size))
+    }
+
+    /// Sets the size, and keeps any region on the same part of the picture.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn resize(&mut self, size: [u32; 2]) {
+        self.region =
+            self.region.zip(self.fixed_size()).map(|(region, from)| region.scaled(from, size));
+        self.size = Some(size);
+    }
+
     /// Adds the ground, if it is asked for.
     pub(crate) fn add_ground(&self, scene: &mut Scene) -> Result<()> {
         (self.ground == Some(true)).then(|| scene.add_ground()).transpose().map(drop)

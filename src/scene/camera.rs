@@ -107,6 +107,12 @@ impl Camera {
         self.orientation * DVec3::NEG_Z
     }
 
+    /// Whether the two are in one place and look the same way.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn has_pose_of(&self, other: &Self) -> bool {
+        self.position == other.position && self.orientation.angle_between(other.orientation) < 1e-6
+    }
+
     /// The angle about +Y from looking along -Z to the way that it looks.
     pub(crate) fn heading(&self) -> f32 {
         let back = -self.forward();

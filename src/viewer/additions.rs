@@ -5,8 +5,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::document::Document;
 use super::history::Change;
 use super::selection::Selection;
-use crate::import::Edited;
-use crate::{Geometry, Instance, Light, LightKind, Material, Shape};
+use crate::{Geometry, Instance, Light, LightKind, Material, SceneDocument, Shape};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Addition {
@@ -41,7 +40,7 @@ pub fn add(document: &mut Document, addition: Addition) -> crate::Result<Selecti
 
 /// A shape goes at `pivot`, and a light goes above it on the camera's side.
 fn add_to(
-    edited: &mut Edited,
+    edited: &mut SceneDocument,
     addition: Addition,
     pivot: DVec3,
     size: f64,

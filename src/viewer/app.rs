@@ -18,9 +18,9 @@ use super::preview::{Preview, RenderProgress};
 use super::recovery::Recovery;
 use super::saving::{self, AfterSaving};
 use super::screen::Screen;
+use super::task::LocalBoxFuture;
 use super::{additions, banner, command, framing, layout, theme};
-use crate::import::RenderOptions;
-use crate::{Activity, Viewport, Weights};
+use crate::{Activity, Error, ImageFormat, Overrides, Viewport, Weights};
 
 pub struct Viewer<P: Platform> {
     pub(super) document: Option<Document>,
@@ -63,6 +63,7 @@ impl<P: Platform> Viewer<P> {
         if !self.is_embedded {
             self.show_controls(ui);
         }
+        self.start_reopening();
         self.show_picture(ui);
         let name = self.document.as_ref().map(Document::name).unwrap_or_default();
         if let Some(decision) = self.dialogs.show(context, &name) {
@@ -82,8 +83,40 @@ impl<P: Platform> Viewer<P> {
         }
     }
 
-    pub fn open_without_asking(&mut self, sources: Vec<P::Source>) {
-        self.loader.enqueue(sources);
+    /// Opens files without asking. The overrides take the place of the scene's own options.
+    pub fn open_with(&mut self, sources: Vec<P::Source>, overrides: Overrides) {
+        self.loader.enqueue_with(sources, overrides);
+    }
+
+    /// Changes the open scene's options, which is no edit. Returns whether its file is now being read
+    /// again; [`Platform::on_loaded`] then tells how that went.
+    pub fn set_options(&mut self, changes: &Overrides) -> crate::Result<bool> {
+        let document = self.document.as_mut().ok_or(Error::Invalid("no scene is open".into()))?;
+        document.apply(changes)?;
+        let Some(options) = document.needs_reopening.take() else { return Ok(false) };
+        self.loader.reopen(document, options, false);
+        Ok(true)
+    }
+
+    /// The path that the dialog for saving an image proposes.
+    pub fn set_image_path(&mut self, path: String) {
+        self.preview.image_path = Some(path);
+    }
+
+    /// The bytes of an image file of the picture as it stands. An OpenEXR file with layers is rendered
+    /// anew, since the picture has none.
+    pub fn encode(
+        &mut self,
+        context: &Context,
+        format: ImageFormat,
+    ) -> Result<LocalBoxFuture<Result<Vec<u8>, String>>, String> {
+        let document = self.document.as_ref().ok_or("no scene is open")?;
+        self.exporter.encode::<P>(context, format, document, &mut self.preview)
+    }
+
+    /// Whether what is behind an embedded viewer shows through its picture.
+    pub fn is_see_through(&self) -> bool {
+        self.is_embedded && self.document.as_ref().is_some_and(Document::is_transparent)
     }
 
     /// `argument` is the value of `--weights` in a copied command, if it needs one.
@@ -139,11 +172,6 @@ impl<P: Platform> Viewer<P> {
         self.preview.viewport()
     }
 
-    /// The render options, with the exposure that is on the screen.
-    pub fn shown_options(&self) -> Option<RenderOptions> {
-        Some(self.preview.shown_options(self.document.as_ref()?))
-    }
-
     /// None while no picture is being rendered or shown.
     pub fn progress(&self) -> Option<RenderProgress> {
         self.preview.progress(self.document.as_ref()?)
@@ -196,13 +224,13 @@ impl<P: Platform> Viewer<P> {
 
     fn poll_loader(&mut self, context: &Context) {
         let Some(screen) = &self.preview.screen else { return };
-        let request = || {
+        let request = |overrides, is_reopening| {
             let window = context.content_rect().size();
             let [width, height] = match self.document {
                 Some(_) => self.preview.size.map(|side| side as f32),
                 None => layout::estimate_picture_size(window, !self.is_embedded).into(),
             };
-            LoadRequest::new(width / height, screen.texture_limit())
+            LoadRequest::new(width / height, screen.texture_limit(), overrides, is_reopening)
         };
         let Some((source, loaded)) = self.loader.poll(context, request) else { return };
         let outcome = loaded.and_then(|loaded| {
@@ -231,16 +259,31 @@ impl<P: Platform> Viewer<P> {
                 let viewport = screen.viewport_for(&edited.scene, built)?;
                 let warnings = [&imported.warnings[..], &viewport.scene_stats().warnings].concat();
                 screen.show(viewport);
-                *document = Some(Document::new(source.clone(), imported, edited));
+                let saved_as = document.take().and_then(|before| before.saved_as);
+                let document = document.insert(Document::new(source.clone(), imported, edited));
                 self.notices.clear();
                 if !warnings.is_empty() {
                     let text = format!("{}: {}", source.name(), warnings.join("\n"));
                     self.notices.push(Severity::Warning, text);
                 }
-                self.loader.add_recent_file(source);
+                if let Some(reopening) = self.loader.opened(source) {
+                    document.saved_as = saved_as.filter(|_| P::HAS_FILE_SYSTEM);
+                    reopening.restore(document, self.preview.size)?;
+                }
             }
         }
         Ok(())
+    }
+
+    /// Reading a file again drops the edits that only a scene file can hold, so it may have to ask first.
+    fn start_reopening(&mut self) {
+        let Some(document) = &mut self.document else { return };
+        let Some(options) = document.needs_reopening.take() else { return };
+        let needs_file = document.history.has_new_contents() || document.saved_as.is_some();
+        match needs_file && document.is_unsaved() {
+            true => self.dialogs.open(Dialog::Unsaved(AfterSaving::Reopen(options.into()))),
+            false => self.loader.reopen(document, options, true),
+        }
     }
 
     /// Dropped files, shortcuts and panels.
@@ -268,7 +311,7 @@ impl<P: Platform> Viewer<P> {
 
     fn show_picture(&mut self, ui: &mut Ui) {
         let takes_input = !self.dialogs.is_open();
-        let picture = layout::picture().show(ui, |ui| {
+        let picture = layout::picture(self.is_see_through()).show(ui, |ui| {
             let document = self.document.as_mut();
             self.canvas.show::<P>(ui, document, &mut self.preview, &mut self.notices, takes_input);
         });
@@ -378,7 +421,11 @@ impl<P: Platform> Viewer<P> {
             (AfterSaving::CopyCommand, Some(document)) => {
                 self.copy(context, command::for_saved_file(document, &self.preview))
             }
-            (AfterSaving::CopyCommand, None) | (AfterSaving::Nothing, _) => {}
+            (AfterSaving::Reopen(options), Some(document)) => {
+                self.loader.reopen(document, *options, true)
+            }
+            (AfterSaving::CopyCommand | AfterSaving::Reopen(_), None)
+            | (AfterSaving::Nothing, _) => {}
         }
     }
 

@@ -22,13 +22,13 @@ const FLYING_SPEED: f64 = 0.7;
 pub struct Canvas {
     /// Whether the next click sets the focus.
     pub picks_focus: bool,
-    can_select: bool,
+    has_panels: bool,
     pub picks: Tasks<Option<Pick>>,
 }
 
 impl Canvas {
-    pub fn new(can_select: bool) -> Self {
-        Self { picks_focus: false, can_select, picks: Tasks::default() }
+    pub fn new(has_panels: bool) -> Self {
+        Self { picks_focus: false, has_panels, picks: Tasks::default() }
     }
 
     /// Handles input if `takes_input`, then renders this frame's samples and draws the picture.
@@ -46,11 +46,15 @@ impl Canvas {
         let Some(document) = document else { return };
         ui.input(|input| document.history.track_gesture(&input.pointer));
 
-        let (rect, size) = picture_rect(area, document.edited().render.size, ui.pixels_per_point());
+        let (rect, size) =
+            picture_rect(area, document.edited().render.fixed_size(), ui.pixels_per_point());
         preview.size = size;
         if takes_input {
             navigate(ui, &response, rect.height(), document);
             self.take_click(ui, &response, rect, document, preview);
+        }
+        if self.has_panels && document.is_transparent() {
+            checkerboard(ui, rect);
         }
         // A placeholder keeps the picture under the handles, which may move it in this frame.
         let picture = ui.painter().add(egui::Shape::Noop);
@@ -87,13 +91,32 @@ impl Canvas {
             {
                 PickPurpose::Focus
             }
-            false if !self.can_select => return,
+            false if !self.has_panels => return,
             false => PickPurpose::Select,
         };
         let Some(viewport) = preview.viewport() else { return };
         let place = to_view_heights(pointer - rect.center(), rect.height());
         self.picks.spawn(ui.ctx(), pick(viewport, &document.edited().camera, place, purpose));
     }
+}
+
+/// Shows where the picture is transparent. It is light, so that shadows show on it.
+fn checkerboard(ui: &Ui, rect: Rect) {
+    const SIDE: f32 = 12.0;
+    let mut squares = egui::Mesh::default();
+    squares.add_colored_rect(rect, Color32::from_gray(0xb8));
+    let [columns, rows] =
+        [rect.width(), rect.height()].map(|length| (length / SIDE).ceil() as usize);
+    for (column, row) in
+        (0..rows).flat_map(|row| (row % 2..columns).step_by(2).map(move |column| (column, row)))
+    {
+        let corner = rect.min + SIDE * Vec2::new(column as f32, row as f32);
+        squares.add_colored_rect(
+            Rect::from_min_size(corner, Vec2::splat(SIDE)).intersect(rect),
+            Color32::from_gray(0xa4),
+        );
+    }
+    ui.painter().add(squares);
 }
 
 /// Where the picture goes, on whole pixels and in the shape of `frame`, and its size in pixels.

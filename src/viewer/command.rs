@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::document::Document;
 use super::preview::Preview;
-use crate::import::{Edited, Imported, SkySource};
-use crate::{Camera, Choice, Projection};
+use crate::import::Imported;
+use crate::{Camera, EnvironmentChoice, Projection, RenderOptions, SceneDocument, SkySource};
 
 /// The command that renders the opened file with the edits as flags. None if the edits need a
 /// scene file, or already have one.
@@ -13,49 +13,55 @@ pub fn for_opened_file(document: &Document, preview: &Preview) -> Option<String>
     if document.history.has_new_contents() || document.saved_as.is_some() {
         return None;
     }
-    let flags = edit_flags(&document.imported, document.edited())?;
-    Some(line(document.source.cli_argument(), flags, document, preview))
+    let (imported, edited) = (&document.imported, document.edited());
+    let mut wanted = with_window_options(document, preview);
+    (wanted.light_radius, wanted.light_angle) =
+        (imported.render.light_radius, imported.render.light_angle);
+    describe_camera(imported, edited, &mut wanted)?;
+    describe_sky(imported, edited, &mut wanted)?;
+    Some(line(document.source.cli_argument(), flags(&wanted, &imported.file_options)?, preview))
 }
 
 /// The command that renders the scene file that has just been saved.
 pub fn for_saved_file(document: &Document, preview: &Preview) -> String {
-    line(document.saved_as.clone(), Flags::default(), document, preview)
+    let flags = flags(&with_window_options(document, preview), &document.edited().render);
+    line(document.saved_as.clone(), flags.unwrap_or_default(), preview)
 }
 
-/// The flags that turn the file as it was opened into this view. None if no flags can.
-fn edit_flags(imported: &Imported, edited: &Edited) -> Option<Flags> {
-    let mut flags = Flags::default();
-    flags.camera(imported, &edited.camera)?;
-    flags.sky(imported, edited)?;
-    let (options, opened) = (&edited.render, &imported.render);
-    macro_rules! changed {
-        ($($field:ident as $flag:literal: $text:expr),+) => {$(
-            if options.$field != opened.$field {
-                flags.add($flag, options.$field.map($text)?);
-            }
-        )+};
-    }
-    changed!(mode as "mode": Choice::name, primary as "primary": Choice::name, filter as "filter": Choice::name);
-    changed!(denoise as "denoise": Choice::name, tone as "tone": Choice::name);
-    changed!(seed as "seed": |n| n, max_bounces as "max-bounces": |n| n);
-    changed!(ao_distance as "ao-distance": |x| x, clamp as "clamp": |x| x);
-    Some(flags)
-}
-
-/// Adds the flags that depend on the window and the device, and quotes every word.
-fn line(scene: Option<String>, mut flags: Flags, document: &Document, preview: &Preview) -> String {
-    if let Some(weights) = &preview.weights_argument {
-        flags.add("weights", weights);
-    }
-    let [width, height] = preview.image_size(document);
+/// The document's options, and those that depend on the window and the device.
+fn with_window_options(document: &Document, preview: &Preview) -> RenderOptions {
+    let options = &document.edited().render;
     let exposure = preview.shown_options(document).exposure.unwrap_or_default();
-    flags.add("size", format!("{width}x{height}"));
-    flags.add("spp", preview.sample_goal(document));
-    // Adding zero turns -0 into 0.
-    flags.add("exposure", (exposure * 100.0).round() / 100.0 + 0.0);
+    RenderOptions {
+        size: Some(preview.image_size(document)),
+        spp: options.spp.or(options.time.is_none().then(|| preview.sample_goal(document))),
+        exposure: options.exposure.or(Some(rounded(exposure.into(), 2) as f32)),
+        ..options.clone()
+    }
+}
+
+/// The flags that turn a file's options into those wanted. None if no flags can.
+fn flags(wanted: &RenderOptions, file: &RenderOptions) -> Option<Vec<String>> {
+    let stopping = |options: &RenderOptions| (options.spp, options.time, options.noise);
+    let needed = RenderOptions::ALL.iter().filter(|option| match option.name() {
+        // A flag for any of these sets all three of the file's aside.
+        "spp" | "time" | "noise" if stopping(wanted) != stopping(file) => {
+            option.get(wanted).or(option.get(file).filter(|_| option.name() != "spp")).is_some()
+        }
+        _ if option.group().is_applied_once() => option.get(wanted).is_some(),
+        _ => option.get(wanted) != option.get(file),
+    });
+    Some(needed.map(|option| option.arguments(wanted)).collect::<Option<Vec<_>>>()?.concat())
+}
+
+/// Quotes every word.
+fn line(scene: Option<String>, flags: Vec<String>, preview: &Preview) -> String {
     // A file name that starts with a dash would be read as a flag.
     let scene = scene.map(|path| if path.starts_with('-') { format!("./{path}") } else { path });
-    let words = scene.into_iter().chain(["-o".into(), "render.png".into()]).chain(flags.0);
+    let weights =
+        preview.weights_argument.iter().flat_map(|path| ["--weights".into(), path.clone()]);
+    let words =
+        scene.into_iter().chain(["-o".into(), "render.png".into()]).chain(flags).chain(weights);
     words.fold("rayfront render".into(), |line, word| format!("{line} {}", quoted(&word)))
 }
 
@@ -74,67 +80,65 @@ fn quoted(word: &str) -> String {
     }
 }
 
-#[derive(Default)]
-struct Flags(Vec<String>);
+fn rounded(value: f64, decimals: i32) -> f64 {
+    // Adding zero turns -0 into 0.
+    (value * 10f64.powi(decimals)).round() / 10f64.powi(decimals) + 0.0
+}
 
-impl Flags {
-    fn add(&mut self, flag: &str, value: impl ToString) {
-        self.0.extend([format!("--{flag}"), value.to_string()]);
+/// None for a camera that is rolled, which no flag can say.
+fn describe_camera(
+    imported: &Imported,
+    edited: &SceneDocument,
+    options: &mut RenderOptions,
+) -> Option<()> {
+    let (camera, own) = (&edited.camera, edited.scene.cameras());
+    if let Some(index) = own.iter().position(|other| other.has_pose_of(camera)) {
+        options.camera = Some(index.to_string());
+    } else {
+        let target = camera.position + camera.forward() * f64::from(camera.focus_distance);
+        Camera::looking(camera.position, target)
+            .ok()
+            .filter(|upright| upright.has_pose_of(camera))?;
+        // Enough decimals for a hundredth of a pixel.
+        let decimals = (5.0 - camera.focus_distance.log10()).max(0.0) as i32;
+        let point = |point: DVec3| Some(point.to_array().map(|value| rounded(value, decimals)));
+        (options.look_from, options.look_at) = (point(camera.position), point(target));
     }
+    match camera.projection {
+        Projection::Perspective { fov } => {
+            options.fov = Some(rounded(fov.to_degrees().into(), 4) as f32)
+        }
+        Projection::Orthographic { height } => options.orthographic = Some(height),
+    }
+    let has_lens = |camera: &Camera| camera.aperture_radius > 0.0;
+    if has_lens(camera) || own.iter().any(has_lens) || imported.file_options.aperture.is_some() {
+        (options.aperture, options.focus) =
+            (Some(camera.aperture_radius), Some(camera.focus_distance));
+    }
+    Some(())
+}
 
-    fn camera(&mut self, imported: &Imported, camera: &Camera) -> Option<()> {
-        let has_same_pose = |other: &Camera| {
-            other.position == camera.position
-                && other.orientation.angle_between(camera.orientation) < 1e-6
-        };
-        if let Some(index) = imported.scene.cameras().iter().position(has_same_pose) {
-            self.add("camera", index);
-        } else {
-            let target = camera.position + camera.forward() * f64::from(camera.focus_distance);
-            Camera::looking(camera.position, target).ok().filter(has_same_pose)?;
-            // Enough decimals for a hundredth of a pixel.
-            let decimals = (5.0 - camera.focus_distance.log10()).max(0.0) as usize;
-            let text = |point: DVec3| {
-                point.to_array().map(|value| format!("{value:.decimals$}")).join(",")
-            };
-            self.add("look-from", text(camera.position));
-            self.add("look-at", text(target));
+/// None for a model's own sky in place of the one that its scene file chooses.
+fn describe_sky(
+    imported: &Imported,
+    edited: &SceneDocument,
+    options: &mut RenderOptions,
+) -> Option<()> {
+    let SceneDocument { sky, camera, .. } = edited;
+    let opened = imported.sky(camera);
+    match sky.source() {
+        SkySource::Studio => options.env = Some(EnvironmentChoice::Studio),
+        source if source == opened.source() => {}
+        SkySource::Daylight(sun) => {
+            options.sun = Some(sun.map(|angle| rounded(angle.to_degrees().into(), 4)))
         }
-        match camera.projection {
-            Projection::Perspective { fov } => {
-                self.add("fov", (fov.to_degrees() * 1e4).round() / 1e4)
-            }
-            _ => self.add("orthographic", camera.view_height()),
-        }
-        if camera.aperture_radius > 0.0
-            || imported.scene.cameras().iter().any(|other| other.aperture_radius > 0.0)
-        {
-            self.add("aperture", camera.aperture_radius);
-            self.add("focus", camera.focus_distance);
-        }
-        Some(())
+        SkySource::Constant(radiance) => options.env = Some(EnvironmentChoice::Constant(*radiance)),
+        SkySource::Map(file) => options.env = Some(EnvironmentChoice::Map(file.into())),
+        SkySource::Model => return None,
     }
-
-    fn sky(&mut self, imported: &Imported, Edited { sky, camera, .. }: &Edited) -> Option<()> {
-        let opened = imported.sky(camera);
-        match sky.source() {
-            SkySource::Studio => self.add("env", "studio"),
-            source if source == opened.source() => {}
-            SkySource::Daylight(sun) => {
-                self.add("sun", sun.map(|angle| angle.to_degrees().to_string()).join(","))
-            }
-            SkySource::Constant(radiance) => {
-                self.add("env", radiance.to_array().map(|value| value.to_string()).join(","))
-            }
-            SkySource::Map(file) => self.add("env", file),
-            _ => return None,
-        }
-        if [sky.strength, opened.strength] != [1.0; 2] {
-            self.add("env-strength", sky.strength);
-        }
-        if [sky.rotation_for(camera), opened.rotation] != [0.0; 2] {
-            self.add("env-rotation", (sky.rotation_for(camera).to_degrees() * 1e3).round() / 1e3);
-        }
-        Some(())
-    }
+    let rotation = sky.rotation_for(camera);
+    options.env_strength = ([sky.strength, opened.strength] != [1.0; 2]).then_some(sky.strength);
+    options.env_rotation =
+        ([rotation, opened.rotation] != [0.0; 2]).then(|| rounded(rotation.to_degrees().into(), 3));
+    Some(())
 }

@@ -1,11 +1,11 @@
 //! The open scene: where it came from, its edits, the view of it and the selection.
 
-use super::history::{Change, History};
+use super::history::{self, Change, History};
 use super::navigation::Navigator;
 use super::platform::Source;
 use super::selection::Selection;
-use crate::Camera;
-use crate::import::{Edited, Imported, RenderOptions};
+use crate::import::Imported;
+use crate::{Camera, Error, OptionGroup, OptionInfo, Overrides, RenderOptions, SceneDocument};
 
 pub struct Document {
     pub(super) source: Box<dyn Source>,
@@ -15,11 +15,13 @@ pub struct Document {
     pub(super) selection: Option<Selection>,
     /// The scene file that it was last saved as.
     pub(super) saved_as: Option<String>,
+    /// Options that can take effect only once the file has been read again.
+    pub(super) needs_reopening: Option<RenderOptions>,
     pub navigator: Navigator,
 }
 
 impl Document {
-    pub(super) fn new(source: impl Source, imported: Imported, mut edited: Edited) -> Self {
+    pub(super) fn new(source: impl Source, imported: Imported, mut edited: SceneDocument) -> Self {
         Self {
             source: Box::new(source),
             imported,
@@ -27,6 +29,7 @@ impl Document {
             history: History::new(edited),
             selection: None,
             saved_as: None,
+            needs_reopening: None,
         }
     }
 
@@ -37,7 +40,7 @@ impl Document {
         }
     }
 
-    pub fn edited(&self) -> &Edited {
+    pub fn edited(&self) -> &SceneDocument {
         self.history.current()
     }
 
@@ -45,14 +48,93 @@ impl Document {
         self.history.is_unsaved()
     }
 
+    pub(super) fn is_transparent(&self) -> bool {
+        self.edited().render.transparent == Some(true)
+    }
+
     /// Moves the view. This is not an edit: it cannot be undone, and needs no saving.
     pub fn navigate(&mut self, step: impl FnOnce(&mut Navigator, &mut Camera)) {
         step(&mut self.navigator, &mut self.history.current_mut().camera);
     }
 
-    /// Replaces the options on behalf of the host program. This is not an edit either.
-    pub fn set_options(&mut self, options: RenderOptions) -> crate::Result<()> {
-        options.validate().map(|()| self.history.current_mut().render = options)
+    /// Changes the options as an edit that can be undone.
+    pub(super) fn edit_options(&mut self, options: RenderOptions) -> crate::Result<()> {
+        if options == self.edited().render {
+            return Ok(());
+        }
+        if self.must_reopen_for(&options) {
+            self.needs_reopening = Some(options);
+            return Ok(());
+        }
+        let camera = self.edited().camera.clone();
+        self.history
+            .change(Change::Render, |edited| set_options(edited, &self.imported, options))?;
+        self.follow_camera(&camera);
+        Ok(())
+    }
+
+    /// Changes options on behalf of the host program, which is no edit. One that fails changes nothing.
+    pub(super) fn apply(&mut self, changes: &Overrides) -> crate::Result<()> {
+        let (given, mut edited) = (changes.values(), self.edited().clone());
+        given.validate()?;
+        if let Some(option) = given.given().find(|option| !option.is_interactive()) {
+            return Err(Error::Invalid(format!(
+                "`{}` is only for `rayfront render`",
+                option.name()
+            )));
+        }
+        let mut options = edited.render.clone();
+        changes.edit(&mut options);
+        let options = options.only(|option| !option.group().is_applied_once());
+        let reopening = self.must_reopen_for(&options).then(|| options.clone());
+        match reopening {
+            Some(_) => history::validate(&SceneDocument { render: options, ..edited.clone() })?,
+            None => set_options(&mut edited, &self.imported, options)?,
+        }
+        if given.given().any(|option| option.group() == OptionGroup::Lighting) {
+            let no_map = |_: &_| Err(Error::Invalid("a map must be opened as a file".into()));
+            edited.sky = given.sky_over(|| edited.sky.clone(), &edited.camera, no_map)?;
+            edited.scene.set_environment(edited.sky.environment())?;
+            given.soften_lights(&mut edited.scene)?;
+        }
+        let (before, pivot) =
+            (self.edited().camera.clone(), self.navigator.pivot(&self.edited().camera));
+        edited.camera = match given.camera {
+            Some(_) => given.camera_for(&edited.scene, 1.0)?,
+            None => given.adjust_camera(edited.camera, pivot)?,
+        };
+        history::validate(&edited)?;
+
+        let mut camera = edited.camera.clone();
+        *self.history.current_mut() = edited;
+        match given.aims_camera() {
+            true => self.navigator.centre_on(&mut camera, given.look_at.map_or(pivot, Into::into)),
+            false => self.follow_camera(&before),
+        }
+        // The copied command takes the lights' sizes from here.
+        let is_lighting = |option: &OptionInfo| option.group() == OptionGroup::Lighting;
+        Overrides::from(given.only(is_lighting)).edit(&mut self.imported.render);
+        self.needs_reopening = reopening;
+        Ok(())
+    }
+
+    /// Posing needs no new reading, except to return to the rest pose.
+    fn must_reopen_for(&self, options: &RenderOptions) -> bool {
+        let is_read =
+            |option: &OptionInfo| option.group() == OptionGroup::File && option.name() != "at";
+        let before = &self.edited().render;
+        let is_posed = self.imported.animation.is_some() && before.moment().is_some();
+        options.only(is_read) != before.only(is_read) || (is_posed && options.moment().is_none())
+    }
+
+    /// Finds a new pivot if the camera has been moved from where it was.
+    fn follow_camera(&mut self, before: &Camera) {
+        let edited = self.history.current_mut();
+        if (edited.camera.position, edited.camera.orientation)
+            != (before.position, before.orientation)
+        {
+            self.navigator = Navigator::new(&edited.scene, &mut edited.camera.clone());
+        }
     }
 
     pub(super) fn look_through(&mut self, camera: Camera) {
@@ -65,7 +147,7 @@ impl Document {
     pub(super) fn change<T>(
         &mut self,
         change: Change,
-        edit: impl FnOnce(&mut Edited) -> crate::Result<T>,
+        edit: impl FnOnce(&mut SceneDocument) -> crate::Result<T>,
     ) -> crate::Result<T> {
         self.history.change(change, edit)
     }
@@ -83,4 +165,23 @@ impl Document {
     fn drop_stale_selection(&mut self) {
         self.selection.take_if(|selection| !selection.exists_in(&self.history.current().scene));
     }
+}
+
+/// Poses the scene if the time has changed. A view through one of its cameras moves with that camera.
+fn set_options(
+    edited: &mut SceneDocument,
+    imported: &Imported,
+    options: RenderOptions,
+) -> crate::Result<()> {
+    let seconds = options.moment().filter(|_| options.moment() != edited.render.moment());
+    if let Some((animation, seconds)) = imported.animation.as_ref().zip(seconds) {
+        let SceneDocument { scene, camera, .. } = edited;
+        let followed = scene.cameras().iter().position(|own| own.has_pose_of(camera));
+        animation.pose(scene, seconds)?;
+        if let Some(own) = followed.map(|index| &scene.cameras()[index]) {
+            (camera.position, camera.orientation) = (own.position, own.orientation);
+        }
+    }
+    edited.render = options;
+    Ok(())
 }

@@ -4,13 +4,16 @@ use std::cell::Cell;
 use std::io::Cursor;
 use std::rc::Rc;
 
+use futures_channel::oneshot;
+
 use super::document::Document;
-use super::file_kinds::has_extension;
 use super::platform::Platform;
 use super::preview::Preview;
-use super::task::Tasks;
-use crate::import::{Edited, RenderOptions};
-use crate::{Checkpoint, Denoise, Goal, Image, Next, Renderer, Viewport};
+use super::task::{LocalBoxFuture, Tasks};
+use crate::{
+    ControlFlow, Denoise, Error, Gpu, Image, ImageFormat, JobObserver, RenderJob, RenderOptions,
+    Viewport,
+};
 
 /// What the user chooses in the dialog.
 pub struct ExportRequest {
@@ -23,7 +26,7 @@ impl ExportRequest {
     /// The defaults, which match the picture on the screen.
     pub fn new(document: &Document, preview: &Preview) -> Self {
         Self {
-            path: document.source.sibling_path("png"),
+            path: preview.image_path.clone().unwrap_or_else(|| document.source.sibling_path("png")),
             size: preview.image_size(document),
             samples: preview.sample_goal(document),
         }
@@ -44,8 +47,27 @@ pub enum Stop {
     AndDiscard,
 }
 
+impl JobObserver for Rc<ExportProgress> {
+    fn progress(&mut self, done: f64) -> ControlFlow {
+        self.done.set(done as f32);
+        match self.stop.get() {
+            None => ControlFlow::Continue,
+            Some(Stop::AndSave) => ControlFlow::Stop,
+            Some(Stop::AndDiscard) => ControlFlow::Pause,
+        }
+    }
+
+    /// The window replaces its own device, which the viewport must stay on.
+    async fn replace_device(&mut self, _: &Gpu) -> crate::Result<Gpu> {
+        Err(Error::Device("the device was lost before the image was finished".into()))
+    }
+}
+
 /// The saved file's path, or none if the user cancelled.
 type ExportOutcome = Result<Option<String>, String>;
+
+/// An image file's bytes, or none if the user cancelled.
+type Encoded = Result<Option<Vec<u8>>, String>;
 
 /// Borrows the preview's viewport for each export, because its renderer already has the scene.
 #[derive(Default)]
@@ -61,30 +83,74 @@ impl Exporter {
         document: &Document,
         preview: &mut Preview,
     ) -> Result<Option<Rc<ExportProgress>>, String> {
-        let mut options = preview.shown_options(document);
-        options.size = Some(request.size);
-        options.validate().map_err(|error| error.to_string())?;
+        let format = ImageFormat::of(&request.path).map_err(|error| error.to_string())?;
         P::check_writable(&request.path)?;
+        let path = request.path.clone();
+        let save = move |bytes: Encoded| bytes?.map(|bytes| P::write(&path, &bytes)).transpose();
+        self.render::<P>(context, request, format, document, preview, save)
+    }
+
+    /// See [`Viewer::encode`](super::Viewer::encode).
+    pub fn encode<P: Platform>(
+        &mut self,
+        context: &egui::Context,
+        format: ImageFormat,
+        document: &Document,
+        preview: &mut Preview,
+    ) -> Result<LocalBoxFuture<Result<Vec<u8>, String>>, String> {
+        const NO_PICTURE: &str = "there is no picture yet";
+        let options = preview.shown_options(document);
+        if format == ImageFormat::Png || options.layers != Some(true) {
+            let reading = preview.viewport().ok_or(NO_PICTURE)?.read_image();
+            return Ok(Box::pin(async move {
+                encode(reading.await.map_err(|error| error.to_string())?, format, &options)
+            }));
+        }
+        let (sender, receiver) = oneshot::channel();
+        let request = ExportRequest { size: preview.size, ..ExportRequest::new(document, preview) };
+        let reply = |bytes: Encoded| {
+            let _ = sender.send(bytes);
+            Ok(None)
+        };
+        self.render::<P>(context, &request, format, document, preview, reply)?.ok_or(NO_PICTURE)?;
+        Ok(Box::pin(async {
+            receiver.await.unwrap_or(Ok(None))?.ok_or("the render was cancelled".into())
+        }))
+    }
+
+    fn render<P: Platform>(
+        &mut self,
+        context: &egui::Context,
+        request: &ExportRequest,
+        format: ImageFormat,
+        document: &Document,
+        preview: &mut Preview,
+        deliver: impl FnOnce(Encoded) -> ExportOutcome + 'static,
+    ) -> Result<Option<Rc<ExportProgress>>, String> {
+        let (edited, mut options) = (document.edited(), preview.shown_options(document));
+        options.resize(request.size);
+        options.spp = Some(request.samples);
+        // The picture on the screen falls back to the filter in the same way.
+        options.denoise.take_if(|denoise| *denoise == Denoise::Neural && preview.weights.is_none());
+        let job = RenderJob::new(edited.scene.clone(), edited.camera.clone(), options.clone());
+        let mut job = job.map_err(|error| error.to_string())?;
         let Some(mut viewport) = preview.screen.as_mut().and_then(|screen| screen.viewport.take())
         else {
             return Ok(None);
         };
         viewport.renderer().set_weights(preview.weights.clone());
-        let mut goal = Goal::samples(request.samples);
-        goal.denoise = match options.denoiser(preview.weights.is_some()) {
-            // The picture on the screen falls back in the same way.
-            Denoise::Neural if preview.weights.is_none() => Denoise::Filter,
-            denoise => denoise,
-        };
 
         let progress = Rc::new(ExportProgress::default());
-        let (edited, path, shared) =
-            (document.edited().clone(), request.path.clone(), progress.clone());
+        let mut observer = progress.clone();
         self.0.spawn(context, async move {
-            let outcome =
-                render_to_file::<P>(viewport.renderer(), &edited, options, &goal, &path, &shared)
-                    .await;
-            (viewport, outcome)
+            let bytes = match job.render(viewport.renderer(), 1, &mut observer).await {
+                Ok(Some(result)) => {
+                    P::in_background(move || encode(result.image, format, &options)).await.map(Some)
+                }
+                Ok(None) => Ok(None),
+                Err(error) => Err(error.to_string()),
+            };
+            (viewport, deliver(bytes))
         });
         Ok(Some(progress))
     }
@@ -109,37 +175,12 @@ impl Exporter {
     }
 }
 
-async fn render_to_file<P: Platform>(
-    renderer: &mut Renderer,
-    Edited { scene, camera, .. }: &Edited,
-    options: RenderOptions,
-    goal: &Goal,
-    path: &str,
-    progress: &ExportProgress,
-) -> ExportOutcome {
-    let on_progress = |done| {
-        progress.done.set(done as f32);
-        progress.stop.get().map_or(Next::Continue, |_| Next::Stop)
-    };
-    let (settings, mut checkpoint) = (options.settings(scene), Checkpoint::default());
-    let rendering = renderer.resume(scene, camera, &settings, goal, &mut checkpoint, on_progress);
-    rendering.await.map_err(|error| error.to_string())?;
-    let is_wanted = progress.stop.get() != Some(Stop::AndDiscard);
-    let Some(still) = checkpoint.into_still().filter(|_| is_wanted) else { return Ok(None) };
-    let is_png = has_extension(path, "png");
-    let bytes = P::in_background(move || encode(&still.image, is_png, &options)).await;
-    P::write(path, &bytes.map_err(|error| error.to_string())?).map(Some)
-}
-
-/// The bytes of a PNG file with the options' exposure and tone curve, or of an OpenEXR file.
-pub fn encode(image: &Image, is_png: bool, options: &RenderOptions) -> std::io::Result<Vec<u8>> {
+fn encode(
+    mut image: Image,
+    format: ImageFormat,
+    options: &RenderOptions,
+) -> Result<Vec<u8>, String> {
     let mut bytes = Cursor::new(Vec::new());
-    let (exposure, curve) = options.grade();
-    match is_png {
-        true => {
-            image.write_png(&mut bytes, exposure.unwrap_or_else(|| image.auto_exposure()), curve)?
-        }
-        false => image.write_exr(&mut bytes)?,
-    }
+    options.write_image(&mut image, format, &mut bytes).map_err(|error| error.to_string())?;
     Ok(bytes.into_inner())
 }

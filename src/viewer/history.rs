@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::selection::Selection;
-use crate::import::Edited;
+use crate::SceneDocument;
 
 /// Changes of one kind that follow each other this closely are undone together.
 const GESTURE_GAP: Duration = Duration::from_millis(600);
@@ -26,7 +26,7 @@ pub enum Change {
 
 #[derive(Clone)]
 struct Version {
-    edited: Edited,
+    edited: SceneDocument,
     /// Unique to each edit; 0 is the file as opened.
     number: u64,
     has_new_contents: bool,
@@ -43,7 +43,7 @@ pub struct History {
 }
 
 impl History {
-    pub fn new(edited: Edited) -> Self {
+    pub fn new(edited: SceneDocument) -> Self {
         Self {
             now: Version { edited, number: 0, has_new_contents: false },
             saved_number: 0,
@@ -54,12 +54,12 @@ impl History {
         }
     }
 
-    pub fn current(&self) -> &Edited {
+    pub fn current(&self) -> &SceneDocument {
         &self.now.edited
     }
 
     /// For changes that are not recorded: they make no undo step, and need no saving.
-    pub fn current_mut(&mut self) -> &mut Edited {
+    pub fn current_mut(&mut self) -> &mut SceneDocument {
         &mut self.now.edited
     }
 
@@ -67,11 +67,11 @@ impl History {
     pub fn change<T>(
         &mut self,
         change: Change,
-        edit: impl FnOnce(&mut Edited) -> crate::Result<T>,
+        edit: impl FnOnce(&mut SceneDocument) -> crate::Result<T>,
     ) -> crate::Result<T> {
         let mut edited = self.now.edited.clone();
         let outcome = edit(&mut edited)?;
-        edited.render.validate()?;
+        validate(&edited)?;
         if change == Change::Sky {
             edited.scene.set_environment(edited.sky.environment())?;
         }
@@ -138,7 +138,20 @@ impl History {
         self.now.number != self.saved_number
     }
 
+    /// Forgets the steps so far.
+    pub fn restart(&mut self, is_unsaved: bool) {
+        (self.undo, self.redo, self.gesture) = Default::default();
+        if !is_unsaved {
+            self.mark_saved();
+        }
+    }
+
     pub fn mark_saved(&mut self) {
         (self.saved_number, self.gesture) = (self.now.number, None);
     }
+}
+
+pub fn validate(edited: &SceneDocument) -> crate::Result<()> {
+    edited.render.validate()?;
+    edited.render.settings(&edited.scene).validate()
 }

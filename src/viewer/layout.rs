@@ -1,6 +1,6 @@
 //! Where the panels and the picture go, in a wide window and in a narrow one.
 
-use egui::{CentralPanel, Frame, Panel, Vec2, vec2};
+use egui::{CentralPanel, Color32, Frame, Panel, Vec2, vec2};
 
 use super::theme;
 
@@ -37,8 +37,9 @@ pub fn inspector(window: Vec2) -> Panel {
     panel.frame(theme::panel(12, 10))
 }
 
-pub fn picture() -> CentralPanel {
-    CentralPanel::no_frame().frame(Frame::new().fill(theme::BACKDROP))
+pub fn picture(is_see_through: bool) -> CentralPanel {
+    let backdrop = if is_see_through { Color32::TRANSPARENT } else { theme::BACKDROP };
+    CentralPanel::no_frame().frame(Frame::new().fill(backdrop))
 }
 
 /// Estimates the picture's size before the panels have been laid out.

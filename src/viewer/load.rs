@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::import::{Edited, Imported, Sky};
-use crate::{Prebuilt, Weights};
+use super::history;
+use crate::import::{self, Imported};
+use crate::{Overrides, Prebuilt, SceneDocument, Sky, Weights};
 
 pub enum Loaded {
-    Scene(Box<(Imported, Edited, Prebuilt)>),
+    Scene(Box<(Imported, SceneDocument, Prebuilt)>),
     Sky(Sky),
     Weights(Weights),
 }
@@ -18,12 +19,34 @@ pub struct LoadRequest {
     /// The picture's width over its height, for framing a scene that has no camera.
     aspect: f32,
     texture_limit: u32,
+    overrides: Overrides,
+    is_reopening: bool,
     is_building: Arc<AtomicBool>,
 }
 
 impl LoadRequest {
-    pub(super) fn new(aspect: f32, texture_limit: u32) -> Self {
-        Self { aspect, texture_limit, is_building: Arc::default() }
+    pub(super) fn new(
+        aspect: f32,
+        texture_limit: u32,
+        overrides: Overrides,
+        is_reopening: bool,
+    ) -> Self {
+        Self { aspect, texture_limit, overrides, is_reopening, is_building: Arc::default() }
+    }
+
+    /// What to read a scene's file with.
+    pub fn import_options(&self) -> import::Options {
+        self.overrides.clone().into()
+    }
+
+    /// The demo, as if it had been read with those.
+    pub fn demo(&self) -> Imported {
+        Imported::demo_with(&self.overrides)
+    }
+
+    /// Whether it is the open scene that is being read again.
+    pub fn is_reopening(&self) -> bool {
+        self.is_reopening
     }
 
     /// Reports that the file has been read, and that its trees are being built.
@@ -40,9 +63,10 @@ impl LoadRequest {
         self.mark_building();
         let aspect = imported
             .render
-            .size
+            .fixed_size()
             .map_or(self.aspect, |[width, height]| width as f32 / height as f32);
         let edited = imported.edit(aspect)?;
+        history::validate(&edited)?;
         let built = Prebuilt::new(&edited.scene, self.texture_limit)?;
         Ok(Loaded::Scene(Box::new((imported, edited, built))))
     }

@@ -4,14 +4,22 @@ use std::collections::VecDeque;
 
 use egui::Context;
 
+use super::document::Document;
 use super::file_kinds::FileKind;
 use super::load::{LoadRequest, Loaded};
 use super::platform::{Platform, Source};
+use super::reopening::Reopening;
 use super::task::{Task, Tasks};
+use crate::{Overrides, RenderOptions};
 
 pub struct Loader<P: Platform> {
     file_dialogs: Tasks<Result<Vec<P::Source>, String>>,
     queue: VecDeque<P::Source>,
+    /// For the scene that is queued or being loaded.
+    overrides: Overrides,
+    reopening: Option<Reopening>,
+    /// The scene that is open.
+    scene: Option<P::Source>,
     active: Option<ActiveLoad<P::Source>>,
     recent: Vec<P::Source>,
 }
@@ -31,6 +39,9 @@ impl<P: Platform> Loader<P> {
         Self {
             file_dialogs: Tasks::default(),
             queue: VecDeque::new(),
+            overrides: Overrides::default(),
+            reopening: None,
+            scene: None,
             active: None,
             recent: P::recent_files(),
         }
@@ -51,24 +62,49 @@ impl<P: Platform> Loader<P> {
         if sources.first().is_some_and(is_scene) {
             self.active = None;
             self.queue.clear();
+            (self.overrides, self.reopening) = Default::default();
         }
         self.queue.extend(sources);
+    }
+
+    /// The overrides are for the scene among the sources.
+    pub fn enqueue_with(&mut self, sources: Vec<P::Source>, overrides: Overrides) {
+        self.enqueue(sources);
+        self.overrides = overrides;
+    }
+
+    /// Reads the open scene again, or else the scene file that it was saved as.
+    pub fn reopen(&mut self, document: &Document, options: RenderOptions, is_edit: bool) {
+        let saved = document.saved_as.as_deref().filter(|_| P::HAS_FILE_SYSTEM).map(P::source_at);
+        let reopening = Reopening::new(document, options, is_edit, saved.is_none());
+        let source = saved.or(self.scene.clone());
+        self.enqueue_with(Vec::from_iter(source), reopening.overrides());
+        self.reopening = Some(reopening);
+    }
+
+    /// Notes that a scene is now open. Returns what it is to take over from the one before.
+    pub fn opened(&mut self, source: &P::Source) -> Option<Reopening> {
+        self.add_recent_file(source);
+        (self.scene, self.overrides) = (Some(source.clone()), Overrides::default());
+        self.reopening.take()
     }
 
     /// Loads the demo next, and then this file again.
     pub fn retry_after_demo(&mut self, source: P::Source) {
         self.queue.push_front(source);
         self.queue.push_front(P::DEMO);
+        (self.overrides, self.reopening) = Default::default();
     }
 
     /// Starts the next load if none is active, and returns the active one once it is done.
     pub fn poll(
         &mut self,
         context: &Context,
-        request: impl FnOnce() -> LoadRequest,
+        request: impl FnOnce(Overrides, bool) -> LoadRequest,
     ) -> Option<(P::Source, Result<Loaded, String>)> {
         if self.active.is_none() {
-            let (source, request) = (self.queue.pop_front()?, request());
+            let source = self.queue.pop_front()?;
+            let request = request(self.overrides.clone(), self.reopening.is_some());
             let task = Task::new(P::load(source.clone(), request.clone()));
             self.active = Some(ActiveLoad { source, request, task });
         }

@@ -3,7 +3,7 @@
 //! It is public only so that those two programs can use it. It is not part of the stable API, and
 //! may change in any release. Each program implements [`Platform`] and drives a [`Viewer`].
 //!
-//! The viewer uses only the library's public API, and never blocks.
+//! The viewer never blocks.
 
 mod actions;
 mod additions;
@@ -28,6 +28,7 @@ mod picking;
 mod platform;
 mod preview;
 mod recovery;
+mod reopening;
 mod saving;
 mod screen;
 mod selection;
@@ -39,7 +40,7 @@ mod widgets;
 
 pub use app::Viewer;
 pub use document::Document;
-pub use export::encode;
+
 pub use file_kinds::{FileKind, openable};
 pub use load::{LoadRequest, Loaded};
 pub use platform::{Platform, Source};

@@ -3,8 +3,11 @@
 use super::document::Document;
 use super::platform::Platform;
 use super::screen::Screen;
-use crate::import::RenderOptions;
-use crate::{Activity, Channel, Error, Goal, Look, Viewport, Weights};
+use crate::scene::Revisions;
+use crate::{
+    Activity, Channel, DisplaySettings, Error, RenderOptions, Scene, StoppingCriteria, Viewport,
+    Weights,
+};
 
 /// By default the viewer gathers this many times the samples of a still.
 const SAMPLES_FACTOR: u32 = 4;
@@ -21,6 +24,10 @@ pub struct Preview {
     pub weights: Option<Weights>,
     /// The value of `--weights`, unless the command line finds them by itself.
     pub weights_argument: Option<String>,
+    /// Where the user has said that an image should go.
+    pub image_path: Option<String>,
+    /// The edited scene's revisions, and that scene with a ground under it.
+    grounded: Option<(Revisions, Scene)>,
 }
 
 /// How far the picture has got.
@@ -42,6 +49,8 @@ impl Preview {
             times_passes: false,
             weights: None,
             weights_argument: None,
+            image_path: None,
+            grounded: None,
         }
     }
 
@@ -51,19 +60,21 @@ impl Preview {
 
     /// The samples at which the picture is finished.
     pub fn sample_goal(&self, document: &Document) -> u32 {
-        let default =
-            self.screen.as_ref().map(|screen| SAMPLES_FACTOR * Goal::suiting(&screen.gpu).samples);
-        document.edited().render.spp.or(default).unwrap_or(1)
+        let default = self
+            .screen
+            .as_ref()
+            .map(|screen| SAMPLES_FACTOR * StoppingCriteria::suiting(&screen.gpu).samples);
+        document.edited().render.sample_limit(default.unwrap_or(1))
     }
 
     /// The size of a still that matches the picture.
     pub fn image_size(&self, document: &Document) -> [u32; 2] {
-        document.edited().render.size.unwrap_or(self.size)
+        document.edited().render.fixed_size().unwrap_or(self.size)
     }
 
     /// The render options, with the exposure that is on the screen.
     pub fn shown_options(&self, document: &Document) -> RenderOptions {
-        let mut options = document.edited().render.clone();
+        let mut options = document.edited().render.only(|option| option.is_interactive());
         options.exposure = options.exposure.or(self.viewport().map(Viewport::auto_exposure));
         options
     }
@@ -83,9 +94,9 @@ impl Preview {
         context: &egui::Context,
         document: &mut Document,
     ) -> crate::Result<()> {
-        let look = self.look(document);
+        let outcome = self.update::<P>(context, document);
         let Some(screen) = &mut self.screen else { return Ok(()) };
-        match screen.update::<P>(context, document.edited(), self.size, &look) {
+        match outcome {
             Ok(()) => {}
             // The program sees the lost device too, and opens another.
             Err(Error::Device(_)) if screen.gpu.check().is_err() => context.request_repaint(),
@@ -101,19 +112,41 @@ impl Preview {
         Ok(())
     }
 
-    fn look(&self, document: &Document) -> Look {
+    fn update<P: Platform>(
+        &mut self,
+        context: &egui::Context,
+        document: &Document,
+    ) -> crate::Result<()> {
+        let (edited, display) = (document.edited(), self.display_settings(document));
+        // Adding the ground anew in every frame would restart the picture.
+        let has_ground = edited.render.ground == Some(true);
+        self.grounded.take_if(|(revisions, _)| !has_ground || *revisions != edited.scene.revisions);
+        if has_ground && self.grounded.is_none() {
+            self.grounded = Some((edited.scene.revisions, edited.scene_to_render()?));
+        }
+        let scene = self.grounded.as_ref().map_or(&edited.scene, |(_, scene)| scene);
+        let mut options = edited.render.only(|option| option.is_interactive());
+        options.resize(self.size);
+        let settings = options.settings(scene);
+        let Some(screen) = &mut self.screen else { return Ok(()) };
+        screen.update::<P>(context, scene, &edited.camera, &settings, &display)
+    }
+
+    fn display_settings(&self, document: &Document) -> DisplaySettings {
         let options = &document.edited().render;
         let (exposure, tone) = options.grade();
-        Look {
+        DisplaySettings {
             exposure,
             tone,
             samples: self.sample_goal(document),
+            time: options.time_limit(),
+            noise: options.noise,
             denoise: options.denoiser(self.weights.is_some()),
             weights: self.weights.clone(),
             channel: self.channel,
             temporal: self.temporal,
             times_passes: self.times_passes,
-            ..Look::default()
+            ..DisplaySettings::default()
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use super::platform::Platform;
+use crate::RenderOptions;
 
 const HEADER: &str = "# A rayfront scene.\n";
 
@@ -10,6 +11,8 @@ pub enum AfterSaving<S> {
     Nothing,
     CopyCommand,
     Open(Vec<S>),
+    /// Read the file again with these options.
+    Reopen(Box<RenderOptions>),
     Quit,
 }
 

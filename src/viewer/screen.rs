@@ -4,8 +4,7 @@ use egui_wgpu::RenderState;
 
 use super::platform::Platform;
 use super::task::Task;
-use crate::import::Edited;
-use crate::{Activity, Gpu, Look, Prebuilt, Scene, Settings, Viewport, wgpu};
+use crate::{Activity, Camera, DisplaySettings, Gpu, Prebuilt, Scene, Settings, Viewport, wgpu};
 
 pub struct Screen {
     pub gpu: Gpu,
@@ -41,7 +40,7 @@ impl Screen {
     /// Fails if the scene does not fit the device.
     pub fn viewport_for(&self, scene: &Scene, built: Prebuilt) -> crate::Result<Viewport> {
         let mut viewport = Viewport::new(&self.gpu)?;
-        viewport.offer(built);
+        viewport.set_prepared_scene(built);
         let settings = Settings { size: [1, 1], ..Settings::default() };
         viewport.renderer().sync(scene, &Default::default(), &settings)?;
         Ok(viewport)
@@ -58,9 +57,10 @@ impl Screen {
     pub fn update<P: Platform>(
         &mut self,
         context: &egui::Context,
-        edited: &Edited,
-        size: [u32; 2],
-        look: &Look,
+        scene: &Scene,
+        camera: &Camera,
+        settings: &Settings,
+        display: &DisplaySettings,
     ) -> crate::Result<()> {
         if let Some(compiling) = &mut self.compiling {
             let Some(compiled) = compiling.poll(context) else { return Ok(()) };
@@ -68,9 +68,8 @@ impl Screen {
             compiled?;
         }
         let Some(viewport) = &mut self.viewport else { return Ok(()) };
-        let mut settings = edited.render.settings(&edited.scene);
-        settings.size = size;
-        let activity = viewport.update(&edited.scene, &edited.camera, &settings, look)?;
+
+        let activity = viewport.update(scene, camera, settings, display)?;
         let before = std::mem::replace(&mut self.activity, activity);
         if self.activity == Activity::Compiling {
             self.compiling = Some(Task::new(P::compile(self.gpu.clone())));

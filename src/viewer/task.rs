@@ -4,7 +4,9 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 
-pub struct Task<T>(Pin<Box<dyn Future<Output = T>>>);
+pub type LocalBoxFuture<T> = Pin<Box<dyn Future<Output = T>>>;
+
+pub struct Task<T>(LocalBoxFuture<T>);
 
 struct Repaint(egui::Context);
 

@@ -8,6 +8,9 @@ import { aborted, WorkerManager } from "./worker-manager.js";
 
 function ignore(): void {}
 
+/** These name something in one file, so they do not hold for the next. */
+const PER_SCENE = ["scene", "variant", "animation", "at", "camera"] as const;
+
 /** The settings as JSON, with keys in snake case as in a scene file. */
 function settingsJson(settings: Settings): string {
   const snake = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -28,6 +31,7 @@ export class RayfrontViewer extends HTMLElement {
   readonly #input = new InputForwarder(this.#area, (input) => this.#workers.broadcast({ type: "input", input }), () => this.#hasPanels);
   readonly #workers: WorkerManager = new WorkerManager({
     isEmbedded: () => !this.#hasPanels,
+    settings: () => settingsJson(this.#settings),
     onWorker: (worker, isShown) => this.#onWorker(worker, isShown),
     onPhase: (phase, fileSet) => this.#onPhase(phase, fileSet),
     onLoaded: (isScene) => this.#onLoaded(isScene),
@@ -81,11 +85,19 @@ export class RayfrontViewer extends HTMLElement {
     return (await this.#shownWorker()).call("setCamera", JSON.stringify(camera));
   }
 
-  /** The settings also hold for the scenes that are loaded later. */
+  /**
+   * The settings also hold for the scenes that are loaded later, except `scene`, `variant`, `animation`, `at` and
+   * `camera`, which are for the scene that is open, or else the next.
+   */
   async setSettings(settings: Settings): Promise<void> {
-    await this.#opened;
-    await this.#workers.shown?.call("setSettings", settingsJson(settings));
-    Object.assign(this.#settings, settings);
+    const applying = this.#opened.then(async () => {
+      await this.#workers.shown?.call("setSettings", settingsJson(settings));
+      Object.assign(this.#settings, settings);
+      if (this.#workers.shown) this.#forgetPerSceneSettings();
+    });
+    // It may read the file again, which later calls must wait for.
+    this.#opened = applying.catch(ignore);
+    return applying;
   }
 
   /** Resolves when the picture has converged. */
@@ -98,8 +110,8 @@ export class RayfrontViewer extends HTMLElement {
    * then perhaps smaller. It rejects if nothing has been drawn yet.
    */
   async readImage(): Promise<Radiance> {
-    const [width, height, data] = await (await this.#shownWorker()).call("readImage");
-    return { width, height, data };
+    const [width, height, data, alpha] = await (await this.#shownWorker()).call("readImage");
+    return alpha ? { width, height, data, alpha } : { width, height, data };
   }
 
   /** The same, as a file. A PNG looks as the picture does; an EXR holds radiance. */
@@ -219,8 +231,13 @@ export class RayfrontViewer extends HTMLElement {
   #onLoaded(isScene: boolean): void {
     if (isScene && Object.keys(this.#settings).length > 0) {
       this.#workers.shown?.call("setSettings", settingsJson(this.#settings)).catch((error: Error) => this.#emit("rayfront-error", error));
+      this.#forgetPerSceneSettings();
     }
     this.#emit("rayfront-load", null);
+  }
+
+  #forgetPerSceneSettings(): void {
+    for (const name of PER_SCENE) delete this.#settings[name];
   }
 
   #onError(error: Error, isFatal: boolean): void {
@@ -240,9 +257,10 @@ export class RayfrontViewer extends HTMLElement {
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     }
     if (message.type !== "frame") return;
-    const { cursor, wantsText, copied, progress, title } = (this.#frame = message.frame);
+    const { cursor, wantsText, copied, progress, title, isSeeThrough } = (this.#frame = message.frame);
     this.#area.style.cursor = cursor;
     this.#area.ariaLabel = title;
+    this.#area.classList.toggle("see-through", isSeeThrough);
     this.#input.wantsText = wantsText;
     // If the browser refuses, the text is still on the screen to be selected.
     if (copied !== null) navigator.clipboard.writeText(copied).catch(ignore);

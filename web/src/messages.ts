@@ -31,6 +31,7 @@ export interface FrameOutput {
   copied: string | null;
   title: string;
   isUnsaved: boolean;
+  isSeeThrough: boolean;
   isDeviceLost: boolean;
   isStopped: boolean;
   progress: Progress | null;
@@ -40,16 +41,16 @@ export interface FrameOutput {
 export interface Calls {
   camera(): string;
   setCamera(view: string): void;
-  setSettings(settings: string): void;
+  setSettings(settings: string): Promise<void>;
   finished(): Promise<void>;
-  readImage(): Promise<[number, number, Float32Array]>;
+  readImage(): Promise<[number, number, Float32Array, Float32Array | undefined]>;
   encode(isPng: boolean): Promise<Uint8Array<ArrayBuffer>>;
 }
 
 export type ToWorker =
   | { type: "start"; module: WebAssembly.Module; canvas: OffscreenCanvas; isEmbedded: boolean }
   | { type: "input"; input: Input }
-  | { type: "open"; fileSet: FileSet; asksFirst: boolean }
+  | { type: "open"; fileSet: FileSet; asksFirst: boolean; settings: string }
   | { type: "replacementBuilding" }
   | { type: "replacementFailed"; error: string }
   | { type: "call"; id: number; name: keyof Calls; argument: unknown };

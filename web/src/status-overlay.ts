@@ -1,10 +1,11 @@
 // The progress bar or error that the element shows while no worker is drawing.
 
 export const STYLE = `
-  :host { display: block; position: relative; aspect-ratio: 16 / 9; overflow: hidden; background: #141414; }
+  :host { display: block; position: relative; aspect-ratio: 16 / 9; overflow: hidden; }
   :host([hidden]), [hidden] { display: none; }
   .area, canvas { position: absolute; inset: 0; width: 100%; height: 100%; outline: none; }
-  .area { touch-action: none; user-select: none; -webkit-user-select: none; }
+  .area.see-through { background: none; }
+  .area { background: #141414; touch-action: none; user-select: none; -webkit-user-select: none; }
   .area input { position: absolute; left: 0; top: 0; width: 1px; opacity: 0; font-size: 16px; pointer-events: none; }
   .status { position: absolute; inset: 0; margin: auto; box-sizing: border-box; width: min(400px, 100% - 24px);
     height: fit-content; max-height: 100%; overflow: auto; padding: 16px 20px; border: 1px solid #353535; border-radius: 8px;

@@ -15,23 +15,7 @@ export interface Camera {
   focus: number;
 }
 
-/** The `render` flags of the same names. Null returns one to its default. */
-export interface Settings {
-  /** The samples a pixel at which the picture is finished. */
-  spp?: number | null;
-  seed?: number | null;
-  mode?: "path" | "direct" | "ao" | "cost" | null;
-  aoDistance?: number | null;
-  primary?: "traced" | "raster" | null;
-  maxBounces?: number | null;
-  filter?: "box" | "tent" | "gaussian" | null;
-  clamp?: number | null;
-  /** The default is "neural" once there are weights; until then the filter stands in for it. */
-  denoise?: "off" | "filter" | "neural" | null;
-  tone?: "neutral" | "agx" | "linear" | null;
-  /** In stops; by default the picture is metered. */
-  exposure?: number | null;
-}
+export type { Settings } from "./settings.js";
 
 export interface Progress {
   phase: "starting" | "reading" | "building" | "compiling" | "rendering" | "converged";
@@ -46,6 +30,8 @@ export interface Radiance {
   width: number;
   height: number;
   data: Float32Array;
+  /** With `transparent`, one number a pixel, which `data` is premultiplied by. */
+  alpha?: Float32Array;
 }
 
 export interface RayfrontEventMap {

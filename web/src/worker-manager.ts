@@ -7,6 +7,8 @@ import type { Progress } from "./types.js";
 
 export interface WorkerListener {
   isEmbedded(): boolean;
+  /** The settings for the next scene, as JSON. */
+  settings(): string;
   /** A worker has been created, or has become the shown one. */
   onWorker(worker: SceneWorker, isShown: boolean): void;
   onPhase(phase: Progress["phase"], fileSet: FileSet): void;
@@ -41,7 +43,7 @@ export class WorkerManager {
     this.#next?.worker.terminate(superseded);
     this.#next = undefined;
     this.listener.onPhase(this.shown ? "reading" : "starting", fileSet);
-    if (this.shown) this.shown.send({ type: "open", fileSet, asksFirst });
+    if (this.shown) this.shown.send({ type: "open", fileSet, asksFirst, settings: "{}" });
     else this.#startNext(fileSet);
     return new Promise((resolve, reject) => (this.#request = { fileSet, resolve, reject }));
   }
@@ -67,7 +69,7 @@ export class WorkerManager {
     this.#next?.worker.terminate(aborted("Something else was opened."));
     this.#next = { worker, fileSet };
     this.listener.onWorker(worker, false);
-    worker.send({ type: "open", fileSet, asksFirst: false });
+    worker.send({ type: "open", fileSet, asksFirst: false, settings: this.listener.settings() });
   }
 
   #onShownMessage(message: ToPage): void {

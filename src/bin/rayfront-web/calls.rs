@@ -1,11 +1,11 @@
 //! What a page can ask of the viewer. `web/src/types.ts` describes the arguments.
 
 use js_sys::{Array, Float32Array, Promise, Uint8Array};
-use rayfront::import::RenderOptions;
-use rayfront::viewer::{Document, encode};
-use rayfront::{Camera, Image, Projection};
+use rayfront::viewer::Document;
+use rayfront::{ImageFormat, Projection, RenderOptions};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
 
 use crate::App;
 
@@ -47,65 +47,42 @@ impl App {
 
     #[wasm_bindgen(js_name = setCamera)]
     pub fn set_camera(&mut self, json: &str) -> Result<(), JsError> {
-        let (view, document) = (parse::<CameraJson>(json)?, self.document()?);
-        let mut camera = document.edited().camera.clone();
-        let target = view.look_at.map_or(document.navigator.pivot(&camera), Into::into);
-        if view.position.or(view.look_at).is_some() {
-            let aimed = Camera::looking(view.position.map_or(camera.position, Into::into), target)?;
-            (camera.position, camera.orientation) = (aimed.position, aimed.orientation);
-            camera.focus_distance = aimed.focus_distance;
-        }
-        camera.projection = view
-            .fov
-            .map_or(camera.projection, |fov| Projection::Perspective { fov: fov.to_radians() });
-        camera.aperture_radius = view.aperture.unwrap_or(camera.aperture_radius);
-        camera.focus_distance = view.focus.unwrap_or(camera.focus_distance);
-        camera.validate()?;
-        document.navigate(|navigator, shown| {
-            navigator.centre_on(&mut camera.clone(), target);
-            *shown = camera;
-        });
-        Ok(())
+        let (view, mut options) = (parse::<CameraJson>(json)?, RenderOptions::default());
+        (options.look_from, options.look_at) = (view.position, view.look_at);
+        (options.fov, options.aperture, options.focus) = (view.fov, view.aperture, view.focus);
+        Ok(self.viewer.set_options(&options.into()).map(drop)?)
     }
 
-    /// A key that is absent keeps its value, and one that is null returns to the default.
+    /// A key that is absent keeps its value, and one that is null returns to the default. Returns
+    /// whether the scene's file is now being read again.
     #[wasm_bindgen(js_name = setSettings)]
-    pub fn set_settings(&mut self, json: &str) -> Result<(), JsError> {
-        let (changes, document) = (parse::<serde_json::Map<_, _>>(json)?, self.document()?);
-        let mut all = serde_json::to_value(&document.edited().render)?;
-        changes.into_iter().for_each(|(key, value)| all[key] = value);
-        // An option that is off is left out, as in a scene file.
-        all.as_object_mut().into_iter().for_each(|all| all.retain(|_, value| !value.is_null()));
-        let options: RenderOptions = parse(&all.to_string())?;
-        Ok(document.set_options(options)?)
+    pub fn set_settings(&mut self, json: &str) -> Result<bool, JsError> {
+        Ok(self.viewer.set_options(&serde_json::from_str(json)?)?)
     }
 
-    /// Resolves to the width, the height and the radiance.
+    /// Resolves to the width, the height, the radiance, and any alpha.
     #[wasm_bindgen(js_name = readImage)]
     pub fn read_image(&self) -> Result<Promise, JsError> {
-        self.with_image(|image| {
-            let ([width, height], data) =
-                (image.size(), Float32Array::from(bytemuck::cast_slice(image.pixels())));
-            Ok(Array::of3(&width.into(), &height.into(), &data).into())
-        })
+        let viewport = self.viewer.viewport();
+        let reading = viewport.ok_or_else(|| JsError::new("there is no picture yet"))?.read_image();
+        Ok(future_to_promise(async move {
+            let image = reading.await.map_err(JsError::from)?;
+            let [width, height] = image.size().map(JsValue::from);
+            let radiance = Float32Array::from(bytemuck::cast_slice(image.pixels()));
+            let alpha = image.channel("A").map(Float32Array::from).into();
+            Ok(Array::of4(&width, &height, &radiance, &alpha).into())
+        }))
     }
 
     /// Resolves to the bytes of a PNG or OpenEXR file.
-    pub fn encode(&self, is_png: bool) -> Result<Promise, JsError> {
-        let options = self.viewer.shown_options().unwrap_or_default();
-        self.with_image(move |image| {
-            Ok(Uint8Array::from(&encode(&image, is_png, &options)?[..]).into())
-        })
-    }
-
-    fn with_image(
-        &self,
-        then: impl FnOnce(Image) -> Result<JsValue, JsError> + 'static,
-    ) -> Result<Promise, JsError> {
-        let viewport = self.viewer.viewport();
-        let reading = viewport.ok_or_else(|| JsError::new("there is no picture yet"))?.read_image();
-        Ok(wasm_bindgen_futures::future_to_promise(async move {
-            Ok(then(reading.await.map_err(JsError::from)?)?)
+    pub fn encode(&mut self, is_png: bool) -> Result<Promise, JsError> {
+        let painter = self.painter.as_ref().ok_or_else(|| JsError::new("there is no device"))?;
+        let format = if is_png { ImageFormat::Png } else { ImageFormat::Exr };
+        let encoding =
+            self.viewer.encode(&painter.context, format).map_err(|cause| JsError::new(&cause))?;
+        Ok(future_to_promise(async move {
+            let bytes = encoding.await.map_err(|cause| JsError::new(&cause))?;
+            Ok(Uint8Array::from(&bytes[..]).into())
         }))
     }
 }

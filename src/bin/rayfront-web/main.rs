@@ -7,8 +7,8 @@ mod painter;
 mod platform;
 mod source;
 
-use rayfront::Activity;
 use rayfront::viewer::{RenderProgress, Viewer};
+use rayfront::{Activity, OptionGroup, Overrides, RenderOptions};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -36,6 +36,8 @@ struct FrameOutput {
     copied: Option<String>,
     title: String,
     is_unsaved: bool,
+    /// Whether the page is to show through the picture.
+    is_see_through: bool,
     is_device_lost: bool,
     /// Whether nothing is being rendered or loaded, so that waiting for a picture is pointless.
     is_stopped: bool,
@@ -68,9 +70,18 @@ impl App {
     }
 
     /// Opens the scene and the map among the files of a file set, or the demo if it has none.
-    pub fn open(&mut self, file_set: u32, paths: Vec<String>, asks_first: bool) {
-        let open = if asks_first { Viewer::open } else { Viewer::open_without_asking };
-        open(&mut self.viewer, source::sources(file_set, paths));
+    /// `settings` are the page's, as JSON.
+    pub fn open(&mut self, file_set: u32, paths: Vec<String>, asks_first: bool, settings: &str) {
+        let sources = source::sources(file_set, paths);
+        if asks_first {
+            return self.viewer.open(sources);
+        }
+        // Only those about reading are needed now. The page sets all once the scene is open, and hears
+        // of any mistake then.
+        let mut overrides: Overrides = serde_json::from_str(settings).unwrap_or_default();
+        let others = RenderOptions::ALL.iter().filter(|option| option.group() != OptionGroup::File);
+        others.for_each(|option| overrides.forget(option));
+        self.viewer.open_with(sources, overrides);
     }
 
     /// Takes the events since the last frame, as JSON, and draws.
@@ -98,6 +109,7 @@ impl App {
             copied,
             title: self.viewer.title(),
             is_unsaved: self.viewer.is_unsaved(),
+            is_see_through: self.viewer.is_see_through(),
             is_device_lost,
             is_stopped: !is_device_lost && self.progress().is_none() && !self.viewer.is_busy(),
             progress: self.progress(),

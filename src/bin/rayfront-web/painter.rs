@@ -62,7 +62,11 @@ impl Painter {
         {
             self.surface.configure(
                 device,
-                &wgpu::SurfaceConfiguration { format: *target_format, ..default },
+                &wgpu::SurfaceConfiguration {
+                    format: *target_format,
+                    alpha_mode: wgpu::CompositeAlphaMode::PreMultiplied,
+                    ..default
+                },
             );
             self.size = size;
         }

@@ -5,9 +5,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rayfront::import::{self, Imported, Sky};
+use rayfront::import;
 use rayfront::viewer::{FileKind, LoadRequest, Loaded, Platform, Source};
-use rayfront::{Gpu, Weights};
+use rayfront::{Gpu, Sky, Weights};
 use wasm_bindgen::prelude::*;
 
 use crate::host;
@@ -44,7 +44,7 @@ impl Platform for Browser {
     async fn load(source: BrowserSource, request: LoadRequest) -> Result<Loaded, String> {
         let ((file_set, path), name) = (source.location(), source.name());
         let kind = FileKind::of(&name);
-        if kind == FileKind::Scene && HAS_SCENE.load(Ordering::Relaxed) {
+        if kind == FileKind::Scene && HAS_SCENE.load(Ordering::Relaxed) && !request.is_reopening() {
             let on_building = Closure::once_into_js(move || request.mark_building());
             return Err(host::replace(file_set, on_building).await.as_string().unwrap_or_default());
         }
@@ -55,7 +55,7 @@ impl Platform for Browser {
                 .map_err(|cause| std::io::Error::other(String::from(cause.message())))
         };
         let imported = if source == BrowserSource::Demo {
-            Imported::demo()
+            request.demo()
         } else {
             let bytes = read(&name).map_err(|error| format!("{name}: {error}"))?;
             if kind == FileKind::Environment {
@@ -66,7 +66,7 @@ impl Platform for Browser {
                 let weights = Weights::from_bytes(&name, &bytes).map_err(|error| error.to_string());
                 return weights.map(Loaded::Weights);
             }
-            import::from_bytes(&name, &bytes, &read, &Default::default())
+            import::from_bytes(&name, &bytes, &read, &request.import_options())
                 .map_err(|error| error.to_string())?
         };
         host::building();

@@ -5,7 +5,7 @@ use rayfront::{Gpu, Primary, Result, Traversal};
 
 use crate::mesa;
 use crate::output::tell;
-use crate::tune::stored::{self, Choices};
+use crate::stored_tuning::{self, Choices};
 
 #[derive(Args)]
 pub struct AdapterChoice {
@@ -70,7 +70,7 @@ pub fn tuned(gpu: Gpu) -> Gpu {
 /// A tuning only saves time, so a file that cannot be used stops no work.
 fn choices_for(gpu: &Gpu) -> Option<Choices> {
     let warn = |error| tell("warning", &format!("{error:#}; run `rayfront tune` again"));
-    stored::choices_for(gpu).map_err(warn).ok().flatten()
+    stored_tuning::choices_for(gpu).map_err(warn).ok().flatten()
 }
 
 fn with_choices(gpu: Gpu, choices: Option<Choices>) -> Gpu {

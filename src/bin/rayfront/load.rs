@@ -22,11 +22,7 @@ pub fn job(path: Option<&Path>, overrides: &Overrides) -> Result<LoadedJob> {
     let name = path.map_or("the demo".into(), |path| path.display().to_string());
     let job = match path {
         Some(path) => RenderJob::open(path, overrides.clone())?,
-        None => {
-            let mut demo = Imported::demo();
-            demo.render = overrides.over(&demo.render);
-            RenderJob::from_imported(&name, demo)?
-        }
+        None => RenderJob::from_imported(&name, Imported::demo_with(overrides))?,
     };
     job.warnings().iter().for_each(|warning| tell("warning", warning));
     Ok(LoadedJob { job, name, load_time: start.elapsed() })

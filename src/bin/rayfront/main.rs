@@ -19,6 +19,7 @@ mod output;
 mod render;
 
 mod stats;
+mod stored_tuning;
 #[cfg(all(test, feature = "desktop"))]
 mod tests;
 mod trace;

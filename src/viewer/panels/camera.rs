@@ -5,7 +5,7 @@ use egui::Ui;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
 use crate::viewer::widgets::*;
-use crate::{Camera, Projection};
+use crate::{Camera, Projection, RenderOptions};
 
 pub fn panel(ui: &mut Ui, document: &mut Document, picks_focus: &mut bool) -> crate::Result<()> {
     let (before, navigator) = (&document.edited().camera, &document.navigator);
@@ -36,8 +36,9 @@ pub fn panel(ui: &mut Ui, document: &mut Document, picks_focus: &mut bool) -> cr
     let is_moved = vector(ui, "Position", &mut position, speed, "")
         | vector(ui, "Looks at", &mut pivot, speed, "");
     if is_moved {
-        (camera.position, camera.orientation) =
-            (position, Camera::looking(position, pivot)?.orientation);
+        let (look_from, focus) = (Some(position.into()), Some(camera.focus_distance));
+        camera = RenderOptions { look_from, focus, ..Default::default() }
+            .adjust_camera(camera, pivot)?;
     }
     if camera != *before {
         document.change(Change::Camera, |edited| {

@@ -3,7 +3,7 @@
 use egui::{Button, ScrollArea, Ui};
 
 use super::pass_times::PassTimes;
-use super::{camera, light, material, object, outliner, render, sky, statistics};
+use super::{camera, file, light, material, object, outliner, render, sky, statistics};
 use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::preview::Preview;
@@ -17,15 +17,17 @@ enum Tab {
     Camera,
     Sky,
     Render,
+    File,
     Statistics,
 }
 
-const TABS: [(Tab, &str); 6] = [
+const TABS: [(Tab, &str); 7] = [
     (Tab::Scene, "Scene"),
     (Tab::Selection, "Selection"),
     (Tab::Camera, "Camera"),
     (Tab::Sky, "Sky"),
     (Tab::Render, "Render"),
+    (Tab::File, "Model"),
     (Tab::Statistics, "Stats"),
 ];
 
@@ -67,6 +69,7 @@ impl Inspector {
         }
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 1.0;
+            ui.spacing_mut().button_padding.x = 4.0;
             for &(tab, label) in &TABS[usize::from(!has_outliner)..] {
                 if ui.add(Button::selectable(self.tab == tab, label)).clicked() {
                     self.tab = tab;
@@ -87,6 +90,7 @@ impl Inspector {
                 (Tab::Camera, Some(document)) => camera::panel(ui, document, picks_focus)?,
                 (Tab::Sky, Some(document)) => return sky::panel(ui, document),
                 (Tab::Render, Some(document)) => render::panel(ui, document, preview)?,
+                (Tab::File, Some(document)) => file::panel(ui, document)?,
                 (Tab::Scene, _) | (_, None) => {}
             }
             Ok(None)

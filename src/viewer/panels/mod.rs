@@ -1,11 +1,13 @@
 //! The panels around the picture. Each edits the state that it is given, or returns an action.
 
 mod camera;
+mod file;
 mod inspector;
 mod light;
 mod material;
 mod menus;
 mod object;
+mod options;
 mod outliner;
 mod pass_times;
 mod render;

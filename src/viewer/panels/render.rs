@@ -1,12 +1,15 @@
-//! Edits sampling, denoising, exposure and the frame.
+//! Edits sampling, denoising, exposure, the frame and compositing.
+
+use std::ops::RangeInclusive;
 
 use egui::{DragValue, Ui};
 
+use super::options::{option, option_choice, optional, remaining_rows};
 use crate::viewer::document::Document;
-use crate::viewer::history::Change;
+
 use crate::viewer::preview::Preview;
 use crate::viewer::widgets::*;
-use crate::{Denoise, Mode, PixelFilter, Primary, ToneCurve};
+use crate::{Denoise, Mode, OptionGroup, PixelFilter, Primary, Region, RenderOptions, ToneCurve};
 
 pub const MODES: [(Mode, &str); 4] = [
     (Mode::Path, "Path tracing"),
@@ -15,30 +18,23 @@ pub const MODES: [(Mode, &str); 4] = [
     (Mode::TraversalCost, "Traversal cost"),
 ];
 
-/// Shows an option or its default, and sets it only when it is changed.
-fn option<T: Copy>(option: &mut Option<T>, default: T, edit: impl FnOnce(&mut T) -> bool) {
-    let mut value = option.unwrap_or(default);
-    if edit(&mut value) {
-        *option = Some(value);
-    }
-}
-
-fn option_choice<T: Copy + Default + PartialEq>(
-    ui: &mut Ui,
-    label: &str,
-    chosen: &mut Option<T>,
-    options: &[(T, &str)],
-) {
-    option(chosen, T::default(), |value| choice(ui, label, value, options));
-}
-
-/// A checkbox that turns an option off, or on with the value `initial`.
-fn optional<T>(ui: &mut Ui, label: &str, option: &mut Option<T>, initial: T) {
-    let mut is_on = option.is_some();
-    if checkbox(ui, label, &mut is_on) {
-        *option = is_on.then_some(initial);
-    }
-}
+/// The options that have controls of their own here.
+const LAID_OUT: &[&str] = &[
+    "denoise",
+    "tone",
+    "exposure",
+    "size",
+    "spp",
+    "time",
+    "noise",
+    "mode",
+    "ao_distance",
+    "primary",
+    "max_bounces",
+    "filter",
+    "clamp",
+    "region",
+];
 
 pub fn panel(ui: &mut Ui, document: &mut Document, preview: &mut Preview) -> crate::Result<()> {
     let samples = preview.sample_goal(document);
@@ -50,6 +46,14 @@ pub fn panel(ui: &mut Ui, document: &mut Document, preview: &mut Preview) -> cra
     title(ui, "Sampling");
     option_choice(ui, "Mode", &mut options.mode, &MODES);
     option(&mut options.spp, samples, |value| log_slider(ui, "Samples", value, 1..=16384));
+    optional(ui, "Stop at noise", &mut options.noise, 0.02);
+    if let Some(noise) = &mut options.noise {
+        slider(ui, "Threshold", noise, 0.002..=0.2);
+    }
+    optional(ui, "Time limit", &mut options.time, 30.0);
+    if let Some(seconds) = &mut options.time {
+        log_slider(ui, "Seconds", seconds, 0.1..=3600.0);
+    }
     if options.mode == Some(Mode::AmbientOcclusion) {
         option(&mut options.ao_distance, 0.1 * size, |value| {
             log_slider(ui, "Distance", value, 1e-3 * size..=size)
@@ -71,6 +75,7 @@ pub fn panel(ui: &mut Ui, document: &mut Document, preview: &mut Preview) -> cra
         (PixelFilter::Box, "Box"),
     ];
     option_choice(ui, "Pixel filter", &mut options.filter, &filters);
+    remaining_rows(ui, &mut options, OptionGroup::Sampling, LAID_OUT)?;
 
     title(ui, "Noise");
     let denoisers =
@@ -100,22 +105,56 @@ pub fn panel(ui: &mut Ui, document: &mut Document, preview: &mut Preview) -> cra
         (ToneCurve::Linear, "Linear"),
     ];
     option_choice(ui, "Tone curve", &mut options.tone, &curves);
-    optional(ui, "Fixed frame", &mut options.size, [1920, 1080]);
-    if let Some([width, height]) = &mut options.size {
-        row(ui, "Size", |ui| {
-            let response =
-                ui.add(DragValue::new(width).range(1..=16384).clamp_existing_to_range(false));
-            ui.label("×");
-            ui.add(DragValue::new(height).range(1..=16384).clamp_existing_to_range(false));
-            response
-        });
-    }
+    remaining_rows(ui, &mut options, OptionGroup::Output, LAID_OUT)?;
+    frame_rows(ui, &mut options);
 
-    if options == document.edited().render {
-        return Ok(());
+    title(ui, "Compositing");
+    remaining_rows(ui, &mut options, OptionGroup::Compositing, LAID_OUT)?;
+    region_rows(ui, &mut options, preview.image_size(document));
+    document.edit_options(options)
+}
+
+fn frame_rows(ui: &mut Ui, options: &mut RenderOptions) {
+    let mut size = options.fixed_size();
+    optional(ui, "Fixed frame", &mut size, [1920, 1080]);
+    if let Some(sides) = &mut size {
+        pixels(ui, "Size", sides, [1..=16384, 1..=16384]);
     }
-    document.change(Change::Render, |edited| {
-        edited.render = options;
-        Ok(())
-    })
+    match size {
+        _ if size == options.fixed_size() => {}
+        Some(size) => options.resize(size),
+        None => (options.size, options.region) = (None, None),
+    }
+}
+
+/// A region counts the pixels of a frame, so it fixes the frame's size.
+fn region_rows(ui: &mut Ui, options: &mut RenderOptions, frame: [u32; 2]) {
+    let [width, height] = options.fixed_size().unwrap_or(frame);
+    let middle = Region::new([width / 4, height / 4], [width.div_ceil(2), height.div_ceil(2)]);
+    let mut region = options.region;
+    optional(ui, "Region", &mut region, middle);
+    if let Some(region) = &mut region {
+        let (mut corner, mut size) = (region.origin(), region.size());
+        pixels(ui, "Corner", &mut corner, [0..=width - 1, 0..=height - 1]);
+        pixels(ui, "Extent", &mut size, [1..=width, 1..=height]);
+        *region = Region::new(corner, size).overlap(Region::whole([width, height]));
+    }
+    if region != options.region {
+        (options.size, options.region) = (Some([width, height]), region);
+    }
+}
+
+fn pixels(
+    ui: &mut Ui,
+    label: &str,
+    [x, y]: &mut [u32; 2],
+    [across, down]: [RangeInclusive<u32>; 2],
+) {
+    row(ui, label, |ui| {
+        let response = ui.add(DragValue::new(x).range(across).clamp_existing_to_range(false));
+        ui.label("×");
+        ui.add(DragValue::new(y).range(down).clamp_existing_to_range(false))
+            .accessible_name(format!("{label} down"));
+        response
+    });
 }

@@ -3,11 +3,11 @@
 use egui::Ui;
 use glam::Vec3;
 
-use crate::import::{Sky, SkySource};
 use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
 use crate::viewer::widgets::*;
+use crate::{Sky, SkySource};
 
 pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<Option<Action>> {
     let before = &document.edited().sky;

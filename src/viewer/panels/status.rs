@@ -18,14 +18,15 @@ pub fn bar(ui: &mut Ui, document: Option<&Document>, preview: &Preview, is_narro
             ui.add(small(format!("Converged: {0} of {0} samples", grouped(samples as usize))));
             return;
         }
+        let rate = format!("{:.1} Mrays/s", viewport.rays_per_second() / 1e6);
+        if document.edited().render.time.is_some() {
+            ui.add(small(format!("{rate}     {} samples", grouped(samples as usize))));
+            return;
+        }
         let done = (samples / f64::from(goal)) as f32;
         ui.add(ProgressBar::new(done).desired_width(90.0).desired_height(4.0).fill(theme::ACCENT));
-        let rate = viewport.rays_per_second() / 1e6;
-        ui.add(small(format!(
-            "{rate:.1} Mrays/s     {} of {} samples",
-            grouped(samples as usize),
-            grouped(goal as usize)
-        )));
+        let [samples, goal] = [samples as usize, goal as usize].map(grouped);
+        ui.add(small(format!("{rate}     {samples} of {goal} samples")));
     };
     let hint = "Drag to orbit, Shift+drag to pan, scroll to zoom, click to select. F1 lists every shortcut.";
     Sides::new().shrink_left().show(

@@ -13,8 +13,7 @@ use glam::{DVec2, DVec3, Vec3};
 use super::navigation::{Navigator, project};
 use super::selection::Selection;
 use super::{Document, Platform, Viewer};
-use crate::import::{Edited, SkySource};
-use crate::{Activity, Camera, Gpu, Material, Projection, Scene, wgpu};
+use crate::{Activity, Camera, Gpu, Material, Projection, Scene, SceneDocument, SkySource, wgpu};
 use platform::TestPlatform;
 
 const SCENE: &str = r#"
@@ -79,7 +78,7 @@ impl App {
         self.viewer().document.as_ref().unwrap()
     }
 
-    fn edited(&self) -> &Edited {
+    fn edited(&self) -> &SceneDocument {
         self.document().edited()
     }
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use futures_channel::oneshot;
 
 use crate::Gpu;
-use crate::import::{self, Imported};
+use crate::import;
 use crate::viewer::{LoadRequest, Loaded, Platform, Source};
 
 thread_local! {
@@ -73,9 +73,9 @@ impl Platform for TestPlatform {
             let read =
                 |name: &str| files.get(name).cloned().ok_or(std::io::ErrorKind::NotFound.into());
             let imported = match &source {
-                TestFile::Demo => Ok(Imported::demo()),
+                TestFile::Demo => Ok(request.demo()),
                 TestFile::Named(name) => {
-                    import::from_bytes(name, &files[name], &read, &Default::default())
+                    import::from_bytes(name, &files[name], &read, &request.import_options())
                 }
             };
             imported.and_then(|imported| request.build(imported)).map_err(|error| error.to_string())

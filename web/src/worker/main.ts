@@ -47,6 +47,9 @@ function requestFrame(delay: number): void {
   };
 }
 
+/** The calls that wait for the scene's file to be read again. */
+const reopenings: { resolve(): void; reject(error: Error): void }[] = [];
+
 function nextFrame(): Promise<FrameOutput> {
   requestFrame(0);
   return new Promise((resolve) => frameWaiters.push(resolve));
@@ -91,7 +94,13 @@ const host = {
     return new Promise((fail) => (replacement = { onBuilding, fail }));
   },
   building: (): void => post({ type: "building" }),
-  loaded: (fileSet: number, error?: string): void => post({ type: "loaded", fileSet, error }),
+  loaded(fileSet: number, error?: string): void {
+    if (reopenings.length === 0) post({ type: "loaded", fileSet, error });
+    for (const call of reopenings.splice(0)) {
+      if (error === undefined) call.resolve();
+      else call.reject(new Error(error));
+    }
+  },
   chooseFiles: (): void => post({ type: "chooseFiles" }),
   download: (name: string, bytes: Uint8Array<ArrayBuffer>): void => post({ type: "download", name, blob: new Blob([bytes]) }),
   warn: (text: string): void => console.warn(text),
@@ -101,7 +110,9 @@ const host = {
 const calls: Calls = {
   camera: () => viewer.app.camera(),
   setCamera: (view) => viewer.app.setCamera(view),
-  setSettings: (settings) => viewer.app.setSettings(settings),
+  async setSettings(settings) {
+    if (viewer.app.setSettings(settings)) await new Promise<void>((resolve, reject) => reopenings.push({ resolve, reject }));
+  },
   readImage: () => viewer.app.readImage() as ReturnType<Calls["readImage"]>,
   encode: (isPng) => viewer.app.encode(isPng) as ReturnType<Calls["encode"]>,
   async finished() {
@@ -131,7 +142,7 @@ async function handle(message: ToWorker): Promise<void> {
       break;
     case "open":
       fileSets.set(message.fileSet.id, message.fileSet);
-      viewer.app.open(message.fileSet.id, message.fileSet.paths, message.asksFirst);
+      viewer.app.open(message.fileSet.id, message.fileSet.paths, message.asksFirst, message.settings);
       break;
     case "replacementBuilding":
       replacement?.onBuilding?.();

@@ -5,7 +5,9 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rayfront::{Camera, Choice, Denoise, Goal, Gpu, RayProfile, Renderer, Scene, Settings};
+use rayfront::{
+    Camera, Choice, Denoise, Gpu, RayProfile, Renderer, Scene, Settings, StoppingCriteria,
+};
 use serde::Serialize;
 
 use crate::stats::{Memory, Stats, mebibytes};
@@ -26,7 +28,7 @@ impl Figures {
         samples: u32,
     ) -> Result<Self> {
         let (Subject { name, scene, camera, load_time }, mut goal) =
-            (subject, Goal::samples(samples));
+            (subject, StoppingCriteria::samples(samples));
         goal.denoise = Denoise::Off;
         let mut renderer = Renderer::new(gpu)?;
         let still = renderer.render(scene, camera, settings, &goal).await;

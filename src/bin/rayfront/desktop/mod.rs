@@ -12,34 +12,70 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 use rayfront::viewer::{Source, Viewer};
+use rayfront::{EnvironmentChoice, Overrides, RenderOptions};
 
-use crate::AdapterChoice;
+use crate::flags;
+use crate::output::tell;
+use crate::render::RenderArguments;
 use platform::Desktop;
 use source::DesktopSource;
 
 #[derive(Args)]
 #[command(after_help = "\
+It takes the flags of `render`. Those about sequences, parts, checkpoints, statistics and the
+traversal have no effect.
+
 Examples:
   rayfront view
-  rayfront view model.glb")]
+  rayfront view model.glb
+  rayfront view part.stl --up z --ground --transparent")]
 pub struct View {
-    /// A model, or a .toml scene file [default: the built-in demo]
-    scene: Option<PathBuf>,
-    /// The neural denoiser's weights [default: those of `rayfront download-weights`]
-    #[arg(long, value_name = "DIR|FILE")]
-    weights: Option<PathBuf>,
+    /// The file that "Save image" proposes
+    #[arg(short, long, value_name = "OUT", value_parser = flags::image_path)]
+    output: Option<PathBuf>,
     #[command(flatten)]
-    adapter: AdapterChoice,
+    arguments: RenderArguments,
 }
 
 impl View {
     pub fn run(self) -> Result<()> {
-        let mut viewer = Viewer::<Desktop>::new(false);
-        if let Some(weights) = crate::weights::find(self.weights.as_deref())? {
-            let argument = self.weights.and_then(|path| DesktopSource::file(path).cli_argument());
-            viewer.set_weights(weights, argument);
+        let adapter = self.arguments.adapter.adapter.clone();
+        window::run(self.viewer()?, adapter).context("cannot open the viewer")
+    }
+
+    fn viewer(self) -> Result<Viewer<Desktop>> {
+        let (mut viewer, overrides) = (Viewer::new(false), self.overrides()?);
+        let RenderArguments { file, weights, .. } = self.arguments;
+        if let Some(found) = crate::weights::find(weights.weights.as_deref())? {
+            let argument =
+                weights.weights.and_then(|path| DesktopSource::file(path).cli_argument());
+            viewer.set_weights(found, argument);
         }
-        viewer.open(vec![self.scene.map_or(DesktopSource::Demo, DesktopSource::file)]);
-        window::run(viewer, self.adapter.adapter).context("cannot open the viewer")
+        if let Some(path) = self.output.and_then(|path| DesktopSource::file(path).cli_argument()) {
+            viewer.set_image_path(path);
+        }
+        viewer.open_with(vec![file.map_or(DesktopSource::Demo, DesktopSource::file)], overrides);
+        Ok(viewer)
+    }
+
+    /// The flags that mean something in a window. It warns of the others.
+    fn overrides(&self) -> Result<Overrides> {
+        let RenderArguments { flags, checkpoint, stats, .. } = &self.arguments;
+        let (mut overrides, given) = (flags.overrides.clone(), flags.overrides.values());
+        given.validate()?;
+        let ignore = |flag: &str| tell("warning", &format!("--{flag} has no effect in the viewer"));
+        checkpoint.iter().for_each(|_| ignore("checkpoint"));
+        stats.iter().for_each(|_| ignore("stats"));
+        for option in given.given().filter(|option| !option.is_interactive()) {
+            ignore(&option.flag());
+            overrides.forget(option);
+        }
+        // A scene file that is saved elsewhere must still find the map.
+        if let Some((EnvironmentChoice::Map(path), env)) =
+            given.env.as_ref().zip(RenderOptions::option("env"))
+        {
+            overrides.set(env, &std::path::absolute(path)?.to_string_lossy())?;
+        }
+        Ok(overrides)
     }
 }

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use futures_channel::oneshot;
-use rayfront::Gpu;
-use rayfront::import::{self, Imported, Sky};
+use rayfront::import;
 use rayfront::viewer::{FileKind, LoadRequest, Loaded, Platform, Source, openable};
+use rayfront::{Gpu, OutputFile, Sky};
 
 use super::recent;
 use super::source::{DesktopSource, resolve_typed};
-use crate::output::{Output, tell};
+use crate::output::tell;
 
 pub struct Desktop;
 
@@ -50,7 +50,7 @@ impl Platform for Desktop {
         Self::in_background(move || {
             let kind = FileKind::of(&source.name());
             let imported = match &source {
-                DesktopSource::Demo => Ok(Imported::demo()),
+                DesktopSource::Demo => Ok(request.demo()),
                 DesktopSource::File(path) if kind == FileKind::Environment => {
                     let map = import::load_environment(path).map_err(|error| error.to_string())?;
                     return Ok(Loaded::Sky(Sky::map(&path.to_string_lossy(), map)));
@@ -59,7 +59,7 @@ impl Platform for Desktop {
                     let weights = crate::weights::read(path).map_err(|error| format!("{error:#}"));
                     return weights.map(Loaded::Weights);
                 }
-                DesktopSource::File(path) => import::load(path, &Default::default()),
+                DesktopSource::File(path) => import::load(path, &request.import_options()),
             };
             let imported = imported.map_err(|error| error.to_string())?;
             request.build(imported).map_err(|error| format!("{}: {error}", source.name()))
@@ -103,13 +103,13 @@ impl Platform for Desktop {
     }
 
     fn check_writable(path: &str) -> Result<(), String> {
-        Output::claim(&resolve_typed(path)).map(drop).map_err(|error| format!("{error:#}"))
+        OutputFile::claim(&resolve_typed(path)).map(drop).map_err(|error| format!("{error:#}"))
     }
 
     fn write(path: &str, bytes: &[u8]) -> Result<String, String> {
         let path = resolve_typed(path);
         let written =
-            Output::claim(&path).and_then(|output| output.write(|file| file.write_all(bytes)));
+            OutputFile::claim(&path).and_then(|output| output.write(|file| file.write_all(bytes)));
         written.map(|()| path.to_string_lossy().into()).map_err(|error| format!("{error:#}"))
     }
 

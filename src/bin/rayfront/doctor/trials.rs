@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use pollster::block_on;
 use rayfront::glam::{DAffine3, DVec3, Vec2, Vec3, dvec3, vec3};
 use rayfront::{
-    Bitmap, Camera, Checkpoint, Denoise, Environment, Geometry, Goal, Gpu, Image, Instance, Light,
-    Material, Mesh, Next, Part, Projection, Ray, RayCaster, Renderer, Scene, Settings, Shape,
-    Texture, TextureSlot,
+    Bitmap, Camera, Checkpoint, ControlFlow, Denoise, Environment, Geometry, Gpu, Image, Instance,
+    Light, Material, Mesh, Part, Projection, Ray, RayCaster, Renderer, Scene, Settings, Shape,
+    StoppingCriteria, Texture, TextureSlot,
 };
 
 type Trial = fn(&Gpu) -> Result<String>;
@@ -112,8 +112,8 @@ fn view(height: f32, side: u32) -> Result<(Camera, Settings)> {
     Ok((camera, settings))
 }
 
-fn undenoised(samples: u32) -> Goal {
-    let mut goal = Goal::samples(samples);
+fn undenoised(samples: u32) -> StoppingCriteria {
+    let mut goal = StoppingCriteria::samples(samples);
     goal.denoise = Denoise::Off;
     goal
 }
@@ -173,8 +173,12 @@ fn lighting(gpu: &Gpu) -> Result<String> {
     scene.add_light(Light::point(2.0 * DVec3::Z, Vec3::splat(4.0 * PI)))?;
     let (scene, (camera, settings)) =
         (with_mesh(paint, wide_triangle(), vec![[0, 1, 2]], scene)?, view(0.1, 16)?);
-    let still =
-        block_on(Renderer::new(gpu)?.render(&scene, &camera, &settings, &Goal::samples(4)))?;
+    let still = block_on(Renderer::new(gpu)?.render(
+        &scene,
+        &camera,
+        &settings,
+        &StoppingCriteria::samples(4),
+    ))?;
     let (radiance, is_near) = judge(&still.image, GREY.1);
     verdict(
         is_near,
@@ -195,7 +199,8 @@ fn determinism(gpu: &Gpu) -> Result<String> {
     let (mut renderer, mut gathered) = (Renderer::new(gpu)?, Checkpoint::default());
     while !gathered.is_finished() {
         block_on(
-            renderer.resume(&scene, &camera, &settings, &goal, &mut gathered, |_| Next::Pause),
+            renderer
+                .resume(&scene, &camera, &settings, &goal, &mut gathered, |_| ControlFlow::Pause),
         )?;
     }
     let second = gathered.into_still().context("the second render made no image")?.image;

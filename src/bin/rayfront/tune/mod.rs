@@ -1,7 +1,6 @@
 //! `rayfront tune`.
 
 mod search;
-pub mod stored;
 mod trial;
 
 use std::time::{Duration, Instant};
@@ -11,8 +10,8 @@ use clap::Args;
 use rayfront::{Gpu, Traversal};
 use serde::Serialize;
 
+use crate::stored_tuning::{self, Choices};
 use search::{Outcome, search};
-use stored::Choices;
 use trial::Trials;
 
 use crate::{AdapterChoice, flags, output};
@@ -61,10 +60,10 @@ impl Tune {
     pub async fn run(self) -> Result<()> {
         let (start, choice) = (Instant::now(), self.adapter.adapter.as_deref());
         let gpu = Gpu::open_for(choice, Traversal::Software).await?;
-        let adapter = stored::key_of(&gpu);
-        let path = || stored::location().context("this user has no configuration folder");
+        let adapter = stored_tuning::key_of(&gpu);
+        let path = || stored_tuning::location().context("this user has no configuration folder");
         if self.forget {
-            return stored::store(&path()?, &adapter, None);
+            return stored_tuning::store(&path()?, &adapter, None);
         }
         let path = (!self.dry_run).then(path).transpose()?;
 
@@ -84,7 +83,7 @@ impl Tune {
         let chosen = search(usual, attempt).await?;
         say(format!("\n{chosen}  is the choice"))?;
         if let Some(path) = path {
-            stored::store(&path, &adapter, Some(chosen))?;
+            stored_tuning::store(&path, &adapter, Some(chosen))?;
             say(format!("It is kept in {}", path.display()))?;
         }
         if self.json {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rayfront::Traversal;
 use serde::Serialize;
 
-use super::stored::Choices;
+use crate::stored_tuning::Choices;
 
 /// A smaller gain is within the noise of timing.
 const LEAST_GAIN: f64 = 1.03;

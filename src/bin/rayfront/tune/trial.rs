@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use rayfront::glam::Vec3;
-use rayfront::{Camera, Denoise, Goal, Gpu, Renderer, Scene, Settings, Traversal};
+use rayfront::{Camera, Denoise, Gpu, Renderer, Scene, Settings, StoppingCriteria, Traversal};
 
 use super::search::{Outcome, plain};
-use super::stored::Choices;
 use crate::bench::courtyard::courtyard;
+use crate::stored_tuning::Choices;
 
 /// A path that grazes an edge may go either way in hardware, and change its pixel.
 const MAX_DIFFERING_SHARE: f64 = 0.02;
@@ -85,7 +85,8 @@ impl<'a> Trials<'a> {
 impl Subject {
     /// The image, and the shorter time of two. The first also lets the batches settle.
     async fn render(&self, gpu: &Gpu, settings: &Settings) -> Result<(Vec<Vec3>, Duration)> {
-        let (mut renderer, mut goal) = (Renderer::new(gpu)?, Goal::samples(self.samples));
+        let (mut renderer, mut goal) =
+            (Renderer::new(gpu)?, StoppingCriteria::samples(self.samples));
         goal.denoise = Denoise::Off;
         let first = renderer.render(&self.scene, &self.camera, settings, &goal).await?;
         let second = renderer.render(&self.scene, &self.camera, settings, &goal).await?;

@@ -1,0 +1,53 @@
+//! Chooses what the file shows: its scene, variant, animation and time.
+
+use egui::Ui;
+
+use super::options::{option, remaining_rows};
+use crate::OptionGroup;
+use crate::viewer::document::Document;
+use crate::viewer::widgets::*;
+
+pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<()> {
+    let (imported, mut options) = (&document.imported, document.edited().render.clone());
+    title(ui, "Model");
+    if imported.scenes.len() > 1 {
+        named_choice(ui, "Scene", &mut options.scene, &imported.scenes);
+    }
+    if !imported.variants.is_empty() {
+        named_choice(ui, "Variant", &mut options.variant, &imported.variants);
+    }
+    remaining_rows(ui, &mut options, OptionGroup::File, &["scene", "variant", "animation", "at"])?;
+
+    if let Some(animation) = &imported.animation {
+        title(ui, "Animation");
+        if imported.clips.len() > 1 {
+            named_choice(ui, "Clip", &mut options.animation, &imported.clips);
+        }
+        let mut is_at_rest = options.moment().is_none();
+        if checkbox(ui, "Rest pose", &mut is_at_rest) {
+            (options.at, options.animation) = ((!is_at_rest).then_some(0.0), None);
+        }
+        option(&mut options.at, 0.0, |seconds| {
+            slider(ui, "Time", seconds, 0.0..=animation.duration())
+        });
+    }
+    document.edit_options(options)
+}
+
+/// The option holds a name or an index. Names need not be unique, so a new choice is an index then.
+fn named_choice(ui: &mut Ui, label: &str, chosen: &mut Option<String>, names: &[String]) {
+    let position = |wanted: &String| {
+        let by_name = names.iter().position(|name| name.to_lowercase() == wanted.to_lowercase());
+        by_name.or_else(|| wanted.parse().ok())
+    };
+    let items =
+        names.iter().enumerate().map(|(index, name)| (Some(index), name_or(name, label, index)));
+    let items: Vec<_> = [(None, "Default".into())].into_iter().chain(items).collect();
+    let mut index = chosen.as_ref().and_then(position);
+    if choice(ui, label, &mut index, &items) {
+        let is_usable =
+            |index: usize| !names[index].is_empty() && position(&names[index]) == Some(index);
+        *chosen = index
+            .map(|index| if is_usable(index) { names[index].clone() } else { index.to_string() });
+    }
+}

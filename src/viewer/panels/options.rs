@@ -1,0 +1,88 @@
+//! Controls for render options: helpers for those that are laid out by hand, and plain rows for the rest.
+
+use egui::{TextEdit, Ui};
+
+use crate::viewer::widgets::*;
+use crate::{OptionGroup, OptionInfo, RenderOptions};
+
+/// Shows an option or its default, and sets it only when it is changed.
+pub fn option<T: Clone>(option: &mut Option<T>, default: T, edit: impl FnOnce(&mut T) -> bool) {
+    let mut value = option.clone().unwrap_or(default);
+    if edit(&mut value) {
+        *option = Some(value);
+    }
+}
+
+pub fn option_choice<T: Copy + Default + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    chosen: &mut Option<T>,
+    options: &[(T, &str)],
+) {
+    option(chosen, T::default(), |value| choice(ui, label, value, options));
+}
+
+/// A checkbox that turns an option off, or on with the value `initial`.
+pub fn optional<T>(ui: &mut Ui, label: &str, option: &mut Option<T>, initial: T) {
+    let mut is_on = option.is_some();
+    if checkbox(ui, label, &mut is_on) {
+        *option = is_on.then_some(initial);
+    }
+}
+
+/// A row for each option of the group that has no control of its own, so that a new option needs none.
+pub fn remaining_rows(
+    ui: &mut Ui,
+    options: &mut RenderOptions,
+    group: OptionGroup,
+    laid_out: &[&str],
+) -> crate::Result<()> {
+    let is_left = |option: &&OptionInfo| {
+        option.group() == group && option.is_interactive() && !laid_out.contains(&option.name())
+    };
+    RenderOptions::ALL.iter().filter(is_left).try_for_each(|option| {
+        let row = ui.scope(|ui| plain_row(ui, option, options.clone()));
+        row.response.on_hover_text(option.help());
+        row.inner.map(|edited| *options = edited)
+    })
+}
+
+fn plain_row(
+    ui: &mut Ui,
+    option: &OptionInfo,
+    mut options: RenderOptions,
+) -> crate::Result<RenderOptions> {
+    let name = option.name().replace('_', " ");
+    let label = &(name[..1].to_uppercase() + &name[1..]);
+    let (mut text, choices) = (option.get(&options).unwrap_or_default(), option.choices());
+    let is_changed = if option.is_switch() {
+        let mut is_on = text == "yes";
+        let is_changed = checkbox(ui, label, &mut is_on);
+        text = if is_on { "yes" } else { "" }.into();
+        is_changed
+    } else if choices.is_empty() {
+        text_field(ui, label, &mut text, option.value_name().unwrap_or_default())
+    } else {
+        let names = choices.iter().map(|&name| (name.to_owned(), name));
+        let names: Vec<_> = [(String::new(), "Default")].into_iter().chain(names).collect();
+        choice(ui, label, &mut text, &names)
+    };
+    match (is_changed, text.trim()) {
+        (false, _) => {}
+        (true, "") => option.unset(&mut options),
+        (true, text) => option.set(&mut options, text)?,
+    }
+    Ok(options)
+}
+
+/// Changes the text only once the user leaves the field, since half a value is seldom valid.
+fn text_field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
+    let id = ui.scope_id().with(label);
+    let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.clone());
+    let field = row(ui, label, |ui| ui.add(TextEdit::singleline(&mut draft).hint_text(hint)));
+    ui.data_mut(|data| match field.has_focus() {
+        true => _ = data.insert_temp(id, draft.clone()),
+        false => data.remove::<String>(id),
+    });
+    field.lost_focus() && std::mem::replace(text, draft) != *text
+}
