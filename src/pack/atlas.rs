@@ -21,7 +21,7 @@ const DEFAULT_PAGE: u32 = 8192;
 
 /// All that [`Atlases`] depend on: the bitmaps, and whether each is used as sRGB, as data or both.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Recipe {
+pub(crate) struct AtlasKey {
     revision: u64,
     uses: BTreeSet<(BitmapId, bool)>,
     /// How often the largest bitmaps are halved beyond what the device's limits ask.
@@ -30,27 +30,27 @@ pub(crate) struct Recipe {
 
 #[derive(Default)]
 pub(crate) struct Atlases {
-    pub recipe: Recipe,
+    pub key: AtlasKey,
     pub srgb: Atlas,
     pub linear: Atlas,
     pub warnings: Vec<String>,
 }
 
 impl Atlases {
-    pub fn recipe(scene: &Scene, halvings: u32) -> Recipe {
+    pub fn key(scene: &Scene, halvings: u32) -> AtlasKey {
         let textures = scene.materials().flat_map(|(_, material)| &material.textures);
         let uses = textures.map(|(slot, texture)| (texture.bitmap, slot.is_srgb())).collect();
-        Recipe { revision: scene.revisions.bitmaps, uses, halvings }
+        AtlasKey { revision: scene.revisions.bitmaps, uses, halvings }
     }
 
     /// `limit` is the device's largest texture side. The largest bitmaps are halved until all fit.
-    pub fn new(scene: &Scene, recipe: Recipe, limit: u32) -> Result<Self> {
+    pub fn new(scene: &Scene, key: AtlasKey, limit: u32) -> Result<Self> {
         let page = limit.min(MAX_PAGE);
         // No API tells how much memory is free. Vulkan promises 2 GiB for one image.
         let most_bytes: u64 =
             if page > DEFAULT_PAGE && usize::BITS > 32 { 1 << 31 } else { 1 << 29 };
         let ids = [true, false].map(|srgb| -> Vec<_> {
-            recipe.uses.iter().filter(|used| used.1 == srgb).map(|used| used.0).collect()
+            key.uses.iter().filter(|used| used.1 == srgb).map(|used| used.0).collect()
         });
         let size_at = |id: BitmapId, longest| fitted(scene.bitmap(id).size(), longest, page);
         let all_fit = |&longest: &u32| {
@@ -66,11 +66,11 @@ impl Atlases {
             (0..=page.ilog2()).map(|halvings| page >> halvings).find(all_fit).ok_or_else(|| {
                 Error::Limit(format!(
                     "{} textures are more than the device can hold",
-                    recipe.uses.len()
+                    key.uses.len()
                 ))
             })?;
         let sides = ids.iter().flatten().flat_map(|&id| size_at(id, longest));
-        let longest = match recipe.halvings {
+        let longest = match key.halvings {
             0 => longest,
             halvings => (sides.max().unwrap_or(1) >> halvings).max(1),
         };
@@ -87,7 +87,7 @@ impl Atlases {
             let rest = if others > 0 { format!(", and {others} more likewise") } else { String::new() };
             format!("image {index} was scaled down from {width}x{height} to {w}x{h} to fit the device{rest}")
         });
-        Ok(Self { recipe, srgb, linear, warnings: warning.into_iter().collect() })
+        Ok(Self { key, srgb, linear, warnings: warning.into_iter().collect() })
     }
 
     pub fn place_of(&self, bitmap: BitmapId, slot: TextureSlot) -> Option<layout::Texture> {

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use glam::{Vec2, Vec3, Vec4};
-
-use super::{pack_direction, tangents};
+use super::tangents;
+use super::vertex::{corner_normal, pack_direction, pack_tangent, usable};
 use crate::layout::{VERTEX_COLOUR, VERTEX_NORMAL, VERTEX_TANGENT, VERTEX_UV0, VERTEX_UV1};
 use crate::scene::Part;
 
@@ -72,6 +71,10 @@ impl Vertices {
         start
     }
 
+    pub fn word_count(&self) -> usize {
+        self.words.len() + self.corners.len()
+    }
+
     /// `table` is stored from `start`. Returns where the first triangle's three vertex offsets are.
     pub fn append_to(self, table: &mut Vec<u32>, start: usize) -> u32 {
         let first_word = (start + table.len()) as u32;
@@ -80,22 +83,4 @@ impl Vertices {
         table.extend(self.corners.iter().map(|offset| offset.wrapping_add(first_word)));
         first_corner
     }
-}
-
-/// Exporters write NaN for vertices that were never unwrapped.
-pub(super) fn usable(uv: Vec2) -> Vec2 {
-    if uv.abs().cmplt(Vec2::splat(1e9)).all() { uv } else { Vec2::ZERO }
-}
-
-/// The vertex's normal, or the triangle's where that is missing or zero.
-pub(super) fn corner_normal(part: &Part, triangle: usize, index: usize) -> Vec3 {
-    part.normals.get(index).and_then(|normal| normal.try_normalize()).unwrap_or_else(|| {
-        let [a, b, c] = part.corners(triangle).map(Vec3::as_dvec3);
-        (b - a).cross(c - a).normalize_or(glam::DVec3::Z).as_vec3()
-    })
-}
-
-/// The lowest bit holds the bitangent's sign.
-pub(super) fn pack_tangent(tangent: Vec4) -> u32 {
-    pack_direction(tangent.truncate().normalize_or(Vec3::X)) & !1 | u32::from(tangent.w < 0.0)
 }

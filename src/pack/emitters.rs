@@ -10,7 +10,8 @@ use super::{Meshes, TopLevel};
 use crate::layout::NONE;
 use crate::math::srgb_to_linear;
 use crate::scene::{
-    AlphaMode, Geometry, InstanceId, Material, Part, Scene, Shape, Texture, TextureSlot, Wrap,
+    AlphaMode, Geometry, InstanceId, Material, MaterialId, Part, Scene, Shape, Texture,
+    TextureSlot, Wrap,
 };
 
 pub(super) struct EmissivePart {
@@ -21,51 +22,82 @@ pub(super) struct EmissivePart {
     pub pieces: Vec<(u32, Option<Cluster>)>,
 }
 
-/// The triangles and shapes that emit, counting every instance's.
+/// All that the light tree reads of an emissive material.
+#[derive(PartialEq)]
+pub(super) struct EmissiveMaterial {
+    id: MaterialId,
+    emission: Vec3,
+    texture: Option<Texture>,
+    double_sided: bool,
+    is_opaque: bool,
+}
+
+pub(super) fn emissive_materials(scene: &Scene) -> Vec<EmissiveMaterial> {
+    let emissive = scene.materials().filter(|(_, material)| material.emits());
+    let summary = |(id, material): (_, &Material)| EmissiveMaterial {
+        id,
+        emission: material.emission,
+        texture: material.texture(TextureSlot::Emission).copied(),
+        double_sided: material.double_sided,
+        is_opaque: hides_its_inside(material),
+    };
+    emissive.map(summary).collect()
+}
+
+fn hides_its_inside(material: &Material) -> bool {
+    material.alpha_mode == AlphaMode::Opaque && !material.transmits()
+}
+
+/// The triangles and shapes that emit, counting every visible instance's.
 pub(super) fn count(scene: &Scene) -> u64 {
     let emits = |material| scene.material(material).emits();
-    let emitting = |part: &Part| if emits(part.material) { part.triangles.len() as u64 } else { 0 };
-    let by_mesh: Vec<u64> =
-        scene.meshes().map(|(_, mesh)| mesh.parts().iter().map(emitting).sum()).collect();
-    let of_instance = |geometry| match geometry {
-        Geometry::Mesh(mesh) => by_mesh[mesh.index()],
-        Geometry::Shape(_, material) => emits(material).into(),
+    let in_mesh = |id, mesh| {
+        let parts = scene.mesh(mesh).parts().iter().zip(scene.rendered_materials(id));
+        let emissive = parts.filter(|&(_, material)| emits(material));
+        emissive.map(|(part, _)| part.triangles.len() as u64).sum()
     };
-    scene.instances().map(|(_, instance)| of_instance(instance.geometry)).sum()
+    let mut by_mesh = HashMap::new();
+    let counts = scene.visible_instances().map(|(id, instance)| match instance.geometry {
+        Geometry::Mesh(mesh) if scene.material_overrides(id).is_empty() => {
+            *by_mesh.entry(mesh).or_insert_with(|| in_mesh(id, mesh))
+        }
+        Geometry::Mesh(mesh) => in_mesh(id, mesh),
+        Geometry::Shape(..) => u64::from(emits(scene.rendered_materials(id)[0])),
+    });
+    counts.sum()
 }
 
 pub(super) fn emissive_parts(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Vec<EmissivePart> {
     let mut found = Vec::new();
-    // What depends on the mesh alone is shared by its instances.
-    let mut surveys = HashMap::new();
+    // What depends on the mesh and material alone is shared between instances.
+    let mut emissions = HashMap::new();
     for (id, instance) in scene.instances() {
         let Some(transform) = top.transforms[id.index()] else { continue };
-        for (index, material) in scene.materials_of(instance).into_iter().enumerate() {
-            let material = scene.material(material);
+        for (index, material_id) in scene.rendered_materials(id).into_iter().enumerate() {
+            let material = scene.material(material_id);
             if !material.emits() {
                 continue;
             }
             let pieces = match (instance.geometry, meshes.of(id, instance)) {
                 (Geometry::Mesh(mesh), Some(packed)) => {
                     let part = &scene.mesh(mesh).parts()[index];
-                    let survey = surveys
-                        .entry((mesh, index))
-                        .or_insert_with(|| Survey::new(scene, part, material));
+                    let emission = emissions
+                        .entry((mesh, index, material_id))
+                        .or_insert_with(|| PartEmission::new(scene, part, material));
                     // The inside of a lamp is never seen, unless the lamp is the room.
                     let size = scene
                         .bounds_of(instance)
                         .map_or(0.0, |b| b.size().length() * top.space.scale);
                     let two_sided = material.double_sided
-                        && !(survey.is_solid && size < 0.5 * f64::from(top.diameter));
-                    let slots = &packed.slots[packed.parts[index].first_primitive as usize..];
-                    let piece = |(triangle, (&slot, &radiance)): (usize, (&u32, &f32))| {
+                        && !(emission.is_solid && size < 0.5 * f64::from(top.diameter));
+                    let piece = |(triangle, (slot, &radiance)): (usize, (u32, &f32))| {
                         let corners = (slot != NONE).then(|| packed.corners(index, triangle));
                         (
                             slot,
                             corners.map(|c| triangle_cluster(c, &transform, radiance, two_sided)),
                         )
                     };
-                    slots.iter().zip(&survey.radiances).enumerate().map(piece).collect()
+                    packed.slots_of(index).zip(&emission.radiances).enumerate().map(piece).collect()
                 }
                 (Geometry::Shape(shape, _), _) => {
                     vec![(0, shape_cluster(shape, &transform, material))]
@@ -109,14 +141,14 @@ fn shape_cluster(shape: Shape, transform: &DAffine3, material: &Material) -> Opt
     Some(Cluster::around(&bounds.corners().map(|p| transform.transform_point3(p).as_vec3()), power))
 }
 
-struct Survey {
+struct PartEmission {
     /// Each triangle's mean radiance. Where it is wrongly 0, scattered rays still find the light.
     radiances: Vec<f32>,
     /// Closed, facing outwards and opaque.
     is_solid: bool,
 }
 
-impl Survey {
+impl PartEmission {
     fn new(scene: &Scene, part: &Part, material: &Material) -> Self {
         let emission = material.emission.max(Vec3::ZERO);
         let radiance = |triangle: &[u32; 3]| {
@@ -125,10 +157,9 @@ impl Survey {
                 texture.map_or(Vec3::ONE, |texture| mean_texel(scene, part, texture, triangle));
             (emission * tint).element_sum() / 3.0
         };
-        let opaque = material.alpha_mode == AlphaMode::Opaque && !material.transmits();
         Self {
             radiances: part.triangles.iter().map(radiance).collect(),
-            is_solid: opaque && encloses_volume(part),
+            is_solid: hides_its_inside(material) && encloses_volume(part),
         }
     }
 }

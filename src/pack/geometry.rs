@@ -1,261 +1,271 @@
-//! The meshes' trees, flattened into shared node, triangle and attribute tables.
+//! Every mesh's tree, triangles and attributes in shared tables, kept up to date through edits.
+//!
+//! An edited mesh is written where it was if it fits there, and otherwise at the end. When the gaps
+//! that this leaves grow large, all meshes are written again, with the trees that they have.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::DMat3;
 use rayon::prelude::*;
 
-use super::attributes::Vertices;
 use super::merged::Merged;
-use super::mesh::{PackedMesh, Patch};
-use super::trees::{self, Effort};
-use crate::bvh::{Node, Tree};
-use crate::error::{Error, Result};
-use crate::layout::{NONE, Triangle};
-use crate::scene::{Geometry, Instance, InstanceId, Mesh, Part, Scene};
+use super::mesh::PackedMesh;
+use super::patch::{Extent, Patch};
+use super::requirements::{MeshKey, Requirement, Requirements};
+use super::trees::Effort;
+use super::{Demand, Detail};
+use crate::error::Result;
+use crate::scene::{Geometry, Instance, InstanceId, Scene};
 
-/// Copies for flattening transforms, which a small file can ask for without end.
-const MAX_COPIED_TRIANGLES: usize = 1 << 26;
+/// Gaps may take one byte for this many that are in use.
+const USED_BYTES_PER_GAP_BYTE: u64 = 4;
 
-/// All that [`Meshes`] depend on, whatever their effort.
-#[derive(Clone, Default, PartialEq)]
-pub(crate) struct Recipe {
-    revision: u64,
-    /// For each material, the UV set that its tangents follow; none for bare geometry.
-    tangent_sets: Option<Vec<Option<u32>>>,
-    /// Instances whose transform has no usable inverse. Each gets a transformed copy of its mesh.
-    flattened: Vec<(InstanceId, Geometry, DMat3)>,
-}
-
-/// What edits have changed so far, and so are likely to change again. It is neither merged nor cut,
-/// so that the next such edit is quick.
-#[derive(Clone, Default)]
-pub(crate) struct Dynamic {
-    meshes: BTreeSet<usize>,
-    instances: BTreeSet<InstanceId>,
+/// What an update did to the tables.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Change {
+    None,
+    InPlace,
+    /// A mesh has come, gone or moved.
+    Rearranged,
 }
 
 #[derive(Default)]
 pub(crate) struct Meshes {
-    pub recipe: Recipe,
-    pub effort: Effort,
+    /// What every visible mesh's tree has had, at least.
+    pub least_effort: Option<Effort>,
     pub merged: Option<Merged>,
-    pub nodes: Vec<Node>,
-    pub triangle_count: usize,
-    pub word_count: usize,
-    /// Taken when they are uploaded.
+    /// The length of the tables, with their gaps.
+    pub end: Extent,
+    /// Taken when they are uploaded, in order.
     pub patches: Vec<Patch>,
-    packed: Vec<PackedMesh>,
-    flattened: BTreeMap<InstanceId, usize>,
-    /// For each material, whether its triangles may have been cut.
-    may_cut: Vec<bool>,
-    dynamic: Dynamic,
+    /// Whether the patches apply to tables that the device has. If not, they hold everything.
+    pub is_on_device: bool,
+    /// How many trees have been built, the merged one among them.
+    #[cfg(test)]
+    pub builds: usize,
+    packed: BTreeMap<MeshKey, PackedMesh>,
+    /// The instances that place a copy of their mesh.
+    copies: BTreeMap<InstanceId, MeshKey>,
 }
 
 impl Meshes {
-    pub fn recipe(scene: &Scene, with_attributes: bool) -> Recipe {
-        let flattened = scene
-            .instances()
-            .filter(|(_, i)| {
-                matches!(i.geometry, Geometry::Mesh(_)) && flattens(&i.transform.matrix3)
-            })
-            .map(|(id, instance)| (id, instance.geometry, instance.transform.matrix3));
-        let tangent_sets = || scene.materials().map(|(_, m)| m.tangent_uv_set()).collect();
-        Recipe {
-            revision: scene.revisions.meshes,
-            tangent_sets: with_attributes.then(tangent_sets),
-            flattened: flattened.collect(),
-        }
+    pub(super) fn update(&mut self, scene: &Scene, demand: Demand) -> Result<Change> {
+        let Requirements { meshes, copies } =
+            Requirements::of(scene, demand.detail == Detail::Everything)?;
+        let (before, patch_count) = ((self.used(), self.end), self.patches.len());
+        let has_other_copies = std::mem::replace(&mut self.copies, copies) != self.copies;
+        self.take_requirements(meshes)?;
+        let has_lost_merged = self.drop_stale_merged_tree(scene, demand);
+        let has_new_merged = self.build(scene, demand.effort);
+        // A merged mesh's triangles are spread over the merged tree, so they are written with it.
+        let has_stale_member = self.packed.values().any(|mesh| mesh.is_merged && mesh.is_stale);
+        let must_compact = has_lost_merged || has_new_merged || has_stale_member;
+        let has_placed = self.write(must_compact, demand.table_limits);
+        let efforts = visible(self.packed.values()).map(|mesh| mesh.effort);
+        self.least_effort = efforts.min().unwrap_or(Some(Effort::Merged));
+
+        Ok(if has_placed || has_other_copies || (self.used(), self.end) != before {
+            Change::Rearranged
+        } else if self.patches.len() > patch_count {
+            Change::InPlace
+        } else {
+            Change::None
+        })
     }
 
-    pub fn new(scene: &Scene, recipe: Recipe, effort: Effort, dynamic: Dynamic) -> Result<Self> {
-        let may_cut = recipe.cuttable_materials(scene);
-        let mut meshes = Self { recipe, effort, may_cut, dynamic, ..Self::default() };
-        meshes.gather(scene)?;
-        let Self { packed, recipe, may_cut, dynamic, .. } = &mut meshes;
-        let merged = (effort == Effort::Merged).then(|| {
-            Merged::plan(scene, |instance, mesh| {
-                !dynamic.instances.contains(&instance) && !dynamic.meshes.contains(&mesh.index())
-            })
+    fn take_requirements(&mut self, required: BTreeMap<MeshKey, Requirement>) -> Result<()> {
+        let mut earlier = std::mem::take(&mut self.packed);
+        let pairs = || required.iter().map(|(key, now)| earlier.get(key).map(|old| (old, now)));
+        let shares_a_mesh =
+            pairs().flatten().any(|(old, now)| Arc::ptr_eq(&old.requirement.mesh, &now.mesh));
+        let is_only_deformed =
+            || pairs().all(|pair| pair.is_some_and(|(old, now)| old.has_topology_of(&now.mesh)));
+        // Another scene's meshes are not edits of these, and must not be kept out of the merged tree.
+        if !shares_a_mesh && !is_only_deformed() {
+            earlier.clear();
+        }
+        let packed = required.into_iter().map(|(key, now)| {
+            let mesh = match earlier.remove(&key) {
+                Some(old) => old.updated(now),
+                None => PackedMesh::new(now),
+            };
+            mesh.map(|mesh| (key, mesh))
         });
-        let merged = merged.flatten();
-        for member in merged.iter().flat_map(|merged| &merged.members) {
-            packed[member.mesh.index()].is_merged = true;
-        }
-
-        let tree_of = |index: usize, mesh: &PackedMesh| match effort {
-            _ if mesh.is_merged => Tree::default(),
-            Effort::Quick => trees::quick_tree(&mesh.source),
-            _ => trees::refined_tree(&mesh.source, |material| {
-                may_cut[material] && !dynamic.meshes.contains(&index)
-            }),
-        };
-        let build = |(index, mesh): (usize, &PackedMesh)| {
-            rayon::join(|| tree_of(index, mesh), || vertices_of(&mesh.source, recipe))
-        };
-        let (built, merged_tree): (Vec<_>, _) = rayon::join(
-            || packed.par_iter().enumerate().map(build).collect(),
-            || merged.as_ref().map(|merged| merged.tree(packed, may_cut)),
-        );
-        meshes.merged = merged;
-        meshes.lay_out(built, merged_tree.unwrap_or_default());
-        Ok(meshes)
-    }
-
-    /// Lists the scene's meshes, and then the copies for flattening transforms.
-    fn gather(&mut self, scene: &Scene) -> Result<()> {
-        let meshes = scene.shared_meshes().iter();
-        self.packed = meshes.map(|mesh| PackedMesh::new(mesh.clone(), false)).collect();
-        let mut copied = 0;
-        for &(id, geometry, matrix) in &self.recipe.flattened {
-            let Geometry::Mesh(mesh) = geometry else { continue };
-            copied += scene.mesh(mesh).triangle_count();
-            if copied > MAX_COPIED_TRIANGLES {
-                return Err(Error::Limit(format!(
-                    "instances that are scaled flat have more than {MAX_COPIED_TRIANGLES} triangles"
-                )));
-            }
-            self.flattened.insert(id, self.packed.len());
-            self.packed.push(PackedMesh::new(transformed(scene.mesh(mesh), matrix)?.into(), true));
-        }
+        self.packed = packed.collect::<Result<_>>()?;
         Ok(())
     }
 
-    /// Gives each node and triangle its place, and makes the patch that holds them all.
-    fn lay_out(&mut self, built: Vec<(Tree, Vec<Vertices>)>, (tree, ids): (Tree, Vec<[u32; 2]>)) {
-        let (nodes, stored) = self.place(&tree);
-        let in_merged = || stored.clone().zip(tree.order.iter().map(|&item| ids[item as usize]));
-        if let Some(merged) = &mut self.merged {
-            merged.root = if nodes.is_empty() { NONE } else { nodes.start as u32 };
-            (merged.depth, merged.stored) = (tree.depth, stored.clone());
-            for (slot, [member, primitive]) in in_merged() {
-                self.packed[merged.members[member as usize].mesh.index()].add_slot(primitive, slot);
-            }
-        }
-
-        let count = built.iter().map(|(tree, _)| tree.order.len()).sum::<usize>() + stored.len();
-        let mut patch = Patch { triangles: vec![Triangle::default(); count], ..Patch::default() };
-        for (index, (tree, vertices)) in built.into_iter().enumerate() {
-            let (nodes, stored) = self.place(&tree);
-            let mesh = &mut self.packed[index];
-            stored.clone().zip(tree.order).for_each(|(slot, item)| mesh.add_slot(item, slot));
-            mesh.root = if nodes.is_empty() { NONE } else { nodes.start as u32 };
-            (mesh.depth, mesh.nodes, mesh.stored) = (tree.depth, nodes, stored);
-            mesh.write(vertices, &mut patch);
-            mesh.words = self.word_count..patch.words.len();
-            self.word_count = patch.words.len();
-        }
-        for (slot, [member, _]) in in_merged() {
-            Merged::label(&mut patch.triangles[slot as usize], member);
-        }
-        patch.nodes = 0..self.nodes.len();
-        self.patches = vec![patch];
-    }
-
-    /// Takes a tree's nodes. Returns where they and its triangles go.
-    fn place(&mut self, tree: &Tree) -> (Range<usize>, Range<u32>) {
-        let (first_node, first_slot) = (self.nodes.len(), self.triangle_count as u32);
-        self.nodes.extend(tree.rebased(first_node as u32, first_slot));
-        self.triangle_count += tree.order.len();
-        (first_node..self.nodes.len(), first_slot..self.triangle_count as u32)
-    }
-
-    /// Notes what the scene has moved or deformed since these were built, and returns all that has
-    /// been noted. Other meshes altogether start with nothing.
-    pub fn note_edits(&mut self, scene: &Scene) -> Dynamic {
-        let sources = scene.shared_meshes();
-        if sources.len() + self.flattened.len() != self.packed.len() {
-            return Dynamic::default();
-        }
-        for (index, (packed, source)) in self.packed.iter().zip(sources).enumerate() {
-            if !Arc::ptr_eq(&packed.source, source) {
-                if !packed.has_topology_of(source) {
-                    return Dynamic::default();
-                }
-                self.dynamic.meshes.insert(index);
-                // A refit gives each piece of a triangle the box of the whole.
-                if packed.has_cut_triangles() {
-                    self.effort = Effort::Quick;
-                }
-            }
-        }
-        self.dynamic.instances.extend(self.merged.iter().flat_map(|merged| merged.moved(scene)));
-        self.dynamic.clone()
-    }
-
-    /// Whether cutting and merging would still give right answers for the scene.
-    pub fn still_suit(&self, scene: &Scene) -> bool {
-        let may_cut = self.recipe.cuttable_materials(scene);
-        let is_sound = |mesh: &PackedMesh| {
-            let mut materials = mesh.source.parts().iter().map(|part| part.material.index());
-            !mesh.has_cut_triangles()
-                || materials.all(|index| !self.may_cut[index] || may_cut.get(index) == Some(&true))
+    /// Returns whether there was one to drop.
+    fn drop_stale_merged_tree(&mut self, scene: &Scene, demand: Demand) -> bool {
+        let is_current = |merged: &Merged| {
+            let has_members = merged.members.iter().all(|member| {
+                let mesh = self.packed.get(&MeshKey::Original(member.mesh));
+                mesh.is_some_and(|mesh| mesh.is_merged)
+                    && !self.copies.contains_key(&member.instance)
+            });
+            has_members && !demand.needs_own_trees && merged.fits(scene)
         };
-        self.packed.iter().all(is_sound) && self.merged.iter().all(|merged| merged.fits(scene))
+        let Some(stale) = self.merged.take_if(|merged| !is_current(merged)) else { return false };
+        for id in stale.moved(scene) {
+            let mesh = self.packed.entry(MeshKey::Original(id));
+            mesh.and_modify(|mesh| mesh.was_edited |= mesh.is_merged);
+        }
+        self.packed.values_mut().filter(|mesh| mesh.is_merged).for_each(PackedMesh::drop_tree);
+        true
     }
 
-    /// Follows meshes whose vertices have moved, keeping their trees. None if more has changed.
-    pub fn refitted(mut self, scene: &Scene, recipe: &Recipe) -> Option<Self> {
-        self.recipe.revision = recipe.revision;
-        let sources = scene.shared_meshes();
-        if self.recipe != *recipe || sources.len() + self.flattened.len() != self.packed.len() {
-            return None;
+    /// Builds the trees that are missing or have had too little effort, and packs the vertices of
+    /// every mesh that must be written. Returns whether there is a new merged tree.
+    fn build(&mut self, scene: &Scene, effort: Effort) -> bool {
+        let mut lacks_trees = false;
+        for mesh in visible(self.packed.values_mut()).filter(|mesh| mesh.effort < Some(effort)) {
+            mesh.drop_tree();
+            lacks_trees = true;
         }
-        let is_moved = |index: usize| !Arc::ptr_eq(&self.packed[index].source, &sources[index]);
-        let has_stale_copy = recipe.flattened.iter().any(
-            |(_, geometry, _)| matches!(geometry, Geometry::Mesh(mesh) if is_moved(mesh.index())),
+        let may_merge = lacks_trees && effort == Effort::Merged && self.merged.is_none();
+        let mut merged = may_merge.then(|| self.plan_merged_tree(scene)).flatten();
+
+        let is_due = |mesh: &PackedMesh| {
+            !mesh.requirement.is_hidden && (mesh.is_stale || mesh.allocation.is_none())
+        };
+        let due: Vec<_> = self.packed.values().filter(|mesh| is_due(mesh)).collect();
+        if due.is_empty() {
+            return false;
+        }
+        let build = |mesh: &PackedMesh| {
+            let needs_tree = mesh.effort.is_none() && !mesh.is_merged;
+            rayon::join(|| needs_tree.then(|| mesh.build_tree(effort)), || mesh.pack_vertices())
+        };
+        let (built, merged_slots): (Vec<_>, _) = rayon::join(
+            || due.into_par_iter().map(build).collect(),
+            || merged.as_mut().map(|new| new.build(|id| &self.packed[&MeshKey::Original(id)])),
         );
-        if has_stale_copy {
-            return None;
+        #[cfg(test)]
+        {
+            self.builds += built.iter().flat_map(|(tree, _)| tree).count() + merged.iter().len();
         }
-        for (packed, source) in self.packed.iter_mut().zip(sources) {
-            if !Arc::ptr_eq(&packed.source, source) {
-                let nodes = &mut self.nodes[packed.nodes.clone()];
-                self.patches.push(packed.refit(source, nodes, || vertices_of(source, recipe))?);
+        let due = self.packed.values_mut().filter(|mesh| is_due(mesh));
+        for (mesh, (tree, vertices)) in due.zip(built) {
+            if mesh.effort.is_none() {
+                mesh.set_tree(tree.unwrap_or_default(), effort);
+            }
+            mesh.vertices = Some(vertices);
+        }
+        for (slot, (id, primitive)) in (0..).zip(merged_slots.into_iter().flatten()) {
+            let mesh = self.packed.entry(MeshKey::Original(id));
+            mesh.and_modify(|mesh| mesh.add_slot(primitive, slot));
+        }
+        let is_new = merged.is_some();
+        self.merged = merged.or(self.merged.take());
+        is_new
+    }
+
+    /// Only meshes that need a tree anyway are merged, so that an edit leaves the others alone.
+    fn plan_merged_tree(&mut self, scene: &Scene) -> Option<Merged> {
+        let merged = Merged::plan(scene, |instance, id| {
+            let mesh = &self.packed[&MeshKey::Original(id)];
+            mesh.effort.is_none() && !mesh.was_edited && !self.has_copy_for(instance)
+        })?;
+        for member in &merged.members {
+            let mesh = self.packed.entry(MeshKey::Original(member.mesh));
+            mesh.and_modify(|mesh| mesh.is_merged = true);
+        }
+        Some(merged)
+    }
+
+    /// Makes the patches for the meshes whose vertices have been packed. Returns whether any mesh
+    /// got a new place.
+    fn write(&mut self, must_compact: bool, limits: [u64; 2]) -> bool {
+        let mut added = Extent::default();
+        for mesh in self.packed.values_mut().filter(|mesh| mesh.vertices.is_some()) {
+            let size = mesh.size();
+            mesh.allocation.take_if(|allocation| size.words > allocation.size.words);
+            if mesh.allocation.is_none() {
+                added = added + size;
             }
         }
-        Some(self)
+        let allocations = self.packed.values().filter_map(|mesh| mesh.allocation);
+        let ends = allocations.map(|allocation| allocation.start + allocation.size);
+        // Patches that are still to be sent must stay within the tables.
+        let ends = ends.chain(self.patches.iter().map(Patch::end));
+        self.end = ends.fold(self.merged_size(), Extent::max);
+        if must_compact || is_wasteful(self.used() + added, self.end + added, limits) {
+            self.compact();
+            return true;
+        }
+        let (mut appended, mut has_placed) = (Patch::new(self.end, added), false);
+        for mesh in self.packed.values_mut().filter(|mesh| mesh.vertices.is_some()) {
+            if let Some(allocation) = mesh.allocation {
+                let mut patch = Patch::new(allocation.start, allocation.size);
+                mesh.write(&mut patch);
+                self.patches.push(patch);
+            } else {
+                mesh.write(&mut appended);
+                has_placed = true;
+            }
+        }
+        // With nothing kept, the device need not copy its old tables.
+        self.is_on_device &= !has_placed || self.end != Extent::default();
+        self.end = appended.end();
+        self.patches.extend(has_placed.then_some(appended));
+        has_placed
     }
 
-    /// None for an analytic shape.
+    /// Writes every visible mesh again, with no gaps. It builds no tree.
+    fn compact(&mut self) {
+        let merged_size = self.merged_size();
+        let mut meshes: Vec<_> = visible(self.packed.values_mut()).collect();
+        meshes.par_iter_mut().filter(|mesh| mesh.vertices.is_none()).for_each(|mesh| {
+            mesh.vertices = Some(mesh.pack_vertices());
+        });
+        let size = merged_size + meshes.iter().map(|mesh| mesh.size()).sum();
+        let mut patch = Patch::new(Extent::default(), size);
+        self.merged.iter().for_each(|merged| merged.write(&mut patch));
+        for mesh in meshes {
+            mesh.allocation = None;
+            mesh.write(&mut patch);
+        }
+        self.merged.iter().for_each(|merged| merged.label(&mut patch));
+        (self.end, self.patches, self.is_on_device) = (size, vec![patch], false);
+    }
+
+    fn merged_size(&self) -> Extent {
+        self.merged.as_ref().map(Merged::size).unwrap_or_default()
+    }
+
+    /// The length of the tables without their gaps.
+    fn used(&self) -> Extent {
+        let allocations = self.packed.values().filter_map(|mesh| mesh.allocation);
+        self.merged_size() + allocations.map(|allocation| allocation.size).sum()
+    }
+
+    /// None for an analytic shape. The instance must be visible.
     pub fn of(&self, id: InstanceId, instance: &Instance) -> Option<&PackedMesh> {
         let Geometry::Mesh(mesh) = instance.geometry else { return None };
-        Some(&self.packed[self.flattened.get(&id).copied().unwrap_or(mesh.index())])
+        Some(&self.packed[self.copies.get(&id).unwrap_or(&MeshKey::Original(mesh))])
+    }
+
+    pub(super) fn has_copy_for(&self, instance: InstanceId) -> bool {
+        self.copies.contains_key(&instance)
+    }
+
+    /// The [`PackedMesh::stamp`] of each visible mesh.
+    pub fn stamps(&self) -> impl Iterator<Item = u64> {
+        visible(self.packed.values()).map(|mesh| mesh.stamp)
     }
 }
 
-impl Recipe {
-    /// Bare geometry has no alpha.
-    fn cuttable_materials(&self, scene: &Scene) -> Vec<bool> {
-        let opaque = trees::opaque_materials(scene).into_iter();
-        opaque.map(|is_opaque| is_opaque || self.tangent_sets.is_none()).collect()
-    }
+fn visible<M: std::ops::Deref<Target = PackedMesh>>(
+    meshes: impl Iterator<Item = M>,
+) -> impl Iterator<Item = M> {
+    meshes.filter(|mesh| !mesh.requirement.is_hidden)
 }
 
-fn vertices_of(mesh: &Mesh, recipe: &Recipe) -> Vec<Vertices> {
-    let pack = |part: &Part| match &recipe.tangent_sets {
-        Some(sets) => Vertices::new(part, sets[part.material.index()]),
-        None => Vertices::default(),
-    };
-    mesh.parts().par_iter().map(pack).collect()
-}
-
-/// Whether the matrix keeps areas, but squashes volumes too far for f32 to undo.
-fn flattens(m: &DMat3) -> bool {
-    let axes = [m.x_axis, m.y_axis, m.z_axis];
-    let longest = axes.iter().map(|axis| axis.length()).fold(0.0, f64::max);
-    let widest = (0..3).map(|i| axes[i].cross(axes[(i + 1) % 3]).length()).fold(0.0, f64::max);
-    m.determinant().abs() < 1e-6 * longest * widest
-}
-
-fn transformed(mesh: &Mesh, matrix: DMat3) -> Result<Mesh> {
-    let parts = mesh.parts().iter().map(|part| Part {
-        positions: part.positions.iter().map(|p| (matrix * p.as_dvec3()).as_vec3()).collect(),
-        normals: Vec::new(),
-        tangents: Vec::new(),
-        ..part.clone()
-    });
-    Mesh::new(parts.collect())
+/// Whether the gaps are large, or are what takes a table past one of the device's limits.
+fn is_wasteful(used: Extent, end: Extent, limits: [u64; 2]) -> bool {
+    let (used, end) = (used.bytes(), end.bytes());
+    let crosses =
+        |limit: u64| used.iter().zip(end).any(|(&used, end)| used <= limit && limit < end);
+    let [used, end] = [used, end].map(|bytes| bytes.iter().sum::<u64>());
+    end - used > used / USED_BYTES_PER_GAP_BYTE || limits.into_iter().any(crosses)
 }

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::{pack_direction, pack_snorm};
+use super::vertex::{pack_direction, pack_snorm};
 use crate::layout::{Emitter, LIGHT_NODE_LEAF, LIGHT_NODE_TWO_SIDED, LightNode};
 
 const BINS: usize = 8;

@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 
 use glam::Vec3;
 
+use super::emitters::EmissiveMaterial;
 use super::light_tree::{self, Cluster};
 use super::{Meshes, TopLevel, emitters};
 use crate::error::{Error, Result};
@@ -26,12 +27,13 @@ pub(crate) struct Lights {
     pub nodes: Vec<LightNode>,
     first_emitters: HashMap<(InstanceId, usize), u32>,
     has_shapes: bool,
+    materials: Vec<EmissiveMaterial>,
 }
 
 impl Lights {
     pub fn new(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Result<Self> {
         let own_sun = scene.environment().placed_sun();
-        let all = scene.lights().map(|(_, light)| light).chain(&own_sun);
+        let all = scene.visible_lights().chain(&own_sun);
         let shining = all.filter(|light| light.intensity != Vec3::ZERO);
         let (suns, bulbs): (Vec<_>, Vec<_>) =
             shining.partition(|light| light.kind == LightKind::Directional);
@@ -46,7 +48,8 @@ impl Lights {
                 "{count} placed emissive triangles are past the limit of {MAX_EMITTERS}"
             )));
         }
-        let mut lights = Self { sun_count: suns.len() as u32, ..Self::default() };
+        let materials = emitters::emissive_materials(scene);
+        let mut lights = Self { sun_count: suns.len() as u32, materials, ..Self::default() };
         lights.punctual.extend(suns.iter().map(|light| sun_record(light)));
 
         let mut clusters = Vec::new();
@@ -67,6 +70,11 @@ impl Lights {
         }
         lights.nodes = light_tree::build(clusters, &mut lights.emitters);
         Ok(lights)
+    }
+
+    /// Whether the scene's materials would give the same lights.
+    pub fn suit_materials_of(&self, scene: &Scene) -> bool {
+        self.materials == emitters::emissive_materials(scene)
     }
 
     fn add(

@@ -61,7 +61,7 @@ impl Materials {
         [cast_slice(&self.records), cast_slice(&self.textures), cast_slice(&self.media)].concat()
     }
 
-    /// Whether no other table can tell these materials from those.
+    /// Whether these can overwrite the others' rows, with no change to any other table.
     pub fn can_replace(&self, other: &Self) -> bool {
         let outline = |m: &layout::Material| (m.flags, m.emission);
         self.records.iter().map(outline).eq(other.records.iter().map(outline))

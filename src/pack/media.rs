@@ -8,25 +8,23 @@ use crate::scene::{Geometry, Part, Scene};
 /// Up to four medium ids, innermost first.
 pub(crate) fn media_around(scene: &Scene, materials: &Materials, point: DVec3) -> UVec4 {
     let mut found = Vec::new();
-    for (_, instance) in scene.instances().filter(|_| materials.media.len() > 1) {
+    for (id, instance) in scene.visible_instances().filter(|_| materials.media.len() > 1) {
         let bounds = scene.bounds_of(instance);
         if bounds.is_some_and(|bounds| !bounds.contains(point)) {
             continue;
         }
         let local = instance.transform.inverse().transform_point3(point);
-        let medium_of =
-            |material: crate::scene::MaterialId| materials.records[material.index()].medium;
+        let rendered = scene.rendered_materials(id);
+        let medium_of = |part: usize| materials.records[rendered[part].index()].medium;
         let size = bounds.map_or(f64::INFINITY, |bounds| bounds.size().length());
         match instance.geometry {
-            Geometry::Shape(shape, material) if shape.contains(local) => {
-                found.push((size, medium_of(material)))
-            }
+            Geometry::Shape(shape, _) if shape.contains(local) => found.push((size, medium_of(0))),
             Geometry::Shape(..) => {}
             Geometry::Mesh(mesh) => {
-                let parts = scene.mesh(mesh).parts().iter();
+                let parts = scene.mesh(mesh).parts().iter().enumerate();
                 let around =
-                    parts.filter(|part| medium_of(part.material) != 0 && encloses(part, local));
-                found.extend(around.map(|part| (size, medium_of(part.material))));
+                    parts.filter(|&(index, part)| medium_of(index) != 0 && encloses(part, local));
+                found.extend(around.map(|(index, _)| (size, medium_of(index))));
             }
         }
     }

@@ -3,14 +3,15 @@
 //! Only the boxes are in render space. A triangle is stored and tested in its own mesh's space, as
 //! in that mesh's own tree, so a ray finds the very same hit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DAffine3, DMat3};
 
-use super::mesh::{PackedMesh, box_around, has_area, triangles_of};
-use super::trees::{TRIANGLES_PER_LEAF, divisible};
+use super::mesh::PackedMesh;
+use super::patch::{Extent, Patch};
+use super::trees::{TRIANGLES_PER_LEAF, box_around, divisible, has_area, triangles_of};
 use crate::bvh::Tree;
-use crate::layout::{MERGED_PART_BITS, MERGED_TRIANGLE, Triangle};
+use crate::layout::{MERGED_PART_BITS, MERGED_TRIANGLE, NONE};
 use crate::math::Space;
 use crate::scene::{Geometry, InstanceId, MeshId, Scene};
 
@@ -35,15 +36,14 @@ pub(crate) struct Member {
     transform: DAffine3,
 }
 
+/// It comes first in the tables.
 pub(crate) struct Merged {
     /// By instance.
     pub members: Vec<Member>,
-    pub root: u32,
-    pub depth: u32,
     /// How much a box must grow, for each unit of its distance from a ray's origin.
     pub box_slack: f32,
-    /// The slots of its triangles.
-    pub stored: std::ops::Range<u32>,
+    /// Its `order` holds the member that each slot's triangle belongs to.
+    tree: Tree,
     space: Space,
 }
 
@@ -55,8 +55,8 @@ impl Merged {
         is_still: impl Fn(InstanceId, MeshId) -> bool,
     ) -> Option<Self> {
         let space = render_space(scene);
-        let mut by_mesh = vec![Some(Vec::new()); scene.meshes().len()];
-        for (id, instance) in scene.instances() {
+        let mut by_mesh = BTreeMap::new();
+        for (id, instance) in scene.visible_instances() {
             let Geometry::Mesh(mesh) = instance.geometry else { continue };
             let suits = is_still(id, mesh)
                 && condition(instance.transform.matrix3) <= MAX_CONDITION
@@ -65,14 +65,14 @@ impl Merged {
                     let reach = min.abs().max(max.abs()).max_element().max(1e-3);
                     (max - min).max_element() >= LEAST_SIZE * reach
                 });
-            match &mut by_mesh[mesh.index()] {
+            match by_mesh.entry(mesh).or_insert_with(|| Some(Vec::new())) {
                 Some(instances) if suits => instances.push(id),
                 other => *other = None,
             }
         }
         let (mut members, mut copied) = (Vec::new(), 0);
-        for ((id, mesh), instances) in scene.meshes().zip(by_mesh) {
-            let instances = instances.unwrap_or_default();
+        for (id, instances) in by_mesh {
+            let (mesh, instances) = (scene.mesh(id), instances.unwrap_or_default());
             let copies = instances.len().saturating_sub(1) * mesh.triangle_count();
             let may_copy = mesh.triangle_count() <= MAX_TRIANGLES_TO_COPY
                 && copied + copies <= MAX_COPIED_TRIANGLES;
@@ -91,22 +91,17 @@ impl Merged {
         members.sort_by_key(|member| member.instance);
         let worst = members.iter().map(|m| condition(m.transform.matrix3)).fold(1.0, f64::max);
         let box_slack = ERROR * worst as f32;
-        (members.len() > 1).then_some(Self {
-            members,
-            root: 0,
-            depth: 0,
-            box_slack,
-            stored: 0..0,
-            space,
-        })
+        (members.len() > 1).then_some(Self { members, box_slack, tree: Tree::default(), space })
     }
 
-    /// The tree, and the member and primitive that each of its items stands for. `may_cut` is by
-    /// material.
-    pub(super) fn tree(&self, meshes: &[PackedMesh], may_cut: &[bool]) -> (Tree, Vec<[u32; 2]>) {
+    /// Builds the tree. Returns the mesh and the primitive that each of its slots holds.
+    pub(super) fn build<'a>(
+        &mut self,
+        packed: impl Fn(MeshId) -> &'a PackedMesh,
+    ) -> Vec<(MeshId, u32)> {
         let (mut ids, mut triangles) = (Vec::new(), Vec::new());
         for (index, member) in (0..).zip(&self.members) {
-            let mesh = &meshes[member.mesh.index()];
+            let mesh = packed(member.mesh);
             let transform = self.space.entering() * member.transform * mesh.unpacking();
             let position = transform.translation.as_vec3();
             for (primitive, (part, corners)) in (0..).zip(triangles_of(&mesh.source)) {
@@ -116,38 +111,62 @@ impl Merged {
                     let margin = 2.0 * f32::EPSILON * position.abs().max_element()
                         + 2.0 * self.box_slack * reach.into_iter().fold(0.0, f32::max);
                     ids.push([index, primitive]);
-                    triangles.push((placed, margin, may_cut[part.material.index()]));
+                    triangles.push((placed, margin, mesh.may_cut(part)));
                 }
             }
         }
         let boxes = triangles.iter().map(|&(corners, margin, _)| box_around(corners).grown(margin));
-        let tree = Tree::refined((0..).zip(boxes), TRIANGLES_PER_LEAF, |item| {
+        self.tree = Tree::refined((0..).zip(boxes), TRIANGLES_PER_LEAF, |item| {
             let (corners, margin, may_cut) = triangles[item as usize];
             may_cut.then(|| divisible(corners, margin))
         });
-        (tree, ids)
+        let contents = self.tree.order.iter_mut().map(|item| {
+            let [member, primitive] = ids[*item as usize];
+            *item = member;
+            (self.members[member as usize].mesh, primitive)
+        });
+        contents.collect()
     }
 
-    /// Notes in a triangle the member that it belongs to.
-    pub(super) fn label(triangle: &mut Triangle, member: u32) {
-        triangle.part |= MERGED_TRIANGLE | member << MERGED_PART_BITS;
+    pub fn root(&self) -> u32 {
+        if self.tree.nodes.is_empty() { NONE } else { 0 }
     }
 
-    /// The members that are no longer as they were merged.
-    pub(super) fn moved<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = InstanceId> + 'a {
+    pub fn depth(&self) -> u32 {
+        self.tree.depth
+    }
+
+    pub fn size(&self) -> Extent {
+        Extent { nodes: self.tree.nodes.len(), triangles: self.tree.order.len(), words: 0 }
+    }
+
+    /// Starts the tables with its nodes, and with slots for its meshes to fill.
+    pub(super) fn write(&self, patch: &mut Patch) {
+        patch.nodes.extend(&self.tree.nodes);
+        patch.triangles.resize(self.tree.order.len(), Default::default());
+    }
+
+    /// Notes in each triangle the member that it belongs to, once the meshes have written them.
+    pub(super) fn label(&self, patch: &mut Patch) {
+        for (triangle, member) in patch.triangles.iter_mut().zip(&self.tree.order) {
+            triangle.part |= MERGED_TRIANGLE | member << MERGED_PART_BITS;
+        }
+    }
+
+    /// The meshes of the members that are no longer as they were merged.
+    pub(super) fn moved<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = MeshId> + 'a {
         let is_in_place = |member: &Member| {
-            member.instance.index() < scene.instances().len() && {
-                let now = scene.instance(member.instance);
+            scene.visible_instance(member.instance).is_some_and(|now| {
                 (now.geometry, now.transform) == (Geometry::Mesh(member.mesh), member.transform)
-            }
+            })
         };
-        self.members.iter().filter(move |m| !is_in_place(m)).map(|member| member.instance)
+        self.members.iter().filter(move |m| !is_in_place(m)).map(|member| member.mesh)
     }
 
     /// Whether the tree still shows its meshes wherever the scene places them.
     pub(super) fn fits(&self, scene: &Scene) -> bool {
         let merged: BTreeSet<_> = self.members.iter().map(|member| member.mesh).collect();
-        let placed = scene.instances().filter(
+        let placed = scene.visible_instances().filter(
             |(_, instance)| matches!(instance.geometry, Geometry::Mesh(id) if merged.contains(&id)),
         );
         self.moved(scene).next().is_none()
@@ -157,7 +176,7 @@ impl Merged {
 }
 
 fn render_space(scene: &Scene) -> Space {
-    super::top_level::fitted(scene.instances().filter_map(|(_, i)| scene.bounds_of(i))).1
+    Space::fitting(scene.bounds())
 }
 
 /// In the maximum norm: 1 with no rotation or stretch, and at most 3 for a rotation.

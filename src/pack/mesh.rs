@@ -1,64 +1,263 @@
-//! One mesh in the shared tables: where its triangles and attributes are, and writing them there.
+//! One mesh with its own tree: what an edit leaves of it, and writing it into the shared tables.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
+use rayon::prelude::*;
 
 use super::attributes::Vertices;
-use crate::bvh::{self, Aabb, Node};
+use super::patch::{Extent, Patch};
+use super::requirements::Requirement;
+use super::trees::{self, Effort, box_around, has_area, stored_corners, triangles_of};
+use crate::bvh::{self, Tree};
+use crate::error::Result;
 use crate::layout::{self, NONE, Triangle};
 use crate::math::Space;
-use crate::scene::{Mesh, Part};
+use crate::scene::{Mesh, Part, stamp};
 
-pub(crate) struct PackedMesh {
-    /// Of its own tree. NONE if it is merged, or if no triangle has an area.
-    pub root: u32,
-    pub depth: u32,
-    /// Whether its triangles are in the merged tree.
-    pub is_merged: bool,
-    /// Whether the instance's linear part is already in the vertices.
-    pub flattened: bool,
-    /// Where each primitive is first stored; NONE if it has no area.
-    pub slots: Vec<u32>,
-    /// The slots of its own tree.
-    pub stored: Range<u32>,
-    pub parts: Vec<layout::Part>,
-    pub(super) source: Arc<Mesh>,
-    pub(super) nodes: Range<usize>,
-    pub(super) words: Range<usize>,
-    /// For each further slot of a triangle that was cut: the primitive, and that slot.
-    repeats: Vec<(u32, u32)>,
-    space: Space,
+/// The part of the tables that a mesh has to itself.
+#[derive(Clone, Copy)]
+pub(super) struct Allocation {
+    pub start: Extent,
+    pub size: Extent,
 }
 
-/// What the device must be sent: a run of each table.
-#[derive(Default)]
-pub(crate) struct Patch {
-    pub nodes: Range<usize>,
-    pub first_triangle: usize,
-    pub triangles: Vec<Triangle>,
-    pub first_word: usize,
-    pub words: Vec<u32>,
+pub(crate) struct PackedMesh {
+    /// Whether its triangles are in the merged tree. Its own is then empty.
+    pub is_merged: bool,
+    /// Changes with the corners or the order of its stored triangles.
+    pub stamp: u64,
+    pub parts: Vec<layout::Part>,
+    pub(super) requirement: Requirement,
+    pub(super) source: Arc<Mesh>,
+    /// What its tree has had. None if it has no tree.
+    pub(super) effort: Option<Effort>,
+    pub(super) allocation: Option<Allocation>,
+    /// Whether what its allocation holds is out of date.
+    pub(super) is_stale: bool,
+    /// Its attributes, from when they are packed until they are written.
+    pub(super) vertices: Option<Vec<Vertices>>,
+    /// An edit is likely to be repeated, so an edited mesh is not merged again.
+    pub(super) was_edited: bool,
+    /// Likewise, a deformed one is not cut again.
+    was_deformed: bool,
+    needs_refit: bool,
+    space: Space,
+    /// As if it were first in the tables. Its `order` is not kept: the next three fields hold it.
+    tree: Tree,
+    slot_count: usize,
+    /// Where each primitive is first stored; NONE if it has no area.
+    slots: Vec<u32>,
+    /// For each further slot of a triangle: the primitive, and that slot.
+    repeats: Vec<(u32, u32)>,
+    /// The parts that may have a cut triangle.
+    cut_parts: Vec<usize>,
 }
 
 impl PackedMesh {
-    /// With no place in the tables yet.
-    pub(super) fn new(source: Arc<Mesh>, flattened: bool) -> Self {
-        Self {
-            root: NONE,
-            depth: 0,
+    /// With no tree, and no place in the tables.
+    pub(super) fn new(requirement: Requirement) -> Result<Self> {
+        let source = requirement.source()?;
+        Ok(Self {
             is_merged: false,
-            flattened,
-            slots: vec![NONE; source.triangle_count()],
-            stored: 0..0,
+            stamp: 0,
             parts: Vec::new(),
             space: Space::fitting(source.bounds()),
+            requirement,
             source,
-            nodes: 0..0,
-            words: 0..0,
+            effort: None,
+            allocation: None,
+            is_stale: false,
+            vertices: None,
+            was_edited: false,
+            was_deformed: false,
+            needs_refit: false,
+            tree: Tree::default(),
+            slot_count: 0,
+            slots: Vec::new(),
             repeats: Vec::new(),
+            cut_parts: Vec::new(),
+        })
+    }
+
+    /// Takes a new requirement, and keeps as much as still meets it.
+    pub(super) fn updated(mut self, now: Requirement) -> Result<Self> {
+        let before = &self.requirement;
+        let is_replaced = !Arc::ptr_eq(&before.mesh, &now.mesh);
+        let can_follow = now.flattening.is_none() && self.has_topology_of(&now.mesh);
+        if before.flattening != now.flattening || (is_replaced && !can_follow) {
+            return Ok(Self { was_edited: true, ..Self::new(now)? });
         }
+        self.is_stale |= is_replaced || before.tangent_sets().ne(now.tangent_sets());
+        if is_replaced {
+            self.replace_source(now.mesh.clone());
+        }
+        if self.cut_parts.iter().any(|&part| !now.parts[part].may_cut) {
+            self.drop_tree();
+        }
+        self.allocation.take_if(|_| now.is_hidden);
+        Ok(Self { requirement: now, ..self })
+    }
+
+    /// The new mesh has the same topology.
+    fn replace_source(&mut self, source: Arc<Mesh>) {
+        let mut pairs = source.parts().iter().zip(self.source.parts());
+        let has_moved = pairs.any(|(new, old)| new.positions != old.positions);
+        (self.space, self.source) = (Space::fitting(source.bounds()), source);
+        if !has_moved {
+            return;
+        }
+        (self.was_edited, self.was_deformed, self.needs_refit) = (true, true, true);
+        self.stamp = stamp();
+        let is_stored = self.slots.iter().map(|&slot| slot != NONE);
+        let has_same_items =
+            triangles_of(&self.source).map(|(_, corners)| has_area(corners)).eq(is_stored);
+        if self.is_merged || !has_same_items {
+            self.drop_tree();
+        } else if !self.repeats.is_empty() {
+            // A refit gives each piece of a cut triangle the box of the whole.
+            self.effort = Some(Effort::Quick);
+        }
+    }
+
+    /// Whether the mesh has the same triangles as this one, wherever their vertices are.
+    pub(super) fn has_topology_of(&self, mesh: &Mesh) -> bool {
+        fn topology(mesh: &Mesh) -> impl Iterator<Item = &Vec<[u32; 3]>> {
+            mesh.parts().iter().map(|part| &part.triangles)
+        }
+        std::ptr::eq(mesh, &*self.source) || topology(mesh).eq(topology(&self.source))
+    }
+
+    pub(super) fn drop_tree(&mut self) {
+        (self.effort, self.allocation) = (None, None);
+        (self.is_merged, self.needs_refit) = (false, false);
+        (self.tree, self.slot_count, self.slots, self.repeats, self.cut_parts) = Default::default();
+    }
+
+    pub(super) fn may_cut(&self, part: usize) -> bool {
+        self.requirement.parts[part].may_cut && !self.was_deformed
+    }
+
+    pub(super) fn build_tree(&self, effort: Effort) -> Tree {
+        match effort {
+            Effort::Quick => trees::quick_tree(&self.source),
+            _ => trees::refined_tree(&self.source, |part| self.may_cut(part)),
+        }
+    }
+
+    /// A merged mesh takes an empty tree, and gets its slots from `add_slot`.
+    pub(super) fn set_tree(&mut self, mut tree: Tree, effort: Effort) {
+        let order = std::mem::take(&mut tree.order);
+        (self.tree, self.slot_count) = (tree, order.len());
+        (self.effort, self.stamp) = (Some(effort), stamp());
+        self.slots = vec![NONE; self.source.triangle_count()];
+        let mut first_primitive = 0;
+        let record = |part: &Part| {
+            let record = layout::Part { first_primitive, ..Default::default() };
+            first_primitive += part.triangles.len() as u32;
+            record
+        };
+        self.parts = self.source.parts().iter().map(record).collect();
+        (0..).zip(order).for_each(|(slot, primitive)| self.add_slot(primitive, slot));
+    }
+
+    pub(super) fn add_slot(&mut self, primitive: u32, slot: u32) {
+        if let first @ &mut NONE = &mut self.slots[primitive as usize] {
+            *first = slot;
+            return;
+        }
+        self.repeats.push((primitive, slot));
+        // In the merged tree, a repeat may instead be another instance's copy.
+        let part = self.parts.partition_point(|part| part.first_primitive <= primitive) - 1;
+        if let (true, Err(place)) = (self.may_cut(part), self.cut_parts.binary_search(&part)) {
+            self.cut_parts.insert(place, part);
+        }
+    }
+
+    pub(super) fn pack_vertices(&self) -> Vec<Vertices> {
+        let Requirement { parts, has_attributes, .. } = &self.requirement;
+        let pack = |(index, part): (usize, &Part)| match has_attributes {
+            true => Vertices::new(part, parts[index].tangent_set),
+            false => Vertices::default(),
+        };
+        self.source.parts().par_iter().enumerate().map(pack).collect()
+    }
+
+    /// What `write` will add. Tables are written in whole rows.
+    pub(super) fn size(&self) -> Extent {
+        let words: usize = self.vertices.iter().flatten().map(Vertices::word_count).sum();
+        let (nodes, triangles) = (self.tree.nodes.len(), self.slot_count);
+        Extent { nodes, triangles, words: words.next_multiple_of(4) }
+    }
+
+    /// Adds its nodes, triangles and packed vertices to the patch. A merged mesh instead puts its
+    /// triangles in the merged tree's slots, with which the patch must start.
+    pub(super) fn write(&mut self, patch: &mut Patch) {
+        let (start, size) = (patch.end(), self.size());
+        let first = if self.is_merged { 0 } else { patch.triangles.len() };
+        patch.triangles.resize(patch.triangles.len() + self.slot_count, Triangle::default());
+        let triangles = &mut patch.triangles[first..];
+        let vertices = self.vertices.take().unwrap_or_default();
+        for (index, (part, vertices)) in self.source.parts().iter().zip(vertices).enumerate() {
+            self.parts[index].attributes = vertices.present;
+            let first_offset = vertices.append_to(&mut patch.words, patch.start.words);
+            let primitives = self.parts[index].first_primitive..;
+            for (within, primitive) in (0..part.triangles.len()).zip(primitives) {
+                let slot = self.slots[primitive as usize];
+                if slot != NONE {
+                    let [a, b, c] = stored_corners(part, within, &self.space);
+                    let vertices = first_offset.wrapping_add(3 * within as u32);
+                    triangles[slot as usize] =
+                        Triangle { a, b, c, primitive, part: index as u32, vertices };
+                }
+            }
+        }
+        for &(primitive, slot) in &self.repeats {
+            triangles[slot as usize] = triangles[self.slots[primitive as usize] as usize];
+        }
+        patch.words.resize(patch.words.len().next_multiple_of(4), 0);
+        if std::mem::take(&mut self.needs_refit) {
+            bvh::refit(&mut self.tree.nodes, 0, |slot| {
+                let Triangle { a, b, c, .. } = triangles[slot as usize];
+                box_around([a, b, c])
+            });
+        }
+        patch.nodes.extend(self.tree.rebased(start.nodes as u32, start.triangles as u32));
+        self.allocation.get_or_insert(Allocation { start, size });
+        self.is_stale = false;
+    }
+
+    fn start(&self) -> Extent {
+        self.allocation.map(|allocation| allocation.start).unwrap_or_default()
+    }
+
+    /// Of its own tree. NONE if it is merged, or if no triangle has an area.
+    pub fn root(&self) -> u32 {
+        if self.tree.nodes.is_empty() { NONE } else { self.start().nodes as u32 }
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.tree.depth
+    }
+
+    /// The slots of its own tree.
+    pub fn stored(&self) -> Range<u32> {
+        let first = self.start().triangles;
+        first as u32..(first + self.slot_count) as u32
+    }
+
+    /// Where each triangle of a part is first stored; NONE if it has no area.
+    pub fn slots_of(&self, part: usize) -> impl Iterator<Item = u32> {
+        let first = if self.is_merged { 0 } else { self.stored().start };
+        let slots = &self.slots[self.parts[part].first_primitive as usize..];
+        let slots = &slots[..self.source.parts()[part].triangles.len()];
+        slots.iter().map(move |&slot| if slot == NONE { NONE } else { first + slot })
+    }
+
+    /// Whether the instance's linear part is already in the vertices.
+    pub fn is_flattened(&self) -> bool {
+        self.requirement.flattening.is_some()
     }
 
     /// From the stored vertices to the space that the instance's transform expects.
@@ -70,101 +269,4 @@ impl PackedMesh {
     pub fn corners(&self, part: usize, triangle: usize) -> [Vec3; 3] {
         stored_corners(&self.source.parts()[part], triangle, &self.space)
     }
-
-    pub(super) fn has_cut_triangles(&self) -> bool {
-        !self.repeats.is_empty()
-    }
-
-    pub(super) fn add_slot(&mut self, primitive: u32, slot: u32) {
-        match &mut self.slots[primitive as usize] {
-            first @ &mut NONE => *first = slot,
-            _ => self.repeats.push((primitive, slot)),
-        }
-    }
-
-    /// Puts its triangles in their slots, which the patch must have, and adds its attributes.
-    pub(super) fn write(&mut self, vertices: Vec<Vertices>, patch: &mut Patch) {
-        self.parts.clear();
-        let place = |slot: u32| slot as usize - patch.first_triangle;
-        let mut primitives = (0..).zip(&self.slots).peekable();
-        for (index, (part, vertices)) in self.source.parts().iter().zip(vertices).enumerate() {
-            let first_primitive = primitives.peek().map_or(self.slots.len() as u32, |next| next.0);
-            let attributes = vertices.present;
-            self.parts.push(layout::Part { attributes, first_primitive, ..Default::default() });
-            let first_offset = vertices.append_to(&mut patch.words, patch.first_word);
-            for (within, (primitive, &slot)) in (0..part.triangles.len()).zip(&mut primitives) {
-                if slot != NONE {
-                    let [a, b, c] = stored_corners(part, within, &self.space);
-                    let vertices = first_offset.wrapping_add(3 * within as u32);
-                    patch.triangles[place(slot)] =
-                        Triangle { a, b, c, primitive, part: index as u32, vertices };
-                }
-            }
-        }
-        for &(primitive, slot) in &self.repeats {
-            patch.triangles[place(slot)] = patch.triangles[place(self.slots[primitive as usize])];
-        }
-        // Tables are written in whole rows.
-        patch.words.resize(patch.words.len().next_multiple_of(4), 0);
-    }
-
-    /// Whether the mesh has the same triangles as this one, wherever their vertices are.
-    pub(super) fn has_topology_of(&self, mesh: &Mesh) -> bool {
-        fn topology(mesh: &Mesh) -> impl Iterator<Item = &Vec<[u32; 3]>> {
-            mesh.parts().iter().map(|part| &part.triangles)
-        }
-        topology(mesh).eq(topology(&self.source))
-    }
-
-    /// None unless the same triangles have an area, and their attributes fit where they were.
-    pub(super) fn refit(
-        &mut self,
-        source: &Arc<Mesh>,
-        nodes: &mut [Node],
-        vertices: impl FnOnce() -> Vec<Vertices>,
-    ) -> Option<Patch> {
-        let is_stored = self.slots.iter().map(|&slot| slot != NONE);
-        if self.is_merged
-            || !self.has_topology_of(source)
-            || !triangles_of(source).map(|(_, corners)| has_area(corners)).eq(is_stored)
-        {
-            return None;
-        }
-        (self.source, self.space) = (source.clone(), Space::fitting(source.bounds()));
-        let first_triangle = self.stored.start as usize;
-        let mut patch = Patch {
-            nodes: self.nodes.clone(),
-            first_triangle,
-            triangles: vec![Triangle::default(); self.stored.len()],
-            first_word: self.words.start,
-            words: Vec::new(),
-        };
-        self.write(vertices(), &mut patch);
-        bvh::refit(nodes, self.root, |slot| {
-            let Triangle { a, b, c, .. } = patch.triangles[slot as usize - first_triangle];
-            box_around([a, b, c])
-        });
-        (patch.words.len() <= self.words.len()).then_some(patch)
-    }
-}
-
-fn stored_corners(part: &Part, triangle: usize, space: &Space) -> [Vec3; 3] {
-    part.corners(triangle).map(|corner| space.point(corner.as_dvec3()).as_vec3())
-}
-
-/// Each triangle's part, and its corners as they are stored, in primitive order.
-pub(super) fn triangles_of(mesh: &Mesh) -> impl Iterator<Item = (&Part, [Vec3; 3])> {
-    let space = Space::fitting(mesh.bounds());
-    mesh.parts().iter().flat_map(move |part| {
-        (0..part.triangles.len()).map(move |index| (part, stored_corners(part, index, &space)))
-    })
-}
-
-pub(super) fn box_around(corners: [Vec3; 3]) -> Aabb {
-    Aabb::around(corners.map(Into::into))
-}
-
-pub(super) fn has_area(corners: [Vec3; 3]) -> bool {
-    let [a, b, c] = corners.map(Vec3::as_dvec3);
-    (b - a).cross(c - a).length_squared() > 0.0
 }

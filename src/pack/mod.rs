@@ -11,13 +11,15 @@ mod materials;
 mod media;
 mod merged;
 mod mesh;
+mod patch;
 mod prebuilt;
+mod requirements;
 mod tangents;
 mod top_level;
 mod trees;
+mod vertex;
 
 use bytemuck::Pod;
-use glam::{Vec2, Vec3};
 
 pub(crate) use atlas::{Atlas, Atlases};
 pub(crate) use environment::SkyTables;
@@ -48,20 +50,19 @@ impl Tables {
     pub fn new(scene: &Scene, built: &Prebuilt) -> Self {
         let Prebuilt { meshes, top, atlases, materials, lights, .. } = built;
         let (mut instances, mut parts) = (top.instances.clone(), Vec::new());
-        let mut flags = Vec::with_capacity(instances.len());
-        // Instances of a mesh share its parts' records, unless they are lights.
-        let mut shared = vec![None; scene.meshes().len()];
-        for (id, instance) in scene.instances() {
+        let mut flags = vec![0; instances.len()];
+        // Instances of a mesh share its parts' records, unless they are lights or differ from it.
+        let mut shared = vec![None; scene.meshes().last().map_or(0, |(id, _)| id.index() + 1)];
+        for (id, instance) in scene.visible_instances() {
             let packed = meshes.of(id, instance);
+            let is_plain = !meshes.has_copy_for(id) && scene.material_overrides(id).is_empty();
             let sharing = match instance.geometry {
-                Geometry::Mesh(mesh) if packed.is_some_and(|p| !p.flattened) => {
-                    &mut shared[mesh.index()]
-                }
+                Geometry::Mesh(mesh) if is_plain => &mut shared[mesh.index()],
                 _ => &mut None,
             };
             let (first_part, joined_flags) = sharing.unwrap_or_else(|| {
                 let (first_part, mut joined_flags, mut emits) = (parts.len() as u32, 0, false);
-                for (index, material) in scene.materials_of(instance).into_iter().enumerate() {
+                for (index, material) in scene.rendered_materials(id).into_iter().enumerate() {
                     joined_flags |= materials.records[material.index()].flags;
                     emits |= scene.material(material).emits();
                     parts.push(layout::Part {
@@ -74,7 +75,7 @@ impl Tables {
                 (first_part, joined_flags)
             });
             instances[id.index()].first_part = first_part;
-            flags.push(joined_flags);
+            flags[id.index()] = joined_flags;
         }
         let with_flags =
             |p: &layout::Placement| layout::Placement { flags: flags[p.instance as usize], ..*p };
@@ -91,7 +92,7 @@ impl Tables {
             metres_per_unit: top.space.scale.recip() as f32,
             diameter: top.diameter,
             top_root: top.root,
-            merged_root: meshes.merged.as_ref().map_or(NONE, |merged| merged.root),
+            merged_root: meshes.merged.as_ref().map_or(NONE, |merged| merged.root()),
             only_mesh: top.only_mesh,
             first_loose_shape: top.loose_shapes.start,
             loose_shapes_end: top.loose_shapes.end,
@@ -116,7 +117,7 @@ impl Tables {
         let is_shape = |geometry| matches!(geometry, Geometry::Shape(..));
         let has_sky = sky.radiance.max_element() > 0.0;
         let mut variant = Variant {
-            has_shapes: scene.instances().any(|(_, instance)| is_shape(instance.geometry)),
+            has_shapes: scene.visible_instances().any(|(_, instance)| is_shape(instance.geometry)),
             has_top_level: top.root != NONE,
             has_merged: meshes.merged.is_some(),
             has_vertex_normals: has_attribute(layout::VERTEX_NORMAL),
@@ -138,16 +139,4 @@ fn append<T: Pod>(rows: &mut Vec<Row>, records: &[T]) -> u32 {
     let start = rows.len() as u32;
     rows.extend_from_slice(bytemuck::cast_slice(records));
     start
-}
-
-fn pack_snorm(pair: Vec2) -> u32 {
-    let [x, y] = pair.to_array().map(|v| (v.clamp(-1.0, 1.0) * 32767.0).round() as i16 as u16);
-    u32::from(x) | u32::from(y) << 16
-}
-
-/// The inverse of WGSL's `unpack_direction`.
-fn pack_direction(direction: Vec3) -> u32 {
-    let flat = direction.truncate() / direction.abs().element_sum();
-    let folded = (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat);
-    pack_snorm(if direction.z < 0.0 { folded } else { flat })
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::geometry::Change;
 use super::{Atlases, Effort, Lights, Materials, Meshes, SkyTables, TopLevel};
 use crate::error::Result;
 use crate::scene::{Revisions, Scene};
@@ -28,22 +29,34 @@ pub(crate) struct Demand {
     pub texture_limit: u32,
     /// How often the largest textures are halved beyond that, to spare memory.
     pub texture_halvings: u32,
+    /// The bytes that a storage binding holds, and that a whole table does. The gaps that edits
+    /// leave must not take a table past either.
+    pub table_limits: [u64; 2],
 }
 
 impl Demand {
     pub fn new(detail: Detail, effort: Effort, texture_limit: u32) -> Self {
-        Self { detail, effort, needs_own_trees: false, texture_limit, texture_halvings: 0 }
+        let table_limits = [u64::MAX; 2];
+        Self {
+            detail,
+            effort,
+            needs_own_trees: false,
+            texture_limit,
+            texture_halvings: 0,
+            table_limits,
+        }
     }
 
     fn is_met_by(&self, meshes: &Meshes) -> bool {
-        meshes.effort >= self.effort && !(self.needs_own_trees && meshes.merged.is_some())
+        meshes.least_effort >= Some(self.effort)
+            && !(self.needs_own_trees && meshes.merged.is_some())
     }
 }
 
 /// What the device does not have yet. The materials are always sent.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Fresh {
-    /// Whether they were built anew. A refit leaves only patches.
+    /// Whether any has come, gone or moved in the tables. A refit leaves only patches.
     pub meshes: bool,
     pub top: bool,
     pub atlases: bool,
@@ -92,7 +105,7 @@ impl Prebuilt {
         let (before, old_stamp, mut fresh) = previous
             .as_ref()
             .map_or_else(Default::default, |p| (p.revisions, Some(p.sky_stamp), p.fresh));
-        let (mut meshes, top, atlases, old_materials, lights, mut sky) = match previous {
+        let (meshes, top, atlases, old_materials, lights, mut sky) = match previous {
             Some(p) => (
                 Some(p.meshes),
                 Some(p.top),
@@ -104,27 +117,22 @@ impl Prebuilt {
             None => Default::default(),
         };
 
-        let recipe = Meshes::recipe(scene, full);
-        let dynamic = meshes.as_mut().map(|meshes| meshes.note_edits(scene)).unwrap_or_default();
-        let meshes = meshes.filter(|meshes| demand.is_met_by(meshes) && meshes.still_suit(scene));
-        let same_meshes = meshes.as_ref().is_some_and(|meshes| meshes.recipe == recipe);
-        let meshes =
-            if same_meshes { meshes } else { meshes.and_then(|m| m.refitted(scene, &recipe)) };
-        let same_top = same_meshes && before.instances == now.instances;
         fresh.meshes |= meshes.is_none();
+        let mut meshes = meshes.unwrap_or_default();
+        let change = meshes.update(scene, demand)?;
+        let same_top = top.is_some() && change == Change::None && before.instances == now.instances;
+        fresh.meshes |= change == Change::Rearranged;
         fresh.top |= !same_top;
-        let meshes =
-            meshes.map_or_else(|| Meshes::new(scene, recipe, demand.effort, dynamic), Ok)?;
         let top = match top {
             Some(top) if same_top => top,
             earlier => TopLevel::new(scene, &meshes, earlier)?,
         };
 
-        let recipe = full.then(|| Atlases::recipe(scene, demand.texture_halvings));
-        let recipe = recipe.unwrap_or_default();
-        let atlases = atlases.filter(|atlases| atlases.recipe == recipe);
+        let key = full.then(|| Atlases::key(scene, demand.texture_halvings));
+        let key = key.unwrap_or_default();
+        let atlases = atlases.filter(|atlases| atlases.key == key);
         fresh.atlases |= atlases.is_none();
-        let atlases = atlases.map_or_else(|| Atlases::new(scene, recipe, texture_limit), Ok)?;
+        let atlases = atlases.map_or_else(|| Atlases::new(scene, key, texture_limit), Ok)?;
 
         let map = scene.environment().map.as_deref().filter(|_| full);
         let sky_stamp = map.map_or(0, |map| map.stamp);
@@ -134,11 +142,14 @@ impl Prebuilt {
         }
 
         let materials = Materials::new(scene, &atlases)?;
-        let only_materials = same_top && before == Revisions { materials: before.materials, ..now };
-        let lights = lights.filter(|_| {
-            only_materials && old_materials.is_some_and(|old| materials.can_replace(&old))
-        });
-        fresh.tables |= lights.is_none() || fresh.atlases;
+        let same_lights = same_top
+            && (before.lights, before.environment, before.bitmaps)
+                == (now.lights, now.environment, now.bitmaps);
+        let lights =
+            lights.filter(|lights| same_lights && (!full || lights.suit_materials_of(scene)));
+        fresh.tables |= lights.is_none()
+            || fresh.atlases
+            || !old_materials.is_some_and(|old| materials.can_replace(&old));
         let lights = match lights {
             Some(lights) => lights,
             None if full => Lights::new(scene, &meshes, &top)?,
@@ -150,7 +161,7 @@ impl Prebuilt {
     /// Every visible mesh instance, with neighbours that share a mesh joined.
     pub(crate) fn draws(&self, scene: &Scene) -> Vec<Draw> {
         // A merged triangle names its own instance.
-        let merged = self.meshes.merged.iter().map(|merged| merged.stored.clone());
+        let merged = self.meshes.merged.iter().map(|merged| 0..merged.size().triangles as u32);
         let mut draws: Vec<_> = merged.map(|slots| Draw { slots, instances: 0..1 }).collect();
         for (id, instance) in
             scene.instances().filter(|(id, _)| self.top.transforms[id.index()].is_some())
@@ -159,10 +170,10 @@ impl Prebuilt {
                 continue;
             };
             match draws.last_mut() {
-                Some(last) if last.slots == mesh.stored && last.instances.end == id.0 => {
+                Some(last) if last.slots == mesh.stored() && last.instances.end == id.0 => {
                     last.instances.end += 1
                 }
-                _ => draws.push(Draw { slots: mesh.stored.clone(), instances: id.0..id.0 + 1 }),
+                _ => draws.push(Draw { slots: mesh.stored(), instances: id.0..id.0 + 1 }),
             }
         }
         draws

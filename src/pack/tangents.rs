@@ -6,7 +6,7 @@ use bevy_mikktspace::{TangentSpace, generate_tangents};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::attributes::{corner_normal, pack_tangent, usable};
+use super::vertex::{corner_normal, pack_tangent, usable};
 use crate::scene::Part;
 
 /// MikkTSpace takes over 300 bytes a triangle, so a large part goes through it in slabs.

@@ -68,19 +68,22 @@ impl TopLevel {
     /// Takes over what it can from an earlier one.
     pub fn new(scene: &Scene, meshes: &Meshes, earlier: Option<Self>) -> Result<Self> {
         let hierarchy = earlier.map(|earlier| earlier.hierarchy).unwrap_or_default();
-        let in_world: Vec<_> =
-            scene.instances().map(|(_, instance)| scene.bounds_of(instance)).collect();
-        let (world, space) = fitted(in_world.iter().flatten().copied());
-        let count = in_world.len();
+        let count = scene.instance_numbers();
+        let mut in_world = vec![None; count];
+        for (id, instance) in scene.visible_instances() {
+            in_world[id.index()] = scene.bounds_of(instance);
+        }
+        let world = in_world.iter().flatten().copied().fold(Bounds::EMPTY, Bounds::union);
+        let space = Space::fitting(world);
         let (mut instances, mut transforms) =
-            (Vec::with_capacity(count), Vec::with_capacity(count));
+            (vec![layout::Instance::default(); count], vec![None; count]);
         let (mut bounded, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let (mut placements, mut loose) = (Vec::new(), Vec::new());
-        let mut deepest_mesh = meshes.merged.as_ref().map_or(0, |merged| merged.depth);
-        for (id, instance) in scene.instances() {
+        let mut deepest_mesh = meshes.merged.as_ref().map_or(0, |merged| merged.depth());
+        for (id, instance) in scene.visible_instances() {
             let mesh = meshes.of(id, instance);
             let placing = match mesh {
-                Some(mesh) if mesh.flattened => {
+                Some(mesh) if mesh.is_flattened() => {
                     DAffine3::from_translation(instance.transform.translation)
                 }
                 _ => instance.transform,
@@ -90,20 +93,20 @@ impl TopLevel {
             let record = instance_record(&transform, instance.geometry);
             let is_merged = mesh.is_some_and(|mesh| mesh.is_merged);
             let has_hits = record.inverse_determinant.is_normal();
-            let visible = is_merged || (has_hits && mesh.is_none_or(|mesh| mesh.root != NONE));
-            instances.push(record);
-            transforms.push(visible.then_some(transform));
+            let visible = is_merged || (has_hits && mesh.is_none_or(|mesh| mesh.root() != NONE));
+            instances[id.index()] = record;
+            transforms[id.index()] = visible.then_some(transform);
             if !visible {
                 continue;
             }
-            deepest_mesh = deepest_mesh.max(mesh.map_or(0, |mesh| mesh.depth));
+            deepest_mesh = deepest_mesh.max(mesh.map_or(0, |mesh| mesh.depth()));
             let rows = transform.matrix3.inverse().transpose().as_mat3();
             let placement = Placement {
                 row_x: rows.x_axis,
                 row_y: rows.y_axis,
                 row_z: rows.z_axis,
                 position: record.position,
-                root: mesh.map_or(NONE, |mesh| mesh.root),
+                root: mesh.map_or(NONE, |mesh| mesh.root()),
                 instance: id.0,
                 shape: record.shape,
                 flags: 0,
@@ -138,7 +141,7 @@ impl TopLevel {
         let loose_shapes = first_loose..placements.len() as u32 - u32::from(has_only_mesh);
         let hierarchy = hierarchy.over(&boxes);
         let tree = &hierarchy.tree;
-        let first_node = meshes.nodes.len() as u32;
+        let first_node = meshes.end.nodes as u32;
         let in_tree = tree.order.iter().map(|&index| bounded[index as usize]);
         Ok(Self {
             space,
@@ -158,12 +161,6 @@ impl TopLevel {
             hierarchy,
         })
     }
-}
-
-/// The box around these, and render space for a world that fills it.
-pub(super) fn fitted(instances: impl Iterator<Item = Bounds>) -> (Bounds, Space) {
-    let world = instances.fold(Bounds::EMPTY, Bounds::union);
-    (world, Space::fitting(world))
 }
 
 fn instance_record(transform: &DAffine3, geometry: Geometry) -> layout::Instance {

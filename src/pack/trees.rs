@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use glam::{Vec3, Vec3A};
 
-use super::mesh::{box_around, has_area, triangles_of};
-use crate::bvh::{Divisible, Tree};
-use crate::scene::{AlphaMode, Mesh, Scene};
+use crate::bvh::{Aabb, Divisible, Tree};
+use crate::math::Space;
+use crate::scene::{AlphaMode, Mesh, Part, Scene};
 
 pub(super) const TRIANGLES_PER_LEAF: u32 = 3;
 /// The time of rendering in which a better tree saves what one of its triangles took to build.
@@ -56,11 +56,10 @@ pub(super) fn quick_tree(mesh: &Mesh) -> Tree {
     Tree::build(boxes, TRIANGLES_PER_LEAF)
 }
 
-/// `may_cut` is by material.
+/// `may_cut` is by part.
 pub(super) fn refined_tree(mesh: &Mesh, may_cut: impl Fn(usize) -> bool) -> Tree {
-    let triangles: Vec<_> = triangles_of(mesh)
-        .map(|(part, corners)| (corners, may_cut(part.material.index())))
-        .collect();
+    let triangles: Vec<_> =
+        triangles_of(mesh).map(|(part, corners)| (corners, may_cut(part))).collect();
     let solid = (0..).zip(&triangles).filter(|(_, (corners, _))| has_area(*corners));
     let boxes = solid.map(|(primitive, (corners, _))| (primitive, box_around(*corners)));
     Tree::refined(boxes, TRIANGLES_PER_LEAF, |primitive| {
@@ -75,4 +74,26 @@ pub(super) fn divisible(corners: [Vec3; 3], margin: f32) -> Divisible {
     let corners = corners.map(Vec3A::from);
     let reach = corners[0].abs().max(corners[1].abs()).max(corners[2].abs()).max_element();
     Divisible { corners, margin: margin + 32.0 * f32::EPSILON * reach }
+}
+
+pub(super) fn stored_corners(part: &Part, triangle: usize, space: &Space) -> [Vec3; 3] {
+    part.corners(triangle).map(|corner| space.point(corner.as_dvec3()).as_vec3())
+}
+
+/// Each triangle's part, and its corners as they are stored, in primitive order.
+pub(super) fn triangles_of(mesh: &Mesh) -> impl Iterator<Item = (usize, [Vec3; 3])> {
+    let space = Space::fitting(mesh.bounds());
+    mesh.parts().iter().enumerate().flat_map(move |(index, part)| {
+        (0..part.triangles.len())
+            .map(move |triangle| (index, stored_corners(part, triangle, &space)))
+    })
+}
+
+pub(super) fn box_around(corners: [Vec3; 3]) -> Aabb {
+    Aabb::around(corners.map(Into::into))
+}
+
+pub(super) fn has_area(corners: [Vec3; 3]) -> bool {
+    let [a, b, c] = corners.map(Vec3::as_dvec3);
+    (b - a).cross(c - a).length_squared() > 0.0
 }

@@ -82,7 +82,7 @@ impl Camera {
             seen.z + (seen.y.abs() / rise).max(seen.x.abs() / (rise * f64::from(aspect)))
         };
         // Each instance's own box fits more closely than the box around them all.
-        let boxes = scene.instances().filter_map(|(_, instance)| scene.bounds_of(instance));
+        let boxes = scene.visible_instances().filter_map(|(_, instance)| scene.bounds_of(instance));
         let corners = boxes.filter(|b| !b.is_empty()).flat_map(Bounds::corners);
         let distance = corners.map(distance_to_fit).fold(bounds.size().length() / 2.0, f64::max);
         Self {

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::{
-    BitmapId, Camera, Geometry, Instance, Light, LightKind, MaterialId, MeshId, Scene, stamp,
-};
+use super::{BitmapId, Camera, Geometry, InstanceId, LightKind, MaterialId, MeshId, Scene, stamp};
 use crate::error::Result;
 
 impl Scene {
@@ -14,18 +12,19 @@ impl Scene {
     /// them here, and is only good for [`Scene::place`]. `paint` replaces every material in it.
     pub(crate) fn absorb(&mut self, other: &mut Scene, paint: Option<MaterialId>) {
         let [meshes, bitmaps, materials] =
-            [self.meshes.len(), self.bitmaps.len(), self.materials.len()].map(|count| count as u32);
+            [self.meshes.end(), self.bitmaps.len(), self.materials.len()].map(|count| count as u32);
         let renumber = |id: &mut MaterialId| *id = paint.unwrap_or(MaterialId(id.0 + materials));
-        for mesh in &mut other.meshes {
+        for mesh in other.meshes.values_mut() {
             Arc::make_mut(mesh).materials_mut().for_each(renumber);
         }
-        for instance in &mut other.instances {
+        for instance in other.instances.values_mut() {
             match &mut instance.geometry {
                 Geometry::Mesh(id) => *id = MeshId(id.0 + meshes),
                 Geometry::Shape(_, material) => renumber(material),
             }
         }
-        self.meshes.append(&mut other.meshes);
+        other.material_overrides.values_mut().flatten().flatten().for_each(renumber);
+        self.meshes.append(other.meshes.take());
         if paint.is_none() {
             for texture in other.materials.iter_mut().flat_map(|m| m.textures.values_mut()) {
                 texture.bitmap = BitmapId(texture.bitmap.0 + bitmaps);
@@ -37,24 +36,32 @@ impl Scene {
         [revisions.meshes, revisions.bitmaps, revisions.materials] = [stamp(); 3];
     }
 
-    /// Adds a copy of the instances, lights and cameras of a scene that has been absorbed.
+    /// Adds a copy of the instances, lights and cameras of a scene that has been absorbed. Their
+    /// numbers all shift by the same amount, even past removed ones, as an animation expects.
     pub(crate) fn place(&mut self, other: &Scene, transform: DAffine3) -> Result<()> {
         let scale = transform.matrix3.determinant().abs().cbrt() as f32;
-        for instance in &other.instances {
-            let transform = transform * instance.transform;
-            self.add_instance(Instance { transform, ..instance.clone() })?;
+        self.check_room_for_instances(other.instances.end())?;
+        let (mut instances, mut lights) = (other.instances.clone(), other.lights.clone());
+        for instance in instances.values_mut() {
+            instance.transform = transform * instance.transform;
+            self.validate_instance(instance)?;
         }
-        for light in &other.lights {
+        for light in lights.values_mut() {
             // A model that is scaled with its lamps stays as brightly lit.
             let scale = if light.kind == LightKind::Directional { 1.0 } else { scale };
-            self.add_light(Light {
-                position: transform.transform_point3(light.position),
-                direction: transform.transform_vector3(light.direction.as_dvec3()).as_vec3(),
-                intensity: light.intensity * scale * scale,
-                radius: light.radius * scale,
-                ..light.clone()
-            })?;
+            light.position = transform.transform_point3(light.position);
+            light.direction = transform.transform_vector3(light.direction.as_dvec3()).as_vec3();
+            light.intensity = light.intensity * scale * scale;
+            light.radius *= scale;
+            light.validate()?;
         }
+        let first = self.instances.end() as u32;
+        for (id, materials) in &other.material_overrides {
+            self.material_overrides.insert(InstanceId(first + id.0), materials.clone());
+        }
+        self.instances.append(instances);
+        self.lights.append(lights);
+        [self.revisions.instances, self.revisions.lights] = [stamp(); 2];
         for camera in &other.cameras {
             let pose = DAffine3::from_rotation_translation(camera.orientation, camera.position);
             let Camera { position, orientation, .. } =

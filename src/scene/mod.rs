@@ -13,10 +13,14 @@ mod merge;
 mod mesh;
 #[cfg(feature = "import-core")]
 mod motion;
+mod overrides;
 mod shape;
 mod sky;
+mod slots;
 mod studio;
+mod visibility;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -31,16 +35,17 @@ pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material, Texture, TextureSlot, Volume, Wrap};
 pub use mesh::{Mesh, Part};
 pub use shape::Shape;
+use slots::Slots;
 
 use crate::error::{Error, Result, require};
 use crate::math::Bounds;
 
-/// The most instances that a scene may hold.
+/// The most instances that may be added to a scene, counting those since removed.
 pub(crate) const MAX_INSTANCES: usize = 1 << 24;
 
 macro_rules! ids {
     ($($name:ident: $what:literal),+) => {$(
-        #[doc = concat!("Names ", $what, " within its [`Scene`]. It stays valid through edits.")]
+        #[doc = concat!("Names ", $what, " within its [`Scene`]. No edit makes it name another.")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub(crate) u32);
 
@@ -96,25 +101,44 @@ pub(crate) struct Revisions {
     pub environment: u64,
 }
 
-fn stamp() -> u64 {
+pub(crate) fn stamp() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 /// Geometry, materials, lights and cameras. Clones share meshes and bitmaps, so they are cheap.
 ///
-/// Nothing is ever removed, so ids stay valid: hide a mesh's instance by scaling it to zero. An edit
-/// with an id from a larger scene fails; a lookup with one panics, as indexing does.
-#[derive(Clone, Debug, Default)]
+/// Instances, meshes and lights can be hidden or removed. Either way they are absent from images,
+/// ray queries and [`Scene::bounds`]. All other ids keep their numbers, and a number is never used
+/// again. An edit with a removed id, or one from a larger scene, fails. So do the `try_` lookups;
+/// [`Scene::instance`], [`Scene::mesh`] and [`Scene::light`] panic, as indexing does.
+#[derive(Clone, Debug)]
 pub struct Scene {
-    meshes: Vec<Arc<Mesh>>,
+    meshes: Slots<Arc<Mesh>>,
     bitmaps: Vec<Arc<Bitmap>>,
     materials: Vec<Material>,
-    instances: Vec<Instance>,
-    lights: Vec<Light>,
+    instances: Slots<Instance>,
+    material_overrides: BTreeMap<InstanceId, Vec<Option<MaterialId>>>,
+    lights: Slots<Light>,
     cameras: Vec<Camera>,
     environment: Environment,
     pub(crate) revisions: Revisions,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            meshes: Slots::new("mesh"),
+            bitmaps: Vec::new(),
+            materials: Vec::new(),
+            instances: Slots::new("instance"),
+            material_overrides: BTreeMap::new(),
+            lights: Slots::new("light"),
+            cameras: Vec::new(),
+            environment: Environment::default(),
+            revisions: Revisions::default(),
+        }
+    }
 }
 
 impl Scene {
@@ -123,9 +147,10 @@ impl Scene {
         Self::default()
     }
 
-    /// Counts each mesh once, however often it is placed.
+    /// Counts each mesh that is not hidden once, however often it is placed.
     pub(crate) fn unique_triangles(&self) -> usize {
-        self.meshes.iter().map(|mesh| mesh.triangle_count()).sum()
+        let shown = self.meshes().filter(|&(id, _)| !self.is_mesh_hidden(id));
+        shown.map(|(_, mesh)| mesh.triangle_count()).sum()
     }
 
     /// Adds a mesh for instances to place. Its materials must have been added.
@@ -134,17 +159,16 @@ impl Scene {
             known("material", part.material.index(), &self.materials)?;
         }
         self.revisions.meshes = stamp();
-        Ok(MeshId(push(&mut self.meshes, Arc::new(mesh))))
+        Ok(MeshId(self.meshes.push(Arc::new(mesh))))
     }
 
     /// Replaces a mesh wherever it is placed. If only its vertices have moved, a renderer refits
     /// its BVH and does not build it again.
     pub fn set_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<()> {
-        known("mesh", id.index(), &self.meshes)?;
         for part in mesh.parts() {
             known("material", part.material.index(), &self.materials)?;
         }
-        self.meshes[id.index()] = Arc::new(mesh);
+        self.meshes.replace(id.0, Arc::new(mesh))?;
         self.revisions.meshes = stamp();
         Ok(())
     }
@@ -173,19 +197,23 @@ impl Scene {
 
     /// Places a mesh or a shape.
     pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId> {
-        if self.instances.len() >= MAX_INSTANCES {
-            return Err(Error::Limit(format!("a scene holds at most {MAX_INSTANCES} instances")));
-        }
+        self.check_room_for_instances(1)?;
         self.validate_instance(&instance)?;
         self.revisions.instances = stamp();
-        Ok(InstanceId(push(&mut self.instances, instance)))
+        Ok(InstanceId(self.instances.push(instance)))
     }
 
     /// Moves an instance, or changes what it places.
     pub fn set_instance(&mut self, id: InstanceId, instance: Instance) -> Result<()> {
-        known("instance", id.index(), &self.instances)?;
+        let keeps_overrides = match (self.try_instance(id)?.geometry, instance.geometry) {
+            (Geometry::Shape(_, before), Geometry::Shape(_, after)) => before == after,
+            (before, after) => before == after,
+        };
         self.validate_instance(&instance)?;
-        self.instances[id.index()] = instance;
+        self.instances.replace(id.0, instance)?;
+        if !keeps_overrides {
+            self.material_overrides.remove(&id);
+        }
         self.revisions.instances = stamp();
         Ok(())
     }
@@ -194,14 +222,13 @@ impl Scene {
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
         light.validate()?;
         self.revisions.lights = stamp();
-        Ok(LightId(push(&mut self.lights, light)))
+        Ok(LightId(self.lights.push(light)))
     }
 
     /// Replaces a light.
     pub fn set_light(&mut self, id: LightId, light: Light) -> Result<()> {
-        known("light", id.index(), &self.lights)?;
         light.validate()?;
-        self.lights[id.index()] = light;
+        self.lights.replace(id.0, light)?;
         self.revisions.lights = stamp();
         Ok(())
     }
@@ -221,9 +248,9 @@ impl Scene {
         Ok(())
     }
 
-    /// Every mesh, in the order added.
+    /// Every mesh that has not been removed, hidden or not, in the order added.
     pub fn meshes(&self) -> impl ExactSizeIterator<Item = (MeshId, &Mesh)> {
-        self.meshes.iter().enumerate().map(|(i, mesh)| (MeshId(i as u32), &**mesh))
+        self.meshes.iter().map(|(i, mesh)| (MeshId(i), &**mesh))
     }
 
     /// Every bitmap, in the order added.
@@ -236,14 +263,14 @@ impl Scene {
         self.materials.iter().enumerate().map(|(i, material)| (MaterialId(i as u32), material))
     }
 
-    /// Every instance, in the order added.
+    /// Every instance that has not been removed, hidden or not, in the order added.
     pub fn instances(&self) -> impl ExactSizeIterator<Item = (InstanceId, &Instance)> {
-        self.instances.iter().enumerate().map(|(i, instance)| (InstanceId(i as u32), instance))
+        self.instances.iter().map(|(i, instance)| (InstanceId(i), instance))
     }
 
-    /// Every point, spot and directional light, in the order added.
+    /// Every point, spot and directional light that has not been removed, in the order added.
     pub fn lights(&self) -> impl ExactSizeIterator<Item = (LightId, &Light)> {
-        self.lights.iter().enumerate().map(|(i, light)| (LightId(i as u32), light))
+        self.lights.iter().map(|(i, light)| (LightId(i), light))
     }
 
     /// The viewpoints that come with the scene.
@@ -256,17 +283,19 @@ impl Scene {
         &self.environment
     }
 
-    /// A box around every instance except infinite planes.
+    /// A box around every visible instance except infinite planes.
     pub fn bounds(&self) -> Bounds {
-        self.instances.iter().filter_map(|i| self.bounds_of(i)).fold(Bounds::EMPTY, Bounds::union)
+        let boxes = self.visible_instances().filter_map(|(_, instance)| self.bounds_of(instance));
+        boxes.fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// Whether the scene is a finished set, with a sky, or a camera and lamps, of its own, rather
-    /// than a model that needs lighting. A textured glow, such as a screen's, is no lamp.
+    /// Whether the scene brings its own lighting: a sky, or lamps and a camera. Otherwise it is a
+    /// model that needs lighting. Textured emission, such as a screen's, does not count as a lamp.
     #[cfg(feature = "import-core")]
     pub(crate) fn is_staged(&self) -> bool {
         let is_lamp = |m: &Material| m.emits() && m.texture(TextureSlot::Emission).is_none();
-        let has_lamps = !self.lights.is_empty() || self.materials.iter().any(is_lamp);
+        let has_lamps =
+            self.visible_lights().next().is_some() || self.materials.iter().any(is_lamp);
         self.environment.radiance != glam::Vec3::ZERO || (has_lamps && !self.cameras.is_empty())
     }
 
@@ -276,40 +305,53 @@ impl Scene {
         self.materials.iter().filter_map(Material::medium).any(Volume::scatters)
     }
 
-    /// An instance's box in the world; none if it is infinite.
+    /// An instance's box in the world; none if it is infinite, and empty if its mesh was removed.
     pub fn bounds_of(&self, instance: &Instance) -> Option<Bounds> {
         let local = match instance.geometry {
-            Geometry::Mesh(id) => self.mesh(id).bounds(),
+            Geometry::Mesh(id) => match self.meshes.get(id.0) {
+                Some(mesh) => mesh.bounds(),
+                None => return Some(Bounds::EMPTY),
+            },
             Geometry::Shape(shape, _) => shape.bounds()?,
         };
         Some(local.transformed(&instance.transform))
     }
 
-    /// The material of each part of an instance. A shape has one part.
-    pub fn materials_of(&self, instance: &Instance) -> Vec<MaterialId> {
-        match instance.geometry {
-            Geometry::Mesh(id) => self.mesh(id).parts().iter().map(|part| part.material).collect(),
-            Geometry::Shape(_, material) => vec![material],
-        }
-    }
-
-    /// The instance of an id from this scene.
+    /// The instance of an id from this scene, which must not have been removed.
+    #[track_caller]
     pub fn instance(&self, id: InstanceId) -> &Instance {
-        &self.instances[id.index()]
+        found(self.try_instance(id))
     }
 
-    /// The light of an id from this scene.
+    /// The light of an id from this scene, which must not have been removed.
+    #[track_caller]
     pub fn light(&self, id: LightId) -> &Light {
-        &self.lights[id.index()]
+        found(self.try_light(id))
     }
 
-    /// The mesh of an id from this scene.
+    /// The mesh of an id from this scene, which must not have been removed.
+    #[track_caller]
     pub fn mesh(&self, id: MeshId) -> &Mesh {
-        &self.meshes[id.index()]
+        found(self.try_mesh(id))
     }
 
-    pub(crate) fn shared_meshes(&self) -> &[Arc<Mesh>] {
-        &self.meshes
+    /// The instance of an id, or an error if it was removed or is from a larger scene.
+    pub fn try_instance(&self, id: InstanceId) -> Result<&Instance> {
+        self.instances.require(id.0)
+    }
+
+    /// The light of an id, or an error if it was removed or is from a larger scene.
+    pub fn try_light(&self, id: LightId) -> Result<&Light> {
+        self.lights.require(id.0)
+    }
+
+    /// The mesh of an id, or an error if it was removed or is from a larger scene.
+    pub fn try_mesh(&self, id: MeshId) -> Result<&Mesh> {
+        self.meshes.require(id.0).map(|mesh| &**mesh)
+    }
+
+    pub(crate) fn shared_meshes(&self) -> impl Iterator<Item = (MeshId, &Arc<Mesh>)> {
+        self.meshes.iter().map(|(i, mesh)| (MeshId(i), mesh))
     }
 
     pub(crate) fn bitmap(&self, id: BitmapId) -> &Bitmap {
@@ -321,9 +363,16 @@ impl Scene {
         &self.materials[id.index()]
     }
 
+    fn check_room_for_instances(&self, count: usize) -> Result<()> {
+        if self.instances.end() + count > MAX_INSTANCES {
+            return Err(Error::Limit(format!("a scene holds at most {MAX_INSTANCES} instances")));
+        }
+        Ok(())
+    }
+
     fn validate_instance(&self, instance: &Instance) -> Result<()> {
         match instance.geometry {
-            Geometry::Mesh(id) => known("mesh", id.index(), &self.meshes)?,
+            Geometry::Mesh(id) => _ = self.try_mesh(id)?,
             Geometry::Shape(shape, material) => {
                 shape.validate()?;
                 let flat = instance.transform.matrix3.determinant() == 0.0;
@@ -339,6 +388,14 @@ impl Scene {
             instance.name
         );
         Ok(())
+    }
+}
+
+#[track_caller]
+fn found<T>(lookup: Result<T>) -> T {
+    match lookup {
+        Ok(item) => item,
+        Err(error) => panic!("{error}"),
     }
 }
 

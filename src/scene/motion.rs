@@ -1,4 +1,5 @@
-//! The edits of an animation, which leave whatever else users have changed.
+//! The edits of an animation, which leave whatever else users have changed. Whatever they have
+//! removed is skipped.
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 
@@ -7,16 +8,20 @@ use crate::error::Result;
 
 impl Scene {
     pub(crate) fn reshape_mesh(&mut self, index: usize, mut shape: Mesh) -> Result<()> {
-        known("mesh", index, &self.meshes)?;
-        let parts = self.meshes[index].parts();
+        if self.meshes.is_removed(index) {
+            return Ok(());
+        }
+        let parts = self.try_mesh(MeshId(index as u32))?.parts();
         shape.materials_mut().zip(parts).for_each(|(material, part)| *material = part.material);
         self.set_mesh(MeshId(index as u32), shape)
     }
 
     pub(crate) fn move_instance(&mut self, index: usize, transform: DAffine3) -> Result<()> {
-        known("instance", index, &self.instances)?;
-        let moved = Instance { transform, ..self.instances[index].clone() };
-        self.set_instance(InstanceId(index as u32), moved)
+        if self.instances.is_removed(index) {
+            return Ok(());
+        }
+        let id = InstanceId(index as u32);
+        self.set_instance(id, Instance { transform, ..self.try_instance(id)?.clone() })
     }
 
     pub(crate) fn move_light(
@@ -25,9 +30,11 @@ impl Scene {
         position: DVec3,
         direction: Vec3,
     ) -> Result<()> {
-        known("light", index, &self.lights)?;
-        let moved = Light { position, direction, ..self.lights[index].clone() };
-        self.set_light(LightId(index as u32), moved)
+        if self.lights.is_removed(index) {
+            return Ok(());
+        }
+        let id = LightId(index as u32);
+        self.set_light(id, Light { position, direction, ..self.try_light(id)?.clone() })
     }
 
     pub(crate) fn move_camera(

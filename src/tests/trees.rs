@@ -37,7 +37,7 @@ fn placing(random: &mut fastrand::Rng) -> DAffine3 {
 }
 
 fn triangle_count(resident: &Resident) -> usize {
-    resident.built.as_ref().unwrap().meshes.triangle_count
+    resident.built.as_ref().unwrap().meshes.end.triangles
 }
 
 #[test]
@@ -91,11 +91,11 @@ fn a_triangle_that_lets_light_through_is_never_cut() {
     let part = splinters(&mut fastrand::Rng::with_seed(3));
     let mut scene = Scene::new().with_part(part, grey(0.5), DAffine3::IDENTITY);
     let built = Prebuilt::updated(None, &scene, demand(Effort::Refined)).unwrap();
-    assert!(built.meshes.triangle_count > 600);
+    assert!(built.meshes.end.triangles > 600);
     let veil = Material { alpha: 0.5, alpha_mode: AlphaMode::Blend, ..grey(0.5) };
     scene.set_material(MaterialId(0), veil).unwrap();
     let built = Prebuilt::updated(Some(built), &scene, demand(Effort::Refined)).unwrap();
-    assert_eq!(built.meshes.triangle_count, 600);
+    assert_eq!(built.meshes.end.triangles, 600);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::table::Table;
 use crate::error::{Error, Result};
 use crate::gpu::{Binding, Gpu};
 use crate::layout::Row;
-use crate::pack::{Prebuilt, opaque_materials};
+use crate::pack::{Meshes, Prebuilt, opaque_materials};
 use crate::scene::{InstanceId, Scene};
 
 const MODE: wgpu::AccelerationStructureUpdateMode = wgpu::AccelerationStructureUpdateMode::Build;
@@ -21,8 +21,9 @@ const COMPACT_FROM_TRIANGLES: u32 = 1 << 12;
 
 /// A mesh as the device sees it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Source {
-    first_slot: u32,
+struct BlasKey {
+    /// Tells these triangles, in this order, from any others.
+    stamp: u64,
     triangles: u32,
     /// Whether the device may take its triangles as hits without asking the shader.
     is_opaque: bool,
@@ -30,7 +31,7 @@ struct Source {
 
 #[derive(Default)]
 pub(crate) struct Accelerator {
-    meshes: BTreeMap<Source, wgpu::Blas>,
+    meshes: BTreeMap<BlasKey, wgpu::Blas>,
     /// By material, as they were for `group`.
     opaque: Vec<bool>,
     /// Group 2 of the passes that trace. None while it is stale.
@@ -40,6 +41,15 @@ pub(crate) struct Accelerator {
 impl Accelerator {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         gpu.layout(&[Binding::AccelerationStructure])
+    }
+
+    /// Drops the top level, and the structures of meshes that have changed or gone.
+    pub(super) fn forget_stale(&mut self, meshes: &Meshes) {
+        self.group = None;
+        if !self.meshes.is_empty() {
+            let current: BTreeSet<_> = meshes.stamps().collect();
+            self.meshes.retain(|source, _| current.contains(&source.stamp));
+        }
     }
 
     pub(super) fn suits(&self, scene: &Scene) -> bool {
@@ -68,16 +78,16 @@ impl Accelerator {
             )));
         }
         (self.group, self.opaque) = (None, opaque_materials(scene));
-        let mut placed = Vec::new();
+        let (mut placed, mut first_slots) = (Vec::new(), BTreeMap::new());
         for (index, placement) in placements.iter().enumerate() {
             let id = InstanceId(placement.instance);
             let instance = scene.instance(id);
             let found = built.meshes.of(id, instance).zip(built.top.transforms[id.index()]);
             let Some((mesh, transform)) = found else { continue };
-            let source = Source {
-                first_slot: mesh.stored.start,
-                triangles: mesh.stored.len() as u32,
-                is_opaque: scene.materials_of(instance).iter().all(|id| self.opaque[id.index()]),
+            let source = BlasKey {
+                stamp: mesh.stamp,
+                triangles: mesh.stored().len() as u32,
+                is_opaque: scene.rendered_materials(id).iter().all(|id| self.opaque[id.index()]),
             };
             if source.triangles > limits.max_blas_primitive_count {
                 return Err(too_large(format!(
@@ -85,15 +95,15 @@ impl Accelerator {
                     limits.max_blas_primitive_count, source.triangles
                 )));
             }
+            first_slots.insert(source, mesh.stored().start);
             placed.push((index, source, transform));
         }
 
-        let sources: BTreeSet<_> = placed.iter().map(|&(_, source, _)| source).collect();
-        self.meshes.retain(|source, _| sources.contains(source));
+        self.meshes.retain(|source, _| first_slots.contains_key(source));
         let (mut waiting, mut count) = (Vec::new(), 0);
-        for source in sources {
+        for (source, first_slot) in first_slots {
             if !self.meshes.contains_key(&source) {
-                waiting.push(source);
+                waiting.push((source, first_slot));
                 count += source.triangles;
             }
             if count >= TRIANGLES_PER_SUBMISSION {
@@ -120,7 +130,7 @@ impl Accelerator {
     }
 }
 
-impl Source {
+impl BlasKey {
     fn size(&self) -> wgpu::BlasTriangleGeometrySizeDescriptor {
         // A shadow must be dimmed only once by each blended triangle.
         let asking = MeshFlags::NO_DUPLICATE_ANY_HIT_INVOCATION;
@@ -147,21 +157,22 @@ impl Source {
     }
 }
 
-/// Builds them in one submission, and waits for it if any is to be compacted.
+/// Builds them, each from its first slot, in one submission, and waits for it if any is to be compacted.
 fn build_meshes(
     gpu: &Gpu,
-    sources: &[Source],
+    sources: &[(BlasKey, u32)],
     triangles: &Table,
-) -> Result<Vec<(Source, wgpu::Blas)>> {
-    let mut meshes: Vec<_> = sources.iter().map(|&source| (source, source.create(gpu))).collect();
-    let sizes: Vec<_> = sources.iter().map(Source::size).collect();
+) -> Result<Vec<(BlasKey, wgpu::Blas)>> {
+    let mut meshes: Vec<_> =
+        sources.iter().map(|&(source, _)| (source, source.create(gpu))).collect();
+    let sizes: Vec<_> = sources.iter().map(|(source, slot)| (source.size(), slot)).collect();
     // Each of a triangle's rows starts with a corner.
-    let entries = meshes.iter().zip(&sizes).map(|((source, blas), size)| wgpu::BlasBuildEntry {
+    let entries = meshes.iter().zip(&sizes).map(|((_, blas), (size, slot))| wgpu::BlasBuildEntry {
         blas,
         geometry: wgpu::BlasGeometries::TriangleGeometries(vec![wgpu::BlasTriangleGeometry {
             size,
             vertex_buffer: &triangles.buffer,
-            first_vertex: 3 * source.first_slot,
+            first_vertex: 3 * **slot,
             vertex_stride: size_of::<Row>() as u64,
             index_buffer: None,
             first_index: None,

@@ -70,7 +70,7 @@ pub(crate) struct Resident {
     gpu: Gpu,
     detail: Detail,
     texture_halvings: u32,
-    /// What is on the device, or has been offered for it. None after a failure.
+    /// What is on the device, or was built beforehand for it. None after a failure.
     pub built: Option<Prebuilt>,
     pub variant: Variant,
     pub stats: SceneStats,
@@ -148,6 +148,7 @@ impl Resident {
             needs_own_trees,
             texture_limit: self.gpu.device.limits().max_texture_dimension_2d,
             texture_halvings: self.texture_halvings,
+            table_limits: Table::limits(&self.gpu),
         };
         if self.built.as_ref().is_some_and(|built| built.is_uploaded(scene, demand)) {
             return Ok(false);
@@ -186,31 +187,23 @@ impl Resident {
     fn upload(&mut self, scene: &Scene, built: &mut Prebuilt) -> Result<bool> {
         let (gpu, fresh) = (&self.gpu, std::mem::take(&mut built.fresh));
         let (staging, meshes) = (&mut Staging::new(gpu), &mut built.meshes);
-        let mut lost_nodes = false;
-        if fresh.meshes || !meshes.patches.is_empty() {
-            self.accelerator = Accelerator::default();
+        let (end, keeps) = (meshes.end, std::mem::replace(&mut meshes.is_on_device, true));
+        if fresh.meshes {
+            self.triangles.resize::<Triangle>(gpu, end.triangles, 0, keeps)?;
+            self.attributes.resize::<u32>(gpu, end.words, 0, keeps)?;
         }
         if fresh.top {
-            self.accelerator.group = None;
-            // The spare lets instances move without sending the meshes' nodes again.
+            self.accelerator.forget_stale(meshes);
+            // The spare lets instances move without a new table.
             let top_nodes = built.top.nodes.len();
             let spare = (top_nodes + 64).min(scene.instances().len());
-            lost_nodes = self.nodes.reserve::<Node>(gpu, meshes.nodes.len() + top_nodes, spare)?;
-            self.nodes.write(staging, meshes.nodes.len(), &built.top.nodes)?;
-        }
-        if lost_nodes {
-            self.nodes.write(staging, 0, &meshes.nodes)?;
-        }
-        if fresh.meshes {
-            self.triangles.reserve::<Triangle>(gpu, meshes.triangle_count, 0)?;
-            self.attributes.reserve::<u32>(gpu, meshes.word_count, 0)?;
+            self.nodes.resize::<Node>(gpu, end.nodes + top_nodes, spare, keeps)?;
+            self.nodes.write(staging, end.nodes, &built.top.nodes)?;
         }
         for patch in std::mem::take(&mut meshes.patches) {
-            if !lost_nodes {
-                self.nodes.write(staging, patch.nodes.start, &meshes.nodes[patch.nodes])?;
-            }
-            self.triangles.write(staging, patch.first_triangle, &{ patch.triangles })?;
-            self.attributes.write(staging, patch.first_word, &patch.words)?;
+            self.nodes.write(staging, patch.start.nodes, &{ patch.nodes })?;
+            self.triangles.write(staging, patch.start.triangles, &{ patch.triangles })?;
+            self.attributes.write(staging, patch.start.words, &patch.words)?;
         }
         if fresh.sky {
             self.sky = upload_sky(gpu, built.sky.take());

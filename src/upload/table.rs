@@ -33,6 +33,11 @@ impl Table {
         })
     }
 
+    /// The bytes that a storage binding holds, and that a whole table does.
+    pub fn limits(gpu: &Gpu) -> [u64; 2] {
+        [gpu.storage_limit(), Self::most_rows(gpu) * ROW_BYTES as u64]
+    }
+
     fn most_rows(gpu: &Gpu) -> u64 {
         let side = gpu.device.limits().max_texture_dimension_2d;
         let lines = if side < OVERFLOW_WIDTH { 0 } else { side.min(MAX_OVERFLOW_HEIGHT) };
@@ -57,16 +62,35 @@ impl Table {
     }
 
     /// Makes room for `count` records and, if that takes a new table, for `spare` more where they
-    /// fit. Returns whether the contents were lost.
-    pub fn reserve<T>(&mut self, gpu: &Gpu, count: usize, spare: usize) -> Result<bool> {
+    /// fit. A table that is much too large shrinks. Returns the old table if there is a new one.
+    pub fn reserve<T>(&mut self, gpu: &Gpu, count: usize, spare: usize) -> Result<Option<Self>> {
         self.check::<T>(gpu, count)?;
         let rows = |count: usize| (count as u64 * size_of::<T>() as u64).div_ceil(ROW_BYTES as u64);
-        let wanted = rows(count + spare).min(Self::most_rows(gpu));
-        let is_replaced = !(rows(count)..=2 * wanted).contains(&self.rows);
-        if is_replaced {
-            *self = Self::new(gpu, self.what, wanted)?;
+        // Spare room is no reason to overflow, which slows every read.
+        let bound = gpu.storage_limit() / ROW_BYTES as u64;
+        let most = if rows(count) <= bound { bound } else { Self::most_rows(gpu) };
+        let wanted = rows(count + spare).min(most);
+        if (rows(count)..=(wanted + wanted / 4).min(most)).contains(&self.rows) {
+            return Ok(None);
         }
-        Ok(is_replaced)
+        Ok(Some(std::mem::replace(self, Self::new(gpu, self.what, wanted)?)))
+    }
+
+    /// As `reserve`. If `keeps`, the contents stay, and a new table has room for further edits.
+    pub fn resize<T>(&mut self, gpu: &Gpu, count: usize, spare: usize, keeps: bool) -> Result<()> {
+        let old = self.reserve::<T>(gpu, count, spare + if keeps { count / 8 } else { 0 })?;
+        let Some(old) = old.filter(|_| keeps) else { return Ok(()) };
+        gpu.submit(|encoder| {
+            let bytes = old.buffer.size().min(self.buffer.size());
+            encoder.copy_buffer_to_buffer(&old.buffer, 0, &self.buffer, 0, bytes);
+            if old.overflows() && self.overflows() {
+                let height = old.overflow.height().min(self.overflow.height());
+                let [from, to] = [&old, &*self].map(|table| table.overflow.as_image_copy());
+                let size = wgpu::Extent3d { height, ..old.overflow.size() };
+                encoder.copy_texture_to_texture(from, to, size);
+            }
+        });
+        Ok(())
     }
 
     pub fn overflows(&self) -> bool {

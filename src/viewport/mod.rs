@@ -209,7 +209,7 @@ impl Viewport {
         let remembers = display.temporal && before.as_ref().is_some_and(only_moved);
         let instances = match before.filter(|before| before.revisions.instances == now.instances) {
             Some(before) => before.instances,
-            None => scene.instances().map(|(_, instance)| instance.transform).collect(),
+            None => scene.instance_transforms().collect(),
         };
         let (camera, settings, changed) = (camera.clone(), settings.clone(), Instant::now());
         let inputs = Inputs { revisions: now, camera, settings, noise, instances, changed };
