@@ -63,7 +63,14 @@ impl Binding {
 impl Gpu {
     /// Bindings are numbered in order.
     pub(crate) fn layout(&self, bindings: &[Binding]) -> wgpu::BindGroupLayout {
-        let entry = |(binding, kind): (u32, &Binding)| wgpu::BindGroupLayoutEntry {
+        self.numbered_layout((0..).zip(bindings.iter().copied()))
+    }
+
+    pub(crate) fn numbered_layout(
+        &self,
+        bindings: impl IntoIterator<Item = (u32, Binding)>,
+    ) -> wgpu::BindGroupLayout {
+        let entry = |(binding, kind): (u32, Binding)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: match kind {
                 // The rasteriser reads the scene and the camera.
@@ -75,10 +82,12 @@ impl Gpu {
             ty: kind.kind(),
             count: None,
         };
-        let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
-        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label: None,
-            entries: &entries,
+        let entries: Vec<_> = bindings.into_iter().map(entry).collect();
+        self.capture_errors(|| {
+            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries: &entries,
+            })
         })
     }
 
@@ -87,12 +96,22 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> wgpu::BindGroup {
+        self.bind_numbered(layout, (0..).zip(resources))
+    }
+
+    pub(crate) fn bind_numbered<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
+    ) -> wgpu::BindGroup {
         let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-        let entries: Vec<_> = (0..).zip(resources).map(entry).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries,
+        let entries: Vec<_> = resources.into_iter().map(entry).collect();
+        self.capture_errors(|| {
+            self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries: &entries,
+            })
         })
     }
 

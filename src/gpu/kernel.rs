@@ -1,19 +1,19 @@
 //! Compute pipelines. Asking for one is quick; it is compiled by `Gpu::compile`, or when first used.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use super::shader::Shader;
-use super::{Gpu, PipelineCache, lock};
+use super::{Faults, Gpu, PipelineCache, lock};
 use crate::error::Result;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Kernel(Arc<Source>);
+pub(crate) struct Kernel(Arc<LazyPipeline>);
 
 #[derive(Debug)]
-struct Source {
+struct LazyPipeline {
     device: wgpu::Device,
-    fault: Arc<Mutex<Option<String>>>,
+    faults: Arc<Faults>,
     cache: Arc<OnceLock<PipelineCache>>,
     shader: Shader,
     layout: wgpu::PipelineLayout,
@@ -28,7 +28,7 @@ impl Deref for Kernel {
     }
 }
 
-impl Source {
+impl LazyPipeline {
     fn compile(&self) -> wgpu::ComputePipeline {
         let label = Some(self.shader.name.as_str());
         let source = wgpu::ShaderSource::Wgsl(self.shader.text.as_str().into());
@@ -40,26 +40,28 @@ impl Source {
         // to each loop and keep drivers from unrolling. Every loop runs over a fixed count, or
         // down a tree or sorted table that this crate built.
         #[expect(unsafe_code)]
-        let module = unsafe {
+        let module = self.faults.capture(|| unsafe {
             self.device.create_shader_module_trusted(
                 wgpu::ShaderModuleDescriptor { label, source },
                 checks,
             )
-        };
-        if let Some(message) = lock(&self.fault).as_mut() {
+        });
+        if let Some(message) = lock(&self.faults.first).as_mut() {
             locate(message, &self.shader);
         }
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&self.layout),
-            module: &module,
-            entry_point: Some("main"),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                // No kernel reads workgroup memory that it has not written.
-                zero_initialize_workgroup_memory: false,
-                ..Default::default()
-            },
-            cache: self.cache.get().map(|cache| &cache.pipelines),
+        self.faults.capture(|| {
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&self.layout),
+                module: &module,
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    // No kernel reads workgroup memory that it has not written.
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: self.cache.get().map(|cache| &cache.pipelines),
+            })
         })
     }
 }
@@ -78,10 +80,12 @@ impl Gpu {
         &self,
         groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::PipelineLayout {
-        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: None,
-            bind_group_layouts: groups,
-            immediate_size: 0,
+        self.capture_errors(|| {
+            self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts: groups,
+                immediate_size: 0,
+            })
         })
     }
 
@@ -94,9 +98,9 @@ impl Gpu {
     ) -> Kernel {
         let mut kernels = lock(&self.kernels);
         let kernel = kernels.entry(shader.text.clone()).or_insert_with(|| {
-            Kernel(Arc::new(Source {
+            Kernel(Arc::new(LazyPipeline {
                 device: self.device.clone(),
-                fault: self.fault.clone(),
+                faults: self.faults.clone(),
                 cache: self.pipeline_cache.clone(),
                 shader,
                 layout: self.pipeline_layout(groups),
@@ -108,9 +112,8 @@ impl Gpu {
 
     /// The kernels that something holds and that are not compiled yet.
     pub(crate) fn uncompiled(&self) -> Vec<Kernel> {
-        let is_due = |Kernel(source): &&Kernel| {
-            Arc::strong_count(source) > 1 && source.pipeline.get().is_none()
-        };
+        let is_due =
+            |Kernel(lazy): &&Kernel| Arc::strong_count(lazy) > 1 && lazy.pipeline.get().is_none();
         lock(&self.kernels).values().filter(is_due).cloned().collect()
     }
 

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod binding;
+mod faults;
 mod kernel;
 mod marker;
 mod pipeline_cache;
@@ -18,6 +19,7 @@ use std::task::Poll;
 use futures_channel::oneshot;
 
 pub(crate) use binding::Binding;
+use faults::Faults;
 pub(crate) use kernel::Kernel;
 use marker::Marker;
 use pipeline_cache::PipelineCache;
@@ -33,8 +35,7 @@ use crate::tuning::Tuning;
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
-    /// The first error that the device reported.
-    fault: Arc<Mutex<Option<String>>>,
+    faults: Arc<Faults>,
     /// By WGSL source.
     kernels: Arc<Mutex<HashMap<String, Kernel>>>,
     pipeline_cache: Arc<OnceLock<PipelineCache>>,
@@ -59,27 +60,29 @@ impl Gpu {
     ///
     /// This replaces the device's handlers for uncaptured errors and for its loss. Either fault,
     /// whoever caused it, makes every later call fail with [`Error::Device`], so put an error scope
-    /// around work of your own that may fail.
-    #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
+    /// around work of your own that may fail. [`Gpu::from_shared_device`] leaves the handlers alone.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let fault = Arc::new(Mutex::new(None));
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
-        device.on_uncaptured_error(Arc::new(move |error| {
-            lock(&on_error).get_or_insert_with(|| match error {
-                wgpu::Error::OutOfMemory { .. } => "the device is out of memory".into(),
-                other => other.to_string(),
-            });
-        }));
-        device.set_device_lost_callback(move |reason, message| {
-            // Errors that come before this news are only its effects.
-            *lock(&on_loss) = Some(format!("the device was lost ({reason:?}) {message}"));
-        });
+        Self::new(Faults::from_handlers(&device), device, queue)
+    }
+
+    /// As [`Gpu::from_device`], for a host that has its own handlers for uncaptured errors and for
+    /// the device's loss. They stay in place, and the host's errors do not affect rayfront.
+    ///
+    /// rayfront puts error scopes around its own calls. An error of its own, or the loss of the
+    /// device, makes every later call fail with [`Error::Device`]. Commands that it records into an
+    /// encoder of yours are checked when you finish that encoder, so their errors go to you.
+    pub fn from_shared_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self::new(Faults::from_scopes(&device), device, queue)
+    }
+
+    #[cfg_attr(target_family = "wasm", expect(clippy::arc_with_non_send_sync))]
+    fn new(faults: Faults, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self {
             tuning: if is_cpu(&device) { Tuning::CPU } else { Tuning::GPU },
-            marker: Arc::new(Marker::new(&device)),
+            marker: Arc::new(faults.capture(|| Marker::new(&device))),
             device,
             queue,
-            fault,
+            faults: Arc::new(faults),
             kernels: Arc::default(),
             pipeline_cache: Arc::default(),
             #[cfg(test)]
@@ -121,8 +124,9 @@ impl Gpu {
 
     /// Runs any callbacks that are due, and fails if the device has failed or been lost.
     pub fn check(&self) -> Result<()> {
+        self.faults.poll();
         let polled = self.device.poll(wgpu::PollType::Poll);
-        match (lock(&self.fault).as_ref(), polled) {
+        match (lock(&self.faults.first).as_ref(), polled) {
             (Some(fault), _) => Err(Error::Device(fault.clone())),
             (None, Ok(_)) => Ok(()),
             (None, Err(error)) => Err(Error::Device(error.to_string())),
@@ -171,8 +175,21 @@ impl Gpu {
 
     /// Records commands and submits them.
     pub(crate) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+        self.capture_errors(|| {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            record(&mut encoder);
+            self.queue.submit([encoder.finish()]);
+        });
+    }
+
+    /// Submits the writes that are waiting in the queue.
+    pub(crate) fn flush(&self) {
+        self.capture_errors(|| self.queue.submit([]));
+    }
+
+    /// Every direct call to the device or queue that can fail goes within this. On a shared device
+    /// it is what brings the error to [`Gpu::check`], and keeps it from the host's handler.
+    pub(crate) fn capture_errors<T>(&self, calls: impl FnOnce() -> T) -> T {
+        self.faults.capture(calls)
     }
 }

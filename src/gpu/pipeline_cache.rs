@@ -20,8 +20,8 @@ impl Gpu {
     /// already. Only Vulkan can; elsewhere this does nothing. The driver trusts the file, so
     /// choose a folder that only this user can write to.
     pub fn cache_pipelines_in(&self, folder: &Path) {
-        let is_offered = self.device.features().contains(wgpu::Features::PIPELINE_CACHE);
-        let name = wgpu::util::pipeline_cache_key(&self.adapter_info()).filter(|_| is_offered);
+        let is_supported = self.device.features().contains(wgpu::Features::PIPELINE_CACHE);
+        let name = wgpu::util::pipeline_cache_key(&self.adapter_info()).filter(|_| is_supported);
         let Some(path) = name.map(|name| folder.join(name)) else { return };
         let file = std::fs::read(&path).unwrap_or_default();
         let descriptor =
@@ -29,7 +29,8 @@ impl Gpu {
         // SAFETY: the checksum shows that the data is what `get_data` returned, and wgpu checks
         // that it is for this adapter and driver.
         #[expect(unsafe_code)]
-        let pipelines = unsafe { self.device.create_pipeline_cache(&descriptor) };
+        let pipelines =
+            self.capture_errors(|| unsafe { self.device.create_pipeline_cache(&descriptor) });
         let _ = self.pipeline_cache.set(PipelineCache { pipelines, path });
     }
 }

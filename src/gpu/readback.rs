@@ -34,7 +34,9 @@ impl Gpu {
             encoder.copy_buffer_to_buffer(&self.marker.finished, 0, &staging, size, 4);
         });
         let (sender, mapping) = oneshot::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
+        self.capture_errors(|| {
+            staging.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)))
+        });
         Readback { gpu: self.clone(), staging, submitted_passes, mapping, values: None }
     }
 
@@ -78,7 +80,7 @@ impl<T: Pod> Readback<T> {
         let lead =
             bytemuck::pod_read_unaligned::<u32>(finished).wrapping_sub(self.submitted_passes);
         if lead.cast_signed() < 0 {
-            let mut fault = lock(&self.gpu.fault);
+            let mut fault = lock(&self.gpu.faults.first);
             return Err(Error::Device(fault.get_or_insert_with(|| DROPPED.into()).clone()));
         }
         self.values = Some(bytemuck::pod_collect_to_vec(bytes));

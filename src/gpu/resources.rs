@@ -1,8 +1,5 @@
 //! Buffers and textures: making them within the device's limits, filling and reading them.
 
-use std::pin::pin;
-use std::task::{Context, Poll, Waker};
-
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
@@ -19,7 +16,7 @@ impl Gpu {
     pub(crate) fn buffer(&self, label: &str, size: u64, usage: Usage) -> wgpu::Buffer {
         let descriptor =
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-        self.device.create_buffer(&descriptor)
+        self.capture_errors(|| self.device.create_buffer(&descriptor))
     }
 
     /// A zeroed storage buffer. `what` names its contents in the error for one that is too large.
@@ -47,11 +44,13 @@ impl Gpu {
 
     /// Takes effect before the next submission.
     pub(crate) fn write<T: Pod>(&self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
-        self.queue.write_buffer(
-            buffer,
-            (first * size_of::<T>()) as u64,
-            bytemuck::cast_slice(values),
-        );
+        self.capture_errors(|| {
+            self.queue.write_buffer(
+                buffer,
+                (first * size_of::<T>()) as u64,
+                bytemuck::cast_slice(values),
+            )
+        });
     }
 
     /// Makes something of about this size that could also be smaller. None if memory is short. A
@@ -64,10 +63,7 @@ impl Gpu {
         if cfg!(target_family = "wasm") {
             return Some(make());
         }
-        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let made = make();
-        let error = pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop()));
-        (!matches!(error, Poll::Ready(Some(_)))).then_some(made)
+        self.faults.unless_out_of_memory(make)
     }
 
     /// A zeroed texture, at least one texel each way.
@@ -78,7 +74,7 @@ impl Gpu {
         dimension: wgpu::TextureDimension,
         format: wgpu::TextureFormat,
     ) -> wgpu::Texture {
-        self.device.create_texture(&wgpu::TextureDescriptor {
+        let descriptor = wgpu::TextureDescriptor {
             label: Some(label),
             size: extent(size.map(|side| side.max(1))),
             mip_level_count: 1,
@@ -89,7 +85,8 @@ impl Gpu {
                 | wgpu::TextureUsages::COPY_DST
                 | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
-        })
+        };
+        self.capture_errors(|| self.device.create_texture(&descriptor))
     }
 
     /// A 2D texture that a pass writes, as `usage` says, and others read.
@@ -110,7 +107,9 @@ impl Gpu {
             usage: usage | wgpu::TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         };
-        self.device.create_texture(&descriptor).create_view(&Default::default())
+        self.capture_errors(|| {
+            self.device.create_texture(&descriptor).create_view(&Default::default())
+        })
     }
 
     pub(crate) fn write_texture(
@@ -127,7 +126,7 @@ impl Gpu {
         let bytes_per_row = Some((bytes.len() / (size[1] * size[2]) as usize) as u32);
         let layout =
             wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(size[1]) };
-        self.queue.write_texture(target, bytes, layout, extent(size));
+        self.capture_errors(|| self.queue.write_texture(target, bytes, layout, extent(size)));
     }
 }
 

@@ -62,6 +62,7 @@ modules![
     "passes/temporal",
     "passes/transparency",
     "passes/upconvolve",
+    "scene/attributes",
     "scene/coverage",
     "scene/materials",
     "scene/media",

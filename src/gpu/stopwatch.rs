@@ -27,7 +27,7 @@ impl Stopwatch {
             count: MAX_STAMPS,
         };
         gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
-            stamps: Some(gpu.device.create_query_set(&descriptor)),
+            stamps: Some(gpu.capture_errors(|| gpu.device.create_query_set(&descriptor))),
             names: Vec::new(),
         })
     }

@@ -58,7 +58,7 @@ impl RayCaster {
         if self.resident.variant != variant {
             self.passes = Default::default();
         }
-        self.group = if synced? { Some(self.resident.bind_group()) } else { group };
+        self.group = if synced? { Some(self.resident.query_bind_group()) } else { group };
         Ok(())
     }
 
@@ -142,9 +142,9 @@ impl RayCaster {
     }
 
     /// The layout of every caster's [`RayCaster::bind_group`]. Of a shader stage's limits it takes
-    /// four storage buffers, one uniform buffer, one sampler and nine sampled textures.
+    /// three storage buffers, one uniform buffer and three sampled textures.
     pub fn bind_group_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        Resident::layout(gpu)
+        Resident::query_layout(gpu)
     }
 
     /// The scene as [`RayCaster::wgsl`] reads it. Ask again after each [`RayCaster::sync`]. It fails

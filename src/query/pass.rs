@@ -36,7 +36,7 @@ impl QueryPass {
 
     pub fn with_shader(gpu: &Gpu, variant: Variant, shader: Shader) -> Self {
         let layout = gpu.layout(&[Binding::Read, Binding::Write]);
-        let kernel = gpu.kernel(shader, &[Some(&Resident::layout(gpu)), Some(&layout)]);
+        let kernel = gpu.kernel(shader, &[Some(&Resident::query_layout(gpu)), Some(&layout)]);
         Self { gpu: gpu.clone(), layout, kernel, variant }
     }
 
@@ -58,14 +58,14 @@ impl QueryPass {
         pass.set_bind_group(0, scene, &[]);
         for first in (0..total).step_by(chunk as usize) {
             let count = chunk.min(total - first);
-            let parts = [(rays, RAY_BYTES), (hits, HIT_BYTES)].map(|(slice, stride)| {
+            let bindings = [(rays, RAY_BYTES), (hits, HIT_BYTES)].map(|(slice, stride)| {
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding {
                     buffer: slice.buffer(),
                     offset: slice.offset() + first * stride,
                     size: (count * stride).try_into().ok(),
                 })
             });
-            pass.set_bind_group(1, &self.gpu.bind(&self.layout, parts), &[]);
+            pass.set_bind_group(1, &self.gpu.bind(&self.layout, bindings), &[]);
             pass.dispatch_workgroups(self.variant.tracing_groups(count as u32), 1, 1);
         }
     }
@@ -75,28 +75,33 @@ impl QueryPass {
         let (gpu, chunk) = (&self.gpu, (rays.len() as u64).clamp(1, self.chunk()));
         let is_sorted = gpu.tuning().sorts_queries && rays.len() >= SORT_FROM_RAYS;
         let order = is_sorted.then(|| coherence::order(rays));
-        let questions = gpu.storage("the rays", chunk * RAY_BYTES)?;
-        let answers = gpu.storage("the hits", chunk * HIT_BYTES)?;
-        let submit = |part: &Range<usize>| {
+        let ray_buffer = gpu.storage("the rays", chunk * RAY_BYTES)?;
+        let hit_buffer = gpu.storage("the hits", chunk * HIT_BYTES)?;
+        let submit = |range: &Range<usize>| {
             let asked: Cow<[Ray]> = match &order {
-                Some(order) => order[part.clone()].iter().map(|&index| rays[index]).collect(),
-                None => rays[part.clone()].into(),
+                Some(order) => order[range.clone()].iter().map(|&index| rays[index]).collect(),
+                None => rays[range.clone()].into(),
             };
-            gpu.write(&questions, 0, &asked);
-            let count = part.len() as u64;
+            gpu.write(&ray_buffer, 0, &asked);
+            let count = range.len() as u64;
             gpu.compute(&mut Stopwatch::default(), "query", |pass| {
-                self.record(pass, scene, questions.slice(..count * RAY_BYTES), answers.slice(..));
+                self.record(
+                    pass,
+                    scene,
+                    ray_buffer.slice(..count * RAY_BYTES),
+                    hit_buffer.slice(..),
+                );
             });
-            gpu.read::<Hit>(&answers, 0..count * HIT_BYTES)
+            gpu.read::<Hit>(&hit_buffer, 0..count * HIT_BYTES)
         };
         let starts = (0..rays.len()).step_by(chunk as usize);
-        let parts = starts.map(|first| first..rays.len().min(first + chunk as usize));
-        let mut pending = parts.map(|part| (submit(&part), part)).peekable();
+        let ranges = starts.map(|first| first..rays.len().min(first + chunk as usize));
+        let mut pending = ranges.map(|range| (submit(&range), range)).peekable();
         let mut hits = bytemuck::zeroed_vec::<Hit>(rays.len());
-        while let Some((reading, part)) = pending.next() {
+        while let Some((reading, range)) = pending.next() {
             // The next chunk runs while this one is read.
             pending.peek();
-            for (nth, hit) in part.zip(reading.await?) {
+            for (nth, hit) in range.zip(reading.await?) {
                 hits[order.as_ref().map_or(nth, |order| order[nth])] = hit;
             }
         }

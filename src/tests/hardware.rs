@@ -36,6 +36,13 @@ fn hardware_traversal_renders_the_same_images() {
     let ghost = Material { alpha: 0.5, alpha_mode: AlphaMode::Blend, ..grey(0.6) };
     faded.set_material(MaterialId(0), ghost).unwrap();
 
+    // The structures that are kept must follow their meshes' triangles to new places.
+    let mut thinned = faded.clone();
+    thinned.remove_mesh(MeshId(0)).unwrap();
+    thinned.set_mesh_hidden(MeshId(7), true).unwrap();
+    thinned.set_instance_hidden(InstanceId(4), true).unwrap();
+    thinned.set_material_overrides(InstanceId(1), &[Some(MaterialId(0))]).unwrap();
+
     // On large faces, the device's test errs by more than rays are offset.
     let corners = [
         [-9.0, -2.0, 9.0],
@@ -51,7 +58,8 @@ fn hardware_traversal_renders_the_same_images() {
 
     let gpu = block_on(Gpu::open_for(None, Traversal::Hardware)).unwrap();
     let mut renderer = Renderer::new(&gpu).unwrap();
-    for scene in [&plain, &busy, &moved, &dense, &faded, &room, &Scene::new().with_sky(1.0)] {
+    let empty = Scene::new().with_sky(1.0);
+    for scene in [&plain, &busy, &moved, &dense, &faded, &thinned, &room, &empty] {
         let mut shot = Shot::parallel([0.5, 0.6, 4.0], 3.0).size(32, 32).bounces(5);
         let software = shot.of(scene);
         shot.settings.traversal = Traversal::Hardware;

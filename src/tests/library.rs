@@ -153,6 +153,16 @@ fn one_pipeline_of_a_users_serves_every_scene_and_edit() {
 }
 
 #[test]
+fn queries_leave_most_of_a_stages_bindings_to_the_user() {
+    let gpu = gpu_with(wgpu::Limits::default());
+    let own = [(Binding::Read, 5), (Binding::Unfiltered, 13), (Binding::Sampler, 16)];
+    let own = gpu.layout(&own.map(|(binding, count)| vec![binding; count]).concat());
+    gpu.pipeline_layout(&[Some(&own), Some(&RayCaster::bind_group_layout(&gpu))]);
+    gpu.check().unwrap();
+    assert_eq!(RayCaster::wgsl(0).matches("@binding").count(), 7);
+}
+
+#[test]
 fn the_picture_is_stretched_over_a_texture_in_its_own_encoding() {
     let scene = Scene::new().with_part(
         square(1.0),

@@ -13,7 +13,7 @@ fn cast(scene: &Scene, effort: Effort, rays: &[Ray]) -> (Vec<Hit>, Resident) {
     let mut resident = Resident::new(gpu(), Detail::Geometry).unwrap();
     resident.sync(scene, effort, false).unwrap();
     let pass = QueryPass::new(gpu(), resident.variant, Query::Closest);
-    (block_on(pass.answer(&resident.bind_group(), rays)).unwrap(), resident)
+    (block_on(pass.answer(&resident.query_bind_group(), rays)).unwrap(), resident)
 }
 
 fn point(random: &mut fastrand::Rng) -> Vec3 {
@@ -121,6 +121,74 @@ fn only_the_first_move_or_deformation_builds_the_trees_again() {
         assert_eq!(built.fresh.meshes, step % 3 == 0, "at step {step}");
         assert!(built.meshes.merged.is_some());
     }
+}
+
+/// The trees that each edit builds, after the first ones for four meshes.
+fn builds_after(effort: Effort, edits: &[&dyn Fn(&mut Scene) -> Result<()>]) -> Vec<usize> {
+    let mut part = splinters(&mut fastrand::Rng::with_seed(6));
+    part.uvs[0] = part.positions.iter().map(|position| position.truncate()).collect();
+    // The sphere sets the bounds, so that render space stays the same.
+    let scene =
+        (0..4).fold(Scene::new(), |s, _| s.with_part(part.clone(), grey(0.5), at(0.0, 0.0, 0.0)));
+    let mut scene = scene.with_shape(sphere(9.0), grey(0.5), DAffine3::IDENTITY);
+    let mut built = Some(Prebuilt::updated(None, &scene, demand(effort)).unwrap());
+    let count = |edit: &&dyn Fn(&mut Scene) -> Result<()>| {
+        edit(&mut scene).unwrap();
+        let before = built.as_ref().unwrap().meshes.builds;
+        let after = Prebuilt::updated(built.take(), &scene, demand(effort)).unwrap();
+        built.insert(after).meshes.builds - before
+    };
+    edits.iter().map(count).collect()
+}
+
+fn add_ball(scene: &mut Scene) -> Result<()> {
+    let mesh = scene.add_mesh(Mesh::new(vec![ball(4)])?)?;
+    scene.add_instance(Instance::new(Geometry::Mesh(mesh), at(1.0, 0.0, 0.0))).map(drop)
+}
+
+#[test]
+fn material_edits_build_no_tree_and_a_new_mesh_only_its_own() {
+    let bumpy = |scene: &mut Scene| {
+        let textures = [(TextureSlot::Normal, scene.texture([1, 1], &[[99, 128, 255, 255]]))];
+        scene.set_material(MaterialId(1), Material { textures: textures.into(), ..grey(0.5) })
+    };
+    let edits: [&dyn Fn(&mut Scene) -> Result<()>; _] = [
+        &|scene| scene.add_material(grey(0.1)).map(drop),
+        &|scene| scene.set_material(MaterialId(0), Material { anisotropy: 0.5, ..grey(0.5) }),
+        &bumpy,
+        &|scene| scene.set_material_overrides(InstanceId(2), &[Some(MaterialId(1))]),
+        &|scene| scene.set_mesh(MeshId(3), scene.mesh(MeshId(2)).clone()),
+        &add_ball,
+        &|scene| scene.set_mesh(MeshId(4), Mesh::new(vec![ball(5)])?),
+        &|scene| scene.remove_mesh(MeshId(4)),
+    ];
+    for effort in [Effort::Quick, Effort::Refined, Effort::Merged] {
+        assert_eq!(builds_after(effort, &edits), [0, 0, 0, 0, 0, 1, 1, 0], "{effort:?}");
+    }
+}
+
+#[test]
+fn other_edits_build_at_most_the_tree_that_holds_their_mesh() {
+    let veil = Material { alpha: 0.5, alpha_mode: AlphaMode::Blend, ..grey(0.5) };
+    let flat = DAffine3::from_scale(DVec3::new(1.0, 1.0, 0.0));
+    let edits: [&dyn Fn(&mut Scene) -> Result<()>; _] = [
+        &|scene| scene.set_material(MaterialId(0), veil.clone()),
+        &|scene| scene.set_material(MaterialId(0), grey(0.5)),
+        &|scene| scene.set_material_overrides(InstanceId(1), &[Some(MaterialId(4))]),
+        &|scene| scene.set_material(MaterialId(4), veil.clone()),
+        &|scene| scene.set_mesh(MeshId(3), Mesh::new(vec![ball(4)])?),
+        &|scene| scene.add_instance(Instance::new(Geometry::Mesh(MeshId(3)), flat)).map(drop),
+        &|scene| scene.set_instance_hidden(InstanceId(0), true),
+        &|scene| scene.set_mesh_hidden(MeshId(1), true),
+        &|scene| scene.set_mesh_hidden(MeshId(1), false),
+        &|scene| scene.remove_instance(InstanceId(2)),
+        &|scene| scene.remove_mesh(MeshId(0)),
+    ];
+    assert_eq!(builds_after(Effort::Quick, &edits), [0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0]);
+    // A tree with cut triangles goes when they start to let light through.
+    assert_eq!(builds_after(Effort::Refined, &edits), [1, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0]);
+    // A mesh that leaves the merged tree gets its own, and the merged one is built without it.
+    assert_eq!(builds_after(Effort::Merged, &edits[..6]), [1, 0, 0, 1, 2, 1]);
 }
 
 #[test]

@@ -49,10 +49,10 @@ impl Raster {
         let pipeline = match earlier {
             Some(earlier) if earlier.size == size => return Some(Self { draws, ..earlier }),
             Some(earlier) => earlier.pipeline,
-            None => pipeline(
-                gpu,
-                &gpu.pipeline_layout(&[Some(&Resident::layout(gpu)), Some(&camera_layout)]),
-            ),
+            None => {
+                let groups = [Some(&Resident::layout(gpu)), Some(&camera_layout)];
+                gpu.capture_errors(|| pipeline(gpu, &gpu.pipeline_layout(&groups)))
+            }
         };
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         let targets =

@@ -126,7 +126,7 @@ impl Accelerator {
         }
         gpu.submit(|encoder| encoder.build_acceleration_structures([], [&top]));
         self.group = Some(gpu.bind(&Self::layout(gpu), [top.as_binding()]));
-        gpu.check()
+        Ok(())
     }
 }
 

@@ -1,19 +1,20 @@
 //! The scene as it lives on the device. An edit redoes only what depends on it.
 
 mod accelerator;
+mod bindings;
 mod table;
 
 use std::time::Duration;
 
 use web_time::Instant;
-use wgpu::{BindingResource, TextureDimension, TextureFormat, TextureViewDimension};
+use wgpu::{TextureDimension, TextureFormat};
 
 pub(crate) use accelerator::Accelerator;
 use table::Table;
 
 use crate::bvh::Node;
 use crate::error::{Error, Result};
-use crate::gpu::{Binding, Gpu};
+use crate::gpu::Gpu;
 use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, Row, SceneHeader, Triangle, Variant};
 use crate::pack::{Atlas, Atlases, Demand, Detail, Effort, Prebuilt, SkyTables, Tables};
 use crate::scene::Scene;
@@ -61,7 +62,7 @@ impl<'a> Staging<'a> {
             return Ok(());
         }
         self.waiting_bytes = 0;
-        self.gpu.queue.submit([]);
+        self.gpu.flush();
         self.gpu.check()
     }
 }
@@ -89,16 +90,6 @@ pub(crate) struct Resident {
 }
 
 impl Resident {
-    pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        use Binding::*;
-        let (array, volume) =
-            (Filtered(TextureViewDimension::D2Array), Filtered(TextureViewDimension::D3));
-        gpu.layout(&[
-            Uniform, Read, Read, Read, Read, Sampler, array, array, Unfiltered, Unfiltered, volume,
-            Integers, Integers, Integers, Integers,
-        ])
-    }
-
     pub fn new(gpu: &Gpu, detail: Detail) -> Result<Self> {
         let size = [ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_SLICES];
         let albedo =
@@ -124,7 +115,7 @@ impl Resident {
             triangles: Table::new(gpu, "unique triangles", 0)?,
             attributes: Table::new(gpu, "words of vertex attributes", 0)?,
             tables: Table::new(gpu, "rows of instances, materials and lights", 0)?,
-            sampler: gpu.device.create_sampler(&sampler),
+            sampler: gpu.capture_errors(|| gpu.device.create_sampler(&sampler)),
             atlases: atlas_textures(gpu, &Atlases::default()),
             sky: upload_sky(gpu, None),
             albedo,
@@ -165,7 +156,7 @@ impl Resident {
             built = Prebuilt::updated(Some(built), scene, demand)?;
         }
         self.texture_halvings = demand.texture_halvings;
-        self.gpu.queue.submit([]);
+        self.gpu.flush();
         self.gpu.check()?;
         self.stats = self.measure(scene, &built.atlases, start.elapsed());
         self.built = Some(built);
@@ -178,7 +169,8 @@ impl Resident {
             return Ok(());
         };
         let start = Instant::now();
-        let outcome = self.accelerator.build(&self.gpu, scene, built, &self.triangles);
+        let build = || self.accelerator.build(&self.gpu, scene, built, &self.triangles);
+        let outcome = self.gpu.capture_errors(build).and_then(|()| self.gpu.check());
         self.stats.build_time += start.elapsed();
         outcome
     }
@@ -234,25 +226,6 @@ impl Resident {
             built.materials.switch_on(&mut self.variant);
         }
         Ok(true)
-    }
-
-    /// Group 0 of every pass that reads the scene. It is stale after a `sync` that changed anything.
-    pub fn bind_group(&self) -> wgpu::BindGroup {
-        let dimension = Some(TextureViewDimension::D2Array);
-        let as_array = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
-        let atlases = self.atlases.each_ref().map(|atlas| atlas.create_view(&as_array));
-        let tables = [&self.nodes, &self.triangles, &self.attributes, &self.tables];
-        let others = [&self.sky[0], &self.sky[1], &self.albedo].into_iter();
-        let others = others.chain(tables.map(|table| &table.overflow));
-        let others: Vec<_> =
-            others.map(|texture| texture.create_view(&Default::default())).collect();
-        let buffers = [&self.header].into_iter().chain(tables.map(|table| &table.buffer));
-        let buffers = buffers.map(wgpu::Buffer::as_entire_binding);
-        let views = atlases.iter().chain(&others).map(BindingResource::TextureView);
-        self.gpu.bind(
-            &Self::layout(&self.gpu),
-            buffers.chain([BindingResource::Sampler(&self.sampler)]).chain(views),
-        )
     }
 
     fn measure(&self, scene: &Scene, atlases: &Atlases, build_time: Duration) -> SceneStats {

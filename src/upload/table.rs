@@ -112,11 +112,10 @@ impl Table {
             let rows = match at.checked_sub(bound) {
                 None => {
                     let rows = most.min(bound - at);
-                    staging.gpu.queue.write_buffer(
-                        &self.buffer,
-                        at * ROW_BYTES as u64,
-                        bytes(rows),
-                    );
+                    let (gpu, offset) = (staging.gpu, at * ROW_BYTES as u64);
+                    gpu.capture_errors(|| {
+                        gpu.queue.write_buffer(&self.buffer, offset, bytes(rows))
+                    });
                     rows
                 }
                 Some(past) => {

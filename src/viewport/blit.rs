@@ -47,7 +47,7 @@ impl Blitter {
         }
         let blitter = self.blitters.entry(format).or_insert_with(|| {
             let builder = TextureBlitterBuilder::new(&gpu.device, format);
-            builder.sample_type(wgpu::FilterMode::Linear).build()
+            gpu.capture_errors(|| builder.sample_type(wgpu::FilterMode::Linear).build())
         });
         let first_level = wgpu::TextureViewDescriptor {
             dimension: Some(wgpu::TextureViewDimension::D2),
@@ -55,7 +55,9 @@ impl Blitter {
             array_layer_count: Some(1),
             ..Default::default()
         };
-        blitter.copy(&gpu.device, encoder, source, &target.create_view(&first_level));
+        gpu.capture_errors(|| {
+            blitter.copy(&gpu.device, encoder, source, &target.create_view(&first_level))
+        });
         gpu.check()
     }
 }

@@ -385,8 +385,7 @@ impl Viewport {
 
     /// The nearest hit of a ray in the scene as it was last updated.
     pub fn closest_hit(&self, ray: Ray) -> impl Future<Output = Result<Hit>> + use<> {
-        let scene =
-            self.renderer.accumulation().map(|accumulation| accumulation.scene_group.clone());
+        let scene = self.renderer.accumulation().map(|_| self.renderer.resident.query_bind_group());
         let pass = self.query.clone();
         async move {
             let pass = pass.ok_or(Error::Invalid("the viewport has no scene yet".into()))?;

@@ -1,5 +1,5 @@
 // From a hit to a point on a surface, with a bound on its rounding error.
-//import scene/tables scene/shapes core/math
+//import scene/attributes scene/shapes core/math
 
 struct Surface {
     position: vec3f,

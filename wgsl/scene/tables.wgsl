@@ -1,15 +1,13 @@
-// The resident scene. All positions are in render space, where the scene has about unit size.
+// The scene's geometry and tables. All positions are in render space, where the scene has about unit size.
 
 @group(0) @binding(0) var<uniform> scene: SceneHeader;
 @group(0) @binding(1) var<storage, read> nodes: array<vec4u>;
 @group(0) @binding(2) var<storage, read> triangles: array<vec4u>;
-@group(0) @binding(3) var<storage, read> attributes: array<u32>;
 @group(0) @binding(4) var<storage, read> tables: array<vec4u>;
 
 // A table that outgrows its binding goes on in one of these.
 @group(0) @binding(11) var more_nodes: texture_2d<u32>;
 @group(0) @binding(12) var more_triangles: texture_2d<u32>;
-@group(0) @binding(13) var more_attributes: texture_2d<u32>;
 @group(0) @binding(14) var more_tables: texture_2d<u32>;
 
 fn overflow_texel(row: u32) -> vec2u {
@@ -35,13 +33,6 @@ fn tables_row(at: u32) -> vec4u {
         return textureLoad(more_tables, overflow_texel(at - arrayLength(&tables)), 0);
     }
     return tables[at];
-}
-
-fn attribute_word(at: u32) -> u32 {
-    if ATTRIBUTES_OVERFLOW && at >= arrayLength(&attributes) {
-        return textureLoad(more_attributes, overflow_texel((at - arrayLength(&attributes)) / 4u), 0)[at % 4u];
-    }
-    return attributes[at];
 }
 
 fn triangle_at(slot: u32) -> Triangle {

@@ -1,0 +1,58 @@
+//! The scene's bind groups: all of it for rendering, and its geometry alone for ray queries.
+
+use wgpu::{BindingResource, TextureViewDimension};
+
+use super::Resident;
+use crate::gpu::{Binding, Gpu};
+
+/// In the order of their numbers in `wgsl/scene`, `wgsl/lights` and `wgsl/bsdf/albedo.wgsl`.
+const BINDINGS: [Binding; 15] = {
+    use Binding::*;
+    let (array, volume) =
+        (Filtered(TextureViewDimension::D2Array), Filtered(TextureViewDimension::D3));
+    [
+        Uniform, Read, Read, Read, Read, Sampler, array, array, Unfiltered, Unfiltered, volume,
+        Integers, Integers, Integers, Integers,
+    ]
+};
+
+/// Those of `wgsl/scene/tables.wgsl`: the header, three tables, and their overflow textures.
+const QUERY_BINDINGS: [u32; 7] = [0, 1, 2, 4, 11, 12, 14];
+
+impl Resident {
+    pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        gpu.layout(&BINDINGS)
+    }
+
+    pub fn query_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        gpu.numbered_layout(QUERY_BINDINGS.map(|number| (number, BINDINGS[number as usize])))
+    }
+
+    /// Group 0 of the renderer's passes. It is stale after a `sync` that changed anything.
+    pub fn bind_group(&self) -> wgpu::BindGroup {
+        self.group(&Self::layout(&self.gpu), |_| true)
+    }
+
+    /// As [`Resident::bind_group`], for ray queries.
+    pub fn query_bind_group(&self) -> wgpu::BindGroup {
+        self.group(&Self::query_layout(&self.gpu), |number| QUERY_BINDINGS.contains(&number))
+    }
+
+    fn group(&self, layout: &wgpu::BindGroupLayout, has: fn(u32) -> bool) -> wgpu::BindGroup {
+        let tables = [&self.nodes, &self.triangles, &self.attributes, &self.tables];
+        let views: Vec<_> = self.gpu.capture_errors(|| {
+            let dimension = Some(TextureViewDimension::D2Array);
+            let as_array = wgpu::TextureViewDescriptor { dimension, ..Default::default() };
+            let atlases = self.atlases.iter().map(|atlas| atlas.create_view(&as_array));
+            let others = self.sky.iter().chain([&self.albedo]);
+            let others = others.chain(tables.map(|table| &table.overflow));
+            atlases.chain(others.map(|texture| texture.create_view(&Default::default()))).collect()
+        });
+        let buffers = [&self.header].into_iter().chain(tables.map(|table| &table.buffer));
+        let resources = buffers
+            .map(wgpu::Buffer::as_entire_binding)
+            .chain([BindingResource::Sampler(&self.sampler)])
+            .chain(views.iter().map(BindingResource::TextureView));
+        self.gpu.bind_numbered(layout, (0..).zip(resources).filter(|&(number, _)| has(number)))
+    }
+}
