@@ -53,13 +53,14 @@ impl Aabb {
 #[repr(C)]
 pub(crate) struct Node {
     corner: Vec3,
-    /// Of the grid's cells, as in an f32.
+    /// The size of the grid's cells on each axis, as an f32's biased exponent.
     exponents: [u8; 3],
     /// A bit for each slot that holds a node.
     inner: u8,
     pub(super) first_child: u32,
     pub(super) first_item: u32,
-    /// For a leaf, a one for each item over their offset; for a node, a one over 24 plus the slot.
+    /// A leaf has its item count in unary in the top three bits, and its first item's offset in the
+    /// low five. A node has 1 in the top three, and 24 plus its slot in the low five.
     slots: [u8; 8],
     /// By axis, the low and the high plane of each slot.
     planes: [[[u8; 8]; 2]; 3],

@@ -4,7 +4,7 @@ mod adapter;
 mod binding;
 mod faults;
 mod kernel;
-mod marker;
+mod pass_counter;
 mod pipeline_cache;
 mod readback;
 mod resources;
@@ -21,7 +21,7 @@ use futures_channel::oneshot;
 pub(crate) use binding::Binding;
 use faults::Faults;
 pub(crate) use kernel::Kernel;
-use marker::Marker;
+use pass_counter::PassCounter;
 use pipeline_cache::PipelineCache;
 pub(crate) use readback::Readback;
 pub(crate) use resources::GrowingBuffer;
@@ -39,7 +39,7 @@ pub struct Gpu {
     /// By WGSL source.
     kernels: Arc<Mutex<HashMap<String, Kernel>>>,
     pipeline_cache: Arc<OnceLock<PipelineCache>>,
-    marker: Arc<Marker>,
+    pass_counter: Arc<PassCounter>,
     tuning: Tuning,
     /// Tests make larger allocations fail.
     #[cfg(test)]
@@ -79,7 +79,7 @@ impl Gpu {
     fn new(faults: Faults, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self {
             tuning: if is_cpu(&device) { Tuning::CPU } else { Tuning::GPU },
-            marker: Arc::new(faults.capture(|| Marker::new(&device))),
+            pass_counter: Arc::new(faults.capture(|| PassCounter::new(&device))),
             device,
             queue,
             faults: Arc::new(faults),
@@ -168,9 +168,9 @@ impl Gpu {
         self.submit(|encoder| {
             let mut pass = stopwatch.compute_pass(encoder, name);
             record(&mut pass);
-            self.marker.record(&mut pass);
+            self.pass_counter.record(&mut pass);
         });
-        self.marker.count_submission();
+        self.pass_counter.count_submission();
     }
 
     /// Records commands and submits them.

@@ -27,11 +27,11 @@ pub(crate) struct Readback<T> {
 impl Gpu {
     /// Starts to read a range of bytes as they are once everything submitted so far has run.
     pub(crate) fn readback<T>(&self, buffer: &wgpu::Buffer, bytes: Range<u64>) -> Readback<T> {
-        let (size, submitted_passes) = (bytes.end - bytes.start, self.marker.submitted());
+        let (size, submitted_passes) = (bytes.end - bytes.start, self.pass_counter.submitted());
         let staging = self.buffer("readback", size + 4, Usage::MAP_READ | Usage::COPY_DST);
         self.submit(|encoder| {
             encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, 0, size);
-            encoder.copy_buffer_to_buffer(&self.marker.finished, 0, &staging, size, 4);
+            encoder.copy_buffer_to_buffer(&self.pass_counter.finished, 0, &staging, size, 4);
         });
         let (sender, mapping) = oneshot::channel();
         self.capture_errors(|| {

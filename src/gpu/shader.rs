@@ -42,6 +42,7 @@ modules![
     "passes/advance",
     "passes/convergence",
     "passes/convolve",
+    "passes/count_pass",
     "passes/decode",
     "passes/demodulate",
     "passes/denoise",
@@ -50,7 +51,6 @@ modules![
     "passes/extend",
     "passes/generate",
     "passes/isolate_shadows",
-    "passes/mark",
     "passes/meter",
     "passes/occlude",
     "passes/query",
@@ -64,21 +64,21 @@ modules![
     "passes/upconvolve",
     "scene/attributes",
     "scene/coverage",
+    "scene/library",
     "scene/materials",
     "scene/media",
-    "scene/offer",
     "scene/query",
     "scene/shapes",
     "scene/surface",
     "scene/tables",
     "scene/textures",
     "scene/vertex",
-    "shading/arrival",
     "shading/boundaries",
     "shading/catcher",
     "shading/connect",
     "shading/emission",
     "shading/guides",
+    "shading/next_vertex",
     "shading/scatter",
     "sources/camera",
     "sources/centres",
@@ -94,7 +94,7 @@ modules![
     "traversal/hardware",
     "traversal/node",
     "traversal/private_stack",
-    "traversal/share",
+    "traversal/ray_range",
     "traversal/shared_stack",
     "traversal/software",
     "traversal/traverse",
@@ -119,8 +119,9 @@ impl Shader {
         let mut shader = Self { name: name.into(), text: String::new(), starts: Vec::new() };
         shader.include(name, source);
         let words: HashSet<&str> = shader.text.split(is_separator).collect();
-        let offered = specialisation.into_iter().chain(layout::declarations());
-        let needed: String = offered.filter(|d| words.contains(&*d.name)).map(|d| d.text).collect();
+        let generated = specialisation.into_iter().chain(layout::declarations());
+        let needed: String =
+            generated.filter(|d| words.contains(&*d.name)).map(|d| d.text).collect();
         shader.include("generated", &needed);
         shader
     }

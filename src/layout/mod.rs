@@ -28,7 +28,7 @@ constants! {
     /// The rows across the texture in which a table goes on past its binding.
     OVERFLOW_WIDTH = 4096;
 
-    /// In a triangle's `part`: it is in the merged tree, and the bits between name its placement.
+    /// In a triangle's `part`: it is in the merged tree, and the bits between name its TLAS instance.
     MERGED_TRIANGLE = 1 << 31;
     MERGED_PART_BITS = 12;
 

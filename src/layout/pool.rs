@@ -59,7 +59,7 @@ const RECORDS: [Record; 4] = [
             throughput: Floats(3);
             /// The slot of its `PathResult`.
             result: Bits(24);
-            /// Whether light at the origin was gathered only on the side of `normal`.
+            /// Whether light at the origin was sampled only on the side of `normal`.
             is_one_sided: Bool;
             has_guides: Bool, if |v| v.keeps_guides;
             has_wavelength: Bool, if |v| v.has_dispersion;

@@ -77,9 +77,9 @@ records! {
         diameter: f32,
         top_root: u32,
         merged_root: u32,
-        /// The placement of a mesh that is in no tree, or NONE.
+        /// The TLAS instance of a mesh that is in no tree, or NONE.
         only_mesh: u32,
-        /// The placements of the shapes that are in no tree.
+        /// The TLAS instances of the shapes that are in no tree.
         first_loose_shape: u32,
         loose_shapes_end: u32,
         /// How much a box grows for each unit of its distance from a ray's origin.
@@ -110,7 +110,7 @@ records! {
     }
 
     /// An instance as traversal needs it: local = rows * (point - position).
-    Placement in "tables" {
+    TlasInstance in "tables" {
         row_x: Vec3,
         root: u32,
         row_y: Vec3,
@@ -206,7 +206,7 @@ records! {
 
     Light in "tables" {
         position: Vec3,
-        /// A bulb's radius, or the height of a sun's cap.
+        /// A point or spot light's radius, or the height of a sun's cap.
         size: f32,
         direction: Vec3,
         cone_scale: f32,
@@ -227,7 +227,7 @@ records! {
     Emitter in "tables" {
         instance: u32,
         slot: u32,
-        /// The turns that lead to it in the light tree, or NONE if it is not there.
+        /// The path to it in the light tree, as a bit for each level, or NONE if it is not there.
         trail: u32,
         unused: u32,
     }

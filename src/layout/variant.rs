@@ -55,7 +55,7 @@ variant! {
         /// Whether there is a tree over instances, and a merged tree.
         has_top_level,
         has_merged,
-        /// Whether those two say only what there may be, so that one shader serves every scene.
+        /// Whether those two trees may be missing after all, so that one shader serves every scene.
         has_any_trees,
         has_shapes,
         has_vertex_normals,
@@ -83,7 +83,7 @@ variant! {
         has_sky,
         has_sky_map,
         has_suns,
-        has_bulbs,
+        has_point_lights,
         has_area_lights,
         has_shape_lights,
         /// Whether they are so few that each is weighed, with no walk down their tree.

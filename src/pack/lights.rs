@@ -35,7 +35,7 @@ impl Lights {
         let own_sun = scene.environment().placed_sun();
         let all = scene.visible_lights().chain(&own_sun);
         let shining = all.filter(|light| light.intensity != Vec3::ZERO);
-        let (suns, bulbs): (Vec<_>, Vec<_>) =
+        let (suns, point_lights): (Vec<_>, Vec<_>) =
             shining.partition(|light| light.kind == LightKind::Directional);
         if suns.len() > MAX_SUNS {
             return Err(Error::Limit(format!(
@@ -53,11 +53,11 @@ impl Lights {
         lights.punctual.extend(suns.iter().map(|light| sun_record(light)));
 
         let mut clusters = Vec::new();
-        for light in bulbs {
-            let record = bulb_record(light, &top.space);
+        for light in point_lights {
+            let record = point_light_record(light, &top.space);
             let slot = lights.punctual.len() as u32;
             lights.punctual.push(record);
-            lights.add(&mut clusters, NONE, slot, Some(bulb_cluster(light, &record)));
+            lights.add(&mut clusters, NONE, slot, Some(point_light_cluster(light, &record)));
         }
         let parts =
             if count > 0 { emitters::emissive_parts(scene, meshes, top) } else { Vec::new() };
@@ -95,7 +95,7 @@ impl Lights {
     pub fn switch_on(&self, variant: &mut Variant) {
         let in_tree = || self.emitters.iter().filter(|emitter| emitter.trail != NONE);
         variant.has_suns = self.sun_count > 0;
-        variant.has_bulbs = in_tree().any(|emitter| emitter.instance == NONE);
+        variant.has_point_lights = in_tree().any(|emitter| emitter.instance == NONE);
         variant.has_area_lights = in_tree().any(|emitter| emitter.instance != NONE);
         variant.has_shape_lights = self.has_shapes;
         variant.has_few_lights = in_tree().count() <= 16;
@@ -115,7 +115,7 @@ fn sun_record(light: &Light) -> layout::Light {
     }
 }
 
-fn bulb_record(light: &Light, space: &Space) -> layout::Light {
+fn point_light_record(light: &Light, space: &Space) -> layout::Light {
     let (cone_scale, cone_offset) = match light.kind {
         LightKind::Spot { inner_angle, outer_angle } => {
             let scale = (inner_angle.cos() - outer_angle.cos()).max(1e-3).recip();
@@ -135,7 +135,7 @@ fn bulb_record(light: &Light, space: &Space) -> layout::Light {
     }
 }
 
-fn bulb_cluster(light: &Light, record: &layout::Light) -> Cluster {
+fn point_light_cluster(light: &Light, record: &layout::Light) -> Cluster {
     let power = f64::from(record.intensity.element_sum()) / 3.0;
     let ball = Cluster::ball(record.position, record.size, power);
     match light.kind {

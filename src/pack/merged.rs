@@ -1,4 +1,4 @@
-//! One tree over the triangles of many instances, which spares a ray the way in and out of each.
+//! One tree over the triangles of many instances, so that a ray need not enter and leave each.
 //!
 //! Only the boxes are in render space. A triangle is stored and tested in its own mesh's space, as
 //! in that mesh's own tree, so a ray finds the very same hit.
@@ -23,7 +23,7 @@ const MAX_TRIANGLES_TO_COPY: usize = 32;
 const MAX_COPIED_TRIANGLES: usize = 1 << 16;
 /// Boxes grow with the stretch of a transform.
 const MAX_CONDITION: f64 = 16.0;
-/// A smaller share of its distance from the origin, and a mesh's boxes would lose their precision.
+/// Relative to its distance from the origin. The boxes of a smaller mesh would lose their precision.
 const LEAST_SIZE: f64 = 1.0 / 4096.0;
 /// The relative error, for each unit of a transform's condition, of carrying a ray into a mesh's
 /// space and testing a triangle there.

@@ -77,15 +77,17 @@ impl Tables {
             instances[id.index()].first_part = first_part;
             flags[id.index()] = joined_flags;
         }
-        let with_flags =
-            |p: &layout::Placement| layout::Placement { flags: flags[p.instance as usize], ..*p };
-        let placements: Vec<_> = top.placements.iter().map(with_flags).collect();
+        let with_flags = |p: &layout::TlasInstance| layout::TlasInstance {
+            flags: flags[p.instance as usize],
+            ..*p
+        };
+        let tlas_instances: Vec<_> = top.tlas_instances.iter().map(with_flags).collect();
 
         let sky = scene.environment();
         let per_instance =
-            (size_of::<layout::Placement>() + size_of::<layout::Instance>()) / size_of::<Row>();
+            (size_of::<layout::TlasInstance>() + size_of::<layout::Instance>()) / size_of::<Row>();
         let mut rows = Vec::with_capacity(per_instance * instances.len() + 4096);
-        append(&mut rows, &placements);
+        append(&mut rows, &tlas_instances);
         let header = SceneHeader {
             origin: top.space.origin.as_vec3(),
             units_per_metre: top.space.scale as f32,

@@ -21,7 +21,7 @@ pub(crate) enum Detail {
 #[derive(Clone, Copy)]
 pub(crate) struct Demand {
     pub detail: Detail,
-    /// The least that the trees must have had, and what any new ones get.
+    /// New trees are built with this effort, and any that had less are built again.
     pub effort: Effort,
     /// Whether each mesh must have a tree of its own, as hardware traversal needs.
     pub needs_own_trees: bool,

@@ -7,13 +7,13 @@ use glam::{DAffine3, DVec3};
 use super::Meshes;
 use crate::bvh::{self, Aabb, Node, Tree};
 use crate::error::{Error, Result};
-use crate::layout::{self, NONE, Placement};
+use crate::layout::{self, NONE, TlasInstance};
 use crate::math::{Bounds, Space};
 use crate::scene::{Geometry, Scene};
 
 /// Every ray tests every infinite shape.
 const MAX_INFINITE_SHAPES: usize = 24;
-/// So few bounded ones are quicker tested likewise than through a tree.
+/// Up to this many bounded shapes are also tested by every ray, which is quicker than a tree.
 const MAX_LOOSE_SHAPES: usize = 4;
 
 pub(crate) struct TopLevel {
@@ -23,13 +23,13 @@ pub(crate) struct TopLevel {
     /// To be stored right after the meshes' nodes.
     pub nodes: Vec<Node>,
     pub root: u32,
-    /// The placements of the shapes that are in no tree.
+    /// The TLAS instances of the shapes that are in no tree.
     pub loose_shapes: Range<u32>,
-    /// That of the only mesh, which is then in no tree either; otherwise NONE.
+    /// If there is only one mesh, its TLAS instance, which is then in no tree. Otherwise NONE.
     pub only_mesh: u32,
     /// The merged tree's members, those in no tree, and then the rest in this tree's order. Their
     /// flags are not set.
-    pub placements: Vec<Placement>,
+    pub tlas_instances: Vec<TlasInstance>,
     /// By id. Their `first_part` is not set.
     pub instances: Vec<layout::Instance>,
     /// By id: from stored vertices or a shape's own space to render space. None if invisible.
@@ -47,15 +47,15 @@ struct Hierarchy {
 }
 
 impl Hierarchy {
-    /// How much dearer a refitted tree may be.
-    const DECAY: f32 = 1.1;
+    /// The tree is built again once refitting has raised its cost by this factor.
+    const MAX_COST_GROWTH: f32 = 1.1;
 
     fn over(mut self, boxes: &[Aabb]) -> Self {
         let fit = |Tree { nodes, order, .. }: &mut Tree| {
             bvh::refit(nodes, 0, |slot| boxes[order[slot as usize] as usize])
         };
         if self.tree.order.len() == boxes.len()
-            && fit(&mut self.tree) <= Self::DECAY * self.first_cost
+            && fit(&mut self.tree) <= Self::MAX_COST_GROWTH * self.first_cost
         {
             return self;
         }
@@ -78,7 +78,7 @@ impl TopLevel {
         let (mut instances, mut transforms) =
             (vec![layout::Instance::default(); count], vec![None; count]);
         let (mut bounded, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (mut placements, mut loose) = (Vec::new(), Vec::new());
+        let (mut tlas_instances, mut loose) = (Vec::new(), Vec::new());
         let mut deepest_mesh = meshes.merged.as_ref().map_or(0, |merged| merged.depth());
         for (id, instance) in scene.visible_instances() {
             let mesh = meshes.of(id, instance);
@@ -101,7 +101,7 @@ impl TopLevel {
             }
             deepest_mesh = deepest_mesh.max(mesh.map_or(0, |mesh| mesh.depth()));
             let rows = transform.matrix3.inverse().transpose().as_mat3();
-            let placement = Placement {
+            let tlas_instance = TlasInstance {
                 row_x: rows.x_axis,
                 row_y: rows.y_axis,
                 row_z: rows.z_axis,
@@ -112,12 +112,12 @@ impl TopLevel {
                 flags: 0,
             };
             match in_world[id.index()] {
-                _ if is_merged => placements.push(placement),
+                _ if is_merged => tlas_instances.push(tlas_instance),
                 Some(bounds) => {
-                    bounded.push(placement);
+                    bounded.push(tlas_instance);
                     boxes.push(padded(bounds, &space, &transform));
                 }
-                None => loose.push(placement),
+                None => loose.push(tlas_instance),
             }
         }
 
@@ -128,17 +128,18 @@ impl TopLevel {
             )));
         }
         // With no tree here, traversal needs no second level.
-        let mesh_count = bounded.iter().filter(|placement| placement.shape == 0).count();
+        let mesh_count = bounded.iter().filter(|tlas_instance| tlas_instance.shape == 0).count();
         let is_flat = mesh_count + usize::from(meshes.merged.is_some()) <= 1
             && bounded.len() - mesh_count <= MAX_LOOSE_SHAPES;
         if is_flat {
-            bounded.sort_by_key(|placement| placement.shape == 0);
+            bounded.sort_by_key(|tlas_instance| tlas_instance.shape == 0);
             loose.append(&mut bounded);
             boxes.clear();
         }
-        let (first_loose, has_only_mesh) = (placements.len() as u32, is_flat && mesh_count == 1);
-        placements.append(&mut loose);
-        let loose_shapes = first_loose..placements.len() as u32 - u32::from(has_only_mesh);
+        let (first_loose, has_only_mesh) =
+            (tlas_instances.len() as u32, is_flat && mesh_count == 1);
+        tlas_instances.append(&mut loose);
+        let loose_shapes = first_loose..tlas_instances.len() as u32 - u32::from(has_only_mesh);
         let hierarchy = hierarchy.over(&boxes);
         let tree = &hierarchy.tree;
         let first_node = meshes.end.nodes as u32;
@@ -146,11 +147,11 @@ impl TopLevel {
         Ok(Self {
             space,
             diameter: (world.size().length() * space.scale) as f32,
-            nodes: tree.rebased(first_node, placements.len() as u32).collect(),
+            nodes: tree.rebased(first_node, tlas_instances.len() as u32).collect(),
             root: if tree.nodes.is_empty() { NONE } else { first_node },
             only_mesh: if has_only_mesh { loose_shapes.end } else { NONE },
             loose_shapes,
-            placements: placements.into_iter().chain(in_tree).collect(),
+            tlas_instances: tlas_instances.into_iter().chain(in_tree).collect(),
             instances,
             transforms,
             // Each level holds back one entry, and entering an instance one more. Rounding up

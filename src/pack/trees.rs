@@ -9,7 +9,7 @@ use crate::math::Space;
 use crate::scene::{AlphaMode, Mesh, Part, Scene};
 
 pub(super) const TRIANGLES_PER_LEAF: u32 = 3;
-/// The time of rendering in which a better tree saves what one of its triangles took to build.
+/// A better tree pays for its build once a render lasts this long for each triangle.
 const REPAID_AFTER: Duration = Duration::from_micros(10);
 /// Refining takes several times the memory of a quick build.
 const MAX_REFINED_TRIANGLES: usize = 1 << 22;
@@ -27,14 +27,14 @@ pub(crate) enum Effort {
 }
 
 impl Effort {
-    /// For work of unknown length: what takes about a second at most.
+    /// For work of unknown length: the most effort that takes about a second or less.
     pub fn for_session(scene: &Scene) -> Self {
         // A browser builds on one thread.
         let most = if cfg!(target_family = "wasm") { 50_000 } else { 300_000 };
         if scene.unique_triangles() <= most { Self::Refined } else { Self::Quick }
     }
 
-    /// What a render of about this length repays.
+    /// The effort that pays off in a render of about this length.
     pub fn for_render(scene: &Scene, time: Duration) -> Self {
         let triangles = scene.unique_triangles();
         let is_repaid = triangles as f64 * REPAID_AFTER.as_secs_f64() <= time.as_secs_f64();

@@ -1,7 +1,7 @@
 //! Closest-hit and any-hit ray queries: from slices, from buffers, and within users' shaders.
 
 mod coherence;
-pub(crate) mod offer;
+pub(crate) mod library;
 mod pass;
 mod ray;
 
@@ -138,7 +138,7 @@ impl RayCaster {
     /// The structs are [`Ray`] and [`Hit`], but WGSL has no infinity: give `3e38` for a ray without
     /// end. A miss keeps the ray's `t_max`, and has `RAYFRONT_MISS` for both ids.
     pub fn wgsl(group: u32) -> String {
-        offer::wgsl(group)
+        library::wgsl(group)
     }
 
     /// The layout of every caster's [`RayCaster::bind_group`]. Of a shader stage's limits it takes
@@ -150,10 +150,10 @@ impl RayCaster {
     /// The scene as [`RayCaster::wgsl`] reads it. Ask again after each [`RayCaster::sync`]. It fails
     /// if the scene's trees are deeper than that shader's stack, which takes contrived geometry.
     pub fn bind_group(&self) -> Result<&wgpu::BindGroup> {
-        let (needed, room) = (self.resident.variant.stack_size, offer::STACK_SIZE);
+        let (needed, room) = (self.resident.variant.stack_size, library::STACK_SIZE);
         if needed > room {
             return Err(Error::Limit(format!(
-                "this scene's BVH needs a stack of {needed}, and the offered WGSL has one of {room}"
+                "this scene's BVH needs a stack of {needed}, and the shader library has one of {room}"
             )));
         }
         self.group()

@@ -1,4 +1,4 @@
-//! The questions and answers of ray queries.
+//! The rays and hits of ray queries.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;

@@ -61,7 +61,7 @@ fn users_shader() -> Shader {
 }
 
 #[test]
-fn every_offered_name_begins_with_rayfront() {
+fn every_library_name_begins_with_rayfront() {
     let module = naga::front::wgsl::parse_str(&crate::RayCaster::wgsl(0)).unwrap();
     let names: Vec<_> = (module.functions.iter().map(|(_, function)| &function.name))
         .chain(module.types.iter().map(|(_, kind)| &kind.name))
@@ -114,7 +114,7 @@ fn every_pass_translates_to_spirv_msl_and_hlsl() {
 fn every_wgsl_file_is_embedded_and_used() {
     let variant = Variant { uses_hardware: true, ..Variant::with_switches(|| true) };
     let all: String = passes().map(|pass| specialised(pass, &variant).text).collect();
-    let all = all + &crate::query::offer::shader().text + &pixel_centres().text;
+    let all = all + &crate::query::library::shader().text + &pixel_centres().text;
     for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl")).unwrap() {
         let folder = folder.unwrap().path();
         for file in std::fs::read_dir(&folder).unwrap().filter(|_| !folder.ends_with("tools")) {

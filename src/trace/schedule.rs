@@ -73,7 +73,7 @@ impl Schedule {
             _ if settings.pass.is_id_pass => ("centres", crossings, &[SURVEY, ADVANCE], &[SURVEY]),
             Mode::TraversalCost => ("camera", 0, &[], &[]),
             Mode::AmbientOcclusion => ("camera", 0, &[], &[OCCLUDE, ADVANCE, SHADOW]),
-            // After its last bounce a path only gathers the light that it meets.
+            // After its last bounce a path only adds the emission that it hits.
             Mode::Path | Mode::Direct => {
                 let last = if crossings == 0 { &[SHADE] } else { LIGHT };
                 ("camera", settings.max_bounces + crossings, LIGHT, last)

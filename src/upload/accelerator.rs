@@ -48,7 +48,7 @@ impl Accelerator {
         self.group = None;
         if !self.meshes.is_empty() {
             let current: BTreeSet<_> = meshes.stamps().collect();
-            self.meshes.retain(|source, _| current.contains(&source.stamp));
+            self.meshes.retain(|key, _| current.contains(&key.stamp));
         }
     }
 
@@ -64,14 +64,14 @@ impl Accelerator {
         triangles: &Table,
     ) -> Result<()> {
         gpu.require_ray_queries()?;
-        let (placements, limits) = (&built.top.placements, gpu.device.limits());
+        let (tlas_instances, limits) = (&built.top.tlas_instances, gpu.device.limits());
         let too_large = |what: String| Error::Limit(format!("{what}; use software traversal"));
         if triangles.overflows() {
             return Err(too_large(
                 "for hardware traversal, the triangles must fit one storage binding".into(),
             ));
         }
-        if placements.len() > limits.max_tlas_instance_count as usize {
+        if tlas_instances.len() > limits.max_tlas_instance_count as usize {
             return Err(too_large(format!(
                 "this device's ray tracing takes {} instances",
                 limits.max_tlas_instance_count
@@ -79,32 +79,32 @@ impl Accelerator {
         }
         (self.group, self.opaque) = (None, opaque_materials(scene));
         let (mut placed, mut first_slots) = (Vec::new(), BTreeMap::new());
-        for (index, placement) in placements.iter().enumerate() {
-            let id = InstanceId(placement.instance);
+        for (index, tlas_instance) in tlas_instances.iter().enumerate() {
+            let id = InstanceId(tlas_instance.instance);
             let instance = scene.instance(id);
             let found = built.meshes.of(id, instance).zip(built.top.transforms[id.index()]);
             let Some((mesh, transform)) = found else { continue };
-            let source = BlasKey {
+            let key = BlasKey {
                 stamp: mesh.stamp,
                 triangles: mesh.stored().len() as u32,
                 is_opaque: scene.rendered_materials(id).iter().all(|id| self.opaque[id.index()]),
             };
-            if source.triangles > limits.max_blas_primitive_count {
+            if key.triangles > limits.max_blas_primitive_count {
                 return Err(too_large(format!(
                     "this device's ray tracing takes {} triangles a mesh, and one has {}",
-                    limits.max_blas_primitive_count, source.triangles
+                    limits.max_blas_primitive_count, key.triangles
                 )));
             }
-            first_slots.insert(source, mesh.stored().start);
-            placed.push((index, source, transform));
+            first_slots.insert(key, mesh.stored().start);
+            placed.push((index, key, transform));
         }
 
-        self.meshes.retain(|source, _| first_slots.contains_key(source));
+        self.meshes.retain(|key, _| first_slots.contains_key(key));
         let (mut waiting, mut count) = (Vec::new(), 0);
-        for (source, first_slot) in first_slots {
-            if !self.meshes.contains_key(&source) {
-                waiting.push((source, first_slot));
-                count += source.triangles;
+        for (key, first_slot) in first_slots {
+            if !self.meshes.contains_key(&key) {
+                waiting.push((key, first_slot));
+                count += key.triangles;
             }
             if count >= TRIANGLES_PER_SUBMISSION {
                 self.meshes.extend(build_meshes(gpu, &std::mem::take(&mut waiting), triangles)?);
@@ -115,13 +115,13 @@ impl Accelerator {
 
         let mut top = gpu.device.create_tlas(&wgpu::CreateTlasDescriptor {
             label: None,
-            max_instances: placements.len().max(1) as u32,
+            max_instances: tlas_instances.len().max(1) as u32,
             flags: Flags::PREFER_FAST_TRACE,
             update_mode: MODE,
         });
-        for (index, source, transform) in placed {
+        for (index, key, transform) in placed {
             let rows = Mat4::from(transform.as_affine3()).transpose().to_cols_array();
-            let (blas, rows) = (&self.meshes[&source], std::array::from_fn(|i| rows[i]));
+            let (blas, rows) = (&self.meshes[&key], std::array::from_fn(|i| rows[i]));
             top[index] = Some(wgpu::TlasInstance::new(blas, rows, index as u32, 0xff));
         }
         gpu.submit(|encoder| encoder.build_acceleration_structures([], [&top]));
@@ -160,12 +160,11 @@ impl BlasKey {
 /// Builds them, each from its first slot, in one submission, and waits for it if any is to be compacted.
 fn build_meshes(
     gpu: &Gpu,
-    sources: &[(BlasKey, u32)],
+    keys: &[(BlasKey, u32)],
     triangles: &Table,
 ) -> Result<Vec<(BlasKey, wgpu::Blas)>> {
-    let mut meshes: Vec<_> =
-        sources.iter().map(|&(source, _)| (source, source.create(gpu))).collect();
-    let sizes: Vec<_> = sources.iter().map(|(source, slot)| (source.size(), slot)).collect();
+    let mut meshes: Vec<_> = keys.iter().map(|&(key, _)| (key, key.create(gpu))).collect();
+    let sizes: Vec<_> = keys.iter().map(|(key, slot)| (key.size(), slot)).collect();
     // Each of a triangle's rows starts with a corner.
     let entries = meshes.iter().zip(&sizes).map(|((_, blas), (size, slot))| wgpu::BlasBuildEntry {
         blas,
@@ -183,7 +182,7 @@ fn build_meshes(
     let entries: Vec<_> = entries.collect();
     gpu.submit(|encoder| encoder.build_acceleration_structures(&entries, []));
 
-    let large = meshes.iter_mut().filter(|(source, _)| source.is_compacted());
+    let large = meshes.iter_mut().filter(|(key, _)| key.is_compacted());
     let large: Vec<_> = large.map(|(_, blas)| blas).collect();
     let (sender, answers) = mpsc::channel();
     for blas in &large {

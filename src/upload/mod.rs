@@ -44,12 +44,12 @@ pub struct SceneStats {
 }
 
 /// wgpu keeps a copy of every write until it is submitted, so a large scene goes in batches.
-struct Staging<'a> {
+struct Uploader<'a> {
     gpu: &'a Gpu,
     waiting_bytes: usize,
 }
 
-impl<'a> Staging<'a> {
+impl<'a> Uploader<'a> {
     const BATCH_BYTES: usize = 16 << 20;
 
     fn new(gpu: &'a Gpu) -> Self {
@@ -122,7 +122,7 @@ impl Resident {
         })
     }
 
-    /// For work of unknown length: a scene's first trees may take a moment, and its edits may not.
+    /// For work of unknown length. A scene's first trees may be refined, but edits must be quick.
     pub fn effort_for_session(&self, scene: &Scene) -> Effort {
         if self.built.is_none() { Effort::for_session(scene) } else { Effort::Quick }
     }
@@ -178,7 +178,7 @@ impl Resident {
     /// Returns false, with the rest not sent, if there is no memory for the atlases.
     fn upload(&mut self, scene: &Scene, built: &mut Prebuilt) -> Result<bool> {
         let (gpu, fresh) = (&self.gpu, std::mem::take(&mut built.fresh));
-        let (staging, meshes) = (&mut Staging::new(gpu), &mut built.meshes);
+        let (uploader, meshes) = (&mut Uploader::new(gpu), &mut built.meshes);
         let (end, keeps) = (meshes.end, std::mem::replace(&mut meshes.is_on_device, true));
         if fresh.meshes {
             self.triangles.resize::<Triangle>(gpu, end.triangles, 0, keeps)?;
@@ -190,12 +190,12 @@ impl Resident {
             let top_nodes = built.top.nodes.len();
             let spare = (top_nodes + 64).min(scene.instances().len());
             self.nodes.resize::<Node>(gpu, end.nodes + top_nodes, spare, keeps)?;
-            self.nodes.write(staging, end.nodes, &built.top.nodes)?;
+            self.nodes.write(uploader, end.nodes, &built.top.nodes)?;
         }
         for patch in std::mem::take(&mut meshes.patches) {
-            self.nodes.write(staging, patch.start.nodes, &{ patch.nodes })?;
-            self.triangles.write(staging, patch.start.triangles, &{ patch.triangles })?;
-            self.attributes.write(staging, patch.start.words, &patch.words)?;
+            self.nodes.write(uploader, patch.start.nodes, &{ patch.nodes })?;
+            self.triangles.write(uploader, patch.start.triangles, &{ patch.triangles })?;
+            self.attributes.write(uploader, patch.start.words, &patch.words)?;
         }
         if fresh.sky {
             self.sky = upload_sky(gpu, built.sky.take());
@@ -203,7 +203,7 @@ impl Resident {
         if fresh.atlases {
             // The old ones go first, to make room.
             self.atlases = atlas_textures(gpu, &Atlases::default());
-            let Some(atlases) = upload_atlases(staging, &mut built.atlases)? else {
+            let Some(atlases) = upload_atlases(uploader, &mut built.atlases)? else {
                 return Ok(false);
             };
             self.atlases = atlases;
@@ -211,7 +211,7 @@ impl Resident {
         if fresh.tables {
             let tables = Tables::new(scene, built);
             self.tables.reserve::<Row>(gpu, tables.rows.len(), 0)?;
-            self.tables.write(staging, 0, &tables.rows)?;
+            self.tables.write(uploader, 0, &tables.rows)?;
             gpu.write(&self.header, 0, &[tables.header]);
             self.first_material = tables.header.materials;
             self.variant = Variant {
@@ -222,7 +222,7 @@ impl Resident {
                 ..tables.variant.tuned(gpu.tuning())
             };
         } else {
-            self.tables.write(staging, self.first_material as usize, &built.materials.rows())?;
+            self.tables.write(uploader, self.first_material as usize, &built.materials.rows())?;
             built.materials.switch_on(&mut self.variant);
         }
         Ok(true)
@@ -259,10 +259,10 @@ fn atlas_textures(gpu: &Gpu, Atlases { srgb, linear, .. }: &Atlases) -> [wgpu::T
 
 /// None if memory is short.
 fn upload_atlases(
-    staging: &mut Staging,
+    uploader: &mut Uploader,
     atlases: &mut Atlases,
 ) -> Result<Option<[wgpu::Texture; 2]>> {
-    let gpu = staging.gpu;
+    let gpu = uploader.gpu;
     let bytes = |atlas: &Atlas| 4 * atlas.size.map(u64::from).iter().product::<u64>();
     let needed = bytes(&atlases.srgb) + bytes(&atlases.linear);
     let Some(textures) = gpu.allocate(needed, || atlas_textures(gpu, atlases)) else {
@@ -272,7 +272,7 @@ fn upload_atlases(
         for tile in std::mem::take(&mut atlas.tiles) {
             let bytes = tile.pixels.as_flattened();
             gpu.write_texture(texture, tile.corner, [tile.size[0], tile.size[1], 1], bytes);
-            staging.wrote(bytes.len())?;
+            uploader.wrote(bytes.len())?;
         }
     }
     Ok(Some(textures))

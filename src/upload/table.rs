@@ -4,7 +4,7 @@
 use bytemuck::Pod;
 use wgpu::{TextureDimension, TextureFormat};
 
-use super::Staging;
+use super::Uploader;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::layout::{OVERFLOW_WIDTH, Row};
@@ -102,17 +102,22 @@ impl Table {
     }
 
     /// The records must begin and end on rows.
-    pub fn write<T: Pod>(&self, staging: &mut Staging, first: usize, records: &[T]) -> Result<()> {
+    pub fn write<T: Pod>(
+        &self,
+        uploader: &mut Uploader,
+        first: usize,
+        records: &[T],
+    ) -> Result<()> {
         let mut at = first as u64 * size_of::<T>() as u64 / ROW_BYTES as u64;
         let mut rest: &[u8] = bytemuck::cast_slice(records);
         let bound = self.buffer.size() / ROW_BYTES as u64;
         while !rest.is_empty() {
-            let most = (rest.len().min(Staging::BATCH_BYTES) / ROW_BYTES) as u64;
+            let most = (rest.len().min(Uploader::BATCH_BYTES) / ROW_BYTES) as u64;
             let bytes = |rows: u64| &rest[..rows as usize * ROW_BYTES];
             let rows = match at.checked_sub(bound) {
                 None => {
                     let rows = most.min(bound - at);
-                    let (gpu, offset) = (staging.gpu, at * ROW_BYTES as u64);
+                    let (gpu, offset) = (uploader.gpu, at * ROW_BYTES as u64);
                     gpu.capture_errors(|| {
                         gpu.queue.write_buffer(&self.buffer, offset, bytes(rows))
                     });
@@ -124,12 +129,12 @@ impl Table {
                     let height = if width == WIDTH { most / WIDTH } else { 1 };
                     let [corner, size] =
                         [[x, y, 0], [width, height, 1]].map(|v| v.map(|n| n as u32));
-                    staging.gpu.write_texture(&self.overflow, corner, size, bytes(width * height));
+                    uploader.gpu.write_texture(&self.overflow, corner, size, bytes(width * height));
                     width * height
                 }
             };
             (at, rest) = (at + rows, &rest[rows as usize * ROW_BYTES..]);
-            staging.wrote(rows as usize * ROW_BYTES)?;
+            uploader.wrote(rows as usize * ROW_BYTES)?;
         }
         Ok(())
     }

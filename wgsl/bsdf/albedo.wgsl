@@ -19,7 +19,7 @@ fn albedo_entry(cosine: f32, roughness: f32, slice: f32) -> vec4f {
     return albedo_texel((vec3f(sqrt(cosine) * last, roughness * last, slice) + 0.5) / vec3f(vec3u(ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_SLICES)));
 }
 
-fn facet_albedo(facets: Facets, eta: f32) -> FacetAlbedo {
+fn facet_albedo(facets: Microfacets, eta: f32) -> FacetAlbedo {
     let denser = max(eta, 1.0 / eta);
     if facets.is_smooth {
         return FacetAlbedo(1.0, fresnel_rise(facets.wo.z, denser), 1.0);
@@ -36,7 +36,7 @@ fn facet_albedo(facets: Facets, eta: f32) -> FacetAlbedo {
 
 // These slices run over the anisotropy. Their four channels are views turned so that the alpha
 // along them rises evenly from the lesser to the greater.
-fn anisotropic_mirror(facets: Facets) -> f32 {
+fn anisotropic_mirror(facets: Microfacets) -> f32 {
     let excess = facets.alpha.x - facets.alpha.y;
     let anisotropy = sqrt(saturate(excess / max(1.0 - facets.alpha.y, 1e-6)));
     let entry = albedo_entry(facets.wo.z, sqrt(facets.alpha.y), f32(ALBEDO_IORS + 1u) + anisotropy * f32(ALBEDO_ANISOTROPIES - 1u));

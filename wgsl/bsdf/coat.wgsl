@@ -4,7 +4,7 @@
 const COAT_IOR = 1.5;
 
 struct Coat {
-    facets: Facets,
+    facets: Microfacets,
     weight: f32,
 }
 

@@ -46,7 +46,7 @@ struct Bsdf {
     phase: Phase,
 }
 
-// These two can be told before the BSDF is built.
+// The next two functions need only the layers, so they can run before the BSDF is built.
 fn may_transmit(layers: Layers) -> bool {
     return layers.metallic < 1.0 && (layers.transmission > 0.0 || (layers.diffuse_transmission > 0.0 && max3(layers.diffuse_transmission_colour) > 0.0));
 }
@@ -67,7 +67,7 @@ fn clear_of_surface(normal: vec3f, geometric: vec3f, wo: vec3f) -> vec3f {
     return select(tilted, normal, rise >= least && dot(wo, normal) > 0.0);
 }
 
-fn base_facets(layers: Layers, wo: vec3f) -> Facets {
+fn base_facets(layers: Layers, wo: vec3f) -> Microfacets {
     let n = clear_of_surface(layers.normal, layers.geometric_normal, wo);
     var frame = basis_about(n);
     var alpha = vec2f(square(layers.roughness));
@@ -78,7 +78,7 @@ fn base_facets(layers: Layers, wo: vec3f) -> Facets {
         }
         alpha.x = mix(alpha.x, 1.0, square(layers.anisotropy));
     }
-    return facets_for(frame, alpha, wo);
+    return microfacets_for(frame, alpha, wo);
 }
 
 fn bsdf_for(layers: Layers, wo: vec3f) -> Bsdf {
@@ -92,7 +92,7 @@ fn bsdf_for(layers: Layers, wo: vec3f) -> Bsdf {
 
     if HAS_CLEARCOAT && layers.clearcoat > 0.0 {
         let frame = basis_about(clear_of_surface(layers.clearcoat_normal, layers.geometric_normal, wo));
-        let facets = facets_for(frame, vec2f(square(layers.clearcoat_roughness)), wo);
+        let facets = microfacets_for(frame, vec2f(square(layers.clearcoat_roughness)), wo);
         let albedo = facet_albedo(facets, COAT_IOR);
         let single = mix(fresnel_head_on(COAT_IOR) * albedo.mirror, albedo.mirror, albedo.rise / albedo.mirror);
         bsdf.coat = Coat(facets, layers.clearcoat * multiple_scattering(albedo, vec3f(single / albedo.mirror)).x);

@@ -2,7 +2,7 @@
 //import bsdf/lobe bsdf/ggx bsdf/fresnel core/sampler
 
 struct Specular {
-    facets: Facets,
+    facets: Microfacets,
     // Each weight includes its multiple scattering.
     metal_weight: vec3f,
     opaque_weight: vec3f,
@@ -60,7 +60,7 @@ fn transmitted_share(split: Split) -> f32 {
 
 fn specular_evaluate(lobe: Specular, world_wi: vec3f, transmitted: bool) -> Scattered {
     let wi = world_wi * lobe.facets.frame;
-    var turn: Turn;
+    var turn: HalfVector;
     if HAS_TRANSMISSION && transmitted && lobe.solid {
         turn = ggx_refraction(lobe.facets, wi, lobe.eta);
         turn.pdf *= f32(!is_index_matched(lobe));

@@ -2,7 +2,7 @@
 //import lights/light scene/materials scene/coverage scene/shapes
 
 // A triangle's corners as seen from a point, and how to sample it.
-struct SeenTriangle {
+struct SphericalTriangle {
     corners: mat3x3f,
     directions: mat3x3f,
     solid_angle: f32,
@@ -10,18 +10,18 @@ struct SeenTriangle {
     by_area: bool,
 }
 
-fn see_triangle(instance: Instance, triangle: Triangle, position: vec3f) -> SeenTriangle {
+fn project_triangle(instance: Instance, triangle: Triangle, position: vec3f) -> SphericalTriangle {
     let to_world = linear_part(instance);
     let shift = instance.position - position;
     let corners = mat3x3f(to_world * triangle.a + shift, to_world * triangle.b + shift, to_world * triangle.c + shift);
     let up = vec3f(0.0, 1.0, 0.0);
     let directions = mat3x3f(normalize_or(corners[0], up), normalize_or(corners[1], up), normalize_or(corners[2], up));
     let solid_angle = spherical_triangle_area(directions[0], directions[1], directions[2]);
-    return SeenTriangle(corners, directions, solid_angle, solid_angle < 2e-3 || solid_angle > 6.2);
+    return SphericalTriangle(corners, directions, solid_angle, solid_angle < 2e-3 || solid_angle > 6.2);
 }
 
 // The density by solid angle of the point at `towards` from the receiver.
-fn seen_triangle_pdf(seen: SeenTriangle, towards: vec3f) -> f32 {
+fn triangle_light_pdf(seen: SphericalTriangle, towards: vec3f) -> f32 {
     let double_area = cross(seen.corners[1] - seen.corners[0], seen.corners[2] - seen.corners[0]);
     let distance_squared = length_squared(towards);
     let by_area = 2.0 * distance_squared / max(abs(dot(double_area, normalize_or(towards, vec3f(0.0)))), 1e-18 * distance_squared + 1e-36);
@@ -29,7 +29,7 @@ fn seen_triangle_pdf(seen: SeenTriangle, towards: vec3f) -> f32 {
 }
 
 // Returns barycentrics.
-fn sample_seen_triangle(seen: SeenTriangle, u: vec2f) -> vec2f {
+fn sample_triangle_light(seen: SphericalTriangle, u: vec2f) -> vec2f {
     if seen.by_area {
         // Heitz's low-distortion map.
         return select(vec2f(u.x - 0.5 * u.y, 0.5 * u.y), vec2f(0.5 * u.x, u.y - 0.5 * u.x), u.y > u.x);
@@ -59,7 +59,7 @@ fn area_light_pdf(emitter: Emitter, position: vec3f, point: vec3f) -> f32 {
     if HAS_SHAPE_LIGHTS && instance.shape != 0u {
         return shape_pdf(instance, position, normalize_or(point - position, vec3f(0.0, 1.0, 0.0)));
     }
-    return seen_triangle_pdf(see_triangle(instance, triangle_at(emitter.slot), position), point - position);
+    return triangle_light_pdf(project_triangle(instance, triangle_at(emitter.slot), position), point - position);
 }
 
 fn sample_area_light(emitter: Emitter, position: vec3f, u: vec3f) -> LightSample {
@@ -75,9 +75,9 @@ fn sample_area_light(emitter: Emitter, position: vec3f, u: vec3f) -> LightSample
         pdf = shape_pdf(instance, position, normalize(direction));
     } else {
         let triangle = triangle_at(emitter.slot);
-        let seen = see_triangle(instance, triangle, position);
-        surface = triangle_surface(instance, triangle, sample_seen_triangle(seen, u.xy));
-        pdf = seen_triangle_pdf(seen, surface.position - position);
+        let seen = project_triangle(instance, triangle, position);
+        surface = triangle_surface(instance, triangle, sample_triangle_light(seen, u.xy));
+        pdf = triangle_light_pdf(seen, surface.position - position);
     }
 
     let towards = surface.position - position;

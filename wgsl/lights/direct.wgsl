@@ -24,8 +24,8 @@ fn sample_local_light(receiver: Receiver, u: vec3f) -> LightSample {
         return sample;
     }
     let emitter = emitter_at(choice.emitter);
-    if HAS_BULBS && (!HAS_AREA_LIGHTS || emitter.instance == NONE) {
-        sample = sample_bulb(light_at(emitter.slot), receiver.position, u.xy);
+    if HAS_POINT_LIGHTS && (!HAS_AREA_LIGHTS || emitter.instance == NONE) {
+        sample = sample_point_light(light_at(emitter.slot), receiver.position, u.xy);
     } else {
         sample = sample_area_light(emitter, receiver.position, vec3f(u.xy, pick));
     }
@@ -35,11 +35,11 @@ fn sample_local_light(receiver: Receiver, u: vec3f) -> LightSample {
     return sample;
 }
 
-// Up to three draws from the light tree. They move along, since indexing would be slow.
+// Up to three draws from the light tree. Each new one shifts the others, since a dynamic index would be slow.
 alias LocalLights = array<LightSample, 3>;
 
 fn local_draws() -> u32 {
-    return select(0u, TREE_DRAWS, HAS_AREA_LIGHTS || HAS_BULBS);
+    return select(0u, TREE_DRAWS, HAS_AREA_LIGHTS || HAS_POINT_LIGHTS);
 }
 
 fn sample_local_lights(receiver: Receiver, u: vec3f) -> LocalLights {
@@ -126,7 +126,7 @@ fn choose_direct_light(receiver: Receiver, bsdf: Bsdf, local_lights: LocalLights
         }
     }
 
-    // Neither kind may starve the other: a sun that a roof blocks must leave rays for the lamps.
+    // Each kind keeps a share of the shadow rays, so that lamps still get some when a roof blocks the sun.
     var far_share = f32(totals.x > 0.0);
     if totals.x > 0.0 && totals.y > 0.0 {
         far_share = clamp(totals.x / (totals.x + totals.y), 0.1, 0.8);

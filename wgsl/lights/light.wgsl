@@ -1,7 +1,7 @@
-// What every kind of light takes and gives.
+// The input and output of sampling any kind of light.
 //import core/math
 
-// A point that gathers light.
+// The shading point for which lights are sampled.
 struct Receiver {
     position: vec3f,
     // Zero where light counts from every side.

@@ -27,8 +27,8 @@ fn sun_towards(light: Light, direction: vec3f) -> vec4f {
     return select(vec4f(0.0), vec4f(sun_weight(light), 1.0) * sun_pdf(light), inside);
 }
 
-// A light with a radius is a glowing ball that only shadow rays see.
-fn sample_bulb(light: Light, position: vec3f, u: vec2f) -> LightSample {
+// A light with a radius is an emissive sphere that only shadow rays see.
+fn sample_point_light(light: Light, position: vec3f, u: vec2f) -> LightSample {
     let to_centre = light.position - position;
     let distance_squared = max(length_squared(to_centre), 1e-24);
     let axis = normalize_or(to_centre, vec3f(0.0, 1.0, 0.0));

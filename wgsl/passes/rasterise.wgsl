@@ -15,7 +15,7 @@ fn corner(@builtin(vertex_index) vertex: u32, @builtin(instance_index) drawn: u3
     let slot = vertex / 3u;
     var index = drawn;
     if is_merged(triangle_at(slot)) {
-        index = placement_at(member_of(triangle_at(slot))).instance;
+        index = tlas_instance_at(member_of(triangle_at(slot))).instance;
     }
     let instance = instance_at(index);
     let which = vertex % 3u;

@@ -1,9 +1,9 @@
-// Takes every queued path through one event: it gathers what the ray found, scatters, and
+// Takes every queued path through one event: it adds the emission that the ray found, scatters, and
 // queues a shadow ray towards a light.
 //
 // The order spares registers. Local lights are sampled before the BSDF is built, and most of the path
 // is done with before the lights are weighed.
-//import shading/arrival shading/connect shading/guides shading/scatter
+//import shading/next_vertex shading/connect shading/guides shading/scatter
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -12,7 +12,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     var path = load_path(queued_path(id.x));
     var vertex: Vertex;
-    if !arrive(&path, load_path_hit(id.x), &vertex) {
+    if !find_next_vertex(&path, load_path_hit(id.x), &vertex) {
         return;
     }
     let distance = length(vertex.position - path.origin);
@@ -21,12 +21,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     let u = sample_set(sampler_of(path), SET_LIGHT, path.bounces);
     var local_lights: LocalLights;
-    if may_be_rough(vertex) && !is_spent(path) {
+    if may_be_rough(vertex) && !is_at_max_depth(path) {
         local_lights = sample_local_lights(receiver_at(vertex), u.xyz);
     }
     let bsdf = bsdf_at(vertex);
     record_guides(&path, bsdf);
-    if is_spent(path) {
+    if is_at_max_depth(path) {
         return;
     }
     scatter(path, vertex, bsdf);

@@ -3,7 +3,7 @@
 //import traversal/traverse
 
 // Rust's `Hit`.
-struct Answer {
+struct QueryHit {
     t: u32,
     u: f32,
     v: f32,
@@ -57,7 +57,7 @@ fn start_query(start: vec4u, heading: vec4u) -> Ray {
         scaled(heading.w, t_power));
 }
 
-fn answer_for(hit: Hit) -> Answer {
+fn query_hit_from(hit: Hit) -> QueryHit {
     let t = times_power_of_two(bitcast<u32>(hit.t), -t_power, INFINITY_BITS);
-    return Answer(select(t, INFINITY_BITS, hit.instance == NONE), hit.uv.x, hit.uv.y, hit.primitive, hit.instance);
+    return QueryHit(select(t, INFINITY_BITS, hit.instance == NONE), hit.uv.x, hit.uv.y, hit.primitive, hit.instance);
 }

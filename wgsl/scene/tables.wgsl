@@ -39,7 +39,7 @@ fn triangle_at(slot: u32) -> Triangle {
     return read_triangle(slot * TRIANGLE_ROWS);
 }
 
-// In the merged tree, a triangle's `part` also names the placement that it belongs to.
+// In the merged tree, a triangle's `part` also names the TLAS instance that it belongs to.
 fn is_merged(triangle: Triangle) -> bool {
     return HAS_MERGED && (triangle.part & MERGED_TRIANGLE) != 0u;
 }
@@ -53,8 +53,8 @@ fn part_index_of(triangle: Triangle) -> u32 {
 }
 
 // Placements lead the tables, so that traversal adds no offset.
-fn placement_at(slot: u32) -> Placement {
-    return read_placement(slot * PLACEMENT_ROWS);
+fn tlas_instance_at(slot: u32) -> TlasInstance {
+    return read_tlas_instance(slot * TLAS_INSTANCE_ROWS);
 }
 
 fn instance_at(index: u32) -> Instance {

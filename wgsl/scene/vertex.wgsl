@@ -70,7 +70,7 @@ fn receiver_at(vertex: Vertex) -> Receiver {
 // Where a ray towards `wi` starts. One that grazes a smooth-shaded triangle starts up on the
 // curved surface that the normals describe, so that the facets cast no shadows on each other
 // (after Hanika 2021). It rises no further than it needs to clear the triangle.
-fn departure(vertex: Vertex, wi: vec3f, transmitted: bool) -> vec3f {
+fn spawn_origin(vertex: Vertex, wi: vec3f, transmitted: bool) -> vec3f {
     let normal = vertex.layers.geometric_normal;
     var height = select(vertex.offset, -vertex.offset, transmitted);
     if HAS_VERTEX_NORMALS && !may_transmit(vertex.layers) {

@@ -1,4 +1,4 @@
-// A shadow catcher's path gathers its light with and without shadows at once.
+// A path that meets a shadow catcher computes both the shadowed and the unshadowed light there.
 //import state/paths
 
 // Whether the path met a shadow catcher, and has scattered this often.

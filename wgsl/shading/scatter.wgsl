@@ -22,7 +22,7 @@ fn scatter(arriving: Path, vertex: Vertex, bsdf: Bsdf) {
     path.throughput /= survival;
 
     let receiver = receiver_at(vertex);
-    path.origin = departure(vertex, sample.wi, sample.transmitted);
+    path.origin = spawn_origin(vertex, sample.wi, sample.transmitted);
     path.direction = sample.wi;
     path.pdf = sample.pdf;
     path.normal = receiver.normal;

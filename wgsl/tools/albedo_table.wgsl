@@ -4,7 +4,7 @@
 const SAMPLES = 4096u;
 
 fn facet_entry(wo: vec3f, roughness: f32, ior: f32, u: vec2f) -> vec4f {
-    let facets = facets_for(basis_about(vec3f(0.0, 0.0, 1.0)), vec2f(square(roughness)), wo);
+    let facets = microfacets_for(basis_about(vec3f(0.0, 0.0, 1.0)), vec2f(square(roughness)), wo);
     let h = ggx_sample_visible(facets, u);
     let cosine = max(dot(facets.wo, h), 1e-6);
     let wi = reflect(-facets.wo, h);
@@ -12,7 +12,7 @@ fn facet_entry(wo: vec3f, roughness: f32, ior: f32, u: vec2f) -> vec4f {
     return vec4f(mirror, mirror * fresnel_rise(cosine, ior), glass_entry(facets, h, mirror, ior), glass_entry(facets, h, mirror, 1.0 / ior));
 }
 
-fn glass_entry(facets: Facets, h: vec3f, mirror: f32, eta: f32) -> f32 {
+fn glass_entry(facets: Microfacets, h: vec3f, mirror: f32, eta: f32) -> f32 {
     let wi = refract(-facets.wo, h, 1.0 / eta);
     let through = select(0.0, select(ggx_unshadowed(facets, wi), 1.0, facets.is_smooth), wi.z < 0.0);
     return mix(through, mirror, fresnel(max(dot(facets.wo, h), 1e-6), eta));
@@ -20,7 +20,7 @@ fn glass_entry(facets: Facets, h: vec3f, mirror: f32, eta: f32) -> f32 {
 
 fn turned_mirror(wo: vec3f, alpha: vec2f, turn: f32, u: vec2f) -> f32 {
     let cosine = sqrt(saturate(turn * (mix(alpha.y, alpha.x, turn) + alpha.y) / (alpha.x + alpha.y)));
-    let facets = facets_for(basis_about(vec3f(0.0, 0.0, 1.0)), alpha, vec3f(wo.x * cosine, wo.x * sine_from_cosine(cosine), wo.z));
+    let facets = microfacets_for(basis_about(vec3f(0.0, 0.0, 1.0)), alpha, vec3f(wo.x * cosine, wo.x * sine_from_cosine(cosine), wo.z));
     let wi = reflect(-facets.wo, ggx_sample_visible(facets, u));
     return select(0.0, ggx_unshadowed(facets, wi), wi.z > 0.0);
 }

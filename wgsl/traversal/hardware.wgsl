@@ -2,14 +2,14 @@
 //
 // The including shader defines what `traversal/software.wgsl` needs, and `fn may_pass_opaque() -> bool`:
 // whether `stops_ray` could let this ray through a mesh that has no alpha and bounds no fog.
-//import traversal/traverse traversal/share
+//import traversal/traverse traversal/ray_range
 
 @group(2) @binding(0) var meshes: acceleration_structure;
 
 fn trace_rays(count: u32, invocation: Invocation, any_hit: bool) {
     claim_stack(invocation.lane);
-    let share = share_of(count, invocation);
-    for (var index = share.x; index < share.y; index += WORKGROUP_SIZE) {
+    let range = ray_range(count, invocation);
+    for (var index = range.x; index < range.y; index += WORKGROUP_SIZE) {
         var ray = start_ray(index);
         var best = search(ray, any_hit, false);
         let is_passed = may_pass_opaque() && best.hit.instance != NONE && !stops_ray(best.hit, best.back, best.flags);
@@ -38,13 +38,13 @@ struct DeviceHit {
 // The ends of a ray are clear of their surfaces by our own test's error, and the device's may be
 // larger. So near either end, our test of that one triangle has the last word.
 fn checked_hit(ray: Ray, found: RayIntersection) -> DeviceHit {
-    let placement = placement_at(found.instance_custom_data);
+    let tlas_instance = tlas_instance_at(found.instance_custom_data);
     // A root's items start at its mesh's first triangle.
-    let slot = node_at(placement.root).links.y + found.primitive_index;
+    let slot = node_at(tlas_instance.root).links.y + found.primitive_index;
     let triangle = triangle_at(slot);
-    var checked = DeviceHit(Hit(found.t, found.barycentrics, placement.instance, triangle.primitive, slot), !found.front_face, placement.flags, false);
+    var checked = DeviceHit(Hit(found.t, found.barycentrics, tlas_instance.instance, triangle.primitive, slot), !found.front_face, tlas_instance.flags, false);
     if min(found.t, ray.t_max - found.t) < 0x1p-8f {
-        let local = into_placement(ray, found.instance_custom_data);
+        let local = into_instance_space(ray, found.instance_custom_data);
         let ours = intersect_triangle(local.origin, local.direction, triangle.a, triangle.b, triangle.c);
         // Past the triangle's edge by our test, it is still a hit if its plane is ahead.
         let normal = cross(triangle.b - triangle.a, triangle.c - triangle.a);

@@ -6,11 +6,11 @@
 // `flags` joins the flags of the instance's materials.
 //import core/ray scene/tables traversal/node traversal/triangle scene/shapes
 
-// A ray in a placement's own space.
+// A ray in a TLAS instance's own space.
 struct LocalRay {
     origin: vec3f,
     direction: vec3f,
-    placement: u32,
+    tlas_instance: u32,
     instance: u32,
     flags: u32,
 }
@@ -46,12 +46,12 @@ fn is_nearer(candidate: Hit) -> bool {
     return candidate.t > walk.ray.t_min && (candidate.t < nearest.t || (candidate.t == nearest.t && lower_id));
 }
 
-fn into_placement(ray: Ray, index: u32) -> LocalRay {
-    let placement = placement_at(index);
-    let from_position = ray.origin - placement.position;
-    let origin = vec3f(dot(placement.row_x, from_position), dot(placement.row_y, from_position), dot(placement.row_z, from_position));
-    let direction = vec3f(dot(placement.row_x, ray.direction), dot(placement.row_y, ray.direction), dot(placement.row_z, ray.direction));
-    return LocalRay(origin, direction, index, placement.instance, placement.flags);
+fn into_instance_space(ray: Ray, index: u32) -> LocalRay {
+    let tlas_instance = tlas_instance_at(index);
+    let from_position = ray.origin - tlas_instance.position;
+    let origin = vec3f(dot(tlas_instance.row_x, from_position), dot(tlas_instance.row_y, from_position), dot(tlas_instance.row_z, from_position));
+    let direction = vec3f(dot(tlas_instance.row_x, ray.direction), dot(tlas_instance.row_y, ray.direction), dot(tlas_instance.row_z, ray.direction));
+    return LocalRay(origin, direction, index, tlas_instance.instance, tlas_instance.flags);
 }
 
 // A scene with one kind of tree lets the compiler drop the code for the others.
@@ -76,7 +76,7 @@ fn begin_traversal(ray: Ray) {
     nearest = Hit(ray.t_max, vec2f(0.0), NONE, NONE, 0u);
     walk = Traversal(ray, LocalRay(ray.origin, ray.direction, NONE, NONE, 0u), Slabs(), NodeHits(), vec2u(), 0u, 0u, IN_TOP_LEVEL);
     for (var index = scene.first_loose_shape; HAS_SHAPES && index < scene.loose_shapes_end; index++) {
-        intersect_shape(into_placement(ray, index));
+        intersect_shape(into_instance_space(ray, index));
     }
     var root = scene.top_root;
     var direction = ray.direction;
@@ -87,9 +87,9 @@ fn begin_traversal(ray: Ray) {
         root = scene.merged_root;
         enter_tree(root, IN_MERGED);
     } else if (HAS_ANY_TREES || !(HAS_TOP_LEVEL || HAS_MERGED)) && scene.only_mesh != NONE && !only_shapes {
-        walk.local = into_placement(ray, scene.only_mesh);
+        walk.local = into_instance_space(ray, scene.only_mesh);
         direction = walk.local.direction;
-        root = placement_at(scene.only_mesh).root;
+        root = tlas_instance_at(scene.only_mesh).root;
         enter_tree(root, IN_MESH);
     }
     walk.slabs = slabs_for(direction);
@@ -159,8 +159,8 @@ fn take_child() -> u32 {
 }
 
 fn test_triangle(triangle: Triangle, slot: u32, tree: u32) {
-    if HAS_MERGED && tree == IN_MERGED && member_of(triangle) != walk.local.placement {
-        walk.local = into_placement(walk.ray, member_of(triangle));
+    if HAS_MERGED && tree == IN_MERGED && member_of(triangle) != walk.local.tlas_instance {
+        walk.local = into_instance_space(walk.ray, member_of(triangle));
     }
     let found = intersect_triangle(walk.local.origin, walk.local.direction, triangle.a, triangle.b, triangle.c);
     let candidate = Hit(found.t, found.uv, walk.local.instance, triangle.primitive, slot);
@@ -199,25 +199,25 @@ fn step_traversal() {
         visit_node(node);
     }
     if current_tree() == IN_TOP_LEVEL && walk.waiting.items.y != 0u {
-        let placement = first_of(walk.waiting.items);
+        let tlas_instance = first_of(walk.waiting.items);
         walk.waiting.items.y &= walk.waiting.items.y - 1u;
-        visit_placement(placement);
+        visit_instance(tlas_instance);
     }
 }
 
-fn visit_placement(index: u32) {
-    let placement = placement_at(index);
-    walk.local = into_placement(walk.ray, index);
-    if HAS_SHAPES && placement.shape != 0u {
+fn visit_instance(index: u32) {
+    let tlas_instance = tlas_instance_at(index);
+    walk.local = into_instance_space(walk.ray, index);
+    if HAS_SHAPES && tlas_instance.shape != 0u {
         intersect_shape(walk.local);
     } else if !only_shapes {
-        enter_tree(placement.root, IN_MESH);
+        enter_tree(tlas_instance.root, IN_MESH);
         walk.slabs = slabs_for(walk.local.direction);
     }
 }
 
 fn intersect_shape(local: LocalRay) {
-    let span = shape_span(placement_at(local.placement).shape, instance_at(local.instance).size, local.origin, local.direction);
+    let span = shape_span(tlas_instance_at(local.tlas_instance).shape, instance_at(local.instance).size, local.origin, local.direction);
     let entering = Hit(span.t.x, vec2f(0.0), local.instance, 0u, span.faces.x);
     let leaving = Hit(span.t.y, vec2f(0.0), local.instance, 0u, span.faces.y);
     if span.found && is_nearer(entering) && stops_ray(entering, false, local.flags) {

@@ -1,4 +1,4 @@
-//! The traversal as WGSL for users' own shaders.
+//! The shader library: traversal as WGSL that users include in their own shaders.
 
 use std::collections::HashSet;
 
@@ -20,10 +20,10 @@ pub(crate) fn shader() -> Shader {
         stack_size: STACK_SIZE,
         ..Variant::default()
     };
-    Shader::new("offer", "//import scene/offer", any_scene.declarations())
+    Shader::new("library", "//import scene/library", any_scene.declarations())
 }
 
-/// Our own names get a prefix, so that none, now or later, can clash with a user's.
+/// Every internal name gets a prefix, so that it cannot clash with a name in the user's shader.
 pub(super) fn wgsl(group: u32) -> String {
     let text = shader().text.replace("@group(0)", &format!("@group({group})"));
     let code = text.lines().filter_map(|line| line.split("//").next());

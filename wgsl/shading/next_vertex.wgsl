@@ -1,20 +1,20 @@
 // Follows a path's ray to where it ends: in a medium, on a surface or in the sky.
 //import shading/boundaries shading/emission shading/guides scene/vertex
 
-fn is_spent(path: Path) -> bool {
+fn is_at_max_depth(path: Path) -> bool {
     return path.bounces >= batch.max_bounces || (ONLY_DIRECT && path.has_spread);
 }
 
-// Gathers the light there. Returns whether there is a vertex.
-fn arrive(path: ptr<function, Path>, hit: PathHit, vertex: ptr<function, Vertex>) -> bool {
+// Adds the light emitted there to the path's result. Returns whether the path has a vertex there.
+fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<function, Vertex>) -> bool {
     let direction = (*path).direction;
     if HAS_VOLUMES && (*path).media.x != 0u {
         let length = select(hit.t - (*path).resume_t, scene.diameter, hit.instance == NONE);
         let u = sample_set(sampler_of(*path), SET_MEDIUM, (*path).bounces + ((*path).crossings << 12u));
-        let flight = sample_distance(medium_at((*path).media.x), length, (*path).throughput, u.xy);
-        (*path).throughput *= flight.weight;
-        if flight.scatters {
-            *vertex = medium_vertex((*path).origin + direction * ((*path).resume_t + flight.distance), -direction, (*path).media);
+        let free_path = sample_distance(medium_at((*path).media.x), length, (*path).throughput, u.xy);
+        (*path).throughput *= free_path.weight;
+        if free_path.scatters {
+            *vertex = medium_vertex((*path).origin + direction * ((*path).resume_t + free_path.distance), -direction, (*path).media);
             return true;
         }
     }
@@ -46,7 +46,7 @@ fn arrive(path: ptr<function, Path>, hit: PathHit, vertex: ptr<function, Vertex>
     if HAS_EMISSION {
         add_emission(*path, surface, material);
     }
-    if is_spent(*path) {
+    if is_at_max_depth(*path) {
         return false;
     }
     *vertex = surface_vertex(surface, material, lookup, -direction, (*path).media, choose_wavelength(path, material));

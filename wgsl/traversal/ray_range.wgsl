@@ -7,7 +7,7 @@ struct Invocation {
 }
 
 // The invocation takes every WORKGROUP_SIZE-th ray from x up to y. A workgroup's rays are neighbours.
-fn share_of(count: u32, invocation: Invocation) -> vec2u {
+fn ray_range(count: u32, invocation: Invocation) -> vec2u {
     let width = invocation.groups.x * WORKGROUP_SIZE;
     let per_group = (count + width - 1u) / width * WORKGROUP_SIZE;
     let first = invocation.group.x * per_group;

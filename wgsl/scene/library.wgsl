@@ -1,4 +1,4 @@
-// What `RayCaster::wgsl` offers to users' shaders. Names that begin with `rayfront` are public API.
+// The shader library that `RayCaster::wgsl` returns. Names that begin with `rayfront` are public API.
 //import scene/query traversal/private_stack
 
 struct RayfrontRay {
@@ -19,16 +19,16 @@ struct RayfrontHit {
 const RAYFRONT_MISS = NONE;
 
 fn rayfront_closest_hit(ray: RayfrontRay) -> RayfrontHit {
-    let found = offered_answer(ray, false);
+    let found = trace_query(ray, false);
     let t = select(found.t, bitcast<u32>(ray.t_max), found.instance == NONE);
     return RayfrontHit(bitcast<f32>(t), found.u, found.v, found.primitive, found.instance);
 }
 
 fn rayfront_any_hit(ray: RayfrontRay) -> bool {
-    return offered_answer(ray, true).instance != NONE;
+    return trace_query(ray, true).instance != NONE;
 }
 
-fn offered_answer(ray: RayfrontRay, any_hit: bool) -> Answer {
+fn trace_query(ray: RayfrontRay, any_hit: bool) -> QueryHit {
     let asked = start_query(bitcast<vec4u>(vec4f(ray.origin, ray.t_min)), bitcast<vec4u>(vec4f(ray.direction, ray.t_max)));
-    return answer_for(traverse(asked, any_hit));
+    return query_hit_from(traverse(asked, any_hit));
 }

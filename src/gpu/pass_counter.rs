@@ -7,7 +7,7 @@ use super::Binding;
 use super::shader::Shader;
 
 #[derive(Debug)]
-pub(super) struct Marker {
+pub(super) struct PassCounter {
     /// One word, which wraps.
     pub finished: wgpu::Buffer,
     submitted: AtomicU32,
@@ -15,9 +15,9 @@ pub(super) struct Marker {
     group: wgpu::BindGroup,
 }
 
-impl Marker {
+impl PassCounter {
     pub fn new(device: &wgpu::Device) -> Self {
-        let label = Some("mark");
+        let label = Some("count_pass");
         let finished = device.create_buffer(&wgpu::BufferDescriptor {
             label,
             size: 4,
@@ -39,7 +39,7 @@ impl Marker {
             bind_group_layouts: &[Some(&layout)],
             immediate_size: 0,
         });
-        let source = wgpu::ShaderSource::Wgsl(Shader::pass("mark", Vec::new()).text.into());
+        let source = wgpu::ShaderSource::Wgsl(Shader::pass("count_pass", Vec::new()).text.into());
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&pipeline_layout),
@@ -76,10 +76,10 @@ impl Marker {
 impl super::Gpu {
     /// Behaves as if the device had dropped a pass.
     pub(crate) fn drop_a_pass(&self) {
-        self.marker.count_submission();
+        self.pass_counter.count_submission();
     }
 
     pub(crate) fn submitted_passes(&self) -> u32 {
-        self.marker.submitted()
+        self.pass_counter.submitted()
     }
 }
