@@ -9,10 +9,12 @@ use wgpu::ErrorFilter;
 
 use super::lock;
 
-#[cfg(not(target_family = "wasm"))]
-type PoppedScope = Pin<Box<dyn Future<Output = Option<wgpu::Error>> + Send>>;
-#[cfg(target_family = "wasm")]
-type PoppedScope = Pin<Box<dyn Future<Output = Option<wgpu::Error>>>>;
+/// Resolves to the first error of a scope that has been popped.
+trait ScopeResult: Future<Output = Option<wgpu::Error>> + wgpu::WasmNotSend {}
+
+impl<F: Future<Output = Option<wgpu::Error>> + wgpu::WasmNotSend> ScopeResult for F {}
+
+type PoppedScope = Pin<Box<dyn ScopeResult>>;
 
 thread_local! {
     /// Whether an outer scope on this thread is waiting for a lack of memory, to recover from it.

@@ -163,7 +163,7 @@ impl Scene {
     }
 
     /// Replaces a mesh wherever it is placed. If only its vertices have moved, a renderer refits
-    /// its BVH and does not build it again.
+    /// its BVH and does not build it again. Material overrides stay with their parts' numbers.
     pub fn set_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<()> {
         for part in mesh.parts() {
             known("material", part.material.index(), &self.materials)?;
@@ -203,7 +203,8 @@ impl Scene {
         Ok(InstanceId(self.instances.push(instance)))
     }
 
-    /// Moves an instance, or changes what it places.
+    /// Moves an instance, or changes what it places. It stays hidden if it was, and loses its
+    /// material overrides if it gets another mesh, or as a shape another material.
     pub fn set_instance(&mut self, id: InstanceId, instance: Instance) -> Result<()> {
         let keeps_overrides = match (self.try_instance(id)?.geometry, instance.geometry) {
             (Geometry::Shape(_, before), Geometry::Shape(_, after)) => before == after,

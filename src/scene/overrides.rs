@@ -6,8 +6,6 @@ use crate::error::{Result, require};
 impl Scene {
     /// Gives an instance its own materials, part by part. A part with `None`, or past the end of
     /// the list, keeps its mesh's material, so an empty list undoes this. A shape has one part.
-    ///
-    /// They last until the instance is made to place something else.
     pub fn set_material_overrides(
         &mut self,
         id: InstanceId,

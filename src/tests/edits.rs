@@ -39,7 +39,7 @@ fn palette(scene: &mut Scene) -> Vec<Material> {
     ]
 }
 
-/// Every later scene has these too, so that few of them need new shaders.
+/// Every scene here has these materials, meshes and lights, so that few need new shaders.
 fn stage() -> (Scene, Vec<Material>) {
     let mut scene = Scene::new().with_sky(0.4);
     let materials = palette(&mut scene);
@@ -154,12 +154,18 @@ fn random_edits_give_the_bits_of_a_fresh_build() {
 fn an_override_looks_like_a_mesh_with_that_material() {
     let (mut stage, palette) = stage();
     let with = |material| Mesh::new(vec![Part { material, ..textured_ball(4) }]).unwrap();
-    // Its own tangents follow the first UV set, and the camera is inside it.
+    // Its own tangents follow the first UV set.
     let mesh = stage.add_mesh(with(MaterialId(2))).unwrap();
     let id = stage.add_instance(Instance::new(Geometry::Mesh(mesh), at(0.0, 0.0, 0.0))).unwrap();
-    let (mut renderer, mut shot) = (Renderer::new(gpu()).unwrap(), shot());
-    shot.camera = Camera::looking(DVec3::new(0.1, 0.2, 0.6), DVec3::ZERO).unwrap();
-    let plain = shot.on(&mut renderer, &stage).unwrap().pixels;
+    // A camera inside the mesh starts in its medium.
+    let camera = Camera::looking(DVec3::new(0.1, 0.2, 0.6), DVec3::ZERO).unwrap();
+    let shots = [shot(), Shot { camera, ..shot() }];
+    let pixels = |renderer: &mut Renderer, scene: &Scene| {
+        shots.each_ref().map(|shot| shot.on(renderer, scene).unwrap().pixels)
+    };
+    let new_renderer = || Renderer::new(gpu()).unwrap();
+    let mut renderer = new_renderer();
+    let plain = pixels(&mut renderer, &stage);
     for material in (1..palette.len() as u32).filter(|&index| index != 2).map(MaterialId) {
         let (mut overridden, mut replaced) = (stage.clone(), stage.clone());
         overridden.set_material_overrides(id, &[Some(material)]).unwrap();
@@ -170,8 +176,8 @@ fn an_override_looks_like_a_mesh_with_that_material() {
             overridden.set_mesh(mesh, with(MaterialId(0))).unwrap();
         }
         replaced.set_mesh(mesh, with(material)).unwrap();
-        let got = shot.on(&mut renderer, &overridden).unwrap().pixels;
-        assert!(got == shot.of(&replaced).pixels, "{material:?}");
+        let got = pixels(&mut renderer, &overridden);
+        assert!(got == pixels(&mut new_renderer(), &replaced), "{material:?}");
         assert!(got != plain, "{material:?}");
     }
 }

@@ -102,3 +102,24 @@ fn a_deformed_mesh_is_refitted_and_looks_as_if_built_anew() {
         before = after;
     }
 }
+
+#[test]
+fn a_table_keeps_its_meshes_as_it_grows_past_its_binding_and_shrinks() {
+    let mut scene = Scene::new();
+    let mut caster = RayCaster::new(&device_with(60_000, 8192), &scene).unwrap();
+    let ray = |index: u32| Ray::new(Vec3::new(3.0 * index as f32 + 0.1, 0.2, 5.0), Vec3::NEG_Z);
+    let rays: Vec<_> = (0..5).map(ray).collect();
+    for (step, count) in [1, 2, 3, 4, 5, 4, 3, 2, 1].into_iter().enumerate() {
+        if step < 5 {
+            scene = scene.with_part(ball(16), grey(0.5), at(3.0 * step as f64, 0.0, 0.0));
+        } else {
+            scene.remove_mesh(MeshId(count)).unwrap();
+        }
+        caster.sync(&scene).unwrap();
+        let hits = pollster::block_on(caster.closest_hits(&rays)).unwrap();
+        for (index, hit) in (0..).zip(hits) {
+            assert_eq!(hit.instance_id(), (index < count).then_some(InstanceId(index)), "{step}");
+        }
+        assert_eq!(caster.resident.variant.triangles_overflow, count > 1, "{step}");
+    }
+}

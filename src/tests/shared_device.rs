@@ -46,9 +46,9 @@ fn our_own_faults_are_errors_that_the_host_never_hears() {
         |gpu| gpu.submit(|encoder| encoder.clear_buffer(&gpu.uniform::<u32>(), 0, Some(64))),
         |gpu| drop(gpu.bind_buffers(&RayCaster::bind_group_layout(gpu), &[])),
         |gpu| {
-            let _wanted = gpu.kernel(Shader::new("broken", "fn", Vec::new()), &[]);
+            let _wanted = gpu.kernel(Shader::new("broken", "const a = b;", Vec::new()), &[]);
             let error = block_on(gpu.compile()).unwrap_err();
-            assert!(error.to_string().contains("wgsl/broken.wgsl"), "{error}");
+            assert!(error.to_string().contains("wgsl/broken.wgsl:1"), "{error}");
         },
     ];
     for (index, fault) in faults.into_iter().enumerate() {
