@@ -123,8 +123,10 @@ fn only_the_first_move_or_deformation_builds_the_trees_again() {
     }
 }
 
+type Edit<'a> = &'a dyn Fn(&mut Scene) -> Result<()>;
+
 /// The trees that each edit builds, after the first ones for four meshes.
-fn builds_after(effort: Effort, edits: &[&dyn Fn(&mut Scene) -> Result<()>]) -> Vec<usize> {
+fn builds_after(effort: Effort, edits: &[Edit]) -> Vec<usize> {
     let mut part = splinters(&mut fastrand::Rng::with_seed(6));
     part.uvs[0] = part.positions.iter().map(|position| position.truncate()).collect();
     // The sphere sets the bounds, so that render space stays the same.
@@ -132,7 +134,7 @@ fn builds_after(effort: Effort, edits: &[&dyn Fn(&mut Scene) -> Result<()>]) -> 
         (0..4).fold(Scene::new(), |s, _| s.with_part(part.clone(), grey(0.5), at(0.0, 0.0, 0.0)));
     let mut scene = scene.with_shape(sphere(9.0), grey(0.5), DAffine3::IDENTITY);
     let mut built = Some(Prebuilt::updated(None, &scene, demand(effort)).unwrap());
-    let count = |edit: &&dyn Fn(&mut Scene) -> Result<()>| {
+    let count = |edit: &Edit| {
         edit(&mut scene).unwrap();
         let before = built.as_ref().unwrap().meshes.builds;
         let after = Prebuilt::updated(built.take(), &scene, demand(effort)).unwrap();
@@ -152,7 +154,7 @@ fn material_edits_build_no_tree_and_a_new_mesh_only_its_own() {
         let textures = [(TextureSlot::Normal, scene.texture([1, 1], &[[99, 128, 255, 255]]))];
         scene.set_material(MaterialId(1), Material { textures: textures.into(), ..grey(0.5) })
     };
-    let edits: [&dyn Fn(&mut Scene) -> Result<()>; _] = [
+    let edits: [Edit; _] = [
         &|scene| scene.add_material(grey(0.1)).map(drop),
         &|scene| scene.set_material(MaterialId(0), Material { anisotropy: 0.5, ..grey(0.5) }),
         &bumpy,
@@ -171,7 +173,7 @@ fn material_edits_build_no_tree_and_a_new_mesh_only_its_own() {
 fn other_edits_build_at_most_the_tree_that_holds_their_mesh() {
     let veil = Material { alpha: 0.5, alpha_mode: AlphaMode::Blend, ..grey(0.5) };
     let flat = DAffine3::from_scale(DVec3::new(1.0, 1.0, 0.0));
-    let edits: [&dyn Fn(&mut Scene) -> Result<()>; _] = [
+    let edits: [Edit; _] = [
         &|scene| scene.set_material(MaterialId(0), veil.clone()),
         &|scene| scene.set_material(MaterialId(0), grey(0.5)),
         &|scene| scene.set_material_overrides(InstanceId(1), &[Some(MaterialId(4))]),
