@@ -1,23 +1,25 @@
 //! A physically based path tracer whose light transport runs in WGSL compute shaders.
 //!
 //! ```
-//! use rayfront::{Goal, Gpu, Renderer, Scene, Settings, ToneCurve};
+//! use rayfront::{Gpu, Renderer, Scene, Settings, StoppingCriteria, ToneCurve};
 //!
 //! # pollster::block_on(async {
 //! let (scene, mut settings) = (Scene::demo(), Settings::default());
 //! settings.size = [64, 36];
 //! let mut renderer = Renderer::new(&Gpu::open(None).await?)?;
-//! let still = renderer.render(&scene, &scene.cameras()[0], &settings, &Goal::samples(4)).await?;
-//! let pixels = still.image.to_srgb(still.image.auto_exposure(), ToneCurve::Neutral);
+//! let criteria = StoppingCriteria::samples(4);
+//! let image = renderer.render(&scene, &scene.cameras()[0], &settings, &criteria).await?.image;
+//! let pixels = image.to_srgb(image.auto_exposure(), ToneCurve::Neutral);
 //! assert_eq!(pixels.len(), 64 * 36);
 //! # rayfront::Result::<()>::Ok(()) }).unwrap();
 //! ```
 //!
 //! | To | Use |
 //! |---|---|
+//! | Render a file as the command line does | `RenderJob` and `RenderOptions`, with the `import` feature |
 //! | Build or edit a scene | [`Scene`] |
 //! | Load one | `import::load`, with the `import` feature |
-//! | Open a device, or bring your own | [`Gpu::open`], [`Gpu::from_device`] |
+//! | Open a device, or bring your own | [`Gpu::open`], [`Gpu::from_device`], [`Gpu::from_shared_device`] |
 //! | Make a finished image | [`Renderer::render`] |
 //! | Show a moving picture in a texture | [`Viewport`] |
 //! | Trace rays from slices, buffers or your own shader | [`RayCaster`] |
@@ -100,7 +102,7 @@ pub use crate::film::Weights;
 pub use crate::gpu::Gpu;
 pub use crate::image::{Image, Metadata};
 pub use crate::math::Bounds;
-pub use crate::pack::Prebuilt;
+pub use crate::pack::PreparedScene;
 pub use crate::postprocess::PartialRenders;
 pub use crate::query::{Hit, Query, Ray, RayCaster};
 pub use crate::region::Region;
@@ -130,6 +132,6 @@ pub use crate::{
 
 // Earlier names, which stay.
 pub use crate::{
-    ControlFlow as Next, DisplaySettings as Look, Metadata as Recipe, RenderResult as Still,
-    StoppingCriteria as Goal,
+    ControlFlow as Next, DisplaySettings as Look, Metadata as Recipe, PreparedScene as Prebuilt,
+    RenderResult as Still, StoppingCriteria as Goal,
 };

@@ -31,6 +31,7 @@ impl Imported {
             Origin::Demo => around(DEMO, &self.scene),
             Origin::Model => around(name, &self.scene),
         };
+        check_savable(&self.scene, &document.scene)?;
         // A pose is no edit: the file says its time.
         let mut before = self.scene.clone();
         if let Some((animation, seconds)) = self.animation.as_ref().zip(document.render.moment()) {
@@ -56,6 +57,25 @@ impl Imported {
         }
         toml::to_string(&file).map_err(|error| Error::Invalid(error.to_string()))
     }
+}
+
+/// A file that left these edits out would open as another scene.
+fn check_savable(before: &Scene, after: &Scene) -> Result<()> {
+    let lost = |what: &str| Err(Error::Invalid(format!("a scene file cannot hold {what}")));
+    if before.instances().any(|(id, _)| after.try_instance(id).is_err())
+        || before.lights().any(|(id, _)| after.try_light(id).is_err())
+    {
+        return lost("the removal of an object or a light");
+    }
+    if after.visible_instances().count() < after.instances().len()
+        || after.visible_lights().count() < after.lights().len()
+    {
+        return lost("a hidden object or light");
+    }
+    if after.instances().any(|(id, _)| !after.material_overrides(id).is_empty()) {
+        return lost("an object's own materials");
+    }
+    Ok(())
 }
 
 fn new<T>(value: T) -> Spanned<T> {

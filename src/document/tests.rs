@@ -164,6 +164,18 @@ fn a_mistake_gets_its_place_and_a_suggestion() {
         ("[0, 1, 0]", "[0, 1,5, 0]", "line 14, column 12: expected 3 values, found 4"),
         ("#ff0000", "red", "not a colour such as"),
         ("320", "0", "has no pixels"),
+        (
+            "mode =",
+            "transparant =",
+            "line 4, column 1: unknown key `transparant`; did you mean `transparent`?",
+        ),
+        (
+            "\"direct\"",
+            "\"dirct\"",
+            "line 4, column 8: unknown name `dirct`; did you mean `direct`?",
+        ),
+        ("mode = \"direct\"", "noise = 2", "line 4, column 9: noise: it must be below 1"),
+        ("mode = \"direct\"", "env = \"gone.hdr\"", "cannot read gone.hdr"),
         ("version = 1", "version = 2\nlater = true", "needs a newer one"),
         ("version = 1", "", "must begin with `version = 1`"),
     ] {
@@ -255,5 +267,39 @@ fn the_examples_open() {
     for path in files {
         let imported = import::load(&path, &Default::default()).unwrap();
         assert!(imported.warnings.is_empty() && imported.scene.is_staged(), "{}", path.display());
+    }
+}
+
+#[test]
+fn edits_that_a_scene_file_cannot_hold_are_refused() {
+    let imported = read(SCENE).unwrap();
+    let edits: [fn(&mut Scene) -> crate::Result<()>; 4] = [
+        |scene| scene.remove_instance(InstanceId(3)),
+        |scene| scene.remove_light(LightId(0)),
+        |scene| scene.set_mesh_hidden(MeshId(0), true),
+        |scene| scene.set_material_overrides(InstanceId(0), &[Some(MaterialId(1))]),
+    ];
+    for edit in edits {
+        let mut document = imported.edit(1.0).unwrap();
+        edit(&mut document.scene).unwrap();
+        let refusal = imported.scene_file("scene.toml", &document, &str::to_owned).unwrap_err();
+        assert!(refusal.to_string().starts_with("a scene file cannot hold"), "{refusal}");
+    }
+}
+
+#[test]
+fn camera_and_lighting_keys_become_part_of_the_document_and_are_saved_once() {
+    let keys = "[render]\nlook_from = [0, 2, 9]\nfov = 20\nenv = [1, 2, 3]\nenv_strength = 2\nlight_radius = 0.5\nground = true";
+    let mut imported = read(SCENE.replace("[render]", keys)).unwrap();
+    for _ in 0..2 {
+        let document = imported.edit(1.0).unwrap();
+        assert!(document.camera.position.abs_diff_eq(dvec3(0.0, 2.0, 9.0), 1e-9));
+        assert!((document.camera.view_height() - 2.0 * 10f32.to_radians().tan()).abs() < 1e-6);
+        assert_eq!(document.scene.environment().radiance, vec3(2.0, 4.0, 6.0));
+        assert_eq!(document.scene.light(LightId(0)).radius, 0.5);
+        let left: Vec<_> = document.render.given().map(|option| option.name()).collect();
+        assert_eq!(left, ["size", "mode", "ground"]);
+        imported =
+            read(imported.scene_file("scene.toml", &document, &str::to_owned).unwrap()).unwrap();
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct Viewpoint {
     /// The size of the whole picture, and the part of it that the film covers.
     pub frame: [u32; 2],
     pub window: Region,
-    /// As in `Batch`.
+    /// As in `LaunchParameters`.
     pub pixel_size: f32,
     pub orthographic: u32,
     /// From the camera's axes, in the units of the film's depths, to the world.

@@ -10,7 +10,7 @@ use glam::Vec4;
 
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Stopwatch};
-use crate::layout::{Batch, Variant};
+use crate::layout::{LaunchParameters, Variant};
 use crate::trace::{Pool, specialised};
 
 pub(crate) use convergence::ConvergenceTest;
@@ -132,7 +132,13 @@ impl Accumulator {
         Self { kernel, layout, workgroup_size: variant.workgroup_size }
     }
 
-    pub fn submit(&self, film: &Film, pool: &Pool, batch: &Batch, stopwatch: &mut Stopwatch) {
+    pub fn submit(
+        &self,
+        film: &Film,
+        pool: &Pool,
+        batch: &LaunchParameters,
+        stopwatch: &mut Stopwatch,
+    ) {
         let buffers: Vec<_> = [&pool.batch, &pool.paths].into_iter().chain(&film.planes).collect();
         film.gpu.compute(stopwatch, "accumulate", |pass| {
             pass.set_pipeline(&self.kernel);

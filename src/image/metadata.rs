@@ -1,12 +1,8 @@
 //! The settings that an image carries in its file.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::path::Path;
 
-use super::{open_exr, png};
-use crate::error::{Error, Result, require};
+use crate::error::{Result, require};
 
 /// Sets our notes apart from other programs' in a file's metadata.
 const PREFIX: &str = "rayfront/";
@@ -20,19 +16,6 @@ pub(crate) const CONTENTS: &str = "scene-contents-1";
 pub struct Metadata(BTreeMap<String, String>);
 
 impl Metadata {
-    /// Reads the notes of a PNG or OpenEXR file, and not its pixels.
-    pub fn of_file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let read = || {
-            let mut reader = BufReader::new(File::open(path)?);
-            match reader.fill_buf()?.starts_with(b"\x89PNG") {
-                true => png::read_metadata(reader),
-                false => open_exr::read_metadata(reader),
-            }
-        };
-        read().map_err(|error| Error::in_file(path.display(), error))
-    }
-
     /// Adds or replaces a note.
     pub fn note(&mut self, name: &str, value: impl ToString) {
         self.0.insert(name.into(), value.to_string());

@@ -1,6 +1,7 @@
 //! Rendered pixels, and their encoding as PNG and OpenEXR.
 
 mod exposure;
+mod file;
 mod metadata;
 pub(crate) mod open_exr;
 mod png;

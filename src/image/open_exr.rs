@@ -21,7 +21,7 @@ const MAX_CHANNELS: usize = 64;
 
 impl Image {
     /// Writes an OpenEXR file of 32-bit channels: `R`, `G`, `B` and every [`Image::channel`]. A
-    /// region is its data window, and the recipe is in its header.
+    /// region is its data window, and the metadata is in its header.
     pub fn write_exr(&self, writer: impl Write + Seek) -> io::Result<()> {
         write(writer, &self.recipe, &[(None, self)])
     }
@@ -46,7 +46,7 @@ impl Image {
         header
     }
 
-    /// With the header's windows, recipe and channels, and all of it zero.
+    /// With the header's windows, metadata and channels, and all of it zero.
     fn described_by(header: &Header) -> exr::error::Result<Self> {
         let sides = |pair: exr::math::Vec2<usize>| [pair.x() as u32, pair.y() as u32];
         let origin = header.own_attributes.layer_position;

@@ -6,7 +6,7 @@ use super::{Image, Metadata};
 use crate::settings::ToneCurve;
 
 impl Image {
-    /// Writes [`Image::to_srgb`] as a PNG file, with any alpha and the recipe.
+    /// Writes [`Image::to_srgb`] as a PNG file, with any alpha and the metadata.
     pub fn write_png(&self, writer: impl Write, exposure: f32, curve: ToneCurve) -> io::Result<()> {
         let [width, height] = self.size();
         let mut encoder = png::Encoder::new(writer, width, height);

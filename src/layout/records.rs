@@ -233,7 +233,7 @@ records! {
     }
 
     /// The camera, in render space, and the paths to trace with it.
-    Batch in "" {
+    LaunchParameters in "" {
         position: Vec3,
         orthographic: u32,
         right: Vec3,
@@ -345,7 +345,6 @@ records! {
         /// The middle of the picture, in each film's own pixels.
         centre: Vec2,
         previous_centre: Vec2,
-        also_unused: Vec2,
         pixel_size: f32,
         previous_pixel_size: f32,
         orthographic: u32,

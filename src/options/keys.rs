@@ -22,14 +22,15 @@ enum Written {
 
 impl Written {
     fn new(kind: Kind, text: &str) -> Self {
-        let list =
-            |item| Self::List(text.split([',', 'x']).map(|text| Self::new(item, text)).collect());
+        let list = |length, item| {
+            Self::List(text.splitn(length, [',', 'x']).map(|text| Self::new(item, text)).collect())
+        };
         let parsed = match kind {
             Kind::Switch => Some(Self::Switch(text == "yes")),
             Kind::Integer => text.parse().ok().map(Self::Integer),
             Kind::Number => text.parse().ok().map(Self::Number),
-            Kind::Integers(_) => Some(list(Kind::Integer)),
-            Kind::Numbers(_) => Some(list(Kind::Number)),
+            Kind::Integers(length) => Some(list(length, Kind::Integer)),
+            Kind::Numbers(length) => Some(list(length, Kind::Number)),
             Kind::Choice(_) | Kind::Text => None,
         };
         parsed.unwrap_or_else(|| Self::Text(text.into()))

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod attributes;
+mod demand;
 mod emitters;
 mod environment;
 mod geometry;
@@ -12,7 +13,7 @@ mod media;
 mod merged;
 mod mesh;
 mod patch;
-mod prebuilt;
+mod prepared;
 mod requirements;
 mod tangents;
 mod top_level;
@@ -22,13 +23,14 @@ mod vertex;
 use bytemuck::Pod;
 
 pub(crate) use atlas::{Atlas, Atlases};
+pub(crate) use demand::{Demand, Detail};
 pub(crate) use environment::SkyTables;
 pub(crate) use geometry::Meshes;
 pub(crate) use lights::Lights;
 pub(crate) use materials::{Materials, slot_declarations};
 pub(crate) use media::media_around;
-pub use prebuilt::Prebuilt;
-pub(crate) use prebuilt::{Demand, Detail, Draw};
+pub(crate) use prepared::Draw;
+pub use prepared::PreparedScene;
 pub(crate) use top_level::TopLevel;
 pub(crate) use trees::{Effort, opaque_materials};
 
@@ -47,8 +49,8 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    pub fn new(scene: &Scene, built: &Prebuilt) -> Self {
-        let Prebuilt { meshes, top, atlases, materials, lights, .. } = built;
+    pub fn new(scene: &Scene, built: &PreparedScene) -> Self {
+        let PreparedScene { meshes, top, atlases, materials, lights, .. } = built;
         let (mut instances, mut parts) = (top.instances.clone(), Vec::new());
         let mut flags = vec![0; instances.len()];
         // Instances of a mesh share its parts' records, unless they are lights or differ from it.

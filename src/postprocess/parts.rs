@@ -9,7 +9,7 @@ use super::{FORMAT, FilmSnapshot, ImageRequest, Levels, tiles};
 use crate::error::{Error, Result, require};
 use crate::film::{AovMask, Film, Plane, Weights, network_gain_of};
 use crate::gpu::Gpu;
-use crate::image::{Image, Metadata, open_exr, stops_for};
+use crate::image::{CONTENTS, Image, Metadata, open_exr, stops_for};
 use crate::settings::{Choice, Denoise};
 
 /// OpenEXR files of one frame, each rendered with another [`StoppingCriteria::part`](crate::StoppingCriteria::part).
@@ -120,6 +120,8 @@ impl PartialRenders {
             image.paste(&request.image(&sum.film(gpu, tile.film)?, tile.film).await?, tile.kept);
         }
         (image.stops, image.recipe) = (stops, self.recipe.clone());
+        // Only what may yet be mixed with other samples needs it.
+        image.recipe.take(CONTENTS);
         image.recipe.note("denoise", denoise.name());
         image.recipe.note("spp", self.files.iter().map(|(range, _)| range.len()).sum::<usize>());
         Ok(image)

@@ -18,7 +18,7 @@ use crate::error::{Error, Result, require};
 use crate::gpu::Gpu;
 use crate::pack::Detail;
 use crate::scene::Scene;
-use crate::upload::{Resident, SceneStats};
+use crate::upload::{GpuScene, SceneStats};
 
 /// Answers ray queries about a scene's geometry: from both sides, with no alpha or culling.
 ///
@@ -35,7 +35,7 @@ use crate::upload::{Resident, SceneStats};
 /// ```
 pub struct RayCaster {
     gpu: Gpu,
-    pub(crate) resident: Resident,
+    pub(crate) gpu_scene: GpuScene,
     /// None after a `sync` that failed.
     group: Option<wgpu::BindGroup>,
     /// By [`Query`], each made when it is first needed.
@@ -45,26 +45,26 @@ pub struct RayCaster {
 impl RayCaster {
     /// Builds and uploads the scene's geometry.
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let resident = Resident::new(gpu, Detail::Geometry)?;
+        let gpu_scene = GpuScene::new(gpu, Detail::Geometry)?;
         let mut caster =
-            Self { gpu: gpu.clone(), resident, group: None, passes: Default::default() };
+            Self { gpu: gpu.clone(), gpu_scene, group: None, passes: Default::default() };
         caster.sync(scene).map(|()| caster)
     }
 
     /// Follows edits to the scene. Moving instances redoes only the top level of the BVH.
     pub fn sync(&mut self, scene: &Scene) -> Result<()> {
-        let (group, variant) = (self.group.take(), self.resident.variant);
-        let synced = self.resident.sync(scene, self.resident.effort_for_session(scene), false);
-        if self.resident.variant != variant {
+        let (group, variant) = (self.group.take(), self.gpu_scene.variant);
+        let synced = self.gpu_scene.sync(scene, self.gpu_scene.effort_for_session(scene), false);
+        if self.gpu_scene.variant != variant {
             self.passes = Default::default();
         }
-        self.group = if synced? { Some(self.resident.query_bind_group()) } else { group };
+        self.group = if synced? { Some(self.gpu_scene.query_bind_group()) } else { group };
         Ok(())
     }
 
     /// What the geometry takes on the device.
     pub fn scene_stats(&self) -> &SceneStats {
-        &self.resident.stats
+        &self.gpu_scene.stats
     }
 
     /// Compiles a query's shader now, and not when it is first asked. Returns the time that it took.
@@ -144,13 +144,13 @@ impl RayCaster {
     /// The layout of every caster's [`RayCaster::bind_group`]. Of a shader stage's limits it takes
     /// three storage buffers, one uniform buffer and three sampled textures.
     pub fn bind_group_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        Resident::query_layout(gpu)
+        GpuScene::query_layout(gpu)
     }
 
     /// The scene as [`RayCaster::wgsl`] reads it. Ask again after each [`RayCaster::sync`]. It fails
     /// if the scene's trees are deeper than that shader's stack, which takes contrived geometry.
     pub fn bind_group(&self) -> Result<&wgpu::BindGroup> {
-        let (needed, room) = (self.resident.variant.stack_size, library::STACK_SIZE);
+        let (needed, room) = (self.gpu_scene.variant.stack_size, library::STACK_SIZE);
         if needed > room {
             return Err(Error::Limit(format!(
                 "this scene's BVH needs a stack of {needed}, and the shader library has one of {room}"
@@ -165,7 +165,7 @@ impl RayCaster {
     }
 
     fn pass(&self, query: Query) -> &QueryPass {
-        let pass = || QueryPass::new(&self.gpu, self.resident.variant, query);
+        let pass = || QueryPass::new(&self.gpu, self.gpu_scene.variant, query);
         self.passes[query as usize].get_or_init(pass)
     }
 

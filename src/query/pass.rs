@@ -11,7 +11,7 @@ use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Kernel, Stopwatch};
 use crate::layout::{CUT_SHORT, Variant};
 use crate::trace::{Counters, specialised};
-use crate::upload::Resident;
+use crate::upload::GpuScene;
 
 pub(super) const RAY_BYTES: u64 = size_of::<Ray>() as u64;
 pub(super) const HIT_BYTES: u64 = size_of::<Hit>() as u64;
@@ -36,7 +36,7 @@ impl QueryPass {
 
     pub fn with_shader(gpu: &Gpu, variant: Variant, shader: Shader) -> Self {
         let layout = gpu.layout(&[Binding::Read, Binding::Write]);
-        let kernel = gpu.kernel(shader, &[Some(&Resident::query_layout(gpu)), Some(&layout)]);
+        let kernel = gpu.kernel(shader, &[Some(&GpuScene::query_layout(gpu)), Some(&layout)]);
         Self { gpu: gpu.clone(), layout, kernel, variant }
     }
 

@@ -9,7 +9,7 @@ use super::{Renderer, not_synced, view};
 use crate::error::Result;
 use crate::film::{Accumulator, AovMask, Film};
 use crate::gpu::{Gpu, Stopwatch, lock};
-use crate::layout::{Batch, Variant};
+use crate::layout::{LaunchParameters, Variant};
 use crate::pack::media_around;
 use crate::scene::{Camera, Scene};
 use crate::settings::{Mode, Primary, Settings};
@@ -39,7 +39,7 @@ pub(crate) struct Accumulation {
     pub settings: Settings,
     pub tracer: Tracer,
     pub film: Film,
-    pub view: Batch,
+    pub view: LaunchParameters,
     pub scene_group: wgpu::BindGroup,
     pub raster: Option<Raster>,
     /// The acceleration structure, for hardware traversal.
@@ -61,8 +61,8 @@ impl Accumulation {
         settings: &Settings,
         previous: Option<Self>,
     ) -> Result<Self> {
-        let Renderer { gpu, pool, resident, .. } = renderer;
-        let built = resident.built.as_ref().ok_or_else(not_synced)?;
+        let Renderer { gpu, pool, gpu_scene, .. } = renderer;
+        let built = gpu_scene.built.as_ref().ok_or_else(not_synced)?;
         let (tracer, film, raster, segments) = match previous {
             Some(accumulation) => (
                 Some(accumulation.tracer),
@@ -73,7 +73,7 @@ impl Accumulation {
             None => Default::default(),
         };
         let size = settings.window().size();
-        let needs_matte = settings.transparent || resident.variant.has_catchers;
+        let needs_matte = settings.transparent || gpu_scene.variant.has_catchers;
         let aovs =
             AovMask { guides: settings.guides, matte: needs_matte || settings.pass.keeps_matte };
         let film = film.filter(|film| film.size == size && film.aovs == aovs);
@@ -86,7 +86,7 @@ impl Accumulation {
         let raster = draws.and_then(|draws| Raster::new(gpu, pool, size, draws, raster));
 
         let hardware_group =
-            resident.accelerator.group.clone().filter(|_| settings.uses_hardware());
+            gpu_scene.accelerator.group.clone().filter(|_| settings.uses_hardware());
         let mut variant = Variant {
             uses_hardware: hardware_group.is_some(),
             keeps_guides: settings.guides,
@@ -96,7 +96,7 @@ impl Accumulation {
             only_direct: settings.mode == Mode::Direct,
             shows_cost: settings.mode == Mode::TraversalCost,
             rasterises: raster.is_some(),
-            ..resident.variant
+            ..gpu_scene.variant
         };
         variant.has_volumes &= settings.mode.shows_light();
         (renderer.adjust)(&mut variant);
@@ -108,7 +108,7 @@ impl Accumulation {
             accumulator: Accumulator::new(gpu, &variant),
             film,
             view: view::batch_for(camera, settings, &built.top, media),
-            scene_group: resident.bind_group(),
+            scene_group: gpu_scene.bind_group(),
             raster,
             hardware_group,
             scheduler: SampleScheduler::default(),
@@ -185,7 +185,7 @@ impl Accumulation {
         }
     }
 
-    /// Submits all that is left of the open batch, so that the film has every sample of the sweep.
+    /// Submits all that is left of the open batch, so that the film has every sample that was scheduled.
     pub(super) fn close_batch(&self, gpu: &Gpu, pool: &Pool) {
         if let Some(OpenBatch { batch, next_round, .. }) = lock(&self.segments).open.take() {
             let rest = next_round..self.tracer.schedule.rounds;
@@ -193,21 +193,21 @@ impl Accumulation {
         }
     }
 
-    /// Takes the sweep's next pixels and samples, and writes them to the pool.
+    /// Takes the scheduler's next pixels and samples, and writes them to the pool.
     fn begin_batch(
         &mut self,
         gpu: &Gpu,
         pool: &mut Pool,
         Request { samples: criteria, paths, .. }: Request,
         stopwatch: &mut Stopwatch,
-    ) -> Result<Option<Batch>> {
+    ) -> Result<Option<LaunchParameters>> {
         let left = u64::from(criteria.saturating_sub(self.scheduler.complete_samples()));
         let needed = (left * u64::from(self.scheduler.pixels())).min(paths.into());
         let capacity = pool.reserve(gpu, &self.tracer.variant, needed as u32)?;
         let next = self.scheduler.next(criteria, paths.min(capacity), self.raster.is_some());
         let Some([pixels, samples]) = next else { return Ok(None) };
         let first_sample = self.settings.pass.first_sample + samples.start;
-        let batch = Batch {
+        let batch = LaunchParameters {
             first_pixel: pixels.start,
             pixel_count: pixels.len() as u32,
             first_sample,
@@ -233,7 +233,7 @@ impl Accumulation {
         &self,
         gpu: &Gpu,
         pool: &Pool,
-        batch: &Batch,
+        batch: &LaunchParameters,
         rounds: Range<u32>,
         stopwatch: &mut Stopwatch,
     ) {

@@ -20,7 +20,8 @@ impl Renderer {
 
 fn checksum(scene: &Scene) -> u32 {
     let mut sum = Checksum::default();
-    for (_, mesh) in scene.meshes() {
+    for (id, mesh) in scene.meshes() {
+        sum.add(&id.0.to_le_bytes());
         for part in mesh.parts() {
             let Part { positions, triangles, material, normals, tangents, uvs, colours } = part;
             sum.add(cast_slice(positions)).add(cast_slice(triangles)).add(cast_slice(normals));
@@ -31,15 +32,16 @@ fn checksum(scene: &Scene) -> u32 {
     for (_, bitmap) in scene.bitmaps() {
         sum.add_text(bitmap.size()).add(cast_slice(bitmap.pixels()));
     }
-    for (id, instance) in scene.instances() {
+    for (id, instance) in scene.visible_instances() {
         sum.add(&id.0.to_le_bytes()).add(cast_slice(&instance.transform.to_cols_array()));
         match instance.geometry {
             Geometry::Mesh(mesh) => sum.add(&mesh.0.to_le_bytes()),
             shape => sum.add_text(shape),
         };
+        scene.material_overrides(id).iter().for_each(|material| _ = sum.add_text(material));
     }
     scene.materials().for_each(|(_, material)| _ = sum.add_text(material));
-    scene.lights().for_each(|(_, light)| _ = sum.add_text(light));
+    scene.visible_lights().for_each(|light| _ = sum.add_text(light));
     let sky = scene.environment();
     sum.add_text((sky.radiance, sky.rotation, &sky.sun));
     sky.map.as_ref().inspect(|map| _ = sum.add_text(map.size()).add(cast_slice(map.pixels())));

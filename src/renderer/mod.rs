@@ -6,6 +6,7 @@ mod criteria;
 mod identity;
 mod pacing;
 mod profile;
+mod result;
 mod scheduler;
 mod segments;
 mod still;
@@ -20,30 +21,31 @@ pub use checkpoint::Checkpoint;
 pub use criteria::StoppingCriteria;
 use pacing::Pacer;
 pub use profile::{Profile, RayProfile};
+pub use result::RenderResult;
 use segments::BLIND_IN_STILL;
 pub(crate) use segments::BLIND_IN_VIEWPORT;
-#[cfg(feature = "import-core")]
+pub use still::ControlFlow;
+#[cfg(any(test, feature = "import-core"))]
 pub(crate) use still::thumbnail;
-pub use still::{ControlFlow, RenderResult};
 
 use crate::error::{Error, Result};
 use crate::film::Weights;
 use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::layout::Variant;
-use crate::pack::{Detail, Effort, Prebuilt};
+use crate::pack::{Detail, Effort, PreparedScene};
 use crate::postprocess::ImageRequest;
 use crate::scene::{Camera, Revisions, Scene};
 use crate::settings::{Denoise, MAX_SAMPLES, Settings};
 use crate::trace::{Counters, Pool, SMALLEST_BATCH};
-use crate::upload::{Resident, SceneStats};
+use crate::upload::{GpuScene, SceneStats};
 
 /// A progressive path tracer. [`Renderer::render`] makes a finished image. To drive it
 /// yourself, call [`Renderer::sync`] and [`Renderer::step`]; neither waits for the device. For a
 /// picture that follows a moving camera, see [`Viewport`](crate::Viewport).
 pub struct Renderer {
     gpu: Gpu,
-    pub(crate) resident: Resident,
+    pub(crate) gpu_scene: GpuScene,
     pub(crate) pool: Pool,
     pacer: Pacer,
     accumulation: Option<Accumulation>,
@@ -59,7 +61,7 @@ impl Renderer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
-            resident: Resident::new(gpu, Detail::Everything)?,
+            gpu_scene: GpuScene::new(gpu, Detail::Everything)?,
             pool: Pool::new(gpu)?,
             pacer: Pacer::new(gpu.tuning().batch_time),
             accumulation: None,
@@ -87,12 +89,12 @@ impl Renderer {
     }
 
     /// Hands over the slow part of the next [`Renderer::sync`], done beforehand.
-    pub fn set_prepared_scene(&mut self, prepared: Prebuilt) {
-        (self.resident.built, self.accumulation) = (Some(prepared), None);
+    pub fn set_prepared_scene(&mut self, prepared: PreparedScene) {
+        (self.gpu_scene.built, self.accumulation) = (Some(prepared), None);
     }
 
     /// Another name for [`Renderer::set_prepared_scene`].
-    pub fn offer(&mut self, built: Prebuilt) {
+    pub fn offer(&mut self, built: PreparedScene) {
         self.set_prepared_scene(built);
     }
 
@@ -142,11 +144,11 @@ impl Renderer {
         let effort = match settings.pass.expected_time {
             _ if settings.uses_hardware() => Effort::Quick,
             Some(time) => Effort::for_render(scene, time),
-            None => self.resident.effort_for_session(scene),
+            None => self.gpu_scene.effort_for_session(scene),
         };
-        let has_changed = self.resident.sync(scene, effort, settings.uses_hardware())?;
+        let has_changed = self.gpu_scene.sync(scene, effort, settings.uses_hardware())?;
         if settings.uses_hardware() {
-            self.resident.accelerate(scene)?;
+            self.gpu_scene.accelerate(scene)?;
         }
         Ok(has_changed)
     }
@@ -222,7 +224,7 @@ impl Renderer {
             denoise,
             weights: self.weights.as_ref(),
             has_alpha: settings.transparent,
-            has_catchers: self.resident.variant.has_catchers,
+            has_catchers: self.gpu_scene.variant.has_catchers,
             has_layers: false,
             levels: None,
         }
@@ -230,7 +232,7 @@ impl Renderer {
 
     /// What the scene takes on the device.
     pub fn scene_stats(&self) -> &SceneStats {
-        &self.resident.stats
+        &self.gpu_scene.stats
     }
 
     /// Bytes of device memory for paths and pixels, which come on top of the scene's.

@@ -82,7 +82,7 @@ impl Pacer {
         self.costs.paths
     }
 
-    /// The most that the sweep's next batch should have.
+    /// The most that the scheduler's next batch should have.
     pub fn paths_for(&self, scheduler: &SampleScheduler) -> u32 {
         match scheduler.complete_samples() {
             0 => self.costs.paths.min((scheduler.pixels() / UNSEEN_SHARE).max(SMALL_BATCH)),

@@ -14,7 +14,7 @@ use crate::trace::{Counters, PRIMARY, SMALLEST_BATCH, Tracer};
 
 /// With more, a batch has more steps than a stopwatch has stamps.
 const MAX_BOUNCES: u32 = 480;
-/// Enough for the first sweep, and then to grow to the largest pool.
+/// Enough for the first sample of every pixel, and then to grow to the largest pool.
 const SETTLING_STEPS: u32 = 32;
 
 /// The cost of one kind of ray.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::gpu::Readback;
-use crate::layout::Batch;
+use crate::layout::LaunchParameters;
 
 /// The rounds of a first segment, until a batch has told.
 const FIRST_GUESS: u32 = 8;
@@ -20,7 +20,7 @@ pub(crate) const BLIND_IN_VIEWPORT: u32 = 48;
 
 /// A batch whose last segment has yet to be submitted.
 pub(super) struct OpenBatch {
-    pub batch: Batch,
+    pub batch: LaunchParameters,
     pub next_round: u32,
     /// From `Counters::read_progress`.
     pub progress: Readback<u32>,
@@ -47,7 +47,11 @@ impl Segments {
     }
 
     /// The open batch and its next segment, which is empty if no path is left. None until that is known.
-    pub fn next(&mut self, rounds: u32, blind: u32) -> Result<Option<(Batch, Range<u32>)>> {
+    pub fn next(
+        &mut self,
+        rounds: u32,
+        blind: u32,
+    ) -> Result<Option<(LaunchParameters, Range<u32>)>> {
         let Some(OpenBatch { batch, next_round, progress }) = &mut self.open else {
             return Ok(None);
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::checkpoint::{Checkpoint, Unfinished};
-use super::{Renderer, StoppingCriteria, not_synced};
+use super::{RenderResult, Renderer, StoppingCriteria, not_synced};
 use crate::error::{Result, require};
 use crate::film::{ConvergenceTest, Film, Plane};
 use crate::image::{CONTENTS, Image, Metadata, stops_for};
@@ -17,22 +17,6 @@ use crate::trace::Counters;
 
 /// What compositors expect as the depth of the sky.
 const SKY_DEPTH: f32 = 1e10;
-
-/// A finished image, and what it took.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct RenderResult {
-    /// The pixels.
-    pub image: Image,
-    /// Samples a pixel, on average.
-    pub samples: f64,
-    /// Primary, bounce and shadow rays together.
-    pub rays: u64,
-    /// Spent compiling shaders.
-    pub compile_time: Duration,
-    /// From the first submission until the image was back, less `compile_time`.
-    pub render_time: Duration,
-}
 
 /// What [`Renderer::resume`] is to do after a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

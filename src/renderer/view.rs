@@ -2,7 +2,7 @@
 
 use glam::{DMat3, UVec4};
 
-use crate::layout::{self, Batch};
+use crate::layout::{self, LaunchParameters};
 use crate::pack::TopLevel;
 use crate::scene::{Camera, Projection};
 use crate::settings::{PixelFilter, Settings};
@@ -12,7 +12,7 @@ pub(super) fn batch_for(
     settings: &Settings,
     top: &TopLevel,
     media: UVec4,
-) -> Batch {
+) -> LaunchParameters {
     let space = &top.space;
     let in_units = |metres: f32| (f64::from(metres) * space.scale) as f32;
     let (orthographic, view_height) = match camera.projection {
@@ -21,7 +21,7 @@ pub(super) fn batch_for(
     };
     let axes = DMat3::from_quat(camera.orientation).as_mat3();
     let ([width, height], window) = (settings.size, settings.window());
-    Batch {
+    LaunchParameters {
         position: space.point(camera.position).as_vec3(),
         right: axes.x_axis,
         up: axes.y_axis,
@@ -50,6 +50,6 @@ pub(super) fn batch_for(
             .occlusion_distance
             .map_or(0.1 * top.diameter, in_units)
             .min(1e18),
-        ..Batch::default()
+        ..LaunchParameters::default()
     }
 }

@@ -71,6 +71,7 @@ fn a_circle_is_found_however_it_is_written() {
         "use super::{Parent, a::{self, A}};",
         "use crate::p::a::*;",
         "use super::Alias;",
+        "pub use crate::p::a::A as Old; fn g(_: Old) {}",
         "use super::*; fn g(_: Alias) {}",
         "use crate::p; fn g() { p::a::f() }",
         "fn g<'x>(_: &'x str) { ['\"', '}', '\\'']; super::a::f() }",
@@ -82,6 +83,7 @@ fn a_circle_is_found_however_it_is_written() {
     assert_eq!(circles_with("p/b/mod.rs", "use super::c;"), ["p/a -> p/b -> p/c -> p/a"]);
     for source in [
         "use super::Parent;",
+        "pub use crate::p::a::A as Old;",
         "use super::*; fn g(a: Parent) { a.f() }",
         "// super::a\n/* super::a */ const S: [&str; 2] = [\"\\\" super::a\", r#\"\" super::a\"#];",
         "mod a {} mod inner { use super::a; }",

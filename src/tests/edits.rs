@@ -131,7 +131,7 @@ fn random_edits_give_the_bits_of_a_fresh_build() {
         }
         let mut renderer = new_renderer();
         for step in 0..30 {
-            renderer.resident.sync(&scene, effort, false).unwrap();
+            renderer.gpu_scene.sync(&scene, effort, false).unwrap();
             // A camera that moves makes the renderer take the tables anew.
             let mut shot = shot().samples(1);
             shot.camera.position.z += 0.01 * f64::from(step);
@@ -141,7 +141,7 @@ fn random_edits_give_the_bits_of_a_fresh_build() {
                 block_on(renderer.read_image(Denoise::Off)).unwrap().pixels
             };
             assert!(pixels(&mut renderer) == pixels(&mut new_renderer()), "{effort:?}, {step}");
-            has_overflowed |= renderer.resident.variant.triangles_overflow;
+            has_overflowed |= renderer.gpu_scene.variant.triangles_overflow;
             for _ in 0..random.u8(1..4) {
                 while random_edit(random, &mut scene, &palette).is_err() {}
             }
@@ -297,7 +297,7 @@ fn a_removed_id_is_an_error_and_is_never_used_again() {
     }
 }
 
-#[cfg(feature = "import")]
+#[cfg(feature = "import-core")]
 #[test]
 fn merging_and_animating_skip_what_was_removed() {
     let (mut model, _) = stage();

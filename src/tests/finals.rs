@@ -7,6 +7,7 @@ use pollster::block_on;
 
 use super::harness::*;
 use super::neural::weights;
+use crate::postprocess::{ImageRequest, Levels};
 use crate::*;
 
 fn product() -> Scene {
@@ -31,12 +32,38 @@ fn with_film_of(pixels: u64) -> Gpu {
 }
 
 fn still(shot: &Shot, scene: &Scene) -> RenderResult {
-    let Shot { camera, settings, goal } = shot;
-    block_on(renderer(gpu(), 1 << 15).render(scene, camera, settings, goal)).unwrap()
+    let Shot { camera, settings, criteria } = shot;
+    block_on(renderer(gpu(), 1 << 15).render(scene, camera, settings, criteria)).unwrap()
 }
 
 fn is_same(a: &Image, b: &Image) -> bool {
     (&a.pixels, &a.channels, a.stops) == (&b.pixels, &b.channels, b.stops)
+}
+
+/// A plain render of every pixel. The network's output depends on its gain, which a region takes from a
+/// thumbnail, so the film is then post-processed again with that.
+fn whole_at_a_thumbnails_levels(shot: &Shot, scene: &Scene) -> Image {
+    let (Shot { camera, settings, criteria }, mut renderer) = (shot, renderer(gpu(), 1 << 15));
+    let (small, brief) = crate::renderer::thumbnail(settings);
+    block_on(renderer.render(scene, camera, &small, &brief)).unwrap();
+    let levels = block_on(Levels::of(&renderer.accumulation().unwrap().film)).unwrap();
+    let mut image = shot.on(&mut renderer, scene).unwrap();
+    let unlayered = StoppingCriteria { layers: false, ..criteria.clone() };
+    block_on(renderer.render(scene, camera, settings, &unlayered)).unwrap();
+    let request = ImageRequest {
+        frame: settings.size,
+        denoise: criteria.denoise,
+        weights: Some(&weights()),
+        has_alpha: true,
+        has_catchers: true,
+        has_layers: false,
+        levels: Some(levels),
+    };
+    let again =
+        block_on(request.image(&renderer.accumulation().unwrap().film, image.window)).unwrap();
+    assert!(criteria.denoise == Denoise::Neural || again.pixels == image.pixels);
+    (image.pixels, image.stops) = (again.pixels, again.stops);
+    image
 }
 
 #[test]
@@ -46,19 +73,21 @@ fn a_region_is_that_part_of_the_whole_whatever_the_denoiser() {
         Denoise::ALL.iter().zip([Primary::Rasterised, Primary::Traced, Primary::Traced])
     {
         let mut shot = overview().size(400, 40).samples(2);
-        (shot.goal.denoise, shot.goal.layers, shot.settings.transparent) = (denoise, true, true);
-        // As a region too, so that both take their levels from a thumbnail.
-        (shot.settings.region, shot.settings.primary) =
-            (Some(Region::new([0, 0], [290, 40])), primary);
-        let wide = still(&shot, &scene).image;
+        (shot.criteria.denoise, shot.criteria.layers, shot.settings.transparent) =
+            (denoise, true, true);
+        shot.settings.primary = primary;
+        let whole = whole_at_a_thumbnails_levels(&shot, &scene);
         shot.settings.region = Some(region);
         let mut want = Image::black([400, 40], region);
-        want.paste(&wide, region);
+        want.paste(&whole, region);
         let got = still(&shot, &scene).image;
-        assert_eq!((got.size(), got.stops), ([30, 21], wide.stops));
+        assert_eq!((got.size(), got.stops), ([30, 21], whole.stops));
         assert_eq!(got.channel("id.Y"), want.channel("id.Y"));
         // The rasteriser rounds to its own window.
         let tolerance = if primary == Primary::Traced { 0.0 } else { 0.02 };
+        if primary == Primary::Traced {
+            assert!(got.channels == want.channels, "{denoise:?}");
+        }
         let alike =
             got.pixels.iter().zip(&want.pixels).filter(|(a, b)| a.abs_diff_eq(**b, tolerance));
         assert!(alike.count() as f32 >= 630.0 * (1.0 - tolerance), "{denoise:?}");
@@ -126,7 +155,7 @@ fn layers_hold_what_their_names_say() {
         .with_part(square(1.0), grey(0.25), at(1.04, 0.0, 1.5))
         .with_sky(1.0);
     let mut shot = Shot::front().denoised();
-    (shot.goal.layers, shot.goal.denoise) = (true, Denoise::Off);
+    (shot.criteria.layers, shot.criteria.denoise) = (true, Denoise::Off);
     let image = shot.of(&scene);
     let row = |name| [7, 8, 9].map(|x| image.channel(name).unwrap()[3 * 16 + x]);
     assert_eq!([row("id.Y"), row("samples.Y")], [[0.0, 2.0, 2.0], [64.0; 3]]);
@@ -144,15 +173,16 @@ fn adaptive_sampling_reaches_equal_error_with_far_fewer_rays() {
     let glossy = Material { metallic: 1.0, roughness: 0.4, ..Material::default() };
     let scene = product().with_shape(cuboid(1.0, 1.0, 1.0), glossy, at(1.8, -0.5, 0.0));
     let mut shot = overview().size(64, 48).samples(4096);
-    (shot.goal.denoise, shot.goal.noise, shot.settings.seed) = (Denoise::Off, Some(0.004), 7);
-    let reference = still(&shot, &scene).image;
+    (shot.criteria.denoise, shot.settings.seed) = (Denoise::Off, 7);
+    // Sampled evenly, so that a bias of adaptive sampling is not in the reference too.
+    let reference = still(&shot.clone().samples(2048), &scene).image;
     let error = |still: &RenderResult| {
         let pairs = still.image.pixels.iter().zip(&reference.pixels);
         pairs.map(|(a, b)| a.distance_squared(*b) / (b.length_squared() + 0.03)).sum::<f32>()
     };
-    (shot.goal.noise, shot.settings.seed) = (Some(0.04), 0);
+    (shot.criteria.noise, shot.settings.seed) = (Some(0.04), 0);
     let adaptive = still(&shot, &scene);
-    (shot.goal.noise, shot.goal.samples) = (None, (1.7 * adaptive.samples) as u32);
+    (shot.criteria.noise, shot.criteria.samples) = (None, (1.7 * adaptive.samples) as u32);
     let uniform = still(&shot, &scene);
     let figures = [&adaptive, &uniform].map(|still| (still.rays as f32, error(still)));
     assert!(figures[0].0 < 0.7 * figures[1].0 && figures[0].1 < figures[1].1, "{figures:?}");
@@ -164,12 +194,12 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
     let (small, scene) = (with_film_of(1 << 13), product());
     let file = std::env::temp_dir().join(format!("rayfront-{}.checkpoint", std::process::id()));
     let mut adaptive = overview().samples(40);
-    (adaptive.goal.noise, adaptive.goal.layers, adaptive.settings.transparent) =
+    (adaptive.criteria.noise, adaptive.criteria.layers, adaptive.settings.transparent) =
         (Some(0.05), true, true);
     let mut rasterised = overview().samples(3);
     rasterised.settings.primary = Primary::Rasterised;
     for shot in [adaptive, rasterised, overview().size(300, 40).samples(1)] {
-        let (Shot { camera, settings, goal }, mut renderer) = (&shot, renderer(&small, 500));
+        let (Shot { camera, settings, criteria }, mut renderer) = (&shot, renderer(&small, 500));
         let want = shot.on(&mut renderer, &scene).unwrap();
         let (mut checkpoint, mut pauses) = (Checkpoint::default(), 0);
         while !checkpoint.is_finished() {
@@ -181,19 +211,19 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
                     ControlFlow::Continue
                 }
             };
-            block_on(renderer.resume(&scene, camera, settings, goal, &mut checkpoint, next))
+            block_on(renderer.resume(&scene, camera, settings, criteria, &mut checkpoint, next))
                 .unwrap();
             checkpoint.write(&mut bytes).unwrap();
             std::fs::write(&file, bytes.into_inner()).unwrap();
             (checkpoint, pauses) = (Checkpoint::open(&file).unwrap(), pauses + 1);
         }
         let other = Settings { seed: 9, transparent: false, ..settings.clone() };
-        let refusal =
-            renderer.resume(&scene, camera, &other, goal, &mut checkpoint, |_| ControlFlow::Stop);
+        let refusal = renderer
+            .resume(&scene, camera, &other, criteria, &mut checkpoint, |_| ControlFlow::Stop);
         let refusal = block_on(refusal).unwrap_err().to_string();
         assert!(refusal.contains("its seed is 0, not 9"));
         assert_eq!(refusal.contains("its transparent is yes, not unset"), settings.transparent);
-        assert!(pauses > 3 && is_same(&checkpoint.into_still().unwrap().image, &want), "{pauses}");
+        assert!(pauses > 3 && is_same(&checkpoint.into_result().unwrap().image, &want), "{pauses}");
     }
     std::fs::remove_file(file).unwrap();
 }
@@ -202,8 +232,8 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
 fn a_checkpoint_goes_on_whether_or_not_guides_are_now_wanted() {
     let scene = product().with_sky(500.0);
     let mut shot = overview().samples(40);
-    shot.goal.denoise = Denoise::Off;
-    let (want, Shot { camera, settings, goal }) = (still(&shot, &scene).image, &shot);
+    shot.criteria.denoise = Denoise::Off;
+    let (want, Shot { camera, settings, criteria }) = (still(&shot, &scene).image, &shot);
     assert!(want.stops < -5.0);
     for begins_with_guides in [false, true] {
         let (mut renderer, mut checkpoint) = (renderer(gpu(), 500), Checkpoint::default());
@@ -211,10 +241,12 @@ fn a_checkpoint_goes_on_whether_or_not_guides_are_now_wanted() {
             [(begins_with_guides, ControlFlow::Pause), (!begins_with_guides, ControlFlow::Continue)]
         {
             let settings = &Settings { guides, ..settings.clone() };
-            block_on(renderer.resume(&scene, camera, settings, goal, &mut checkpoint, |_| next))
-                .unwrap();
+            block_on(
+                renderer.resume(&scene, camera, settings, criteria, &mut checkpoint, |_| next),
+            )
+            .unwrap();
         }
-        let got = checkpoint.into_still().unwrap().image;
+        let got = checkpoint.into_result().unwrap().image;
         assert!(got.pixels == want.pixels && (got.stops - want.stops).abs() < 0.1, "{}", got.stops);
     }
 }
@@ -224,14 +256,14 @@ fn parts_merge_into_the_whole_and_are_denoised_in_seamless_tiles() {
     let scene = Scene::new().with_part(smooth_ball(8), grey(0.6), DAffine3::IDENTITY).with_sky(0.5);
     let scene = scene.with_shape(Shape::Plane, grey(0.5), at(0.0, -1.0, 0.0));
     let mut shot = overview().size(900, 24).samples(5).bounces(2);
-    (shot.goal.layers, shot.settings.transparent) = (true, true);
+    (shot.criteria.layers, shot.settings.transparent) = (true, true);
     let files = [3..5, 0..1, 1..3].map(|range| {
         let name = format!("rayfront-{}-{}.exr", std::process::id(), range.start);
-        let (path, goal) = (
+        let (path, criteria) = (
             std::env::temp_dir().join(name),
-            StoppingCriteria { part: Some(range), ..shot.goal.clone() },
+            StoppingCriteria { part: Some(range), ..shot.criteria.clone() },
         );
-        let image = still(&Shot { goal, ..shot.clone() }, &scene).image;
+        let image = still(&Shot { criteria, ..shot.clone() }, &scene).image;
         image.write_exr(std::fs::File::create(&path).unwrap()).unwrap();
         path
     });
@@ -239,7 +271,7 @@ fn parts_merge_into_the_whole_and_are_denoised_in_seamless_tiles() {
     let parts = PartialRenders::open(&files).unwrap();
     assert!(parts.gaps().is_empty());
     for &denoise in Denoise::ALL {
-        shot.goal.denoise = denoise;
+        shot.criteria.denoise = denoise;
         let want = still(&shot, &scene).image;
         let merge = |gpu| block_on(parts.merge(gpu, denoise, Some(&weights()))).unwrap();
         let got = merge(gpu());

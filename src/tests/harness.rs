@@ -9,7 +9,7 @@ use crate::gpu::Binding;
 use crate::gpu::shader::Shader;
 use crate::layout::Variant;
 use crate::pack::{Demand, Detail, Effort, slot_declarations};
-use crate::upload::Resident;
+use crate::upload::GpuScene;
 use crate::*;
 
 /// A device of its own, for tests that break it or lower its limits.
@@ -133,7 +133,7 @@ impl Scene {
 pub struct Shot {
     pub camera: Camera,
     pub settings: Settings,
-    pub goal: Goal,
+    pub criteria: StoppingCriteria,
 }
 
 impl Shot {
@@ -149,7 +149,7 @@ impl Shot {
                 guides: false,
                 ..Settings::default()
             },
-            goal: Goal { denoise: Denoise::Off, ..Goal::samples(64) },
+            criteria: StoppingCriteria { denoise: Denoise::Off, ..StoppingCriteria::samples(64) },
         }
     }
 
@@ -164,7 +164,7 @@ impl Shot {
     }
 
     pub fn samples(mut self, samples: u32) -> Self {
-        self.goal.samples = samples;
+        self.criteria.samples = samples;
         self
     }
 
@@ -174,12 +174,12 @@ impl Shot {
     }
 
     pub fn denoised(mut self) -> Self {
-        (self.settings.guides, self.goal.denoise) = (true, Denoise::Filter);
+        (self.settings.guides, self.criteria.denoise) = (true, Denoise::Filter);
         self
     }
 
     pub fn on(&self, renderer: &mut Renderer, scene: &Scene) -> Result<Image> {
-        let rendering = renderer.render(scene, &self.camera, &self.settings, &self.goal);
+        let rendering = renderer.render(scene, &self.camera, &self.settings, &self.criteria);
         let image = block_on(rendering)?.image;
         assert!(image.pixels().iter().all(|pixel| pixel.is_finite() && pixel.min_element() >= 0.0));
         Ok(image)
@@ -214,15 +214,15 @@ pub fn assert_near(got: Vec3, want: impl Into<[f32; 3]>, tolerance: f32) {
 /// Runs a WGSL `fn compute(index: u32) -> vec4f` with a scene bound. The function may read `given`,
 /// an array of vec4f.
 pub struct Probe {
-    resident: Resident,
+    gpu_scene: GpuScene,
     layout: wgpu::BindGroupLayout,
     kernel: crate::gpu::Kernel,
 }
 
 impl Probe {
     pub fn new(scene: &Scene, source: &str, adjust: impl FnOnce(Variant) -> Variant) -> Self {
-        let mut resident = Resident::new(gpu(), Detail::Everything).unwrap();
-        resident.sync(scene, Effort::Merged, false).unwrap();
+        let mut gpu_scene = GpuScene::new(gpu(), Detail::Everything).unwrap();
+        gpu_scene.sync(scene, Effort::Merged, false).unwrap();
         let source = format!(
             "{source}
             @group(1) @binding(0) var<storage, read> given: array<vec4f>;
@@ -232,11 +232,11 @@ impl Probe {
             }}"
         );
         let constants =
-            adjust(resident.variant).declarations().into_iter().chain(slot_declarations());
+            adjust(gpu_scene.variant).declarations().into_iter().chain(slot_declarations());
         let layout = gpu().layout(&[Binding::Read, Binding::Write]);
         let shader = Shader::new("probe", &source, constants.collect());
-        let kernel = gpu().kernel(shader, &[Some(&Resident::layout(gpu())), Some(&layout)]);
-        Self { resident, layout, kernel }
+        let kernel = gpu().kernel(shader, &[Some(&GpuScene::layout(gpu())), Some(&layout)]);
+        Self { gpu_scene, layout, kernel }
     }
 
     pub fn run(&self, count: u32, given: &[Vec4]) -> Vec<Vec4> {
@@ -246,7 +246,7 @@ impl Probe {
         gpu().submit(|encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&self.kernel);
-            pass.set_bind_group(0, &self.resident.bind_group(), &[]);
+            pass.set_bind_group(0, &self.gpu_scene.bind_group(), &[]);
             pass.set_bind_group(1, &gpu().bind_buffers(&self.layout, &[&inputs, &results]), &[]);
             pass.dispatch_workgroups(count.div_ceil(64), 1, 1);
         });

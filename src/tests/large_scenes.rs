@@ -3,7 +3,7 @@
 use glam::{DAffine3, Vec3};
 
 use super::harness::*;
-use crate::pack::{Effort, Prebuilt};
+use crate::pack::{Effort, PreparedScene};
 use crate::*;
 
 pub fn device_with(binding_bytes: u64, texture_side: u32) -> Gpu {
@@ -66,7 +66,7 @@ fn textures_that_do_not_fit_are_scaled_down_with_one_warning() {
         scene.add_material(Material { textures, ..Material::default() }).unwrap();
     }
     assert_eq!(
-        Prebuilt::new(&scene, 64).unwrap().atlases.warnings,
+        PreparedScene::new(&scene, 64).unwrap().atlases.warnings,
         ["image 0 was scaled down from 40x40 to 20x20 to fit the device, and 299 more likewise"]
     );
 }
@@ -89,11 +89,11 @@ fn a_deformed_mesh_is_refitted_and_looks_as_if_built_anew() {
     for (part, refits) in
         [(bent(0.7), true), (bent(-3.0), true), (collapsed, false), (ball(5), false)]
     {
-        let mut built = Prebuilt::updated(None, &scene, demand(Effort::Quick)).unwrap();
+        let mut built = PreparedScene::updated(None, &scene, demand(Effort::Quick)).unwrap();
         built.fresh = Default::default();
         let mesh = Mesh::new(vec![Part { material: MaterialId(1), ..part }]).unwrap();
         scene.set_mesh(MeshId(1), mesh).unwrap();
-        let built = Prebuilt::updated(Some(built), &scene, demand(Effort::Quick)).unwrap();
+        let built = PreparedScene::updated(Some(built), &scene, demand(Effort::Quick)).unwrap();
         assert_eq!(built.fresh.meshes, !refits);
 
         let after = shot.on(&mut renderer, &scene).unwrap();
@@ -120,6 +120,6 @@ fn a_table_keeps_its_meshes_as_it_grows_past_its_binding_and_shrinks() {
         for (index, hit) in (0..).zip(hits) {
             assert_eq!(hit.instance_id(), (index < count).then_some(InstanceId(index)), "{step}");
         }
-        assert_eq!(caster.resident.variant.triangles_overflow, count > 1, "{step}");
+        assert_eq!(caster.gpu_scene.variant.triangles_overflow, count > 1, "{step}");
     }
 }

@@ -146,9 +146,9 @@ fn one_pipeline_of_a_users_serves_every_scene_and_edit() {
             assert_near(Vec3::new(got.t, got.u, got.v), place, 1e-3);
         }
     }
-    assert!(caster.resident.variant.triangles_overflow);
+    assert!(caster.gpu_scene.variant.triangles_overflow);
 
-    caster.resident.variant.stack_size = 44;
+    caster.gpu_scene.variant.stack_size = 44;
     assert!(matches!(caster.bind_group(), Err(Error::Limit(_))));
 }
 
@@ -170,8 +170,13 @@ fn the_picture_is_stretched_over_a_texture_in_its_own_encoding() {
         at(0.0, 1.0, 0.0),
     );
     let (shot, mut viewport) = (Shot::front(), Viewport::new(gpu()).unwrap());
-    let look = Look { samples: 1, exposure: Some(0.0), tone: ToneCurve::Linear, ..Look::default() };
-    while viewport.update(&scene, &shot.camera, &shot.settings, &look).unwrap()
+    let display = DisplaySettings {
+        samples: 1,
+        exposure: Some(0.0),
+        tone: ToneCurve::Linear,
+        ..DisplaySettings::default()
+    };
+    while viewport.update(&scene, &shot.camera, &shot.settings, &display).unwrap()
         != Activity::Converged
     {
         block_on(gpu().compile()).unwrap();
@@ -216,6 +221,14 @@ fn the_picture_is_stretched_over_a_texture_in_its_own_encoding() {
 /// Programs may rely on these for good.
 const _: () = {
     const fn shared_between_threads<T: Send + Sync>() {}
-    shared_between_threads::<(Scene, Gpu, Renderer, RayCaster, Prebuilt, Checkpoint, Image, Error)>(
-    );
+    shared_between_threads::<(
+        Scene,
+        Gpu,
+        Renderer,
+        RayCaster,
+        PreparedScene,
+        Checkpoint,
+        Image,
+        Error,
+    )>();
 };

@@ -9,6 +9,8 @@ mod edits;
 mod finals;
 mod hardware;
 mod harness;
+#[cfg(feature = "import-core")]
+mod job;
 mod large_scenes;
 mod library;
 mod lights;

@@ -134,8 +134,8 @@ fn denoised(gpu: &Gpu, size: [u32; 2], planes: &[Vec<Vec4>; 3], uses_f16: bool) 
     pixels.iter().map(|pixel| (pixel.truncate() * GAIN).map(perceptual)).collect()
 }
 
-#[test]
-fn the_passes_compute_the_u_net_in_either_precision() {
+/// Returns what the passes computed.
+fn check_against_the_cpu(uses_f16: bool, tolerance: f32) -> Vec<Vec3> {
     let planes = noise([53, 37]);
     let want = u_net(tensor([INPUT_CHANNELS, 48, 64], |c, y, x| {
         let kinds: [fn(f32) -> f32; 3] = [|v| perceptual(v * GAIN), |v| v, |v| 0.5 + 0.5 * v];
@@ -143,13 +143,28 @@ fn the_passes_compute_the_u_net_in_either_precision() {
     }));
     let values = || want.iter().flatten().flatten();
     assert!(values().filter(|&&value| (0.05..1.0).contains(&value)).count() > values().count() / 2);
-    let has_f16 = gpu().device.features().contains(wgpu::Features::SHADER_F16);
-    for (uses_f16, tolerance) in [(false, 1e-4), (has_f16, 5e-3)] {
-        for (at, got) in denoised(gpu(), [53, 37], &planes, uses_f16).into_iter().enumerate() {
-            let want = Vec3::from([0, 1, 2].map(|c| want[c][at / 53][at % 53]));
-            assert!(got.abs_diff_eq(want, tolerance), "{got} for {want} at {at}, f16: {uses_f16}");
-        }
+    let got = denoised(gpu(), [53, 37], &planes, uses_f16);
+    for (at, &got) in got.iter().enumerate() {
+        let want = Vec3::from([0, 1, 2].map(|c| want[c][at / 53][at % 53]));
+        assert!(got.abs_diff_eq(want, tolerance), "{got} for {want} at {at}, f16: {uses_f16}");
     }
+    got
+}
+
+#[test]
+fn the_passes_compute_the_u_net() {
+    check_against_the_cpu(false, 1e-4);
+}
+
+#[test]
+fn the_passes_compute_the_u_net_in_half_precision() {
+    let has_f16 = gpu().device.features().contains(wgpu::Features::SHADER_F16);
+    assert!(
+        has_f16,
+        "this adapter has no 16-bit floats; leave the test out with `--skip half_precision`"
+    );
+    let singles = denoised(gpu(), [53, 37], &noise([53, 37]), false);
+    assert!(check_against_the_cpu(true, 5e-3) != singles, "it did not round to 16 bits");
 }
 
 #[test]

@@ -246,7 +246,7 @@ fn no_ray_escapes_a_closed_mesh_with_or_without_fused_arithmetic() {
         let caster =
             RayCaster::new(gpu(), &Scene::new().with_part(part, grey(0.5), DAffine3::IDENTITY))
                 .unwrap();
-        let variant = caster.resident.variant;
+        let variant = caster.gpu_scene.variant;
         let mut fused = specialised("query", &variant);
         let triangle_test = include_str!("../../wgsl/traversal/triangle.wgsl").replace('\r', "");
         assert!(fused.text.contains(&triangle_test));

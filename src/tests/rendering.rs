@@ -157,10 +157,12 @@ fn stopping_early_leaves_a_whole_image() {
     let shot = Shot::front().size(300, 200).samples(100_000);
     let mut renderer = Renderer::new(gpu()).unwrap();
     let scene = Scene::new().with_sky(1.0);
-    let (Shot { camera, settings, goal }, mut gathered) = (&shot, Checkpoint::default());
-    block_on(renderer.resume(&scene, camera, settings, goal, &mut gathered, |_| Next::Stop))
-        .unwrap();
-    let still = gathered.into_still().unwrap();
+    let (Shot { camera, settings, criteria }, mut gathered) = (&shot, Checkpoint::default());
+    block_on(
+        renderer.resume(&scene, camera, settings, criteria, &mut gathered, |_| ControlFlow::Stop),
+    )
+    .unwrap();
+    let still = gathered.into_result().unwrap();
     assert_eq!(still.samples, 1.0);
     assert!(still.image.pixels().iter().all(|&pixel| pixel == Vec3::ONE));
 }
@@ -245,9 +247,9 @@ fn a_lost_device_is_an_error_and_not_a_black_image() {
         (Renderer::new(&gpu).unwrap(), overview().samples(1000), still_life());
     let lose = |_| {
         gpu.device.destroy();
-        Next::Continue
+        ControlFlow::Continue
     };
-    let (Shot { camera, settings, goal }, gathered) = (&shot, &mut Checkpoint::default());
-    let outcome = block_on(renderer.resume(&scene, camera, settings, goal, gathered, lose));
+    let (Shot { camera, settings, criteria }, gathered) = (&shot, &mut Checkpoint::default());
+    let outcome = block_on(renderer.resume(&scene, camera, settings, criteria, gathered, lose));
     assert!(matches!(outcome, Err(Error::Device(_))), "{outcome:?}");
 }

@@ -6,7 +6,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use super::harness::gpu_with;
 use crate::gpu::shader::{MODULES, Shader};
 use crate::layout::{RECORDS, Variant};
-use crate::trace::{Counters, specialised, with_source};
+use crate::trace::{COUNTER_BYTES, specialised, with_source};
 
 pub fn validated(shader: &Shader) -> (naga::Module, ModuleInfo) {
     let text = &shader.text;
@@ -160,7 +160,7 @@ fn rust_and_wgsl_lay_records_out_alike() {
 
     let (module, _) = validated(&specialised("advance", &Variant::with_switches(|| true)));
     let header = members(&module, "Queues").0;
-    let places = [("path_count", 0), ("rounds", 4), ("totals", Counters::BYTES.start as usize)];
+    let places = [("path_count", 0), ("rounds", 4), ("totals", COUNTER_BYTES.start as usize)];
     assert!(places.iter().all(|&(name, offset)| header.contains(&(name.into(), offset))));
 }
 

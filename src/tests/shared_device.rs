@@ -66,13 +66,13 @@ fn a_lost_device_is_an_error_and_the_host_hears_of_it() {
     let ((gpu, heard), scene) = (hosted(), scene());
     let (mut renderer, caster) =
         (Renderer::new(&gpu).unwrap(), RayCaster::new(&gpu, &scene).unwrap());
-    let (Shot { camera, settings, goal }, checkpoint) =
+    let (Shot { camera, settings, criteria }, checkpoint) =
         (&Shot::front().samples(1000), &mut Checkpoint::default());
     let lose = |_| {
         gpu.device().destroy();
-        Next::Continue
+        ControlFlow::Continue
     };
-    let rendered = block_on(renderer.resume(&scene, camera, settings, goal, checkpoint, lose));
+    let rendered = block_on(renderer.resume(&scene, camera, settings, criteria, checkpoint, lose));
     let cast = block_on(caster.any_hits(&[Ray::new(Vec3::Z, Vec3::NEG_Z)])).map(drop);
     for outcome in [rendered, cast, gpu.check()] {
         assert!(matches!(&outcome, Err(Error::Device(why)) if why.contains("lost")), "{outcome:?}");

@@ -4,16 +4,16 @@ use glam::{DAffine3, DQuat, DVec3, Vec3, vec3};
 use pollster::block_on;
 
 use super::harness::*;
-use crate::pack::{Detail, Effort, Prebuilt};
+use crate::pack::{Detail, Effort, PreparedScene};
 use crate::query::QueryPass;
-use crate::upload::Resident;
+use crate::upload::GpuScene;
 use crate::*;
 
-fn cast(scene: &Scene, effort: Effort, rays: &[Ray]) -> (Vec<Hit>, Resident) {
-    let mut resident = Resident::new(gpu(), Detail::Geometry).unwrap();
-    resident.sync(scene, effort, false).unwrap();
-    let pass = QueryPass::new(gpu(), resident.variant, Query::Closest);
-    (block_on(pass.answer(&resident.query_bind_group(), rays)).unwrap(), resident)
+fn cast(scene: &Scene, effort: Effort, rays: &[Ray]) -> (Vec<Hit>, GpuScene) {
+    let mut gpu_scene = GpuScene::new(gpu(), Detail::Geometry).unwrap();
+    gpu_scene.sync(scene, effort, false).unwrap();
+    let pass = QueryPass::new(gpu(), gpu_scene.variant, Query::Closest);
+    (block_on(pass.answer(&gpu_scene.query_bind_group(), rays)).unwrap(), gpu_scene)
 }
 
 fn point(random: &mut fastrand::Rng) -> Vec3 {
@@ -36,8 +36,8 @@ fn placing(random: &mut fastrand::Rng) -> DAffine3 {
     DAffine3::from_scale_rotation_translation(scale, turn, 0.2 * point(random).as_dvec3())
 }
 
-fn triangle_count(resident: &Resident) -> usize {
-    resident.built.as_ref().unwrap().meshes.end.triangles
+fn triangle_count(gpu_scene: &GpuScene) -> usize {
+    gpu_scene.built.as_ref().unwrap().meshes.end.triangles
 }
 
 #[test]
@@ -59,9 +59,9 @@ fn every_effort_finds_the_same_hits() {
     let (plain, quick) = cast(&scene, Effort::Quick, &rays);
     assert!(plain.iter().filter(|hit| !hit.is_miss()).count() > 3000);
     for effort in [Effort::Refined, Effort::Merged] {
-        let (hits, resident) = cast(&scene, effort, &rays);
-        assert!(triangle_count(&resident) > triangle_count(&quick), "nothing was cut");
-        assert_eq!(resident.variant.has_merged, effort == Effort::Merged);
+        let (hits, gpu_scene) = cast(&scene, effort, &rays);
+        assert!(triangle_count(&gpu_scene) > triangle_count(&quick), "nothing was cut");
+        assert_eq!(gpu_scene.variant.has_merged, effort == Effort::Merged);
         assert_eq!(hits.iter().zip(&plain).position(|(a, b)| a != b), None, "{effort:?}");
     }
 }
@@ -80,8 +80,8 @@ fn no_ray_escapes_a_closed_mesh_in_the_merged_tree() {
         let rays: Vec<_> = (0..30_000).map(aim).collect();
         let scene = Scene::new().with_part(part, grey(0.5), transform);
         let scene = scene.with_part(square(1.0), grey(0.5), at(0.0, 9.0, 0.0));
-        let (hits, resident) = cast(&scene, Effort::Merged, &rays);
-        assert!(resident.variant.has_merged);
+        let (hits, gpu_scene) = cast(&scene, Effort::Merged, &rays);
+        assert!(gpu_scene.variant.has_merged);
         assert_eq!(hits.iter().filter(|hit| hit.instance != 0).count(), 0, "at {distance}");
     }
 }
@@ -90,11 +90,11 @@ fn no_ray_escapes_a_closed_mesh_in_the_merged_tree() {
 fn a_triangle_that_lets_light_through_is_never_cut() {
     let part = splinters(&mut fastrand::Rng::with_seed(3));
     let mut scene = Scene::new().with_part(part, grey(0.5), DAffine3::IDENTITY);
-    let built = Prebuilt::updated(None, &scene, demand(Effort::Refined)).unwrap();
+    let built = PreparedScene::updated(None, &scene, demand(Effort::Refined)).unwrap();
     assert!(built.meshes.end.triangles > 600);
     let veil = Material { alpha: 0.5, alpha_mode: AlphaMode::Blend, ..grey(0.5) };
     scene.set_material(MaterialId(0), veil).unwrap();
-    let built = Prebuilt::updated(Some(built), &scene, demand(Effort::Refined)).unwrap();
+    let built = PreparedScene::updated(Some(built), &scene, demand(Effort::Refined)).unwrap();
     assert_eq!(built.meshes.end.triangles, 600);
 }
 
@@ -104,7 +104,7 @@ fn only_the_first_move_or_deformation_builds_the_trees_again() {
     let mut scene = (0..4).fold(Scene::new(), |scene, index| {
         scene.with_part(part.clone(), grey(0.5), at(3.0 * f64::from(index), 0.0, 0.0))
     });
-    let mut built = Prebuilt::updated(None, &scene, demand(Effort::Merged)).unwrap();
+    let mut built = PreparedScene::updated(None, &scene, demand(Effort::Merged)).unwrap();
     for step in 0..6u8 {
         let shift = 0.01 * f32::from(step + 1);
         if step < 3 {
@@ -117,7 +117,7 @@ fn only_the_first_move_or_deformation_builds_the_trees_again() {
             scene.set_mesh(MeshId(2), Mesh::new(vec![shrunk]).unwrap()).unwrap();
         }
         built.fresh = Default::default();
-        built = Prebuilt::updated(Some(built), &scene, demand(Effort::Merged)).unwrap();
+        built = PreparedScene::updated(Some(built), &scene, demand(Effort::Merged)).unwrap();
         assert_eq!(built.fresh.meshes, step % 3 == 0, "at step {step}");
         assert!(built.meshes.merged.is_some());
     }
@@ -133,11 +133,11 @@ fn builds_after(effort: Effort, edits: &[Edit]) -> Vec<usize> {
     let scene =
         (0..4).fold(Scene::new(), |s, _| s.with_part(part.clone(), grey(0.5), at(0.0, 0.0, 0.0)));
     let mut scene = scene.with_shape(sphere(9.0), grey(0.5), DAffine3::IDENTITY);
-    let mut built = Some(Prebuilt::updated(None, &scene, demand(effort)).unwrap());
+    let mut built = Some(PreparedScene::updated(None, &scene, demand(effort)).unwrap());
     let count = |edit: &Edit| {
         edit(&mut scene).unwrap();
         let before = built.as_ref().unwrap().meshes.builds;
-        let after = Prebuilt::updated(built.take(), &scene, demand(effort)).unwrap();
+        let after = PreparedScene::updated(built.take(), &scene, demand(effort)).unwrap();
         built.insert(after).meshes.builds - before
     };
     edits.iter().map(count).collect()
@@ -203,8 +203,8 @@ fn a_longer_render_gets_better_trees_and_the_same_bits() {
     let mut renderer = Renderer::new(&gpu().with_tuning(Tuning::CPU).unwrap()).unwrap();
     let brief = Shot::front().bounces(2).samples(2);
     let first = brief.on(&mut renderer, &scene).unwrap();
-    assert!(!renderer.resident.variant.has_merged);
+    assert!(!renderer.gpu_scene.variant.has_merged);
     brief.clone().samples(16).on(&mut renderer, &scene).unwrap();
     assert_eq!(brief.on(&mut renderer, &scene).unwrap().pixels, first.pixels);
-    assert!(renderer.resident.variant.has_merged);
+    assert!(renderer.gpu_scene.variant.has_merged);
 }

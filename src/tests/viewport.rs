@@ -1,6 +1,6 @@
 //! The interactive picture: temporal accumulation, its handover, the display pass and edits.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::{DVec3, Vec3};
 use pollster::block_on;
@@ -11,16 +11,26 @@ use crate::*;
 const SIZE: [u32; 2] = [128, 96];
 const RED_BOX: InstanceId = InstanceId(1);
 
+/// Calls `is_done` until it says so. The deadline turns a hang into a failure, and times nothing.
+#[track_caller]
+fn repeat_until(mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < Duration::from_secs(600), "the viewport hangs");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
 /// A viewport that works at its full resolution, unless it is given a budget.
-struct Rig {
+struct Fixture {
     viewport: Viewport,
     scene: Scene,
     camera: Camera,
     settings: Settings,
-    look: DisplaySettings,
+    display: DisplaySettings,
 }
 
-impl Rig {
+impl Fixture {
     fn new(temporal: bool) -> Self {
         let scene = Scene::new()
             .with_shape(cuboid(8.0, 0.2, 8.0), grey(0.7), at(0.0, -0.1, 0.0))
@@ -38,7 +48,7 @@ impl Rig {
             scene,
             camera: orbit(0.0),
             settings: Settings { size: SIZE, max_bounces: 3, ..Settings::default() },
-            look: DisplaySettings {
+            display: DisplaySettings {
                 samples: 1,
                 temporal,
                 budget: Some(Duration::MAX),
@@ -49,19 +59,17 @@ impl Rig {
 
     /// An update that finds the device busy does nothing, so this waits until it is free.
     fn update(&mut self) -> Activity {
-        while !self.viewport.is_free(&self.look).unwrap() {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        loop {
-            match self
-                .viewport
-                .update(&self.scene, &self.camera, &self.settings, &self.look)
-                .unwrap()
-            {
-                Activity::Compiling => block_on(gpu().compile()).unwrap(),
-                activity => return activity,
+        repeat_until(|| self.viewport.is_free(&self.display).unwrap());
+        let mut activity = Activity::Compiling;
+        repeat_until(|| {
+            let Self { viewport, scene, camera, settings, display } = self;
+            activity = viewport.update(scene, camera, settings, display).unwrap();
+            if activity == Activity::Compiling {
+                block_on(gpu().compile()).unwrap();
             }
-        }
+            activity != Activity::Compiling
+        });
+        activity
     }
 
     fn frame(&mut self) -> Image {
@@ -70,15 +78,14 @@ impl Rig {
     }
 
     fn converge(&mut self) -> Image {
-        while self.update() != Activity::Converged {
-            std::thread::sleep(Duration::from_millis(2));
-        }
+        repeat_until(|| self.update() == Activity::Converged);
         block_on(self.viewport.read_image()).unwrap()
     }
 
     fn reference(&self) -> Image {
-        let goal = StoppingCriteria { denoise: Denoise::Off, ..StoppingCriteria::samples(128) };
-        Shot { camera: self.camera.clone(), settings: self.settings.clone(), goal }.of(&self.scene)
+        let criteria = StoppingCriteria { denoise: Denoise::Off, ..StoppingCriteria::samples(128) };
+        Shot { camera: self.camera.clone(), settings: self.settings.clone(), criteria }
+            .of(&self.scene)
     }
 
     fn move_box(&mut self, x: f64) {
@@ -87,8 +94,13 @@ impl Rig {
     }
 
     fn bytes(&self) -> Vec<[u8; 4]> {
-        let texture = self.viewport.output_view().unwrap().texture();
-        let row = (4 * texture.width()).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        Self::texels(self.viewport.output_view().unwrap())
+    }
+
+    fn texels<T: bytemuck::Pod>(view: &wgpu::TextureView) -> Vec<T> {
+        let texture = view.texture();
+        let row = (size_of::<T>() as u32 * texture.width())
+            .next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu().storage("bytes", u64::from(row * texture.height())).unwrap();
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
         let target = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
@@ -96,15 +108,15 @@ impl Rig {
             encoder.copy_texture_to_buffer(texture.as_image_copy(), target, texture.size())
         });
         let padded = block_on(gpu().read(&buffer, 0..buffer.size())).unwrap();
-        let rows = padded.chunks(row as usize / 4);
+        let rows = padded.chunks(row as usize / size_of::<T>());
         rows.flat_map(|row| &row[..texture.width() as usize]).copied().collect()
     }
 
     #[track_caller]
     fn assert_shows(&self, image: &Image) {
-        let (bytes, tone) = (self.bytes(), self.look.tone);
+        let (bytes, tone) = (self.bytes(), self.display.tone);
         assert_eq!(bytes.len(), image.pixels().len());
-        for (got, want) in bytes.iter().zip(image.to_srgb(self.look.exposure.unwrap(), tone)) {
+        for (got, want) in bytes.iter().zip(image.to_srgb(self.display.exposure.unwrap(), tone)) {
             assert!((0..3).all(|i| got[i].abs_diff(want[i]) <= 1), "{tone:?}: {got:?}, {want:?}");
         }
     }
@@ -123,24 +135,24 @@ fn error(image: &Image, reference: &Image) -> f32 {
 
 #[test]
 fn history_halves_the_error_of_a_moving_camera_and_hands_over_smoothly() {
-    let [(_, spatial), (mut rig, temporal)] = [false, true].map(|temporal| {
-        let mut rig = Rig::new(temporal);
+    let [(_, spatial), (mut fixture, temporal)] = [false, true].map(|temporal| {
+        let mut fixture = Fixture::new(temporal);
         let frames = (0..24).map(|frame| {
-            rig.camera = orbit(0.012 * f64::from(frame));
-            rig.frame()
+            fixture.camera = orbit(0.012 * f64::from(frame));
+            fixture.frame()
         });
         let last = frames.reduce(|_, later| later).unwrap();
-        assert_eq!((rig.viewport.samples(), last.size()), (1.0, SIZE));
-        (rig, last)
+        assert_eq!((fixture.viewport.samples(), last.size()), (1.0, SIZE));
+        (fixture, last)
     });
-    let reference = rig.reference();
+    let reference = fixture.reference();
     let errors = [&temporal, &spatial].map(|image| error(image, &reference));
     assert!(errors[0] <= 0.5 * errors[1], "{errors:?}");
 
     let mut shown = temporal;
     for samples in [2, 4, 8, 16, 32] {
-        rig.look.samples = samples;
-        let next = rig.converge();
+        fixture.display.samples = samples;
+        let next = fixture.converge();
         assert!(
             error(&next, &reference) < 1.05 * error(&shown, &reference),
             "at {samples} samples"
@@ -149,25 +161,25 @@ fn history_halves_the_error_of_a_moving_camera_and_hands_over_smoothly() {
         shown = next;
     }
     let plain = Shot {
-        camera: rig.camera.clone(),
-        settings: Settings { seed: 23, ..rig.settings },
-        goal: StoppingCriteria::samples(32),
+        camera: fixture.camera.clone(),
+        settings: Settings { seed: 23, ..fixture.settings },
+        criteria: StoppingCriteria::samples(32),
     };
-    assert!(error(&shown, &plain.of(&rig.scene)) < 1e-5, "no history is left");
+    assert!(error(&shown, &plain.of(&fixture.scene)) < 1e-5, "no history is left");
 }
 
 #[test]
 fn a_moved_object_keeps_its_history_and_leaves_no_ghost() {
-    let [(_, spatial), (rig, temporal)] = [false, true].map(|temporal| {
-        let mut rig = Rig::new(temporal);
+    let [(_, spatial), (fixture, temporal)] = [false, true].map(|temporal| {
+        let mut fixture = Fixture::new(temporal);
         let frames = (0..20).map(|frame| {
-            rig.move_box(-1.5 + 0.12 * f64::from(frame));
-            rig.frame()
+            fixture.move_box(-1.5 + 0.12 * f64::from(frame));
+            fixture.frame()
         });
         let last = frames.reduce(|_, later| later).unwrap();
-        (rig, last)
+        (fixture, last)
     });
-    let reference = rig.reference();
+    let reference = fixture.reference();
     let redness = |colour: Vec3| (colour.x - colour.y) / (colour.x + 1e-3);
     let is_clear =
         |x: u32, y: u32| (0..25).all(|i| redness(reference.at(x + i % 5 - 2, y + i / 5 - 2)) < 0.3);
@@ -181,94 +193,206 @@ fn a_moved_object_keeps_its_history_and_leaves_no_ghost() {
 
 #[test]
 fn the_texture_is_what_a_png_would_hold_and_exposure_keeps_the_samples() {
-    let mut rig = Rig::new(true);
-    rig.look.samples = 2;
-    let first = rig.converge();
+    let mut fixture = Fixture::new(true);
+    fixture.display.samples = 2;
+    let first = fixture.converge();
     for (&tone, stops) in ToneCurve::ALL.iter().zip([1.5, 2.0, -0.5]) {
-        (rig.look.tone, rig.look.exposure) = (tone, Some(stops));
-        assert_eq!(rig.converge().pixels(), first.pixels());
-        rig.assert_shows(&first);
+        (fixture.display.tone, fixture.display.exposure) = (tone, Some(stops));
+        assert_eq!(fixture.converge().pixels(), first.pixels());
+        fixture.assert_shows(&first);
     }
-    rig.look.channel = Channel::Normal;
-    rig.converge();
-    let floor = rig.bytes()[(SIZE[0] * (SIZE[1] - 2) + SIZE[0] / 2) as usize];
+    fixture.display.channel = Channel::Normal;
+    fixture.converge();
+    let floor = fixture.bytes()[(SIZE[0] * (SIZE[1] - 2) + SIZE[0] / 2) as usize];
     assert!(floor[1] == 255 && floor[0].abs_diff(128) < 3, "{floor:?}");
 }
 
 #[test]
 fn the_resolution_drops_to_fit_a_budget_and_returns_at_rest() {
-    let mut rig = Rig::new(true);
-    rig.settings.size = [320, 240];
-    rig.look.budget = Some(Duration::from_nanos(1));
+    let mut fixture = Fixture::new(true);
+    fixture.settings.size = [320, 240];
+    fixture.display.budget = Some(Duration::from_nanos(1));
     for frame in 0..6 {
-        rig.camera = orbit(0.01 * f64::from(frame));
-        rig.frame();
+        fixture.camera = orbit(0.01 * f64::from(frame));
+        fixture.frame();
     }
-    let [width, height] = rig.frame().size();
+    let [width, height] = fixture.frame().size();
     assert!(width * height <= 2048 && (width as f32 / height as f32 - 4.0 / 3.0).abs() < 0.05);
-    assert_eq!(rig.converge().size(), [320, 240]);
+    assert_eq!(fixture.converge().size(), [320, 240]);
 }
 
 #[test]
 fn the_image_read_is_the_picture_shown_after_every_update() {
-    let mut rig = Rig::new(true);
+    let mut fixture = Fixture::new(true);
     // So that tracing, filtering and showing each take several updates.
-    (rig.settings.size, rig.look.budget) = ([320, 240], Some(Duration::from_nanos(1)));
-    (rig.look.samples, rig.look.exposure) = (2, Some(0.0));
+    (fixture.settings.size, fixture.display.budget) = ([320, 240], Some(Duration::from_nanos(1)));
+    (fixture.display.samples, fixture.display.exposure) = (2, Some(0.0));
     for angle in [0.0, 0.3] {
-        rig.camera = orbit(angle);
-        while rig.update() != Activity::Converged {
-            rig.assert_shows(&block_on(rig.viewport.read_image()).unwrap());
-        }
+        fixture.camera = orbit(angle);
+        repeat_until(|| {
+            let activity = fixture.update();
+            fixture.assert_shows(&block_on(fixture.viewport.read_image()).unwrap());
+            activity == Activity::Converged
+        });
     }
 }
 
 #[test]
 fn a_click_finds_the_instance_under_it() {
-    let mut rig = Rig::new(true);
-    rig.frame();
-    let hit = block_on(rig.viewport.closest_hit(Ray::new(Vec3::new(-1.0, 0.5, 5.0), Vec3::NEG_Z)))
-        .unwrap();
+    let mut fixture = Fixture::new(true);
+    fixture.frame();
+    let hit =
+        block_on(fixture.viewport.closest_hit(Ray::new(Vec3::new(-1.0, 0.5, 5.0), Vec3::NEG_Z)))
+            .unwrap();
     assert!(hit.instance == RED_BOX.0 && (hit.t - 3.8).abs() < 1e-5);
 }
 
 #[test]
 fn an_edit_redoes_only_what_depends_on_it() {
-    let redone = |edit: &dyn Fn(&mut Rig)| {
-        let mut rig = Rig::new(true);
-        let mut built = Prebuilt::new(&rig.scene, 8192).unwrap();
+    let redone = |edit: &dyn Fn(&mut Fixture)| {
+        let mut fixture = Fixture::new(true);
+        let mut built = PreparedScene::new(&fixture.scene, 8192).unwrap();
         built.fresh = Default::default();
-        edit(&mut rig);
-        let fresh = Prebuilt::updated(Some(built), &rig.scene, demand(crate::pack::Effort::Quick))
-            .unwrap()
-            .fresh;
+        edit(&mut fixture);
+        let fresh =
+            PreparedScene::updated(Some(built), &fixture.scene, demand(crate::pack::Effort::Quick))
+                .unwrap()
+                .fresh;
         [fresh.meshes, fresh.top, fresh.atlases, fresh.tables]
     };
-    let paint = |rig: &mut Rig| {
-        rig.scene.set_material(MaterialId(2), Material::metal(Vec3::X, 0.3)).unwrap()
+    let paint = |fixture: &mut Fixture| {
+        fixture.scene.set_material(MaterialId(2), Material::metal(Vec3::X, 0.3)).unwrap()
     };
     assert_eq!(redone(&paint), [false; 4]);
-    assert_eq!(redone(&|rig| rig.move_box(1.0)), [false, true, false, true]);
+    assert_eq!(redone(&|fixture| fixture.move_box(1.0)), [false, true, false, true]);
 
-    let mut edited = Rig::new(false);
+    let mut edited = Fixture::new(false);
     edited.frame();
-    let mut fresh = Rig::new(false);
+    let mut fresh = Fixture::new(false);
     [&mut edited, &mut fresh].into_iter().for_each(paint);
-    fresh.viewport.offer(Prebuilt::new(&fresh.scene, 8192).unwrap());
+    fresh.viewport.set_prepared_scene(PreparedScene::new(&fresh.scene, 8192).unwrap());
     assert_eq!(edited.frame().pixels(), fresh.frame().pixels());
 }
 
 #[test]
 fn the_filter_serves_while_moving_and_the_network_at_rest() {
-    let mut rig = Rig::new(false);
-    (rig.look.samples, rig.look.denoise) = (2, Denoise::Neural);
-    let filtered = rig.converge();
-    rig.look.weights = Some(super::neural::weights());
-    let (at_rest, renderer) = (rig.converge(), rig.viewport.renderer());
-    renderer.set_weights(rig.look.weights.clone());
+    let mut fixture = Fixture::new(false);
+    (fixture.display.samples, fixture.display.denoise) = (2, Denoise::Neural);
+    let filtered = fixture.converge();
+    fixture.display.weights = Some(super::neural::weights());
+    let (at_rest, renderer) = (fixture.converge(), fixture.viewport.renderer());
+    renderer.set_weights(fixture.display.weights.clone());
     let want = block_on(renderer.read_image(Denoise::Neural)).unwrap();
     // The viewport takes the network's gain from its meter, which is coarser.
     assert_near(at_rest.mean(), want.mean(), 0.05);
     assert!(filtered.mean().distance(want.mean()) > 0.2 * want.mean().length());
-    assert_near(rig.frame().mean(), filtered.mean(), 0.1);
+    assert_near(fixture.frame().mean(), filtered.mean(), 0.1);
+}
+
+/// With no history, a viewport at rest has just a still's samples.
+#[test]
+fn alpha_and_a_region_are_those_of_a_still_in_every_output() {
+    let mut fixture = Fixture::new(false);
+    fixture.scene =
+        Scene::new().with_part(smooth_ball(8), grey(0.6), at(0.0, 0.6, 0.0)).with_sky(40.0);
+    fixture.scene.add_ground().unwrap();
+    (fixture.display.samples, fixture.settings.transparent) = (4, true);
+    let shot = Shot {
+        camera: fixture.camera.clone(),
+        settings: fixture.settings.clone(),
+        criteria: StoppingCriteria::samples(4),
+    };
+    let (want, got) = (shot.of(&fixture.scene), fixture.converge());
+    assert!(got.pixels == want.pixels && got.channels == want.channels);
+    let alpha = got.channel("A").unwrap();
+    assert!(
+        alpha[0] == 0.0
+            && alpha.contains(&1.0)
+            && alpha.iter().filter(|&&a| a > 0.1 && a < 0.9).count() > 200
+    );
+    let stops = fixture.viewport.exposure();
+    assert!(
+        stops < -4.0 && stops == got.auto_exposure() && (stops - want.auto_exposure()).abs() < 0.05,
+        "{stops}"
+    );
+
+    let (bytes, straight) = (fixture.bytes(), got.to_srgb(stops, fixture.display.tone));
+    let linear = Fixture::texels::<[u16; 4]>(fixture.viewport.linear_view().unwrap());
+    for (at, &alpha) in alpha.iter().enumerate() {
+        let [r, g, b] = straight[at].map(f32::from);
+        let shown = glam::Vec4::from(bytes[at].map(f32::from));
+        assert!(shown.abs_diff_eq(glam::vec4(r, g, b, 255.0) * alpha, 1.6), "{shown} at {at}");
+        let linear = glam::Vec4::from(linear[at].map(|bits| half::f16::from_bits(bits).to_f32()));
+        assert_near(linear.truncate(), got.pixels[at], 1e-3);
+        assert!((linear.w - alpha).abs() < 1e-3);
+    }
+
+    let region = Region::new([50, 30], [40, 50]);
+    (fixture.settings.region, fixture.display.denoise, fixture.display.exposure) =
+        (Some(region), Denoise::Off, Some(1.5));
+    let whole = Shot {
+        criteria: StoppingCriteria { denoise: Denoise::Off, ..shot.criteria.clone() },
+        ..shot
+    }
+    .of(&fixture.scene);
+    let mut want = Image::black(SIZE, region);
+    want.paste(&whole, region);
+    let got = fixture.converge();
+    assert!(got.window == region && got.pixels == want.pixels && got.channels == want.channels);
+    assert_eq!(fixture.viewport.exposure(), 1.5);
+    for (at, texel) in fixture.bytes().into_iter().enumerate() {
+        let is_inside =
+            region.holds(Region::new([at as u32 % SIZE[0], at as u32 / SIZE[0]], [1, 1]));
+        let alpha = if is_inside { 255.0 * whole.channel("A").unwrap()[at] } else { 0.0 };
+        assert!((f32::from(texel[3]) - alpha).abs() < 0.6, "{texel:?} at {at}");
+    }
+}
+
+#[test]
+fn a_regions_history_follows_the_camera() {
+    let [(_, spatial), (fixture, temporal)] = [false, true].map(|temporal| {
+        let mut fixture = Fixture::new(temporal);
+        fixture.settings.region = Some(Region::new([10, 40], [60, 50]));
+        let frames = (0..16).map(|frame| {
+            fixture.camera = orbit(0.012 * f64::from(frame));
+            fixture.camera.position += fixture.camera.forward() * 0.03 * f64::from(frame);
+            fixture.frame()
+        });
+        let last = frames.reduce(|_, later| later).unwrap();
+        (fixture, last)
+    });
+    let reference = fixture.reference();
+    let errors = [&temporal, &spatial].map(|image| error(image, &reference));
+    assert!(errors[0] <= 0.6 * errors[1], "{errors:?}");
+}
+
+#[test]
+fn noise_and_time_end_the_sampling_on_any_thread() {
+    let mut fixture = Fixture::new(false);
+    fixture.settings.size = [32, 24];
+    (fixture.display.samples, fixture.display.noise, fixture.display.denoise) =
+        (4096, Some(0.1), Denoise::Off);
+    let criteria = StoppingCriteria {
+        noise: Some(0.1),
+        denoise: Denoise::Off,
+        ..StoppingCriteria::samples(4096)
+    };
+    let mut renderer = Renderer::new(gpu()).unwrap();
+    let want =
+        block_on(renderer.render(&fixture.scene, &fixture.camera, &fixture.settings, &criteria))
+            .unwrap();
+    let sampling = std::thread::spawn(move || {
+        let adaptive = (fixture.converge(), fixture.viewport.samples());
+        (fixture.display.samples, fixture.display.noise) = (1 << 24, None);
+        fixture.display.time = Some(Duration::from_millis(200));
+        fixture.converge();
+        (adaptive, fixture.viewport.samples())
+    });
+    let ((image, samples), timed) = sampling.join().unwrap();
+    assert!(
+        (17.0..1000.0).contains(&samples) && (samples / want.samples - 1.0).abs() < 0.1,
+        "{samples}"
+    );
+    assert_near(image.mean(), want.image.mean(), 0.01);
+    assert!((1.0..1e6).contains(&timed), "{timed}");
 }

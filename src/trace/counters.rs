@@ -1,11 +1,9 @@
 //! The counts that the passes keep in the queue buffer's header.
 
-use std::ops::Range;
-
-use super::Pool;
+use super::pool::{COUNTER_BYTES, Pool};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Readback};
-use crate::layout::{TOTAL_CUT_SHORT, TOTAL_NODES, TOTAL_PRIMARY, TOTAL_TRIANGLES, TOTAL_WORDS};
+use crate::layout::{TOTAL_CUT_SHORT, TOTAL_NODES, TOTAL_PRIMARY, TOTAL_TRIANGLES};
 
 /// Each array holds primary, bounce and shadow rays.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,16 +15,13 @@ pub(crate) struct Counters {
 }
 
 impl Counters {
-    /// Where `Queues` in `wgsl/state/queues.wgsl` has it: after five words.
-    pub const BYTES: Range<u64> = 20..20 + 4 * TOTAL_WORDS as u64;
-
     pub fn clear(encoder: &mut wgpu::CommandEncoder, pool: &Pool) {
-        encoder.clear_buffer(&pool.queues, 0, Some(Self::BYTES.end));
+        encoder.clear_buffer(&pool.queues, 0, Some(COUNTER_BYTES.end));
     }
 
     /// Fails if any ray went unanswered, since the image would then be wrong.
     pub fn read(gpu: &Gpu, pool: &Pool) -> impl Future<Output = Result<Self>> + use<> {
-        let reading = gpu.read::<u64>(&pool.queues, Self::BYTES);
+        let reading = gpu.read::<u64>(&pool.queues, COUNTER_BYTES);
         async move {
             let totals = reading.await?;
             if totals[TOTAL_CUT_SHORT as usize] > 0 {

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub(crate) use counters::Counters;
+#[cfg(test)]
+pub(crate) use pool::COUNTER_BYTES;
 pub(crate) use pool::{Pool, SMALLEST_BATCH};
 pub(crate) use raster::Raster;
 pub(crate) use schedule::PRIMARY;
@@ -16,10 +18,10 @@ use schedule::{Input, Pass, Schedule, Size};
 
 use crate::gpu::shader::Shader;
 use crate::gpu::{Gpu, Kernel, Stopwatch};
-use crate::layout::{Batch, Row, Variant};
+use crate::layout::{LaunchParameters, Row, Variant};
 use crate::pack::slot_declarations;
 use crate::settings::Settings;
-use crate::upload::{Accelerator, Resident};
+use crate::upload::{Accelerator, GpuScene};
 
 /// Deep paths are split over several submissions, so that none grows long.
 const PASSES_PER_SUBMISSION: usize = 32;
@@ -57,7 +59,7 @@ impl Tracer {
         &self,
         gpu: &Gpu,
         bindings: &Bindings,
-        batch: &Batch,
+        batch: &LaunchParameters,
         rounds: Range<u32>,
         stopwatch: &mut Stopwatch,
     ) {
@@ -76,7 +78,7 @@ impl Tracer {
         &self,
         recorder: &mut wgpu::ComputePass,
         bindings: &Bindings,
-        batch: &Batch,
+        batch: &LaunchParameters,
         pass: Pass,
     ) {
         // It is always set, since a dispatch may not both write its arguments and be sized by them.
@@ -90,7 +92,7 @@ impl Tracer {
         recorder.set_pipeline(&self.kernels[&pass]);
         match pass.size {
             Size::One => recorder.dispatch_workgroups(1, 1, 1),
-            Size::Batch => {
+            Size::LaunchParameters => {
                 let paths = batch.pixel_count * batch.sample_count;
                 recorder.dispatch_workgroups(paths.div_ceil(self.variant.workgroup_size), 1, 1);
             }
@@ -112,7 +114,7 @@ fn kernel_for(gpu: &Gpu, pass: Pass, variant: &Variant) -> Kernel {
         Input::Dispatches => own = Some(Pool::dispatch_layout(gpu)),
     }
     // Advance reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.
-    let shared = [Resident::layout(gpu), Pool::state_layout(gpu)];
+    let shared = [GpuScene::layout(gpu), Pool::state_layout(gpu)];
     let groups: Vec<_> = shared.iter().chain(&own).map(Some).collect();
     gpu.kernel(with_source(pass.name, source, variant), &groups)
 }

@@ -1,9 +1,13 @@
 //! The buffers of the paths in flight. They grow with the batches, and not with the image.
 
-use super::Counters;
+use std::ops::Range;
+
 use crate::error::{Error, Result};
 use crate::gpu::{Binding, Gpu};
-use crate::layout::{Batch, DISPATCH_COUNT, Row, SLOTS_PER_BLOCK, Variant};
+use crate::layout::{DISPATCH_COUNT, LaunchParameters, Row, SLOTS_PER_BLOCK, TOTAL_WORDS, Variant};
+
+/// Where `Queues` in `wgsl/state/queues.wgsl` has the ray counters: after five words.
+pub(crate) const COUNTER_BYTES: Range<u64> = 20..20 + 4 * TOTAL_WORDS as u64;
 
 /// A pool has room for at least this many paths.
 pub(crate) const SMALLEST_BATCH: u32 = 1 << 8;
@@ -31,8 +35,8 @@ impl Pool {
 
     /// With room for no path yet.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let (batch, paths) = (gpu.uniform::<Batch>(), gpu.storage("the paths", 0)?);
-        let queues = gpu.storage("the queues' lengths", Counters::BYTES.end)?;
+        let (batch, paths) = (gpu.uniform::<LaunchParameters>(), gpu.storage("the paths", 0)?);
+        let queues = gpu.storage("the queues' lengths", COUNTER_BYTES.end)?;
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::INDIRECT;
         let bytes = u64::from(DISPATCH_COUNT) * size_of::<Row>() as u64;
         let dispatches = gpu.buffer("dispatch sizes", bytes, usage);

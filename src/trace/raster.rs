@@ -8,7 +8,7 @@ use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Stopwatch};
 use crate::layout::Variant;
 use crate::pack::Draw;
-use crate::upload::Resident;
+use crate::upload::GpuScene;
 
 /// One more than the instance, the triangle's slot, and two barycentrics.
 const VISIBILITY: TextureFormat = TextureFormat::Rgba32Uint;
@@ -50,7 +50,7 @@ impl Raster {
             Some(earlier) if earlier.size == size => return Some(Self { draws, ..earlier }),
             Some(earlier) => earlier.pipeline,
             None => {
-                let groups = [Some(&Resident::layout(gpu)), Some(&camera_layout)];
+                let groups = [Some(&GpuScene::layout(gpu)), Some(&camera_layout)];
                 gpu.capture_errors(|| pipeline(gpu, &gpu.pipeline_layout(&groups)))
             }
         };

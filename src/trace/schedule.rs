@@ -22,7 +22,7 @@ pub(crate) struct Pass {
 pub(crate) enum Size {
     One,
     /// An invocation for each path that the batch starts.
-    Batch,
+    LaunchParameters,
     /// As the last `ADVANCE` wrote it in this row.
     Indirect(u32),
 }
@@ -44,7 +44,7 @@ const fn queued(name: &'static str, row: u32, input: Input) -> Pass {
 }
 
 const fn generate(source: &'static str) -> Pass {
-    Pass { name: "generate", size: Size::Batch, input: Input::Source(source) }
+    Pass { name: "generate", size: Size::LaunchParameters, input: Input::Source(source) }
 }
 
 const ADVANCE: Pass = Pass { name: "advance", size: Size::One, input: Input::Dispatches };
@@ -52,7 +52,7 @@ const EXTEND: Pass = queued("extend", DISPATCH_PATH_RAYS, Input::Accelerator);
 const RESOLVE: Pass = queued("resolve", DISPATCH_PATHS, Input::Rasterised);
 const SHADE: Pass = queued("shade", DISPATCH_PATHS, Input::Nothing);
 const OCCLUDE: Pass = queued("occlude", DISPATCH_PATHS, Input::Nothing);
-const SURVEY: Pass = queued("survey", DISPATCH_PATHS, Input::Nothing);
+const RECORD_IDS: Pass = queued("record_ids", DISPATCH_PATHS, Input::Nothing);
 const SHADOW: Pass = queued("shadow", DISPATCH_SHADOW_RAYS, Input::Accelerator);
 
 pub(crate) struct Schedule {
@@ -70,7 +70,9 @@ impl Schedule {
         const LIGHT: &[Pass] = &[SHADE, ADVANCE, SHADOW];
         let crossings = if variant.has_volumes { MAX_CROSSINGS } else { 0 };
         let (source, more_rounds, rest, last): (_, _, &[_], &[_]) = match settings.mode {
-            _ if settings.pass.is_id_pass => ("centres", crossings, &[SURVEY, ADVANCE], &[SURVEY]),
+            _ if settings.pass.is_id_pass => {
+                ("centres", crossings, &[RECORD_IDS, ADVANCE], &[RECORD_IDS])
+            }
             Mode::TraversalCost => ("camera", 0, &[], &[]),
             Mode::AmbientOcclusion => ("camera", 0, &[], &[OCCLUDE, ADVANCE, SHADOW]),
             // After its last bounce a path only adds the emission that it hits.

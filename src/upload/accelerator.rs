@@ -10,7 +10,7 @@ use super::table::Table;
 use crate::error::{Error, Result};
 use crate::gpu::{Binding, Gpu};
 use crate::layout::Row;
-use crate::pack::{Meshes, Prebuilt, opaque_materials};
+use crate::pack::{Meshes, PreparedScene, opaque_materials};
 use crate::scene::{InstanceId, Scene};
 
 const MODE: wgpu::AccelerationStructureUpdateMode = wgpu::AccelerationStructureUpdateMode::Build;
@@ -60,7 +60,7 @@ impl Accelerator {
         &mut self,
         gpu: &Gpu,
         scene: &Scene,
-        built: &Prebuilt,
+        built: &PreparedScene,
         triangles: &Table,
     ) -> Result<()> {
         gpu.require_ray_queries()?;

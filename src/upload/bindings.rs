@@ -2,7 +2,7 @@
 
 use wgpu::{BindingResource, TextureViewDimension};
 
-use super::Resident;
+use super::GpuScene;
 use crate::gpu::{Binding, Gpu};
 
 /// In the order of their numbers in `wgsl/scene`, `wgsl/lights` and `wgsl/bsdf/albedo.wgsl`.
@@ -19,7 +19,7 @@ const BINDINGS: [Binding; 15] = {
 /// Those of `wgsl/scene/tables.wgsl`: the header, three tables, and their overflow textures.
 const QUERY_BINDINGS: [u32; 7] = [0, 1, 2, 4, 11, 12, 14];
 
-impl Resident {
+impl GpuScene {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         gpu.layout(&BINDINGS)
     }
@@ -33,7 +33,7 @@ impl Resident {
         self.group(&Self::layout(&self.gpu), |_| true)
     }
 
-    /// As [`Resident::bind_group`], for ray queries.
+    /// As [`GpuScene::bind_group`], for ray queries.
     pub fn query_bind_group(&self) -> wgpu::BindGroup {
         self.group(&Self::query_layout(&self.gpu), |number| QUERY_BINDINGS.contains(&number))
     }

@@ -16,7 +16,7 @@ use crate::bvh::Node;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, Row, SceneHeader, Triangle, Variant};
-use crate::pack::{Atlas, Atlases, Demand, Detail, Effort, Prebuilt, SkyTables, Tables};
+use crate::pack::{Atlas, Atlases, Demand, Detail, Effort, PreparedScene, SkyTables, Tables};
 use crate::scene::Scene;
 
 /// Half floats, written by `scripts/make-albedo-table`.
@@ -67,12 +67,12 @@ impl<'a> Uploader<'a> {
     }
 }
 
-pub(crate) struct Resident {
+pub(crate) struct GpuScene {
     gpu: Gpu,
     detail: Detail,
     texture_halvings: u32,
     /// What is on the device, or was built beforehand for it. None after a failure.
-    pub built: Option<Prebuilt>,
+    pub built: Option<PreparedScene>,
     pub variant: Variant,
     pub stats: SceneStats,
     pub accelerator: Accelerator,
@@ -89,7 +89,7 @@ pub(crate) struct Resident {
     albedo: wgpu::Texture,
 }
 
-impl Resident {
+impl GpuScene {
     pub fn new(gpu: &Gpu, detail: Detail) -> Result<Self> {
         let size = [ALBEDO_STEPS, ALBEDO_STEPS, ALBEDO_SLICES];
         let albedo =
@@ -147,13 +147,13 @@ impl Resident {
         let start = Instant::now();
         // Before the time goes into a BVH.
         fits(scene.unique_triangles())?;
-        let mut built = Prebuilt::updated(self.built.take(), scene, demand)?;
+        let mut built = PreparedScene::updated(self.built.take(), scene, demand)?;
         while !self.upload(scene, &mut built)? {
             if demand.texture_halvings == MAX_TEXTURE_HALVINGS {
                 return Err(Error::Device("the device has no memory left for textures".into()));
             }
             demand.texture_halvings += 1;
-            built = Prebuilt::updated(Some(built), scene, demand)?;
+            built = PreparedScene::updated(Some(built), scene, demand)?;
         }
         self.texture_halvings = demand.texture_halvings;
         self.gpu.flush();
@@ -176,7 +176,7 @@ impl Resident {
     }
 
     /// Returns false, with the rest not sent, if there is no memory for the atlases.
-    fn upload(&mut self, scene: &Scene, built: &mut Prebuilt) -> Result<bool> {
+    fn upload(&mut self, scene: &Scene, built: &mut PreparedScene) -> Result<bool> {
         let (gpu, fresh) = (&self.gpu, std::mem::take(&mut built.fresh));
         let (uploader, meshes) = (&mut Uploader::new(gpu), &mut built.meshes);
         let (end, keeps) = (meshes.end, std::mem::replace(&mut meshes.is_on_device, true));

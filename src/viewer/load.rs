@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::history;
 use crate::import::{self, Imported};
-use crate::{Overrides, Prebuilt, SceneDocument, Sky, Weights};
+use crate::{Overrides, PreparedScene, SceneDocument, Sky, Weights};
 
 pub enum Loaded {
-    Scene(Box<(Imported, SceneDocument, Prebuilt)>),
+    Scene(Box<(Imported, SceneDocument, PreparedScene)>),
     Sky(Sky),
     Weights(Weights),
 }
@@ -67,7 +67,7 @@ impl LoadRequest {
             .map_or(self.aspect, |[width, height]| width as f32 / height as f32);
         let edited = imported.edit(aspect)?;
         history::validate(&edited)?;
-        let built = Prebuilt::new(&edited.scene, self.texture_limit)?;
+        let built = PreparedScene::new(&edited.scene, self.texture_limit)?;
         Ok(Loaded::Scene(Box::new((imported, edited, built))))
     }
 }

@@ -67,7 +67,9 @@ impl Pick {
 
 /// The instance that was hit, with the material of the triangle that was hit.
 fn selection_at(scene: &Scene, hit: Hit) -> Option<Selection> {
-    let (id, instance) = scene.instances().nth(hit.instance as usize)?;
+    // The ground is not in the edited scene.
+    let id = hit.instance_id()?;
+    let instance = scene.try_instance(id).ok()?;
     let mut triangles = 0;
     let part = match instance.geometry {
         Geometry::Mesh(mesh) => scene.mesh(mesh).parts().iter().find(|part| {

@@ -8,7 +8,7 @@ use super::notices::{Notices, Severity};
 use super::platform::Platform;
 use super::screen::Screen;
 use super::task::Tasks;
-use crate::{Prebuilt, Scene};
+use crate::{PreparedScene, Scene};
 
 /// A device that fails again this soon is probably failing because of the scene.
 const REPEAT_INTERVAL: Duration = Duration::from_secs(10);
@@ -19,7 +19,7 @@ pub struct Recovery {
     last_loss: Option<Instant>,
     /// How many losses in a row came soon after the one before.
     repeats: u32,
-    rebuilds: Tasks<crate::Result<Prebuilt>>,
+    rebuilds: Tasks<crate::Result<PreparedScene>>,
 }
 
 impl Recovery {
@@ -52,7 +52,8 @@ impl Recovery {
     ) {
         if self.repeats < MAX_REPEATS {
             let (scene, limit) = (scene.clone(), screen.texture_limit());
-            self.rebuilds.spawn(context, P::in_background(move || Prebuilt::new(&scene, limit)));
+            self.rebuilds
+                .spawn(context, P::in_background(move || PreparedScene::new(&scene, limit)));
         }
     }
 

@@ -4,7 +4,9 @@ use egui_wgpu::RenderState;
 
 use super::platform::Platform;
 use super::task::Task;
-use crate::{Activity, Camera, DisplaySettings, Gpu, Prebuilt, Scene, Settings, Viewport, wgpu};
+use crate::{
+    Activity, Camera, DisplaySettings, Gpu, PreparedScene, Scene, Settings, Viewport, wgpu,
+};
 
 pub struct Screen {
     pub gpu: Gpu,
@@ -38,7 +40,7 @@ impl Screen {
     }
 
     /// Fails if the scene does not fit the device.
-    pub fn viewport_for(&self, scene: &Scene, built: Prebuilt) -> crate::Result<Viewport> {
+    pub fn viewport_for(&self, scene: &Scene, built: PreparedScene) -> crate::Result<Viewport> {
         let mut viewport = Viewport::new(&self.gpu)?;
         viewport.set_prepared_scene(built);
         let settings = Settings { size: [1, 1], ..Settings::default() };

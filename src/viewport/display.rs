@@ -24,7 +24,7 @@ struct DisplaySource {
 enum Task {
     Blend(FilmStep),
     PostProcess(FilmStep),
-    Show(FilmStep, Picture, ProcessedFrame),
+    Show(FilmStep, Box<(Picture, ProcessedFrame)>),
 }
 
 pub(super) struct DisplayPipeline {
@@ -98,17 +98,17 @@ impl DisplayPipeline {
             let Some(mut task) = self.tasks.pop_front().or_else(|| self.showing(parameters)) else {
                 break;
             };
-            let (Task::Blend(step) | Task::PostProcess(step) | Task::Show(step, ..)) = &mut task;
+            let (Task::Blend(step) | Task::PostProcess(step) | Task::Show(step, _)) = &mut task;
             let first_row = step.next_row();
             done = done.saturating_add(step.advance(pixels - done, stopwatch));
             let (rows, is_done) = (first_row..step.next_row(), step.is_done());
-            if let Task::Show(_, picture, frame) = &task {
-                picture.copy_rows(&self.gpu, frame, rows);
+            if let Task::Show(_, target) = &task {
+                target.0.copy_rows(&self.gpu, &target.1, rows);
             }
             match (is_done, task) {
                 (false, task) => self.tasks.push_front(task),
                 (true, Task::Blend(_)) => self.history.is_blended = true,
-                (true, Task::Show(_, picture, _)) => self.picture = Some(picture),
+                (true, Task::Show(_, target)) => self.picture = Some(target.0),
                 (true, Task::PostProcess(_)) => {}
             }
         }
@@ -128,6 +128,7 @@ impl DisplayPipeline {
         let own = planes.map(wgpu::Buffer::as_entire_binding).into_iter().chain(picture.bindings());
         let [left, top] = layout.window.origin();
         let parameters = FilmParameters { left, top, has_alpha: has_alpha.into(), ..parameters };
-        Some(Task::Show(self.pass.over(film, own, parameters), picture, frame.clone()))
+        let step = self.pass.over(film, own, parameters);
+        Some(Task::Show(step, Box::new((picture, frame.clone()))))
     }
 }

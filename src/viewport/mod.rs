@@ -26,7 +26,7 @@ use crate::error::{Error, Result, require};
 use crate::film::{Film, History, Viewpoint};
 use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
-use crate::pack::Prebuilt;
+use crate::pack::PreparedScene;
 use crate::postprocess::PostProcess;
 use crate::query::{Hit, Query, QueryPass, Ray};
 use crate::region::Region;
@@ -120,13 +120,13 @@ impl Viewport {
     }
 
     /// Hands over a new scene's BVH and atlases, so that the next update need not build them.
-    pub fn set_prepared_scene(&mut self, prepared: Prebuilt) {
+    pub fn set_prepared_scene(&mut self, prepared: PreparedScene) {
         self.renderer.set_prepared_scene(prepared);
         (self.inputs, self.readbacks.exposure) = (None, None);
     }
 
     /// Another name for [`Viewport::set_prepared_scene`].
-    pub fn offer(&mut self, built: Prebuilt) {
+    pub fn offer(&mut self, built: PreparedScene) {
         self.set_prepared_scene(built);
     }
 
@@ -248,13 +248,13 @@ impl Viewport {
         let before = self.adaptive.take();
         self.adaptive = noise.map(|threshold| Adaptive::new(&self.gpu, threshold, before));
 
-        let resident = &self.renderer.resident;
-        if self.query.as_ref().is_none_or(|query| query.variant != resident.variant) {
-            self.query = Some(QueryPass::new(&self.gpu, resident.variant, Query::Closest));
+        let gpu_scene = &self.renderer.gpu_scene;
+        if self.query.as_ref().is_none_or(|query| query.variant != gpu_scene.variant) {
+            self.query = Some(QueryPass::new(&self.gpu, gpu_scene.variant, Query::Closest));
         }
         let view = self.renderer.accumulation()?.view;
         let unit = DVec3::splat(
-            resident.built.as_ref().map_or(1.0, |built| built.top.space.scale.recip()),
+            gpu_scene.built.as_ref().map_or(1.0, |built| built.top.space.scale.recip()),
         );
         let viewpoint = Viewpoint {
             frame: size,
@@ -335,7 +335,9 @@ impl Viewport {
                 .drop_clean_pixels(&mut self.renderer, self.readbacks.exposure.unwrap_or(0.0))?;
             return Ok(true);
         } else {
-            let (samples, paths) = (target.min(next_test), allowance(Work::Tracing));
+            // Even with no budget, a time limit must be looked at now and then.
+            let next_look = display.time.map_or(u32::MAX, |_| samples + samples / 4 + 1);
+            let (samples, paths) = (target.min(next_test).min(next_look), allowance(Work::Tracing));
             let request = Request { samples, paths, blind_rounds: BLIND_IN_VIEWPORT };
             (Work::Tracing, self.renderer.trace(request, stopwatch)?)
         };
@@ -385,7 +387,8 @@ impl Viewport {
 
     /// The nearest hit of a ray in the scene as it was last updated.
     pub fn closest_hit(&self, ray: Ray) -> impl Future<Output = Result<Hit>> + use<> {
-        let scene = self.renderer.accumulation().map(|_| self.renderer.resident.query_bind_group());
+        let scene =
+            self.renderer.accumulation().map(|_| self.renderer.gpu_scene.query_bind_group());
         let pass = self.query.clone();
         async move {
             let pass = pass.ok_or(Error::Invalid("the viewport has no scene yet".into()))?;

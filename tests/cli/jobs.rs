@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::process::Stdio;
 
-use rayfront::Recipe;
+use rayfront::Metadata;
 
 use crate::support::*;
 
@@ -107,7 +107,7 @@ fn merging_refuses_what_does_not_belong_and_reports_gaps() {
     }
     folder.fails("merge a.exr b.exr -o ./a.exr", 1, &["a.exr is one of the parts"]);
     folder.fails("merge b.exr a.exr -o out.png", 0, &["samples 2..4, 7..8", "5 spp from 2 parts"]);
-    let recipe = Recipe::of_file(folder.path("out.png")).unwrap();
+    let recipe = Metadata::of_file(folder.path("out.png")).unwrap();
     assert_eq!(
         ["stops", "denoise", "size"].map(|name| recipe.get(name).unwrap()),
         ["-1", "filter", "24x16"]
@@ -145,7 +145,7 @@ fn an_exr_has_the_windows_layers_and_settings_that_compositors_look_for() {
     );
     assert_eq!(header.data_window(), exr::meta::attribute::IntegerBounds::new((4, 2), (9, 7)));
     assert_eq!(header.shared_attributes.display_window.size, (24, 16).into());
-    assert_eq!(Recipe::of_file(folder.path("out.exr")).unwrap().get("max-bounces"), Some("2"));
+    assert_eq!(Metadata::of_file(folder.path("out.exr")).unwrap().get("max-bounces"), Some("2"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod gltf;
 mod gltf_extensions;
 mod jobs;
 mod models;
+mod options;
 mod pbrt;
 mod samples;
 mod support;

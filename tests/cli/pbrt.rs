@@ -68,8 +68,8 @@ fn the_tour_has_its_film_depth_camera_and_contents() {
 fn the_picture_is_not_mirrored() {
     // pbrt is left-handed: looking along +Z with +Y up, +X is on the right.
     for (mirror, side) in [("", 1.0), ("Scale -1 1 1", -1.0)] {
-        for (look, above) in [("0 0 -5 0 0 0 0 1 0", "2 0"), ("0 5 0 0 0 0 0 0 1", "0 2")] {
-            let view = format!("{mirror} LookAt {look} Camera \"perspective\" WorldBegin");
+        for (display, above) in [("0 0 -5 0 0 0 0 1 0", "2 0"), ("0 5 0 0 0 0 0 0 1", "0 2")] {
+            let view = format!("{mirror} LookAt {display} Camera \"perspective\" WorldBegin");
             let scene = read(&format!("{view} Translate 1 {above} Shape \"sphere\"")).scene;
             let camera = &scene.cameras()[0];
             let seen = camera.orientation.inverse() * (scene.bounds().centre() - camera.position);

@@ -1,0 +1,79 @@
+// Made from `src/options/table.rs` by `scripts/test --lib -- --ignored write_the_typescript`.
+
+/** The `render` flags of the same names, in camel case. Null returns one to its default. */
+export interface Settings {
+  /** What is done about noise [default: neural if there are weights, else filter] */
+  denoise?: "off" | "filter" | "neural" | null;
+  /** A PNG's tone curve [default: neutral] */
+  tone?: "neutral" | "agx" | "linear" | null;
+  /** A PNG's exposure, in stops [default: auto] */
+  exposure?: number | null;
+  /** The image's size in pixels [default: 1280x720] */
+  size?: [number, number] | null;
+  /** Samples a pixel; with `noise` or `time`, the most [default: 256, or 16 on a software adapter; with `noise`, 16 times that] */
+  spp?: number | null;
+  /** Stop sampling after this many seconds [default: off] */
+  time?: number | null;
+  /** Stop sampling each pixel at about this relative error: 0.05 for a draft, 0.02 for a final [default: off] */
+  noise?: number | null;
+  /** The same seed gives the same image on one adapter [default: 0] */
+  seed?: number | null;
+  /** All light, direct light with mirror reflections, ambient occlusion, or a heat map of traversal [default: path] */
+  mode?: "path" | "direct" | "ao" | "cost" | null;
+  /** How far ambient occlusion looks [default: a tenth of the scene's size] */
+  aoDistance?: number | null;
+  /** How camera rays find their surfaces [default: traced] */
+  primary?: "traced" | "raster" | null;
+  /** Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media] */
+  maxBounces?: number | null;
+  /** The pixel filter [default: gaussian] */
+  filter?: "box" | "tent" | "gaussian" | null;
+  /** The most that one sample of indirect light may add [default: off] */
+  clamp?: number | null;
+  /** Leave out the background, and add an alpha channel */
+  transparent?: boolean | null;
+  /** Stand the model on a ground that is invisible except for the model's shadow */
+  ground?: boolean | null;
+  /** Add albedo, normal, depth, object id, variance and sample count to an EXR */
+  layers?: boolean | null;
+  /** Render only these pixels, counted from the top left [default: off] */
+  region?: [number, number, number, number] | null;
+  /** The axis that points up in an OBJ, PLY or STL file [default: y] */
+  up?: "y" | "z" | null;
+  /** Which of a glTF file's scenes to show */
+  scene?: string | number | null;
+  /** The material variant to show */
+  variant?: string | number | null;
+  /** Apply baked occlusion textures on top of the occlusion that is traced */
+  occlusionMaps?: boolean | null;
+  /** The one animation clip to play [default: the first, and all that move other things] */
+  animation?: string | number | null;
+  /** Pose the animation at this time, in seconds [default: rest] */
+  at?: number | null;
+  /** One of the file's cameras [default: the first, else a view that frames the scene] */
+  camera?: string | number | null;
+  /** Where the camera is */
+  lookFrom?: [number, number, number] | null;
+  /** What it looks at [default: the middle of the scene] */
+  lookAt?: [number, number, number] | null;
+  /** The vertical field of view, in degrees */
+  fov?: number | null;
+  /** Parallel rays, with a view this many metres high */
+  orthographic?: number | null;
+  /** The radius of the lens, for depth of field */
+  aperture?: number | null;
+  /** The distance that is sharp [default: that of what is looked at] */
+  focus?: number | null;
+  /** An .hdr or .exr map, a constant radiance, `studio` or `sky` [default: the studio, unless the file has a camera and lamps of its own] */
+  env?: string | null;
+  /** Multiplies the environment */
+  envStrength?: number | null;
+  /** Turns the environment counter-clockwise, seen from above, in degrees */
+  envRotation?: number | null;
+  /** Where the sun of the `sky` environment is, in degrees; the azimuth runs from +Z to +X [default: 35,-25] */
+  sun?: [number, number] | null;
+  /** Gives the file's point and spot lights this radius, for soft shadows */
+  lightRadius?: number | null;
+  /** Gives the file's directional lights this angular diameter in degrees; the sun's is 0.53 */
+  lightAngle?: number | null;
+}

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { PNG } from "pngjs";
 import { blockMeans, card, folder, native, root, visit } from "./support.js";
 
 const SCENE = `version = 1
@@ -62,6 +63,25 @@ test("the packed module runs in another page, and renders what the native progra
   assert(apart(neural, nativeNeural) < 0.05 && apart(neural, wanted) > 0.2, `${apart(neural, nativeNeural)} ${apart(neural, wanted)}`);
   assert.deepEqual(page.complaints, []);
 
+  const composited = await page.evaluate(async () => {
+    const { viewer } = window;
+    await viewer.setSettings({ spp: 2, denoise: "off", transparent: true, layers: true, size: [96, 64], region: [0, 0, 48, 64] });
+    await viewer.finished();
+    const [{ width, alpha }, exr] = [await viewer.readImage(), await (await viewer.toBlob("exr")).text()];
+    const refusal = await viewer.setSettings({ turntable: true }).catch((error) => error.message);
+    const missing = await viewer.setSettings({ scene: "Nowhere" }).catch((error) => error.message);
+    await viewer.setSettings({ scene: 0, region: null, layers: null });
+    await viewer.finished();
+    document.body.style.background = "#00f";
+    return { width, alphas: [alpha[0], alpha.at(-1)], hasLayers: exr.includes("depth.Z"), refusal, missing };
+  });
+  assert.deepEqual([composited.width, composited.alphas, composited.hasLayers], [48, [0, 1], true]);
+  assert.match(composited.refusal, /`turntable` is only for/);
+  assert.match(composited.missing, /card\.gltf.*Nowhere/);
+  const corner = PNG.sync.read(await page.locator("rayfront-viewer").screenshot()).data.subarray(4 * 97, 4 * 97 + 3);
+  assert.deepEqual([...corner], [0, 0, 255], "the page shows through");
+  await page.evaluate(() => window.viewer.setSettings({ transparent: null, size: null }));
+
   const outcome = await page.evaluate(async () => {
     const { viewer } = window;
     const failure = (promise) => promise.then(() => "none", (error) => `${error.name}: ${error.message}`);
@@ -83,7 +103,7 @@ test("the packed module runs in another page, and renders what the native progra
     viewer.dispose();
     return { failures: [...failures, await overtaken, await failure(viewer.readImage())], seen: [width, height, data[0], lookAt[0], goal] };
   });
-  const reasons = [/missing\.glb.*404/, /a\+b & 50%\.glb.*404/, /spp must be/, /unknown field `bounces`/, /field of view/, /cannot be opened/, /AbortError/, /No scene/];
+  const reasons = [/missing\.glb.*404/, /a\+b & 50%\.glb.*404/, /spp: it must be/, /unknown field `bounces`/, /fov: it must be below 180/, /cannot be opened/, /AbortError/, /No scene/];
   reasons.forEach((reason, index) => assert.match(outcome.failures[index], reason));
   assert.deepEqual(outcome.seen.map((value) => Math.round(value * 10) / 10), [96, 64, 2, 9, 1]);
   while (page.workers().length > 0) await page.waitForTimeout(100);

@@ -1,7 +1,7 @@
 // A batch is a run of pixels, each with a run of samples.
 //import core/warp
 
-@group(1) @binding(0) var<uniform> batch: Batch;
+@group(1) @binding(0) var<uniform> batch: LaunchParameters;
 
 // Pixels are numbered down strips of 8 rows, so that neighbours in a batch are near in the image.
 // The result is relative to the film.

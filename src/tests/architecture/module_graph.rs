@@ -49,6 +49,12 @@ impl ModuleGraph {
                     tokens.drain(..2);
                     self.read_module(inner, root, tokens);
                 }
+                // A second public name for another module's item, which no code here depends on.
+                "use" if (previous, tokens[0]) == ("pub", "crate") => {
+                    let mut aliases = Module::default();
+                    aliases.read_use(Vec::new(), tokens);
+                    module.imports.extend(aliases.imports);
+                }
                 "use" if tokens[0] != "<" => module.read_use(Vec::new(), tokens),
                 "const" | "enum" | "fn" | "static" | "struct" | "trait" | "type" if depth == 0 => {
                     module.items.insert(tokens[0].into());

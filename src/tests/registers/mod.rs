@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::harness::demand;
 use crate::layout::Variant;
-use crate::pack::{Effort, Prebuilt, Tables};
+use crate::pack::{Effort, PreparedScene, Tables};
 use crate::trace::specialised;
 use crate::{Scene, Tuning};
 
@@ -23,7 +23,7 @@ const BUDGET: [(&str, &str, RangeInclusive<u64>); 4] = [
 #[ignore = "needs one of Mesa's drivers for a GPU: run scripts/kernel-budget"]
 fn kernels_keep_to_their_register_budget() {
     let (scene, compiler) = (Scene::demo(), vulkan::Compiler::open());
-    let built = Prebuilt::updated(None, &scene, demand(Effort::Merged)).unwrap();
+    let built = PreparedScene::updated(None, &scene, demand(Effort::Merged)).unwrap();
     let demo = Tables::new(&scene, &built).variant.tuned(&Tuning::GPU);
     let variant = Variant { keeps_guides: true, samples_lights: true, samples_bsdfs: true, ..demo };
     let budget: Vec<_> = BUDGET.iter().filter(|row| compiler.name.contains(row.0)).collect();

@@ -80,7 +80,8 @@ fn text_field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
     let id = ui.scope_id().with(label);
     let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.clone());
     let field = row(ui, label, |ui| ui.add(TextEdit::singleline(&mut draft).hint_text(hint)));
-    ui.data_mut(|data| match field.has_focus() {
+    let has_focus = field.has_focus();
+    ui.data_mut(|data| match has_focus {
         true => _ = data.insert_temp(id, draft.clone()),
         false => data.remove::<String>(id),
     });

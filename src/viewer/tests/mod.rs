@@ -178,7 +178,7 @@ fn panels_edit_the_scene_and_undo_takes_it_back() {
 #[test]
 fn merely_looking_at_the_panels_changes_nothing() {
     let mut app = App::new();
-    for label in ["Ball", "Clay", "Bulb", "Sky", "Render", "Stats"] {
+    for label in ["Ball", "Clay", "Bulb", "Sky", "Render", "Model", "Stats"] {
         app.click(label);
     }
     app.harness.get_by_label("Time a pass, each frame");
@@ -241,6 +241,79 @@ fn edits_outlast_bad_files_a_lost_device_and_reopening() {
     app.open("saved.toml");
     assert_eq!(app.clay().metallic, 1.0);
     assert_eq!(*app.edited().sky.source(), SkySource::Constant(Vec3::ONE));
+}
+
+#[test]
+fn compositing_options_reach_the_picture_and_the_saved_scene() {
+    let mut app = App::new();
+    app.harness.set_size(vec2(880.0, 1200.0));
+    app.click("Render");
+    for label in ["Transparent", "Ground", "Region"] {
+        app.click(label);
+    }
+    app.settle();
+    let image = pollster::block_on(app.viewer().viewport().unwrap().read_image()).unwrap();
+    let (alpha, [width, height]) = (image.channel("A").unwrap(), image.size());
+    assert!(width.abs_diff(app.viewer().preview.size[0] / 2) <= 2);
+    let shadow: f32 =
+        alpha[(width * (height - 8)) as usize..].iter().sum::<f32>() / (8 * width) as f32;
+    assert!(
+        alpha[0] == 0.0 && alpha[(height / 2 * width + width / 2) as usize] == 1.0 && shadow > 0.1,
+        "{shadow}"
+    );
+
+    app.save_scene("saved");
+    app.open("saved.toml");
+    let options = &app.edited().render;
+    assert_eq!((options.transparent, options.ground), (Some(true), Some(true)));
+    assert_eq!(options.region, Some(crate::Region::new([12, 8], [24, 16])));
+    assert_eq!(app.edited().scene.instances().len(), 1, "the ground is an option, not an object");
+}
+
+/// A triangle that rises by 2 in as many seconds.
+const RISING: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "animations": [{"samplers": [{"input": 1, "output": 2}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"},
+        {"bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 2, "type": "SCALAR"},
+        {"bufferView": 0, "byteOffset": 44, "componentType": 5126, "count": 2, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 68}], "buffers": [{"byteLength": 68, "uri": "rising.bin"}]}"#;
+
+#[test]
+fn the_model_tab_poses_and_reads_the_file_again_and_keeps_the_edits() {
+    let floats = [0f32, 0., 0., 1., 0., 0., 0., 1., 0., 0., 2., 0., 5., 0., 0., 7., 0.];
+    TestPlatform::write("rising.bin", bytemuck::cast_slice(&floats)).unwrap();
+    TestPlatform::write("rising.gltf", RISING.as_bytes()).unwrap();
+    TestPlatform::write("tall.obj", b"v 0 0 0\nv 1 0 0\nv 0 0 -3\nf 1 2 3").unwrap();
+    let text = "version = 1\nrender = { spp = 1, size = [16, 16] }\nmodel = [{ file = 'rising.gltf' }, { file = 'tall.obj' }]";
+    let mut app = App::new();
+    app.open(&TestPlatform::write("two.toml", text.as_bytes()).unwrap());
+    let span = |app: &App| [app.edited().scene.bounds().min.y, app.edited().scene.bounds().max.y];
+    app.click("Sky");
+    app.set("Strength", 2.0);
+    app.click("Model");
+    app.set("Time", 1.0);
+    assert_eq!(span(&app), [0.0, 7.0]);
+    app.command(Key::Z);
+    assert_eq!(span(&app), [0.0, 1.0]);
+    app.command(Key::Y);
+
+    let mut changes = crate::Overrides::default();
+    changes.set(crate::RenderOptions::option("up").unwrap(), "z").unwrap();
+    assert!(app.harness.state_mut().set_options(&changes).unwrap());
+    app.settle();
+    assert_eq!((span(&app), app.edited().sky.strength), ([-3.0, 7.0], 2.0));
+
+    app.click("Add");
+    app.click("Spot light");
+    app.click("Model");
+    app.click("Rest pose");
+    app.harness.get_by_label("Save your edits?");
+    app.harness.get_by_role_and_label(Role::Button, "Save").click();
+    app.harness.run_steps(3);
+    app.fill(Role::TextInput, "File", "kept");
+    assert_eq!((span(&app), app.edited().scene.lights().len()), ([-3.0, 1.0], 1));
+    assert_eq!(app.viewer().title(), "kept.toml * - rayfront");
 }
 
 #[test]

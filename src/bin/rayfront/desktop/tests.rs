@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use clap::Parser;
 use egui::accesskit::Role;
 use egui::{Key, Modifiers};
 use egui_kittest::Harness;
@@ -30,9 +31,17 @@ struct App {
 }
 
 impl App {
-    fn new() -> Self {
+    /// As `rayfront view` opens the scene with these flags.
+    fn new(flags: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("it's a ball.toml");
+        std::fs::write(&path, SCENE).unwrap();
+        let words = ["rayfront", "view", path.to_str().unwrap()]
+            .into_iter()
+            .chain(flags.split_whitespace());
+        let crate::Command::View(view) = crate::Cli::parse_from(words).command else { panic!() };
         let builder = Harness::builder().with_size([880.0, 700.0]).with_step_dt(0.05);
-        let viewer = Viewer::<Desktop>::new(false);
+        let viewer = view.viewer().unwrap();
         let mut harness = builder.build_ui_state(|ui, viewer| viewer.ui(ui), viewer);
         let (instance, configuration) =
             (wgpu::Instance::new(Gpu::instance_descriptor()), Default::default());
@@ -41,10 +50,8 @@ impl App {
         let context = harness.ctx.clone();
         harness.state_mut().attach(&context, &pollster::block_on(opening).expect("an adapter"));
 
-        let mut app = Self { harness, folder: TempDir::new().unwrap() };
-        let path = app.folder.path().join("it's a ball.toml");
-        std::fs::write(&path, SCENE).unwrap();
-        app.open(&path);
+        let mut app = Self { harness, folder };
+        app.settle();
         app
     }
 
@@ -106,7 +113,7 @@ impl App {
 
 #[test]
 fn edits_are_saved_to_disk_and_bad_paths_are_reported() {
-    let mut app = App::new();
+    let mut app = App::new("");
     let broken = app.folder.path().join("broken.glb");
     std::fs::write(&broken, "glTF").unwrap();
     app.open(&broken);
@@ -128,18 +135,10 @@ fn edits_are_saved_to_disk_and_bad_paths_are_reported() {
     assert_eq!(app.document().edited().scene.materials().next().unwrap().1.metallic, 1.0);
 }
 
+/// The image that the viewer saves, and the one that its copied command renders.
 #[cfg(unix)]
-#[test]
-fn the_copied_command_renders_the_saved_image() {
-    use clap::Parser;
-    use rayfront::glam::DVec2;
-
-    let mut app = App::new();
-    app.document().navigate(|navigator, camera| navigator.pan(camera, DVec2::new(0.25, 0.125)));
-    app.click("Sky");
-    app.set("Strength", 0.5);
+fn saved_and_rendered(mut app: App) -> [image::RgbaImage; 2] {
     let saved = app.save_to(Key::E, "saved.png");
-
     app.harness.input_mut().events.push(egui::Event::Key {
         key: Key::K,
         physical_key: None,
@@ -161,9 +160,30 @@ fn the_copied_command_renders_the_saved_image() {
         panic!("{line}")
     };
     pollster::block_on(render.run()).unwrap();
-    let [saved, rendered] = [saved, rendered].map(|path| image::open(path).unwrap().into_rgb8());
+    [saved, rendered].map(|path| image::open(path).unwrap().into_rgba8())
+}
+
+#[cfg(unix)]
+#[test]
+fn the_copied_command_renders_the_saved_image() {
+    let (mut app, step) = (App::new(""), rayfront::glam::DVec2::new(0.25, 0.125));
+    app.document().navigate(|navigator, camera| navigator.pan(camera, step));
+    app.click("Sky");
+    app.set("Strength", 0.5);
+    let [saved, rendered] = saved_and_rendered(app);
     assert_eq!(saved.dimensions(), (48, 32));
+    // The command has the camera's place to a hundredth of a pixel.
     let difference: u32 =
         saved.iter().zip(rendered.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
-    assert!(difference < 48 * 32 / 4, "{line}: {difference}");
+    assert!(difference < 48 * 32 / 4, "{difference}");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_flags_of_view_reach_the_saved_image_and_the_copied_command() {
+    let flags = "--transparent --ground --region 4,2,40,28 --noise 0.5 --spp 20 --light-radius 0.5 --camera Side --fov 50 --seed 3 --turntable";
+    let [saved, rendered] = saved_and_rendered(App::new(flags));
+    assert_eq!(saved.dimensions(), (40, 28));
+    assert!([0, 255].iter().all(|&alpha| saved.pixels().any(|pixel| pixel[3] == alpha)));
+    assert!(saved == rendered);
 }

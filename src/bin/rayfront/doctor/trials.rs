@@ -203,7 +203,7 @@ fn determinism(gpu: &Gpu) -> Result<String> {
                 .resume(&scene, &camera, &settings, &goal, &mut gathered, |_| ControlFlow::Pause),
         )?;
     }
-    let second = gathered.into_still().context("the second render made no image")?.image;
+    let second = gathered.into_result().context("the second render made no image")?.image;
     let (pixels, again) = (first.pixels(), second.pixels());
     ensure!(pixels.iter().any(|pixel| *pixel != pixels[0]), "the whole image is {}", pixels[0]);
     let different = pixels.iter().zip(again).filter(|(a, b)| a != b).count();

@@ -3,50 +3,14 @@
 use std::ops::Range;
 
 use super::geometry::Change;
-use super::{Atlases, Effort, Lights, Materials, Meshes, SkyTables, TopLevel};
+use super::{Atlases, Demand, Detail, Effort, Lights, Materials, Meshes, SkyTables, TopLevel};
 use crate::error::Result;
 use crate::scene::{Revisions, Scene};
 
 /// A map past 8192 texels wide would take gigabytes as floats.
 const MAX_SKY_SIDE: u32 = 8193;
 
-/// How much of a scene is needed.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Detail {
-    Geometry,
-    Everything,
-}
-
-/// What the tables are wanted for.
-#[derive(Clone, Copy)]
-pub(crate) struct Demand {
-    pub detail: Detail,
-    /// New trees are built with this effort, and any that had less are built again.
-    pub effort: Effort,
-    /// Whether each mesh must have a tree of its own, as hardware traversal needs.
-    pub needs_own_trees: bool,
-    /// The device's `max_texture_dimension_2d`.
-    pub texture_limit: u32,
-    /// How often the largest textures are halved beyond that, to spare memory.
-    pub texture_halvings: u32,
-    /// The bytes that a storage binding holds, and that a whole table does. The gaps that edits
-    /// leave must not take a table past either.
-    pub table_limits: [u64; 2],
-}
-
 impl Demand {
-    pub fn new(detail: Detail, effort: Effort, texture_limit: u32) -> Self {
-        let table_limits = [u64::MAX; 2];
-        Self {
-            detail,
-            effort,
-            needs_own_trees: false,
-            texture_limit,
-            texture_halvings: 0,
-            table_limits,
-        }
-    }
-
     fn is_met_by(&self, meshes: &Meshes) -> bool {
         meshes.least_effort >= Some(self.effort)
             && !(self.needs_own_trees && meshes.merged.is_some())
@@ -66,7 +30,7 @@ pub(crate) struct Fresh {
 
 /// A scene's BVH, atlases and light tree. Building them is the slow part of showing a new scene,
 /// and needs no device, so an interactive program does it on another thread.
-pub struct Prebuilt {
+pub struct PreparedScene {
     revisions: Revisions,
     /// Of the environment map; 0 for none.
     sky_stamp: u64,
@@ -86,7 +50,7 @@ pub(crate) struct Draw {
     pub instances: Range<u32>,
 }
 
-impl Prebuilt {
+impl PreparedScene {
     /// For a device whose `max_texture_dimension_2d` is `texture_limit`.
     pub fn new(scene: &Scene, texture_limit: u32) -> Result<Self> {
         let effort = Effort::for_session(scene);
