@@ -42,6 +42,15 @@ jobs:
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings
 
+  semver:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: .ci/check-semver
+
   binaries:
     strategy:
       matrix:
@@ -84,7 +93,7 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [test, binaries, site]
+    needs: [test, semver, binaries, site]
     runs-on: ubuntu-latest
     permissions:
       contents: write
