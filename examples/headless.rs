@@ -6,11 +6,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, model, output] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("give a model, and a PNG or OpenEXR file to write".into());
     };
-    // These override a scene file's `[render]` table, and the rest of that stands. A bare model gets
-    // a view that frames it, and studio lighting.
-    let mut options = RenderOptions::default();
-    options.size = Some([320, 180]);
-    let mut job = RenderJob::open(model, options)?;
+    // Any option that is set here overrides a scene file's `[render]` table. A bare model gets a view
+    // that frames it, and studio lighting.
+    let mut job = RenderJob::open(model, RenderOptions::default())?;
     job.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
 
     let mut renderer = Renderer::new(&pollster::block_on(Gpu::open(None))?)?;

@@ -10,7 +10,7 @@ use glam::Vec4;
 
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Stopwatch};
-use crate::layout::{LaunchParameters, Variant};
+use crate::layout::{LaunchParameters, ShaderVariant};
 use crate::trace::{Pool, specialised};
 
 pub(crate) use convergence::ConvergenceTest;
@@ -125,7 +125,7 @@ pub(crate) struct Accumulator {
 
 impl Accumulator {
     /// The variant is that of the passes which fill the pool.
-    pub fn new(gpu: &Gpu, variant: &Variant) -> Self {
+    pub fn new(gpu: &Gpu, variant: &ShaderVariant) -> Self {
         use Binding::*;
         let layout = gpu.layout(&[Uniform, Write, Write, Write, Write, Write, Write]);
         let kernel = gpu.kernel(specialised("accumulate", variant), &[None, Some(&layout)]);

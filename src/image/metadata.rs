@@ -42,7 +42,7 @@ impl Metadata {
         names.sort();
         names.dedup();
         let describe = |name: &&String| {
-            let [own, other] = [self, wanted].map(|recipe| recipe.get(name).unwrap_or("unset"));
+            let [own, other] = [self, wanted].map(|metadata| metadata.get(name).unwrap_or("unset"));
             format!("its {name} is {own}, not {other}")
         };
         (!names.is_empty()).then(|| names.iter().map(describe).collect::<Vec<_>>().join("; "))

@@ -26,7 +26,7 @@ impl Image {
         write(writer, &self.recipe, &[(None, self)])
     }
 
-    fn header(&self, name: Option<&str>, recipe: &Metadata) -> Header {
+    fn header(&self, name: Option<&str>, metadata: &Metadata) -> Header {
         let text = |text: &str| Text::from_slice_unchecked(text.as_bytes());
         let mut names: Vec<_> = self.channels.keys().map(String::as_str).chain(COLOURS).collect();
         names.sort_unstable();
@@ -40,7 +40,7 @@ impl Image {
         let own = &mut header.own_attributes;
         own.layer_name = name.map(text);
         own.software_name = Some(text(concat!("rayfront ", env!("CARGO_PKG_VERSION"))));
-        for (name, value) in recipe.attributes() {
+        for (name, value) in metadata.attributes() {
             own.other.insert(text(&name), AttributeValue::Text(text(value)));
         }
         header
@@ -75,10 +75,10 @@ impl Image {
 /// Several images need names, and one frame.
 pub(crate) fn write(
     writer: impl Write + Seek,
-    recipe: &Metadata,
+    metadata: &Metadata,
     parts: &[(Option<&str>, &Image)],
 ) -> io::Result<()> {
-    let headers = parts.iter().map(|(name, image)| image.header(*name, recipe)).collect();
+    let headers = parts.iter().map(|(name, image)| image.header(*name, metadata)).collect();
     let written = exr::block::write(writer, headers, true, |meta, chunks| {
         let blocks = meta.collect_ordered_blocks(|block| {
             let (image, channels) = (parts[block.layer].1, &meta.headers[block.layer].channels);

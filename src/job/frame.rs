@@ -16,7 +16,7 @@ use crate::settings::Settings;
 /// In a row, with nothing gained between them.
 const MAX_LOSSES: u32 = 3;
 
-pub(super) struct Frame<'a> {
+pub(super) struct FrameRender<'a> {
     /// The scene's, for messages.
     pub name: Option<&'a str>,
     pub scene: &'a Scene,
@@ -31,10 +31,10 @@ pub(super) struct Frame<'a> {
     pub reports_progress: bool,
 }
 
-impl Frame<'_> {
+impl FrameRender<'_> {
     /// All that decides its pixels.
     pub fn full_metadata(&self) -> Metadata {
-        self.criteria.recipe(self.metadata.clone(), self.camera, &self.settings)
+        self.criteria.metadata(self.metadata.clone(), self.camera, &self.settings)
     }
 
     fn starting_point(&self, observer: &mut impl JobObserver) -> Result<Checkpoint> {
@@ -42,7 +42,7 @@ impl Frame<'_> {
             return Ok(Checkpoint::new(self.metadata.clone()));
         };
         let (checkpoint, name) = (Checkpoint::open(path)?, path.display());
-        if let Some(difference) = checkpoint.recipe().difference(&self.full_metadata()) {
+        if let Some(difference) = checkpoint.metadata().difference(&self.full_metadata()) {
             return Err(Error::Invalid(format!(
                 "{name} is a checkpoint of another render: {difference}. Delete it to start anew"
             )));

@@ -7,7 +7,7 @@ use crate::scene::Scene;
 use crate::settings::Up;
 
 impl RenderOptions {
-    /// Notes each option that is set, by its flag. `StoppingCriteria::recipe` later replaces those
+    /// Notes each option that is set, by its flag. `StoppingCriteria::metadata` later replaces those
     /// that it knows with the values in force.
     pub(super) fn note(&self, scene: &Scene, metadata: &mut Metadata) {
         for option in self.given().filter(|option| self.is_noted(option)) {

@@ -42,7 +42,7 @@ const SNAPSHOT_PERIOD: Duration = Duration::from_secs(60);
 /// ```
 #[derive(Clone, Debug)]
 pub struct RenderJob {
-    subject: Subject,
+    state: FrameState,
     /// For messages.
     name: Option<String>,
     /// What tells the scene from others. None if only its contents can.
@@ -60,14 +60,14 @@ pub struct RenderJob {
 
 /// What is rendered, as it stands in the current frame.
 #[derive(Clone, Debug)]
-struct Subject {
+struct FrameState {
     scene: Scene,
     camera: Camera,
     options: RenderOptions,
     animation: Option<Animation>,
 }
 
-impl Subject {
+impl FrameState {
     fn aspect(&self) -> f32 {
         let [width, height] = self.options.settings(&self.scene).size;
         width as f32 / height as f32
@@ -89,14 +89,14 @@ impl RenderJob {
     /// been edited since, use [`RenderJob::new`].
     pub fn from_imported(name: &str, imported: Imported) -> Result<Self> {
         let Imported { scene, render: options, animation, warnings, .. } = imported.clone();
-        let subject = Subject { scene, camera: Camera::default(), options, animation };
+        let state = FrameState { scene, camera: Camera::default(), options, animation };
         let build = || {
-            subject.options.validate()?;
-            let camera = subject.options.camera_for(&subject.scene, subject.aspect())?;
+            state.options.validate()?;
+            let camera = state.options.camera_for(&state.scene, state.aspect())?;
             let document = imported.document_for(camera)?;
             let scene = document.scene_to_render()?;
             let is_in_studio = *document.sky.source() == SkySource::Studio;
-            Self::of(Subject { scene, camera: document.camera, ..subject }, is_in_studio, false)
+            Self::of(FrameState { scene, camera: document.camera, ..state }, is_in_studio, false)
         };
         let mut job = build().map_err(|error| error.about(name))?;
         job.warnings.splice(..0, warnings);
@@ -123,17 +123,17 @@ impl RenderJob {
             options.soften_lights(&mut scene)?;
         }
         options.add_ground(&mut scene)?;
-        Self::of(Subject { scene, camera, options, animation: None }, is_in_studio, true)
+        Self::of(FrameState { scene, camera, options, animation: None }, is_in_studio, true)
     }
 
-    fn of(mut subject: Subject, is_in_studio: bool, has_fixed_camera: bool) -> Result<Self> {
-        subject.options.settings(&subject.scene).validate()?;
-        let sequence = Sequence::plan(&mut subject, is_in_studio, has_fixed_camera)?;
+    fn of(mut state: FrameState, is_in_studio: bool, has_fixed_camera: bool) -> Result<Self> {
+        state.options.settings(&state.scene).validate()?;
+        let sequence = Sequence::plan(&mut state, is_in_studio, has_fixed_camera)?;
         let is_static = sequence.as_ref().is_some_and(|sequence| !sequence.is_turntable())
-            && subject.animation.is_none();
+            && state.animation.is_none();
         let warning = is_static.then(|| "nothing moves in these frames; try --turntable".into());
         Ok(Self {
-            subject,
+            state,
             name: None,
             source: None,
             sequence,
@@ -154,17 +154,17 @@ impl RenderJob {
 
     /// The file's options with the overrides.
     pub fn options(&self) -> &RenderOptions {
-        &self.subject.options
+        &self.state.options
     }
 
     /// The scene, lit and posed.
     pub fn scene(&self) -> &Scene {
-        &self.subject.scene
+        &self.state.scene
     }
 
     /// The view.
     pub fn camera(&self) -> &Camera {
-        &self.subject.camera
+        &self.state.camera
     }
 
     /// What was left out or approximated when the scene was read.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::RenderJob;
-use super::frame::Frame;
+use super::frame::FrameRender;
 use super::observer::JobObserver;
 use super::output::{ImageFormat, OutputFile};
 use crate::error::{Error, Result, require};
@@ -155,7 +155,7 @@ impl RenderJob {
 
     fn show(&mut self, frame: u32) -> Result<()> {
         let Some(sequence) = &self.sequence else { return Ok(()) };
-        let shown = sequence.show(frame, &mut self.subject);
+        let shown = sequence.show(frame, &mut self.state);
         shown.map_err(|error| self.name.iter().fold(error, |error, name| error.about(name)))
     }
 
@@ -167,7 +167,7 @@ impl RenderJob {
     }
 
     /// The frame that the subject is posed for.
-    fn frame(&self, renderer: &mut Renderer, number: u32, is_metered: bool) -> Frame<'_> {
+    fn frame(&self, renderer: &mut Renderer, number: u32, is_metered: bool) -> FrameRender<'_> {
         let (options, scene) = (self.options(), self.scene());
         let criteria = options.criteria(renderer);
         let guides = is_metered || criteria.needs_guides();
@@ -181,7 +181,7 @@ impl RenderJob {
         }
         options.note(scene, &mut metadata);
         self.sequence.as_ref().inspect(|sequence| sequence.note(number, &mut metadata));
-        Frame {
+        FrameRender {
             name: self.name.as_deref(),
             scene,
             camera: self.camera(),
@@ -224,7 +224,7 @@ impl RenderJob {
             self.show(number)?;
             let frame = self.frame(renderer, number, true);
             let (settings, criteria) = thumbnail(&frame.settings);
-            let frame = Frame { settings, criteria, reports_progress: false, ..frame };
+            let frame = FrameRender { settings, criteria, reports_progress: false, ..frame };
             let result = frame.render(renderer, observer).await?;
             if let Some(result) = result.filter(|result| !is_black(&result.image)) {
                 return Ok(Some(result.image.auto_exposure()));

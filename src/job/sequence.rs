@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::Subject;
+use super::FrameState;
 use crate::error::{Error, Result, require};
 use crate::image::Metadata;
 use crate::options::{FrameCount, MAX_FRAMES};
@@ -35,11 +35,11 @@ pub(super) struct Sequence {
 impl Sequence {
     /// None for a still.
     pub fn plan(
-        subject: &mut Subject,
+        state: &mut FrameState,
         is_in_studio: bool,
         has_fixed_camera: bool,
     ) -> Result<Option<Self>> {
-        let Subject { scene, camera, options, animation } = &*subject;
+        let FrameState { scene, camera, options, animation } = &*state;
         let fps = f64::from(options.fps.unwrap_or(USUAL_FPS));
         let (start, is_turntable) =
             (options.moment().unwrap_or(0.0), options.turntable == Some(true));
@@ -71,8 +71,8 @@ impl Sequence {
         };
         sequence.check(*sequence.chosen.end())?;
         if is_framed {
-            let boxes = sequence.swept_boxes(subject)?;
-            sequence.camera = Some(subject.options.camera_for(&boxes, subject.aspect())?);
+            let boxes = sequence.swept_boxes(state)?;
+            sequence.camera = Some(state.options.camera_for(&boxes, state.aspect())?);
         }
         Ok(Some(sequence))
     }
@@ -91,14 +91,14 @@ impl Sequence {
     }
 
     /// Poses the scene and the camera.
-    pub fn show(&self, frame: u32, subject: &mut Subject) -> Result<()> {
+    pub fn show(&self, frame: u32, state: &mut FrameState) -> Result<()> {
         self.check(frame)?;
-        self.pose(frame, subject)?;
-        subject.camera = match &self.camera {
+        self.pose(frame, state)?;
+        state.camera = match &self.camera {
             Some(camera) => camera.clone(),
-            None => subject.options.camera_for(&subject.scene, subject.aspect())?,
+            None => state.options.camera_for(&state.scene, state.aspect())?,
         };
-        let (Some(pivot), Subject { scene, camera, .. }) = (self.pivot, subject) else {
+        let (Some(pivot), FrameState { scene, camera, .. }) = (self.pivot, state) else {
             return Ok(());
         };
         let turn = DQuat::from_rotation_y(self.angle(frame));
@@ -122,19 +122,19 @@ impl Sequence {
         TAU * f64::from(frame - 1) / f64::from(self.count)
     }
 
-    fn pose(&self, frame: u32, Subject { scene, animation, .. }: &mut Subject) -> Result<()> {
+    fn pose(&self, frame: u32, FrameState { scene, animation, .. }: &mut FrameState) -> Result<()> {
         let seconds = self.start + f64::from(frame - 1) / self.fps;
         animation.as_ref().map_or(Ok(()), |animation| animation.pose(scene, seconds))
     }
 
     /// The scene's bounds at some moments, each placed as the first frame's camera would see it.
-    fn swept_boxes(&self, subject: &mut Subject) -> Result<Scene> {
+    fn swept_boxes(&self, state: &mut FrameState) -> Result<Scene> {
         let mut boxes = Scene::new();
         let material = boxes.add_material(Material::default())?;
         let step = self.count.div_ceil(FRAMED_MOMENTS) as usize;
         for frame in (1..self.count).step_by(step).chain([self.count]) {
-            self.pose(frame, subject)?;
-            let bounds = subject.scene.bounds();
+            self.pose(frame, state)?;
+            let bounds = state.scene.bounds();
             if bounds.size() == DVec3::ZERO {
                 continue;
             }

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 pub(crate) use pool::SLOTS_PER_BLOCK;
 pub(crate) use records::*;
-pub(crate) use variant::Variant;
+pub(crate) use variant::ShaderVariant;
 
 /// The unit of every storage table. Floats travel as bits, so that no integer is ever flushed.
 pub(crate) type Row = [u32; 4];

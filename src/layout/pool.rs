@@ -4,7 +4,7 @@
 //! For a record `Name` with a field `field`, WGSL gets the struct, `load_name(slot)`,
 //! `store_name(slot, value)`, `name_field(slot)` and `set_name_field(slot, value)`.
 
-use super::{Declaration, Variant, snake_case};
+use super::{Declaration, ShaderVariant, snake_case};
 
 /// Neighbouring invocations take neighbouring slots of a queue. So this many slots keep each of
 /// their words side by side, and a GPU reads them with one access.
@@ -25,7 +25,7 @@ enum Kind {
 struct Field {
     name: &'static str,
     kind: Kind,
-    exists: fn(&Variant) -> bool,
+    exists: fn(&ShaderVariant) -> bool,
 }
 
 struct Record {
@@ -202,7 +202,7 @@ impl Kind {
 
 impl Record {
     /// The first bit of each field that exists, and the length in words. No narrow field straddles.
-    fn lay_out(&self, variant: &Variant) -> (Vec<Option<u32>>, u32) {
+    fn lay_out(&self, variant: &ShaderVariant) -> (Vec<Option<u32>>, u32) {
         let mut end = 0u32;
         let starts = self.fields.iter().map(|field| {
             let bits = (field.exists)(variant).then(|| field.kind.bits())?;
@@ -214,7 +214,7 @@ impl Record {
     }
 
     /// The pool has `before` words for each path ahead of these records.
-    fn declarations(&self, variant: &Variant, before: u32) -> Vec<Declaration> {
+    fn declarations(&self, variant: &ShaderVariant, before: u32) -> Vec<Declaration> {
         let (name, snake, (starts, length)) =
             (self.name, snake_case(self.name), self.lay_out(variant));
         let block = if self.is_queued { SLOTS_PER_BLOCK } else { 1 };
@@ -268,7 +268,7 @@ impl Record {
     }
 }
 
-impl Variant {
+impl ShaderVariant {
     /// The pool's words for each path of a batch. The first is for the list of a batch's pixels.
     pub fn words_per_path(&self) -> u32 {
         1 + RECORDS.iter().map(|record| record.copies * record.lay_out(self).1).sum::<u32>()
@@ -290,10 +290,10 @@ mod tests {
 
     #[test]
     fn a_variant_pays_only_for_its_features_and_no_fields_overlap() {
-        let (plain, full) = (Variant::default(), Variant::with_switches(|| true));
+        let (plain, full) = (ShaderVariant::default(), ShaderVariant::with_switches(|| true));
         assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 75]);
         let mut random = fastrand::Rng::with_seed(1);
-        for variant in (0..50).map(|_| Variant::with_switches(|| random.bool())) {
+        for variant in (0..50).map(|_| ShaderVariant::with_switches(|| random.bool())) {
             for record in &RECORDS {
                 let ((starts, length), mut end) = (record.lay_out(&variant), 0);
                 for (field, start) in record.fields.iter().zip(starts) {

@@ -11,7 +11,7 @@ macro_rules! variant {
      numbers { $($(#[$number_doc:meta])* $number:ident,)+ }) => {
         /// Each field is a WGSL constant of the same name, in capitals.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-        pub(crate) struct Variant {
+        pub(crate) struct ShaderVariant {
             $($(#[$switch_doc])* pub $switch: bool,)+
             $($(#[$number_doc])* pub $number: u32,)+
             /// No constant: it picks the module that extend and shadow trace with.
@@ -20,7 +20,7 @@ macro_rules! variant {
             pub uses_f16: bool,
         }
 
-        impl Variant {
+        impl ShaderVariant {
             pub fn declarations(&self) -> Vec<Declaration> {
                 let constant = |name: &str, value| Declaration::constant(&name.to_uppercase(), value);
                 let real = format!("alias Real = {};\n", if self.uses_f16 { "f16" } else { "f32" });
@@ -117,7 +117,7 @@ variant! {
     }
 }
 
-impl Variant {
+impl ShaderVariant {
     /// The stack's size must be set already.
     pub fn tuned(self, tuning: &Tuning) -> Self {
         let &Tuning { workgroup_size, rays_per_lane, filling_lanes, .. } = tuning;

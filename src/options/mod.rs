@@ -124,6 +124,13 @@ impl OptionInfo {
         (self.set)(options, (!unsets).then_some(text)).map_err(Error::Invalid)
     }
 
+    /// What an empty text field shows: a short default, or else the form of a value.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn placeholder(&self) -> &'static str {
+        let Usage { default, unset_by, value_name, .. } = self.usage;
+        default.filter(|text| !text.contains(' ')).or(unset_by).or(value_name).unwrap_or_default()
+    }
+
     pub(crate) fn unset(&self, options: &mut RenderOptions) {
         (self.copy)(&RenderOptions::default(), options);
     }

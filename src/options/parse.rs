@@ -157,7 +157,7 @@ pub fn frame_count(text: &str) -> Parsed<FrameCount> {
 }
 
 pub fn frame_range(text: &str) -> Parsed<RangeInclusive<u32>> {
-    let (first, last) = text.split_once(['-', ',']).unwrap_or((text, text));
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
     match [first, last].map(|number| number.trim().parse()) {
         [Ok(first @ 1..), Ok(last)] if first <= last => Ok(first..=last),
         _ => Err("expected a frame's number, or the first and last as in 25-48; they count from 1"

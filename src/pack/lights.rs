@@ -9,7 +9,7 @@ use super::emitters::EmissiveMaterial;
 use super::light_tree::{self, Cluster};
 use super::{Meshes, TopLevel, emitters};
 use crate::error::{Error, Result};
-use crate::layout::{self, Emitter, LightNode, NONE, Variant};
+use crate::layout::{self, Emitter, LightNode, NONE, ShaderVariant};
 use crate::math::Space;
 use crate::scene::{InstanceId, Light, LightKind, Scene};
 
@@ -92,7 +92,7 @@ impl Lights {
         self.first_emitters.get(&(instance, part)).copied()
     }
 
-    pub fn switch_on(&self, variant: &mut Variant) {
+    pub fn switch_on(&self, variant: &mut ShaderVariant) {
         let in_tree = || self.emitters.iter().filter(|emitter| emitter.trail != NONE);
         variant.has_suns = self.sun_count > 0;
         variant.has_point_lights = in_tree().any(|emitter| emitter.instance == NONE);

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::Atlases;
 use crate::error::{Error, Result};
-use crate::layout::{self, Declaration, Medium, Variant, snake_case};
+use crate::layout::{self, Declaration, Medium, ShaderVariant, snake_case};
 use crate::scene::{AlphaMode, Material, Scene, Texture, TextureSlot, Wrap};
 
 /// A path keeps medium ids in 16 bits.
@@ -68,7 +68,7 @@ impl Materials {
             && (&self.textures, self.media.len()) == (&other.textures, other.media.len())
     }
 
-    pub fn switch_on(&self, variant: &mut Variant) {
+    pub fn switch_on(&self, variant: &mut ShaderVariant) {
         let any = |test: fn(&layout::Material) -> bool| self.records.iter().any(test);
         variant.used_slots = self.records.iter().fold(0, |all, record| all | record.slots);
         variant.has_second_uvs =

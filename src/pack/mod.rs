@@ -34,7 +34,7 @@ pub use prepared::PreparedScene;
 pub(crate) use top_level::TopLevel;
 pub(crate) use trees::{Effort, opaque_materials};
 
-use crate::layout::{self, NONE, Row, SceneHeader, Variant};
+use crate::layout::{self, NONE, Row, SceneHeader, ShaderVariant};
 use crate::scene::{Geometry, Scene};
 
 /// The relative error of the slab test and the triangle test together.
@@ -45,7 +45,7 @@ pub(crate) struct Tables {
     pub header: SceneHeader,
     pub rows: Vec<Row>,
     /// The switches that follow from the scene.
-    pub variant: Variant,
+    pub variant: ShaderVariant,
 }
 
 impl Tables {
@@ -120,7 +120,7 @@ impl Tables {
         let has_attribute = |bit| parts.iter().any(|part| part.attributes & bit != 0);
         let is_shape = |geometry| matches!(geometry, Geometry::Shape(..));
         let has_sky = sky.radiance.max_element() > 0.0;
-        let mut variant = Variant {
+        let mut variant = ShaderVariant {
             has_shapes: scene.visible_instances().any(|(_, instance)| is_shape(instance.geometry)),
             has_top_level: top.root != NONE,
             has_merged: meshes.merged.is_some(),
@@ -130,7 +130,7 @@ impl Tables {
             has_sky,
             has_sky_map: has_sky && sky.map.is_some(),
             stack_size: top.stack_size,
-            ..Variant::default()
+            ..ShaderVariant::default()
         };
         materials.switch_on(&mut variant);
         lights.switch_on(&mut variant);

@@ -17,7 +17,7 @@ use crate::settings::{Choice, Denoise};
 pub struct PartialRenders {
     /// In the order of their samples, so that the sum does not depend on the order given.
     files: Vec<(Range<u32>, PathBuf)>,
-    recipe: Metadata,
+    metadata: Metadata,
     samples: u32,
 }
 
@@ -25,23 +25,23 @@ impl PartialRenders {
     /// Reads the files' headers. Fails if two share a sample, or differ in scene or settings.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
         require!(!paths.is_empty(), "there are no parts to merge");
-        let mut parts = Self { files: Vec::new(), recipe: Metadata::default(), samples: 0 };
+        let mut parts = Self { files: Vec::new(), metadata: Metadata::default(), samples: 0 };
         for path in paths.iter().map(AsRef::as_ref) {
-            let recipe = Metadata::of_file(path)?;
-            parts.admit(path, recipe).map_err(|error| Error::in_file(path.display(), error))?;
+            let metadata = Metadata::of_file(path)?;
+            parts.admit(path, metadata).map_err(|error| Error::in_file(path.display(), error))?;
         }
         parts.files.sort_by_key(|(range, _)| range.start);
         Ok(parts)
     }
 
-    fn admit(&mut self, path: &Path, mut recipe: Metadata) -> Result<()> {
+    fn admit(&mut self, path: &Path, mut metadata: Metadata) -> Result<()> {
         let not_a_part = || Error::Invalid("it was not rendered with --sample-range".into());
-        let text = recipe.take("sample-range").ok_or_else(not_a_part)?;
-        recipe.check_format(FORMAT)?;
+        let text = metadata.take("sample-range").ok_or_else(not_a_part)?;
+        metadata.check_format(FORMAT)?;
         let range = text.split_once("..").and_then(|(a, b)| Some(a.parse().ok()?..b.parse().ok()?));
         let range: Range<u32> = range.ok_or_else(not_a_part)?;
         if let Some(((_, first), difference)) =
-            self.files.first().zip(recipe.difference(&self.recipe))
+            self.files.first().zip(metadata.difference(&self.metadata))
         {
             let first = first.display();
             return Err(Error::Invalid(format!(
@@ -57,16 +57,21 @@ impl PartialRenders {
             );
         }
         self.samples =
-            recipe.get("spp").and_then(|text| text.parse().ok()).ok_or_else(not_a_part)?;
+            metadata.get("spp").and_then(|text| text.parse().ok()).ok_or_else(not_a_part)?;
         // Notes that only some parts have must still be compared with the rest.
-        self.recipe.extend(&recipe);
+        self.metadata.extend(&metadata);
         self.files.push((range, path.into()));
         Ok(())
     }
 
     /// What they were all made with.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// Another name for [`PartialRenders::metadata`].
     pub fn recipe(&self) -> &Metadata {
-        &self.recipe
+        self.metadata()
     }
 
     /// The samples of the frame that no part has. Without them it is noisier, but as bright.
@@ -119,7 +124,7 @@ impl PartialRenders {
         for tile in tiles {
             image.paste(&request.image(&sum.film(gpu, tile.film)?, tile.film).await?, tile.kept);
         }
-        (image.stops, image.recipe) = (stops, self.recipe.clone());
+        (image.stops, image.recipe) = (stops, self.metadata.clone());
         // Only what may yet be mixed with other samples needs it.
         image.recipe.take(CONTENTS);
         image.recipe.note("denoise", denoise.name());

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use crate::gpu::shader::{Shader, is_separator};
-use crate::layout::Variant;
+use crate::layout::ShaderVariant;
 
 /// Fixed, so that a user's pipeline outlasts any edit. A mesh of 5 million triangles needs 16.
 pub(super) const STACK_SIZE: u32 = 40;
 
 pub(crate) fn shader() -> Shader {
-    let any_scene = Variant {
+    let any_scene = ShaderVariant {
         nodes_overflow: true,
         triangles_overflow: true,
         tables_overflow: true,
@@ -18,7 +18,7 @@ pub(crate) fn shader() -> Shader {
         has_any_trees: true,
         has_shapes: true,
         stack_size: STACK_SIZE,
-        ..Variant::default()
+        ..ShaderVariant::default()
     };
     Shader::new("library", "//import scene/library", any_scene.declarations())
 }

@@ -9,7 +9,7 @@ use super::{Hit, Query, Ray, coherence};
 use crate::error::Result;
 use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Kernel, Stopwatch};
-use crate::layout::{CUT_SHORT, Variant};
+use crate::layout::{CUT_SHORT, ShaderVariant};
 use crate::trace::{Counters, specialised};
 use crate::upload::GpuScene;
 
@@ -24,17 +24,17 @@ pub(crate) struct QueryPass {
     layout: wgpu::BindGroupLayout,
     kernel: Kernel,
     /// The scene's.
-    pub variant: Variant,
+    pub variant: ShaderVariant,
 }
 
 impl QueryPass {
-    pub fn new(gpu: &Gpu, variant: Variant, query: Query) -> Self {
+    pub fn new(gpu: &Gpu, variant: ShaderVariant, query: Query) -> Self {
         let shader =
-            specialised("query", &Variant { finds_any_hit: query == Query::Any, ..variant });
+            specialised("query", &ShaderVariant { finds_any_hit: query == Query::Any, ..variant });
         Self::with_shader(gpu, variant, shader)
     }
 
-    pub fn with_shader(gpu: &Gpu, variant: Variant, shader: Shader) -> Self {
+    pub fn with_shader(gpu: &Gpu, variant: ShaderVariant, shader: Shader) -> Self {
         let layout = gpu.layout(&[Binding::Read, Binding::Write]);
         let kernel = gpu.kernel(shader, &[Some(&GpuScene::query_layout(gpu)), Some(&layout)]);
         Self { gpu: gpu.clone(), layout, kernel, variant }

@@ -9,7 +9,7 @@ use super::{Renderer, not_synced, view};
 use crate::error::Result;
 use crate::film::{Accumulator, AovMask, Film};
 use crate::gpu::{Gpu, Stopwatch, lock};
-use crate::layout::{LaunchParameters, Variant};
+use crate::layout::{LaunchParameters, ShaderVariant};
 use crate::pack::media_around;
 use crate::scene::{Camera, Scene};
 use crate::settings::{Mode, Primary, Settings};
@@ -87,7 +87,7 @@ impl Accumulation {
 
         let hardware_group =
             gpu_scene.accelerator.group.clone().filter(|_| settings.uses_hardware());
-        let mut variant = Variant {
+        let mut variant = ShaderVariant {
             uses_hardware: hardware_group.is_some(),
             keeps_guides: settings.guides,
             keeps_matte: aovs.matte,

@@ -19,7 +19,7 @@ const NOISY: &str = "noisy";
 /// of one.
 #[derive(Clone, Debug, Default)]
 pub struct Checkpoint {
-    pub(super) recipe: Metadata,
+    pub(super) metadata: Metadata,
     /// What the picture was cut into tiles for; 0 until it has been.
     pub(super) capacity: u64,
     pub(super) levels: Option<Levels>,
@@ -47,14 +47,19 @@ pub(super) struct Unfinished {
 impl Checkpoint {
     /// Nothing gathered yet. `scene` is whatever tells the scene from others, such as a digest of
     /// its files; if it is empty, a checksum of the scene's contents serves. The image gets
-    /// the [`StoppingCriteria::recipe`](crate::StoppingCriteria::recipe) of that.
+    /// the [`StoppingCriteria::metadata`](crate::StoppingCriteria::metadata) of that.
     pub fn new(scene: Metadata) -> Self {
-        Self { recipe: scene, ..Self::default() }
+        Self { metadata: scene, ..Self::default() }
     }
 
     /// What it is a render of.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// Another name for [`Checkpoint::metadata`].
     pub fn recipe(&self) -> &Metadata {
-        &self.recipe
+        self.metadata()
     }
 
     /// Whether [`Checkpoint::into_result`] has an image.
@@ -69,16 +74,16 @@ impl Checkpoint {
 
     /// The image, once it is finished.
     pub fn into_result(self) -> Option<RenderResult> {
-        let Self { recipe, samples, rays, compile_time, render_time, .. } = self;
-        let image = Image { recipe, ..self.image.filter(|_| self.is_finished)? };
+        let Self { metadata, samples, rays, compile_time, render_time, .. } = self;
+        let image = Image { recipe: metadata, ..self.image.filter(|_| self.is_finished)? };
         Some(RenderResult { image, samples, rays, compile_time, render_time })
     }
 
     /// Starts on a render, or checks that it is the one already started.
     pub(super) fn admit(&mut self, wanted: Metadata, capacity: u64) -> Result<()> {
         if self.capacity == 0 {
-            (self.recipe, self.capacity) = (wanted, capacity);
-        } else if let Some(difference) = self.recipe.difference(&wanted) {
+            (self.metadata, self.capacity) = (wanted, capacity);
+        } else if let Some(difference) = self.metadata.difference(&wanted) {
             return Err(Error::Invalid(format!(
                 "the checkpoint is of another render: {difference}"
             )));
@@ -103,7 +108,7 @@ impl Checkpoint {
 
     /// Writes it as an OpenEXR file with up to two parts, `finished` and `unfinished`.
     pub fn write(&self, writer: impl Write + Seek) -> io::Result<()> {
-        let mut notes = self.recipe.clone();
+        let mut notes = self.metadata.clone();
         let mut note = |name: &str, value: &dyn ToString| {
             notes.note(&format!("checkpoint/{name}"), value.to_string())
         };
@@ -195,7 +200,7 @@ impl Checkpoint {
             (1..1 << 32).contains(&checkpoint.capacity),
             "it is damaged: its tiles have no size"
         );
-        Ok(Self { recipe: std::mem::take(notes), ..checkpoint })
+        Ok(Self { metadata: std::mem::take(notes), ..checkpoint })
     }
 }
 

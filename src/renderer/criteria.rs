@@ -100,9 +100,19 @@ impl StoppingCriteria {
         if self.part.is_some() { Denoise::Off } else { self.denoise }
     }
 
-    /// All that decides an image's pixels: `recipe`, which tells the scene from others, with notes
+    /// Another name for [`StoppingCriteria::metadata`].
+    pub fn recipe(&self, scene: Metadata, camera: &Camera, settings: &Settings) -> Metadata {
+        self.metadata(scene, camera, settings)
+    }
+
+    /// All that decides an image's pixels: `metadata`, which tells the scene from others, with notes
     /// of these criteria, the camera and the settings.
-    pub fn recipe(&self, mut recipe: Metadata, camera: &Camera, settings: &Settings) -> Metadata {
+    pub fn metadata(
+        &self,
+        mut metadata: Metadata,
+        camera: &Camera,
+        settings: &Settings,
+    ) -> Metadata {
         fn some(value: Option<impl ToString>) -> Option<String> {
             value.map(|value| value.to_string())
         }
@@ -142,13 +152,13 @@ impl StoppingCriteria {
             ("layers", some(self.layers.then_some("yes"))),
         ];
         for (name, value) in notes {
-            recipe.take(name);
-            value.inspect(|value| recipe.note(name, value));
+            metadata.take(name);
+            value.inspect(|value| metadata.note(name, value));
         }
         if self.part.is_none() {
-            recipe.note("denoise", self.denoise.name());
+            metadata.note("denoise", self.denoise.name());
         }
-        recipe
+        metadata
     }
 }
 

@@ -32,7 +32,7 @@ use crate::error::{Error, Result};
 use crate::film::Weights;
 use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
-use crate::layout::Variant;
+use crate::layout::ShaderVariant;
 use crate::pack::{Detail, Effort, PreparedScene};
 use crate::postprocess::ImageRequest;
 use crate::scene::{Camera, Revisions, Scene};
@@ -53,7 +53,7 @@ pub struct Renderer {
     /// The last scene that was checksummed.
     contents: Option<(Revisions, u32)>,
     /// Tests change the variant through this.
-    pub(crate) adjust: fn(&mut Variant),
+    pub(crate) adjust: fn(&mut ShaderVariant),
 }
 
 impl Renderer {

@@ -7,7 +7,7 @@ use super::{Renderer, Request, StoppingCriteria, not_synced};
 use crate::error::{Error, Result};
 use crate::film::Denoiser;
 use crate::gpu::{PassTimes, Stopwatch};
-use crate::layout::Variant;
+use crate::layout::ShaderVariant;
 use crate::scene::{Camera, Scene};
 use crate::settings::Settings;
 use crate::trace::{Counters, PRIMARY, SMALLEST_BATCH, Tracer};
@@ -110,7 +110,7 @@ impl Renderer {
     /// Traces one sample a pixel with counters, whose atomics would spoil any timing.
     async fn count_work(&mut self) -> Result<Counters> {
         let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
-        let variant = Variant { counts_work: true, ..accumulation.tracer.variant };
+        let variant = ShaderVariant { counts_work: true, ..accumulation.tracer.variant };
         accumulation.tracer = Tracer::new(&self.gpu, &accumulation.settings, variant, None);
         accumulation.restart(&self.gpu, &self.pool);
         while self.step(1)? {

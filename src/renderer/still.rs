@@ -31,7 +31,7 @@ pub enum ControlFlow {
 }
 
 #[derive(Clone, Copy)]
-struct Subject<'a> {
+struct RenderInputs<'a> {
     scene: &'a Scene,
     camera: &'a Camera,
     settings: &'a Settings,
@@ -69,14 +69,14 @@ impl Renderer {
     ) -> Result<()> {
         criteria.validate(settings)?;
         self.image_request(settings, criteria.denoiser()).weights()?;
-        let mut scene_notes = checkpoint.recipe.clone();
+        let mut scene_notes = checkpoint.metadata.clone();
         // A checksum takes time, so it is made only for what can meet another scene: a part or a pause.
         let is_anonymous = scene_notes == Metadata::default();
         if scene_notes.get(CONTENTS).is_some() || (is_anonymous && criteria.part.is_some()) {
             self.note_contents(scene, &mut scene_notes);
         }
         checkpoint
-            .admit(criteria.recipe(scene_notes, camera, settings), Film::capacity(&self.gpu))?;
+            .admit(criteria.metadata(scene_notes, camera, settings), Film::capacity(&self.gpu))?;
         let (window, frame) = (settings.window(), Region::whole(settings.size));
         let tiles = tiles(window, frame, checkpoint.capacity, criteria.denoiser());
         checkpoint.check(&tiles)?;
@@ -84,15 +84,15 @@ impl Renderer {
             pass: criteria.pass_parameters(settings, self.gpu.tuning()),
             ..settings.clone()
         };
-        let subject = Subject { scene, camera, settings, criteria };
+        let inputs = RenderInputs { scene, camera, settings, criteria };
         // Guides change no pixel, so a film goes on as it was begun: with them or without.
         let begun = checkpoint.unfinished.as_ref().map(|tile| tile.snapshot.aovs().guides);
         let guides = begun.unwrap_or(settings.guides);
         let meters_itself = tiles[0].film == frame && guides;
         if settings.guides && !meters_itself && checkpoint.levels.is_none() {
-            checkpoint.levels = Some(self.measure_levels(subject, checkpoint).await?);
+            checkpoint.levels = Some(self.measure_levels(inputs, checkpoint).await?);
         }
-        let subject = Subject { settings: &Settings { guides, ..settings.clone() }, ..subject };
+        let inputs = RenderInputs { settings: &Settings { guides, ..settings.clone() }, ..inputs };
 
         let share = |tile: &Tile| tile.kept.area() as f64 / window.area() as f64;
         let mut is_stopped = false;
@@ -103,9 +103,9 @@ impl Renderer {
                 is_stopped |= next == ControlFlow::Stop;
                 if is_stopped { ControlFlow::Stop } else { next }
             };
-            if self.render_tile(subject, *tile, share(tile), checkpoint, next).await? {
+            if self.render_tile(inputs, *tile, share(tile), checkpoint, next).await? {
                 if is_anonymous {
-                    self.note_contents(scene, &mut checkpoint.recipe);
+                    self.note_contents(scene, &mut checkpoint.metadata);
                 }
                 return Ok(());
             }
@@ -117,14 +117,14 @@ impl Renderer {
     /// Returns whether it paused. The checkpoint changes only once nothing can fail.
     async fn render_tile(
         &mut self,
-        subject: Subject<'_>,
+        inputs: RenderInputs<'_>,
         tile: Tile,
         share: f64,
         checkpoint: &mut Checkpoint,
         mut on_progress: impl FnMut(f64) -> ControlFlow,
     ) -> Result<bool> {
-        let Subject { scene, camera, criteria, .. } = subject;
-        let settings = &Settings { region: Some(tile.film), ..subject.settings.clone() };
+        let RenderInputs { scene, camera, criteria, .. } = inputs;
+        let settings = &Settings { region: Some(tile.film), ..inputs.settings.clone() };
         checkpoint.compile_time += self.prepare(scene, camera, settings).await?;
         let (start, mut earlier) = (Instant::now(), Duration::ZERO);
         if let Some(Unfinished { snapshot, scheduler, time, .. }) = &checkpoint.unfinished {
@@ -156,8 +156,8 @@ impl Renderer {
                 Some(Unfinished { frame: settings.size, snapshot, scheduler, time });
         } else {
             let samples = self.samples();
-            let image = self.finish(Subject { settings, ..subject }, checkpoint.levels).await?;
-            let window = subject.settings.window();
+            let image = self.finish(RenderInputs { settings, ..inputs }, checkpoint.levels).await?;
+            let window = inputs.settings.window();
             if image.window == window {
                 checkpoint.image = Some(image);
             } else {
@@ -213,8 +213,8 @@ impl Renderer {
         Ok(false)
     }
 
-    async fn finish(&mut self, subject: Subject<'_>, levels: Option<Levels>) -> Result<Image> {
-        let Subject { settings, criteria, .. } = subject;
+    async fn finish(&mut self, inputs: RenderInputs<'_>, levels: Option<Levels>) -> Result<Image> {
+        let RenderInputs { settings, criteria, .. } = inputs;
         let (film, window) = (&self.accumulation()?.film, settings.window());
         let request = self.image_request(settings, criteria.denoiser());
         let request = ImageRequest { has_layers: criteria.layers, levels, ..request };
@@ -223,22 +223,22 @@ impl Renderer {
             FilmSnapshot::of(film, window).await?.store(&mut image);
         }
         if criteria.layers {
-            self.id_pass(subject, &mut image).await?;
+            self.id_pass(inputs, &mut image).await?;
         }
         Ok(image)
     }
 
     /// Adds what lies at each pixel's centre. A mean of depths or ids would be of no surface.
-    async fn id_pass(&mut self, subject: Subject<'_>, image: &mut Image) -> Result<()> {
-        let camera = Camera { aperture_radius: 0.0, ..subject.camera.clone() };
+    async fn id_pass(&mut self, inputs: RenderInputs<'_>, image: &mut Image) -> Result<()> {
+        let camera = Camera { aperture_radius: 0.0, ..inputs.camera.clone() };
         let settings = Settings {
             mode: Mode::Path,
             primary: Primary::Traced,
             max_bounces: 0,
-            pass: PassParameters { is_id_pass: true, first_sample: 0, ..subject.settings.pass },
-            ..subject.settings.clone()
+            pass: PassParameters { is_id_pass: true, first_sample: 0, ..inputs.settings.pass },
+            ..inputs.settings.clone()
         };
-        self.prepare(subject.scene, &camera, &settings).await?;
+        self.prepare(inputs.scene, &camera, &settings).await?;
         self.sample(&StoppingCriteria::samples(1), None, |_| ControlFlow::Continue).await?;
         let film = &self.accumulation()?.film;
         let (ids, depths) = (film.read(Plane::Albedo).await?, film.read(Plane::NormalDepth).await?);
@@ -251,10 +251,10 @@ impl Renderer {
 
     async fn measure_levels(
         &mut self,
-        subject: Subject<'_>,
+        inputs: RenderInputs<'_>,
         checkpoint: &mut Checkpoint,
     ) -> Result<Levels> {
-        let Subject { scene, camera, settings, .. } = subject;
+        let RenderInputs { scene, camera, settings, .. } = inputs;
         let (thumbnail, criteria) = thumbnail(settings);
         checkpoint.compile_time += self.prepare(scene, camera, &thumbnail).await?;
         let start = Instant::now();

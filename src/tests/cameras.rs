@@ -9,12 +9,12 @@ fn lamp(half: f32, transform: DAffine3) -> Scene {
     Scene::new().with_part(square(half), Material::lamp(Vec3::ONE), transform)
 }
 
-fn perspective(aperture_radius: f32, focus_distance: f32) -> Shot {
-    let shot = Shot::front();
+fn perspective(aperture_radius: f32, focus_distance: f32) -> Setup {
+    let setup = Setup::front();
     let projection = Projection::Perspective { fov: 2.0 * 0.25f32.atan() };
-    Shot {
-        camera: Camera { projection, aperture_radius, focus_distance, ..shot.camera.clone() },
-        ..shot
+    Setup {
+        camera: Camera { projection, aperture_radius, focus_distance, ..setup.camera.clone() },
+        ..setup
     }
 }
 
@@ -24,7 +24,7 @@ fn the_field_of_view_is_vertical_and_only_perspective_shrinks_things() {
     assert_near(perspective(0.0, 1.0).of(&near).mean(), [0.25; 3], 1e-3);
     assert_near(perspective(0.0, 1.0).size(32, 16).of(&near).mean(), [0.125; 3], 1e-3);
     assert_near(perspective(0.0, 1.0).of(&far).mean(), [0.0625; 3], 1e-3);
-    assert_near(Shot::front().of(&far).mean(), [0.25; 3], 1e-3);
+    assert_near(Setup::front().of(&far).mean(), [0.25; 3], 1e-3);
     let top_right = perspective(0.0, 1.0).size(2, 2).of(&lamp(0.5, at(0.5, 0.5, 0.0)));
     assert_eq!(
         top_right.pixels().iter().map(|pixel| pixel.x.round()).collect::<Vec<_>>(),
@@ -48,9 +48,9 @@ fn pixel_filters_spread_an_edge_by_their_own_shapes() {
     for (filter, beyond) in
         [(PixelFilter::Box, 0.0), (PixelFilter::Tent, 0.125), (PixelFilter::Gaussian, 0.1026)]
     {
-        let mut shot = Shot::front().samples(1024);
-        shot.settings.filter = filter;
-        let image = shot.of(&left_half);
+        let mut setup = Setup::front().samples(1024);
+        setup.settings.filter = filter;
+        let image = setup.of(&left_half);
         assert_near(image.at(8, 8), [beyond; 3], 0.04);
         assert_near(image.at(7, 8), [1.0 - beyond; 3], 0.01);
     }
@@ -65,7 +65,7 @@ fn a_framing_camera_shows_the_whole_scene_and_fills_the_picture() {
     );
     for [width, height] in [[48, 24], [24, 48]] {
         let camera = Camera::framing(&scene, width as f32 / height as f32, 0.6);
-        let image = Shot { camera, ..Shot::front().size(width, height).samples(4) }.of(&scene);
+        let image = Setup { camera, ..Setup::front().size(width, height).samples(4) }.of(&scene);
         let lit = |x: u32| (0..height).any(|y| image.at(x, y).x > 0.0);
         assert!(
             !lit(0) && !lit(width - 1) && (0..width).filter(|&x| lit(x)).count() as u32 > width / 2

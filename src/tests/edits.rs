@@ -51,8 +51,8 @@ fn stage() -> (Scene, Vec<Material>) {
     (scene, materials)
 }
 
-fn shot() -> Shot {
-    Shot::parallel([0.2, 0.3, 4.0], 3.0).size(12, 12).samples(2).bounces(3)
+fn setup() -> Setup {
+    Setup::parallel([0.2, 0.3, 4.0], 3.0).size(12, 12).samples(2).bounces(3)
 }
 
 fn random_mesh(random: &mut Rng, materials: u32) -> Mesh {
@@ -133,10 +133,10 @@ fn random_edits_give_the_bits_of_a_fresh_build() {
         for step in 0..30 {
             renderer.gpu_scene.sync(&scene, effort, false).unwrap();
             // A camera that moves makes the renderer take the tables anew.
-            let mut shot = shot().samples(1);
-            shot.camera.position.z += 0.01 * f64::from(step);
+            let mut setup = setup().samples(1);
+            setup.camera.position.z += 0.01 * f64::from(step);
             let pixels = |renderer: &mut Renderer| {
-                renderer.sync(&scene, &shot.camera, &shot.settings).unwrap();
+                renderer.sync(&scene, &setup.camera, &setup.settings).unwrap();
                 while renderer.step(1).unwrap() {}
                 block_on(renderer.read_image(Denoise::Off)).unwrap().pixels
             };
@@ -159,9 +159,9 @@ fn an_override_looks_like_a_mesh_with_that_material() {
     let id = stage.add_instance(Instance::new(Geometry::Mesh(mesh), at(0.0, 0.0, 0.0))).unwrap();
     // A camera inside the mesh starts in its medium.
     let camera = Camera::looking(DVec3::new(0.1, 0.2, 0.6), DVec3::ZERO).unwrap();
-    let shots = [shot(), Shot { camera, ..shot() }];
+    let shots = [setup(), Setup { camera, ..setup() }];
     let pixels = |renderer: &mut Renderer, scene: &Scene| {
-        shots.each_ref().map(|shot| shot.on(renderer, scene).unwrap().pixels)
+        shots.each_ref().map(|setup| setup.on(renderer, scene).unwrap().pixels)
     };
     let new_renderer = || Renderer::new(gpu()).unwrap();
     let mut renderer = new_renderer();
@@ -190,7 +190,7 @@ fn an_override_leaves_the_meshs_other_instances_alone() {
     let id = scene.add_instance(placed(0.0)).unwrap();
     scene.set_material_overrides(id, &[Some(lamp)]).unwrap();
     scene.set_instance(id, placed(0.5)).unwrap();
-    let image = Shot::front().samples(1).bounces(0).of(&scene);
+    let image = Setup::front().samples(1).bounces(0).of(&scene);
     assert_eq!([image.at(4, 8), image.at(12, 8)], [Vec3::ZERO, Vec3::X]);
 
     assert!(scene.set_material_overrides(id, &[None, None]).is_err());
@@ -221,13 +221,13 @@ fn hidden_and_removed_things_are_absent() {
     removed.remove_instance(InstanceId(3)).unwrap();
     removed.remove_light(LightId(1)).unwrap();
 
-    let (mut renderer, mut shot) = (Renderer::new(gpu()).unwrap(), shot());
+    let (mut renderer, mut setup) = (Renderer::new(gpu()).unwrap(), setup());
     for primary in [Primary::Traced, Primary::Rasterised] {
-        shot.settings.primary = primary;
-        let (with, without) = (shot.on(&mut renderer, &full).unwrap(), shot.of(&stage));
+        setup.settings.primary = primary;
+        let (with, without) = (setup.on(&mut renderer, &full).unwrap(), setup.of(&stage));
         assert!(with.pixels != without.pixels);
         for (scene, want) in [(&hidden, &without), (&shown, &with), (&removed, &without)] {
-            assert!(shot.on(&mut renderer, scene).unwrap().pixels == want.pixels, "{primary:?}");
+            assert!(setup.on(&mut renderer, scene).unwrap().pixels == want.pixels, "{primary:?}");
         }
     }
     for scene in [&hidden, &removed] {

@@ -17,8 +17,8 @@ fn product() -> Scene {
     scene.with_shape(sphere(0.5), Material::lamp(Vec3::splat(60.0)), at(3.0, 6.0, 0.0))
 }
 
-fn overview() -> Shot {
-    Shot::parallel([0.0, 3.0, 6.0], 5.0).size(44, 30).bounces(3).denoised()
+fn overview() -> Setup {
+    Setup::parallel([0.0, 3.0, 6.0], 5.0).size(44, 30).bounces(3).denoised()
 }
 
 fn renderer(gpu: &Gpu, paths: u32) -> Renderer {
@@ -31,8 +31,8 @@ fn with_film_of(pixels: u64) -> Gpu {
     gpu_with(wgpu::Limits { max_storage_buffer_binding_size: pixels * 16, ..Default::default() })
 }
 
-fn still(shot: &Shot, scene: &Scene) -> RenderResult {
-    let Shot { camera, settings, criteria } = shot;
+fn still(setup: &Setup, scene: &Scene) -> RenderResult {
+    let Setup { camera, settings, criteria } = setup;
     block_on(renderer(gpu(), 1 << 15).render(scene, camera, settings, criteria)).unwrap()
 }
 
@@ -42,12 +42,12 @@ fn is_same(a: &Image, b: &Image) -> bool {
 
 /// A plain render of every pixel. The network's output depends on its gain, which a region takes from a
 /// thumbnail, so the film is then post-processed again with that.
-fn whole_at_a_thumbnails_levels(shot: &Shot, scene: &Scene) -> Image {
-    let (Shot { camera, settings, criteria }, mut renderer) = (shot, renderer(gpu(), 1 << 15));
+fn whole_at_a_thumbnails_levels(setup: &Setup, scene: &Scene) -> Image {
+    let (Setup { camera, settings, criteria }, mut renderer) = (setup, renderer(gpu(), 1 << 15));
     let (small, brief) = crate::renderer::thumbnail(settings);
     block_on(renderer.render(scene, camera, &small, &brief)).unwrap();
     let levels = block_on(Levels::of(&renderer.accumulation().unwrap().film)).unwrap();
-    let mut image = shot.on(&mut renderer, scene).unwrap();
+    let mut image = setup.on(&mut renderer, scene).unwrap();
     let unlayered = StoppingCriteria { layers: false, ..criteria.clone() };
     block_on(renderer.render(scene, camera, settings, &unlayered)).unwrap();
     let request = ImageRequest {
@@ -72,15 +72,15 @@ fn a_region_is_that_part_of_the_whole_whatever_the_denoiser() {
     for (&denoise, primary) in
         Denoise::ALL.iter().zip([Primary::Rasterised, Primary::Traced, Primary::Traced])
     {
-        let mut shot = overview().size(400, 40).samples(2);
-        (shot.criteria.denoise, shot.criteria.layers, shot.settings.transparent) =
+        let mut setup = overview().size(400, 40).samples(2);
+        (setup.criteria.denoise, setup.criteria.layers, setup.settings.transparent) =
             (denoise, true, true);
-        shot.settings.primary = primary;
-        let whole = whole_at_a_thumbnails_levels(&shot, &scene);
-        shot.settings.region = Some(region);
+        setup.settings.primary = primary;
+        let whole = whole_at_a_thumbnails_levels(&setup, &scene);
+        setup.settings.region = Some(region);
         let mut want = Image::black([400, 40], region);
         want.paste(&whole, region);
-        let got = still(&shot, &scene).image;
+        let got = still(&setup, &scene).image;
         assert_eq!((got.size(), got.stops), ([30, 21], whole.stops));
         assert_eq!(got.channel("id.Y"), want.channel("id.Y"));
         // The rasteriser rounds to its own window.
@@ -97,9 +97,9 @@ fn a_region_is_that_part_of_the_whole_whatever_the_denoiser() {
 #[test]
 fn alpha_is_coverage_and_colour_is_premultiplied() {
     let scene = Scene::new().with_part(square(1.0), grey(0.5), at(1.0625, 0.0, 0.0)).with_sky(1.0);
-    let mut shot = Shot::front().samples(256);
-    shot.settings.transparent = true;
-    let image = shot.of(&scene);
+    let mut setup = Setup::front().samples(256);
+    setup.settings.transparent = true;
+    let image = setup.of(&scene);
     for (x, alpha) in [(7, 0.0), (8, 0.5), (9, 1.0)] {
         assert!((image.channel("A").unwrap()[5 * 16 + x] - alpha).abs() < 0.01);
         assert_near(image.at(x as u32, 5), [0.5 * alpha; 3], 0.03);
@@ -119,12 +119,12 @@ fn the_ground_shows_the_sky_less_its_shadows() {
     scene.add_ground().unwrap();
     for x in [1.1f64, 2.0, 40.0] {
         let lit = (1.0 - (x * x + 1.0).powf(-1.5)) as f32;
-        let mut shot = Shot::parallel([0.0, 5.0, 1e-3], 0.01);
-        shot.camera.position += DVec3::X * x;
-        assert_near(shot.of(&scene).mean(), [2.0 * lit; 3], 0.01);
-        shot.settings.transparent = true;
-        let errors = [shot.clone(), shot.denoised()].map(|shot| {
-            let image = shot.samples(16).of(&scene);
+        let mut setup = Setup::parallel([0.0, 5.0, 1e-3], 0.01);
+        setup.camera.position += DVec3::X * x;
+        assert_near(setup.of(&scene).mean(), [2.0 * lit; 3], 0.01);
+        setup.settings.transparent = true;
+        let errors = [setup.clone(), setup.denoised()].map(|setup| {
+            let image = setup.samples(16).of(&scene);
             assert_eq!(image.mean(), Vec3::ZERO);
             let alpha = image.channel("A").unwrap();
             assert!((alpha.iter().sum::<f32>() / 256.0 - (1.0 - lit)).abs() < 0.015);
@@ -140,9 +140,9 @@ fn a_lamps_shadow_on_the_ground_is_black_and_its_light_does_not_show() {
     scene.add_ground().unwrap();
     let scene =
         scene.with_shape(sphere(0.2), Material::lamp(Vec3::splat(500.0)), at(6.0, 2.0, 0.0));
-    let mut shot = Shot::parallel([0.0, 5.0, 1e-3], 2.0);
-    shot.settings.transparent = true;
-    let image = shot.of(&scene);
+    let mut setup = Setup::parallel([0.0, 5.0, 1e-3], 2.0);
+    setup.settings.transparent = true;
+    let image = setup.of(&scene);
     let alpha = image.channel("A").unwrap();
     assert!(alpha[8 * 16 + 2] > 0.99 && alpha[8 * 16 + 13] < 0.01, "{:?}", &alpha[128..144]);
     assert_eq!(image.mean(), Vec3::ZERO);
@@ -154,9 +154,9 @@ fn layers_hold_what_their_names_say() {
         .with_shape(sphere(0.1), grey(0.1), at(9.0, 0.0, 0.0))
         .with_part(square(1.0), grey(0.25), at(1.04, 0.0, 1.5))
         .with_sky(1.0);
-    let mut shot = Shot::front().denoised();
-    (shot.criteria.layers, shot.criteria.denoise) = (true, Denoise::Off);
-    let image = shot.of(&scene);
+    let mut setup = Setup::front().denoised();
+    (setup.criteria.layers, setup.criteria.denoise) = (true, Denoise::Off);
+    let image = setup.of(&scene);
     let row = |name| [7, 8, 9].map(|x| image.channel(name).unwrap()[3 * 16 + x]);
     assert_eq!([row("id.Y"), row("samples.Y")], [[0.0, 2.0, 2.0], [64.0; 3]]);
     assert_near(row("depth.Z").into(), [1e10, 2.5, 2.5], 1e-5);
@@ -165,25 +165,25 @@ fn layers_hold_what_their_names_say() {
     // Of the mean of 64 samples, each 1 or 0.25.
     let [sky, edge, _] = row("variance.Y");
     assert!(sky == 0.0 && (edge / (0.68 * 0.32 * 0.75 * 0.75 / 64.0) - 1.0).abs() < 0.3, "{edge}");
-    assert_eq!(image.pixels, Shot::front().of(&scene).pixels);
+    assert_eq!(image.pixels, Setup::front().of(&scene).pixels);
 }
 
 #[test]
 fn adaptive_sampling_reaches_equal_error_with_far_fewer_rays() {
     let glossy = Material { metallic: 1.0, roughness: 0.4, ..Material::default() };
     let scene = product().with_shape(cuboid(1.0, 1.0, 1.0), glossy, at(1.8, -0.5, 0.0));
-    let mut shot = overview().size(64, 48).samples(4096);
-    (shot.criteria.denoise, shot.settings.seed) = (Denoise::Off, 7);
+    let mut setup = overview().size(64, 48).samples(4096);
+    (setup.criteria.denoise, setup.settings.seed) = (Denoise::Off, 7);
     // Sampled evenly, so that a bias of adaptive sampling is not in the reference too.
-    let reference = still(&shot.clone().samples(2048), &scene).image;
+    let reference = still(&setup.clone().samples(2048), &scene).image;
     let error = |still: &RenderResult| {
         let pairs = still.image.pixels.iter().zip(&reference.pixels);
         pairs.map(|(a, b)| a.distance_squared(*b) / (b.length_squared() + 0.03)).sum::<f32>()
     };
-    (shot.criteria.noise, shot.settings.seed) = (Some(0.04), 0);
-    let adaptive = still(&shot, &scene);
-    (shot.criteria.noise, shot.criteria.samples) = (None, (1.7 * adaptive.samples) as u32);
-    let uniform = still(&shot, &scene);
+    (setup.criteria.noise, setup.settings.seed) = (Some(0.04), 0);
+    let adaptive = still(&setup, &scene);
+    (setup.criteria.noise, setup.criteria.samples) = (None, (1.7 * adaptive.samples) as u32);
+    let uniform = still(&setup, &scene);
     let figures = [&adaptive, &uniform].map(|still| (still.rays as f32, error(still)));
     assert!(figures[0].0 < 0.7 * figures[1].0 && figures[0].1 < figures[1].1, "{figures:?}");
     assert_near(adaptive.image.mean(), reference.mean(), 0.005);
@@ -198,9 +198,9 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
         (Some(0.05), true, true);
     let mut rasterised = overview().samples(3);
     rasterised.settings.primary = Primary::Rasterised;
-    for shot in [adaptive, rasterised, overview().size(300, 40).samples(1)] {
-        let (Shot { camera, settings, criteria }, mut renderer) = (&shot, renderer(&small, 500));
-        let want = shot.on(&mut renderer, &scene).unwrap();
+    for setup in [adaptive, rasterised, overview().size(300, 40).samples(1)] {
+        let (Setup { camera, settings, criteria }, mut renderer) = (&setup, renderer(&small, 500));
+        let want = setup.on(&mut renderer, &scene).unwrap();
         let (mut checkpoint, mut pauses) = (Checkpoint::default(), 0);
         while !checkpoint.is_finished() {
             let (mut batches, mut bytes) = (0.., Cursor::new(Vec::new()));
@@ -231,9 +231,9 @@ fn a_render_that_pauses_through_its_file_gives_the_same_bits() {
 #[test]
 fn a_checkpoint_goes_on_whether_or_not_guides_are_now_wanted() {
     let scene = product().with_sky(500.0);
-    let mut shot = overview().samples(40);
-    shot.criteria.denoise = Denoise::Off;
-    let (want, Shot { camera, settings, criteria }) = (still(&shot, &scene).image, &shot);
+    let mut setup = overview().samples(40);
+    setup.criteria.denoise = Denoise::Off;
+    let (want, Setup { camera, settings, criteria }) = (still(&setup, &scene).image, &setup);
     assert!(want.stops < -5.0);
     for begins_with_guides in [false, true] {
         let (mut renderer, mut checkpoint) = (renderer(gpu(), 500), Checkpoint::default());
@@ -255,15 +255,15 @@ fn a_checkpoint_goes_on_whether_or_not_guides_are_now_wanted() {
 fn parts_merge_into_the_whole_and_are_denoised_in_seamless_tiles() {
     let scene = Scene::new().with_part(smooth_ball(8), grey(0.6), DAffine3::IDENTITY).with_sky(0.5);
     let scene = scene.with_shape(Shape::Plane, grey(0.5), at(0.0, -1.0, 0.0));
-    let mut shot = overview().size(900, 24).samples(5).bounces(2);
-    (shot.criteria.layers, shot.settings.transparent) = (true, true);
+    let mut setup = overview().size(900, 24).samples(5).bounces(2);
+    (setup.criteria.layers, setup.settings.transparent) = (true, true);
     let files = [3..5, 0..1, 1..3].map(|range| {
         let name = format!("rayfront-{}-{}.exr", std::process::id(), range.start);
         let (path, criteria) = (
             std::env::temp_dir().join(name),
-            StoppingCriteria { part: Some(range), ..shot.criteria.clone() },
+            StoppingCriteria { part: Some(range), ..setup.criteria.clone() },
         );
-        let image = still(&Shot { criteria, ..shot.clone() }, &scene).image;
+        let image = still(&Setup { criteria, ..setup.clone() }, &scene).image;
         image.write_exr(std::fs::File::create(&path).unwrap()).unwrap();
         path
     });
@@ -271,8 +271,8 @@ fn parts_merge_into_the_whole_and_are_denoised_in_seamless_tiles() {
     let parts = PartialRenders::open(&files).unwrap();
     assert!(parts.gaps().is_empty());
     for &denoise in Denoise::ALL {
-        shot.criteria.denoise = denoise;
-        let want = still(&shot, &scene).image;
+        setup.criteria.denoise = denoise;
+        let want = still(&setup, &scene).image;
         let merge = |gpu| block_on(parts.merge(gpu, denoise, Some(&weights()))).unwrap();
         let got = merge(gpu());
         got.pixels.iter().zip(&want.pixels).for_each(|(got, want)| assert_near(*got, *want, 5e-3));

@@ -60,10 +60,10 @@ fn hardware_traversal_renders_the_same_images() {
     let mut renderer = Renderer::new(&gpu).unwrap();
     let empty = Scene::new().with_sky(1.0);
     for scene in [&plain, &busy, &moved, &dense, &faded, &thinned, &room, &empty] {
-        let mut shot = Shot::parallel([0.5, 0.6, 4.0], 3.0).size(32, 32).bounces(5);
-        let software = shot.of(scene);
-        shot.settings.traversal = Traversal::Hardware;
-        let hardware = shot.on(&mut renderer, scene).unwrap();
+        let mut setup = Setup::parallel([0.5, 0.6, 4.0], 3.0).size(32, 32).bounces(5);
+        let software = setup.of(scene);
+        setup.settings.traversal = Traversal::Hardware;
+        let hardware = setup.on(&mut renderer, scene).unwrap();
         assert!(renderer.accumulation().unwrap().tracer.variant.uses_hardware);
         assert_near(hardware.mean(), software.mean(), 0.002);
         // Both draw the same numbers, so only a path that grazes an edge may differ.
@@ -75,8 +75,8 @@ fn hardware_traversal_renders_the_same_images() {
 
 #[test]
 fn a_device_without_ray_queries_says_so() {
-    let mut shot = Shot::front();
-    shot.settings.traversal = Traversal::Hardware;
-    let error = shot.on(&mut Renderer::new(gpu()).unwrap(), &Scene::demo()).unwrap_err();
+    let mut setup = Setup::front();
+    setup.settings.traversal = Traversal::Hardware;
+    let error = setup.on(&mut Renderer::new(gpu()).unwrap(), &Scene::demo()).unwrap_err();
     assert!(error.to_string().contains("use software traversal"), "{error}");
 }

@@ -7,7 +7,7 @@ use pollster::block_on;
 
 use crate::gpu::Binding;
 use crate::gpu::shader::Shader;
-use crate::layout::Variant;
+use crate::layout::ShaderVariant;
 use crate::pack::{Demand, Detail, Effort, slot_declarations};
 use crate::upload::GpuScene;
 use crate::*;
@@ -130,13 +130,13 @@ impl Scene {
 
 /// How to take an unbiased picture.
 #[derive(Clone)]
-pub struct Shot {
+pub struct Setup {
     pub camera: Camera,
     pub settings: Settings,
     pub criteria: StoppingCriteria,
 }
 
-impl Shot {
+impl Setup {
     /// Parallel rays towards the origin, over a square this wide.
     pub fn parallel(from: [f64; 3], height: f32) -> Self {
         let camera = Camera::looking(from.into(), DVec3::ZERO).unwrap();
@@ -220,7 +220,11 @@ pub struct Probe {
 }
 
 impl Probe {
-    pub fn new(scene: &Scene, source: &str, adjust: impl FnOnce(Variant) -> Variant) -> Self {
+    pub fn new(
+        scene: &Scene,
+        source: &str,
+        adjust: impl FnOnce(ShaderVariant) -> ShaderVariant,
+    ) -> Self {
         let mut gpu_scene = GpuScene::new(gpu(), Detail::Everything).unwrap();
         gpu_scene.sync(scene, Effort::Merged, false).unwrap();
         let source = format!(

@@ -15,7 +15,7 @@ fn ball_of(albedo: f32) -> Scene {
 
 fn job(scene: Scene, keys: &str) -> RenderJob {
     let options = toml::from_str(&format!("size = [24, 16]\nmax_bounces = 2\n{keys}")).unwrap();
-    RenderJob::new(scene, Shot::front().camera, options).unwrap()
+    RenderJob::new(scene, Setup::front().camera, options).unwrap()
 }
 
 /// One that needs many batches for a picture.
@@ -106,11 +106,11 @@ fn a_sequence_ends_with_the_frame_that_was_stopped() {
 #[test]
 fn parts_and_checkpoints_of_two_scenes_are_not_mixed() {
     let (folder, mut renderer) = (tempfile::tempdir().unwrap(), slow_renderer(gpu()));
-    let shot = Shot::front().denoised().samples(40);
+    let setup = Setup::front().denoised().samples(40);
     let mut part = |name: &str, scene: &Scene, range| {
-        let (path, mut shot) = (folder.path().join(name), shot.clone());
-        shot.criteria.part = Some(range);
-        let image = shot.on(&mut renderer, scene).unwrap();
+        let (path, mut setup) = (folder.path().join(name), setup.clone());
+        setup.criteria.part = Some(range);
+        let image = setup.on(&mut renderer, scene).unwrap();
         image.write_exr(std::fs::File::create(&path).unwrap()).unwrap();
         path
     };
@@ -134,7 +134,7 @@ fn parts_and_checkpoints_of_two_scenes_are_not_mixed() {
         );
     }
 
-    let (Shot { camera, settings, criteria }, mut checkpoint) = (&shot, Checkpoint::default());
+    let (Setup { camera, settings, criteria }, mut checkpoint) = (&setup, Checkpoint::default());
     let mut resume = |albedo| {
         let pause = |_| ControlFlow::Pause;
         block_on(renderer.resume(

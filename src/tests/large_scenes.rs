@@ -34,10 +34,10 @@ pub fn crowd() -> Scene {
 fn tables_that_outgrow_their_bindings_give_the_same_image() {
     let (scene, bytes) = (crowd(), 60_000);
     let mut renderer = Renderer::new(&device_with(bytes, 8192)).unwrap();
-    let mut shot = Shot::front().size(24, 24).samples(2).bounces(2);
+    let mut setup = Setup::front().size(24, 24).samples(2).bounces(2);
     for primary in [Primary::Traced, Primary::Rasterised] {
-        shot.settings.primary = primary;
-        let (spilled, whole) = (shot.on(&mut renderer, &scene).unwrap(), shot.of(&scene));
+        setup.settings.primary = primary;
+        let (spilled, whole) = (setup.on(&mut renderer, &scene).unwrap(), setup.of(&scene));
         assert!(whole.mean().min_element() > 0.01);
         assert!(spilled.pixels.iter().zip(whole.pixels).all(|(a, b)| a.abs_diff_eq(b, 1e-4)));
     }
@@ -49,10 +49,10 @@ fn tables_that_outgrow_their_bindings_give_the_same_image() {
 fn a_scene_that_cannot_fit_gets_the_numbers_and_the_renderer_recovers() {
     let mut renderer = Renderer::new(&device_with(1 << 20, 2048)).unwrap();
     let dense = Scene::new().with_part(ball(100), grey(0.5), DAffine3::IDENTITY);
-    let error = Shot::front().on(&mut renderer, &dense).unwrap_err();
+    let error = Setup::front().on(&mut renderer, &dense).unwrap_err();
     let numbers = "39600 unique triangles need 2 MiB, but this device has room for 1 MiB";
     assert!(matches!(&error, Error::Limit(text) if text.contains(numbers)), "{error}");
-    let sky = Shot::front().on(&mut renderer, &Scene::new().with_sky(1.0));
+    let sky = Setup::front().on(&mut renderer, &Scene::new().with_sky(1.0));
     assert_eq!(sky.unwrap().mean(), Vec3::ONE);
 }
 
@@ -83,8 +83,9 @@ fn a_deformed_mesh_is_refitted_and_looks_as_if_built_anew() {
         .with_part(square(3.0), grey(0.5), at(0.0, 0.0, -1.0))
         .with_part(bent(0.0), Material { emission: Vec3::X, ..grey(0.8) }, DAffine3::IDENTITY)
         .with_sky(0.5);
-    let (shot, mut renderer) = (Shot::front().samples(4).bounces(2), Renderer::new(gpu()).unwrap());
-    let mut before = shot.on(&mut renderer, &scene).unwrap();
+    let (setup, mut renderer) =
+        (Setup::front().samples(4).bounces(2), Renderer::new(gpu()).unwrap());
+    let mut before = setup.on(&mut renderer, &scene).unwrap();
     let collapsed = Part { positions: vec![Vec3::ZERO; bent(0.0).positions.len()], ..bent(0.0) };
     for (part, refits) in
         [(bent(0.7), true), (bent(-3.0), true), (collapsed, false), (ball(5), false)]
@@ -96,9 +97,9 @@ fn a_deformed_mesh_is_refitted_and_looks_as_if_built_anew() {
         let built = PreparedScene::updated(Some(built), &scene, demand(Effort::Quick)).unwrap();
         assert_eq!(built.fresh.meshes, !refits);
 
-        let after = shot.on(&mut renderer, &scene).unwrap();
+        let after = setup.on(&mut renderer, &scene).unwrap();
         assert_ne!(after.pixels, before.pixels);
-        assert_eq!(after.pixels, shot.of(&scene).pixels);
+        assert_eq!(after.pixels, setup.of(&scene).pixels);
         before = after;
     }
 }

@@ -169,14 +169,14 @@ fn the_picture_is_stretched_over_a_texture_in_its_own_encoding() {
         Material::lamp(Vec3::new(0.2, 0.0, 1.0)),
         at(0.0, 1.0, 0.0),
     );
-    let (shot, mut viewport) = (Shot::front(), Viewport::new(gpu()).unwrap());
+    let (setup, mut viewport) = (Setup::front(), Viewport::new(gpu()).unwrap());
     let display = DisplaySettings {
         samples: 1,
         exposure: Some(0.0),
         tone: ToneCurve::Linear,
         ..DisplaySettings::default()
     };
-    while viewport.update(&scene, &shot.camera, &shot.settings, &display).unwrap()
+    while viewport.update(&scene, &setup.camera, &setup.settings, &display).unwrap()
         != Activity::Converged
     {
         block_on(gpu().compile()).unwrap();

@@ -5,12 +5,12 @@ use std::f32::consts::PI;
 use glam::{DAffine3, DVec3, Vec3, vec3};
 
 use super::harness::*;
-use crate::layout::Variant;
+use crate::layout::ShaderVariant;
 use crate::*;
 
 /// What a white Lambertian floor shows at the origin: the irradiance over pi.
 fn at_origin(scene: Scene) -> Vec3 {
-    Shot::parallel([0.0, 0.01, 0.0], 1e-3)
+    Setup::parallel([0.0, 0.01, 0.0], 1e-3)
         .bounces(1)
         .of(&scene.with_shape(Shape::Plane, grey(1.0), DAffine3::IDENTITY))
         .mean()
@@ -89,7 +89,7 @@ fn environment_maps_face_and_turn_as_documented() {
     let seen = |rotation, towards: Vec3| {
         let scene =
             under(EnvironmentMap::from_fn([128, 64], |direction| direction + 1.0), rotation);
-        Shot::parallel((-towards.as_dvec3()).into(), 1.0).samples(1).of(&scene).mean()
+        Setup::parallel((-towards.as_dvec3()).into(), 1.0).samples(1).of(&scene).mean()
     };
     for direction in [Vec3::X, Vec3::NEG_X, Vec3::Z, vec3(0.0, 0.8, -0.6), vec3(0.6, -0.8, 0.0)] {
         assert_near(seen(0.0, direction), direction + 1.0, 0.02);
@@ -173,11 +173,11 @@ fn light_sampling_bsdf_sampling_and_mis_find_one_image() {
         .with_shape(sphere(0.8), lamp.clone(), at(-2.5, 0.0, 0.0) * tilted)
         .with_shape(cuboid(1.0, 1.0, 1.0), lamp, at(2.5, 0.0, 0.0) * tilted)
         .with_light(Light { radius: 0.5, ..Light::directional(vec3(0.0, -1.0, -1.0), Vec3::ONE) });
-    let shot = Shot::parallel([0.0, 2.0, 4.0], 2.4).size(3, 3).samples(32768).bounces(4);
-    let render = |adjust: fn(&mut Variant)| {
+    let setup = Setup::parallel([0.0, 2.0, 4.0], 2.4).size(3, 3).samples(32768).bounces(4);
+    let render = |adjust: fn(&mut ShaderVariant)| {
         let mut renderer = Renderer::new(gpu()).unwrap();
         renderer.adjust = adjust;
-        shot.on(&mut renderer, &scene).unwrap()
+        setup.on(&mut renderer, &scene).unwrap()
     };
     let both = render(|_| {});
     for alone in [render(|v| v.samples_bsdfs = false), render(|v| v.samples_lights = false)] {

@@ -55,7 +55,7 @@ fn white_materials_vanish_in_a_furnace() {
             let mut scene =
                 Scene::new().with_shape(sphere(1.0), material, DAffine3::IDENTITY).with_sky(1.0);
             scene.add_material(everything.clone()).unwrap();
-            let level = Shot::parallel([0.0, 0.0, 4.0], 1.7)
+            let level = Setup::parallel([0.0, 0.0, 4.0], 1.7)
                 .size(12, 12)
                 .samples(128)
                 .bounces(100)
@@ -73,7 +73,7 @@ fn white_materials_vanish_in_a_furnace() {
 fn reflectance_follows_fresnel_and_the_specular_factors() {
     let black = Material { base_colour: Vec3::ZERO, roughness: 0.0, ..Material::default() };
     let seen = |material: Material, from| {
-        Shot::parallel(from, 1.0).samples(4).of(&pane(material).with_sky(10.0)).mean()
+        Setup::parallel(from, 1.0).samples(4).of(&pane(material).with_sky(10.0)).mean()
     };
     assert_near(seen(black.clone(), [0.0, 0.0, 1.0]), [0.4; 3], 1e-3);
     // At Brewster's angle only s-polarised light is left: ((n^2 - 1) / (n^2 + 1))^2 / 2.
@@ -86,7 +86,7 @@ fn reflectance_follows_fresnel_and_the_specular_factors() {
 fn highlights_have_the_height_and_direction_of_their_distribution() {
     let seen = |material: &Material, from| {
         let scene = pane(material.clone()).with_light(Light::directional(Vec3::NEG_Z, Vec3::ONE));
-        Shot::parallel(from, 1.0).samples(1).of(&scene).mean()
+        Setup::parallel(from, 1.0).samples(1).of(&scene).mean()
     };
     let metal = Material::metal(vec3(0.9, 0.6, 0.3), 0.25);
     assert_near(
@@ -109,7 +109,7 @@ fn a_quarter_wave_film_cancels_green_and_a_half_wave_one_does_not() {
             iridescence_thickness: [waves * 550.0 / 1.225; 2],
             ..Material::default()
         };
-        Shot::front()
+        Setup::front()
             .samples(4)
             .of(&pane(Material { base_colour: Vec3::ZERO, roughness: 0.0, ..film }).with_sky(1.0))
             .mean()
@@ -127,7 +127,7 @@ fn light_passes_through_thin_sheets() {
         ..grey(0.8)
     };
     let from_behind = pane(paper).with_light(Light::directional(Vec3::Z, Vec3::splat(PI)));
-    assert_near(Shot::front().samples(1).of(&from_behind).mean(), [0.25, 0.125, 0.0], 1e-3);
+    assert_near(Setup::front().samples(1).of(&from_behind).mean(), [0.25, 0.125, 0.0], 1e-3);
 
     let tinted = Material {
         base_colour: vec3(1.0, 0.5, 0.25),
@@ -137,21 +137,21 @@ fn light_passes_through_thin_sheets() {
     };
     let window =
         pane(tinted).with_part(square(50.0), Material::lamp(Vec3::ONE), at(0.0, 0.0, -1.0));
-    assert_near(Shot::front().of(&window).mean(), [0.96, 0.48, 0.24], 0.005);
+    assert_near(Setup::front().of(&window).mean(), [0.96, 0.48, 0.24], 0.005);
 }
 
 #[test]
 fn a_single_sided_surface_emits_forwards_hides_its_back_and_still_blocks_light() {
     let lamp =
         pane(Material { double_sided: false, ..Material::lamp(Vec3::splat(3.0)) }).with_sky(1.0);
-    let behind = Shot::parallel([0.0, 0.0, -0.5], 1.0).samples(16);
-    assert_near(Shot::front().samples(1).of(&lamp).mean(), [3.0; 3], 1e-6);
+    let behind = Setup::parallel([0.0, 0.0, -0.5], 1.0).samples(16);
+    assert_near(Setup::front().samples(1).of(&lamp).mean(), [3.0; 3], 1e-6);
     assert_near(behind.of(&lamp).mean(), [1.0; 3], 1e-6);
 
     let shaded = lamp.with_part(square(1.0), grey(1.0), at(0.0, 0.0, -0.01));
-    assert_near(Shot::front().samples(1).of(&shaded).mean(), [3.0; 3], 1e-6);
-    let between = Shot::parallel([0.0, 0.0, 1.0], 1.0);
-    let between = Shot {
+    assert_near(Setup::front().samples(1).of(&shaded).mean(), [3.0; 3], 1e-6);
+    let between = Setup::parallel([0.0, 0.0, 1.0], 1.0);
+    let between = Setup {
         camera: Camera { position: [0.0, 0.0, -0.005].into(), ..between.camera.clone() },
         ..between
     };
@@ -162,7 +162,7 @@ fn a_single_sided_surface_emits_forwards_hides_its_back_and_still_blocks_light()
 fn unlit_surfaces_ignore_the_lighting() {
     let unlit = Material { unlit: true, base_colour: vec3(0.9, 0.2, 0.1), ..Material::default() };
     assert_near(
-        Shot::front().samples(1).of(&pane(unlit).with_sky(50.0)).mean(),
+        Setup::front().samples(1).of(&pane(unlit).with_sky(50.0)).mean(),
         [0.9, 0.2, 0.1],
         1e-6,
     );
@@ -178,7 +178,7 @@ fn alpha_costs_no_bounces_and_dims_shadows() {
         .with_part(square(50.0), cut_away, at(0.0, 0.0, 3.0))
         .with_light(Light::directional(vec3(0.0, 0.0, -1.0), Vec3::splat(PI)));
     assert_near(
-        Shot::front().bounces(1).samples(256).of(&scene).mean(),
+        Setup::front().bounces(1).samples(256).of(&scene).mean(),
         [0.8 * 0.75f32.powi(6); 3],
         0.02,
     );

@@ -21,12 +21,12 @@ fn the_innermost_medium_absorbs() {
     let (drink, ice) = (vec3(0.9, 0.5, 0.3), vec3(0.5, 1.0, 1.0));
     let scene =
         Scene::new().with_shape(slab(3.0), tinted(1.0, drink), DAffine3::IDENTITY).with_sky(1.0);
-    assert_near(Shot::front().of(&scene).mean(), drink.powf(3.0), 0.005);
+    assert_near(Setup::front().of(&scene).mean(), drink.powf(3.0), 0.005);
     let nested = scene.clone().with_shape(slab(1.0), tinted(1.0, ice), DAffine3::IDENTITY);
-    assert_near(Shot::front().of(&nested).mean(), drink * drink * ice, 0.005);
+    assert_near(Setup::front().of(&nested).mean(), drink * drink * ice, 0.005);
     // The second slab sticks out of the first, whose far side it hides at the cost of no bounce.
     let overlapping = scene.with_shape(slab(1.0), tinted(1.0, ice), at(0.0, 0.0, -1.5));
-    assert_near(Shot::front().bounces(3).of(&overlapping).mean(), drink.powf(2.5) * ice, 0.005);
+    assert_near(Setup::front().bounces(3).of(&overlapping).mean(), drink.powf(2.5) * ice, 0.005);
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn an_interface_reflects_by_the_ratio_of_its_two_indices() {
         let scene =
             Scene::new().with_shape(slab(2.0), Material::glass(1.5, 0.0), DAffine3::IDENTITY);
         let scene = scene.with_shape(slab(1.0), Material::glass(inner, 0.0), DAffine3::IDENTITY);
-        Shot::front().samples(256).of(&lamp_behind(scene)).mean()
+        Setup::front().samples(256).of(&lamp_behind(scene)).mean()
     };
     // A pile of plates passes 1 / (1 + the sum of R / (1 - R)).
     let odds = |a: f32, b: f32| (a - b).powi(2) / (4.0 * a * b);
@@ -59,7 +59,7 @@ fn a_camera_knows_the_medium_that_it_is_in() {
         Scene::new().with_part(ball(4), tinted(1.33, water), big),
     ] {
         let scene = scene.with_part(square(2.0), Material::lamp(Vec3::ONE), at(0.0, 0.0, 2.0));
-        assert_near(Shot::front().samples(1).of(&scene).mean(), water * water, 1e-3);
+        assert_near(Setup::front().samples(1).of(&scene).mean(), water * water, 1e-3);
     }
 }
 
@@ -68,13 +68,13 @@ fn dispersion_keeps_white_white_and_bends_blue_furthest() {
     let flint = Material { dispersion: 3.0, ..Material::glass(1.6, 0.0) };
     let ball =
         Scene::new().with_shape(sphere(1.0), flint.clone(), DAffine3::IDENTITY).with_sky(1.0);
-    assert_near(Shot::front().samples(256).of(&ball).mean(), [1.0; 3], 0.005);
+    assert_near(Setup::front().samples(256).of(&ball).mean(), [1.0; 3], 0.005);
 
     // A tilted slab shifts the edge of the lamp behind it by more for a higher index.
     let scene =
         Scene::new().with_shape(cuboid(6.0, 6.0, 1.0), flint, DAffine3::from_rotation_y(0.8));
     let scene = scene.with_part(square(5.0), Material::lamp(Vec3::ONE), at(-5.0, 0.0, -5.0));
-    let image = Shot::front().samples(1024).bounces(2).of(&scene);
+    let image = Setup::front().samples(1024).bounces(2).of(&scene);
     let lit = image.mean() / ((0..16).map(|y| image.at(0, y)).sum::<Vec3>() / 16.0);
     assert!(lit.z > lit.x.max(lit.y) + 0.01, "{lit}");
 }
@@ -95,7 +95,7 @@ fn media_that_only_scatter_keep_all_their_light() {
     ] {
         let scene =
             Scene::new().with_shape(sphere(1.0), material, DAffine3::IDENTITY).with_sky(1.0);
-        assert_near(Shot::front().samples(256).bounces(100).of(&scene).mean(), [1.0; 3], 0.02);
+        assert_near(Setup::front().samples(256).bounces(100).of(&scene).mean(), [1.0; 3], 0.02);
     }
 }
 
@@ -109,13 +109,13 @@ fn fog_scatters_sunlight_once_as_the_closed_form_says() {
     );
     let fog = fog.with_light(Light::directional(Vec3::NEG_Z, Vec3::splat(10.0)));
     let scattered = 10.0 * 0.8 / (4.0 * PI) * (1.0 - (-2f32).exp()) / 2.0;
-    let shot = Shot::front().bounces(1).samples(256);
-    assert_near(shot.of(&fog).mean(), [scattered; 3], 0.01);
+    let setup = Setup::front().bounces(1).samples(256);
+    assert_near(setup.of(&fog).mean(), [scattered; 3], 0.01);
 
     // A wall behind is dimmed both ways, also where it lies exactly on the fog's boundary.
     for depth in [-3.0, -1.0] {
         let walled = fog.clone().with_part(square(32.0), grey(1.0), at(0.0, 0.0, depth));
-        assert_near(shot.of(&walled).mean(), [scattered + 10.0 / PI * (-2f32).exp(); 3], 0.01);
+        assert_near(setup.of(&walled).mean(), [scattered + 10.0 / PI * (-2f32).exp(); 3], 0.01);
     }
 }
 
@@ -129,7 +129,7 @@ fn fog_that_rests_on_a_floor_looks_as_if_it_reached_into_it() {
             fog,
         );
         let scene = scene.with_shape(Shape::Plane, grey(0.9), at(0.0, 0.1, 0.0)).with_sky(1.0);
-        Shot::parallel([1.0, 5.0, 2.0], 1.0).samples(256).of(&scene).mean()
+        Setup::parallel([1.0, 5.0, 2.0], 1.0).samples(256).of(&scene).mean()
     };
     for sunk in [0.0, -1e-6] {
         assert_near(seen(sunk), seen(1e-3), 0.01);

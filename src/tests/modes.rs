@@ -11,7 +11,7 @@ fn direct_light_is_one_bounce_after_any_mirrors() {
         .with_shape(Shape::Plane, grey(0.8), at(0.0, -0.5, 0.0))
         .with_shape(cuboid(1.0, 1.0, 1.0), grey(0.8), at(0.0, 0.0, 0.0))
         .with_sky(1.0);
-    let mut direct = Shot::parallel([0.0, 2.0, 3.0], 2.0);
+    let mut direct = Setup::parallel([0.0, 2.0, 3.0], 2.0);
     let one_bounce = direct.clone().bounces(1).of(&corner);
     direct.settings.mode = Mode::Direct;
     assert_eq!(direct.of(&corner).pixels(), one_bounce.pixels());
@@ -21,9 +21,9 @@ fn direct_light_is_one_bounce_after_any_mirrors() {
         .with_shape(cuboid(3.0, 3.0, 0.1), Material::metal(Vec3::ONE, 0.0), at(0.0, 0.0, 0.0))
         .with_shape(cuboid(3.0, 3.0, 0.1), grey(0.5), at(0.0, 0.0, 500.0))
         .with_sky(1.0);
-    let mut shot = Shot::front();
-    shot.settings.mode = Mode::Direct;
-    assert_near(shot.of(&mirrored).mean(), [0.5; 3], 0.01);
+    let mut setup = Setup::front();
+    setup.settings.mode = Mode::Direct;
+    assert_near(setup.of(&mirrored).mean(), [0.5; 3], 0.01);
 }
 
 #[test]
@@ -34,20 +34,20 @@ fn ambient_occlusion_is_the_share_of_the_view_that_is_open() {
         Material::glass(1.5, 0.0),
         at(0.0, 1.0, 0.0),
     );
-    let mut shot = Shot::parallel([0.0, 0.5, 0.0], 1.0);
-    shot.settings.mode = Mode::AmbientOcclusion;
+    let mut setup = Setup::parallel([0.0, 0.5, 0.0], 1.0);
+    setup.settings.mode = Mode::AmbientOcclusion;
     for (distance, open) in [(0.9, 1.0), (2.0, 0.25)] {
-        shot.settings.occlusion_distance = Some(distance);
-        assert_near(shot.of(&scene).mean(), [open; 3], 0.01);
+        setup.settings.occlusion_distance = Some(distance);
+        assert_near(setup.of(&scene).mean(), [open; 3], 0.01);
     }
 }
 
 #[test]
 fn the_heat_map_is_brighter_where_rays_do_more_work() {
     let scene = Scene::new().with_part(ball(40), grey(0.5), at(0.0, 0.0, 0.0));
-    let mut shot = Shot::parallel([0.0, 0.0, 4.0], 4.0).samples(4);
-    shot.settings.mode = Mode::TraversalCost;
-    let image = shot.of(&scene);
+    let mut setup = Setup::parallel([0.0, 0.0, 4.0], 4.0).samples(4);
+    setup.settings.mode = Mode::TraversalCost;
+    let image = setup.of(&scene);
     assert!(image.at(8, 8).x > image.at(0, 0).x + 0.1);
 }
 
@@ -70,18 +70,18 @@ fn rasterised_camera_rays_converge_to_the_traced_image() {
         .with_part(square(0.5), veil, at(0.0, 0.5, 1.0))
         .with_part(square(0.5), culled, at(0.0, -0.5, 1.0) * DAffine3::from_rotation_y(3.0))
         .with_shape(sphere(0.6), glow(1.0, 0.0, 0.0), at(-0.2, 0.0, 0.0));
-    let parallel = Shot::parallel([1.0, 1.0, 4.0], 3.0).size(24, 17).samples(256).bounces(1);
+    let parallel = Setup::parallel([1.0, 1.0, 4.0], 3.0).size(24, 17).samples(256).bounces(1);
     let mut perspective = parallel.clone();
     perspective.camera.projection = Projection::Perspective { fov: 0.9 };
     perspective.settings.filter = PixelFilter::Gaussian;
 
-    for (scene, mut shot) in
+    for (scene, mut setup) in
         [(&meshes, perspective.clone()), (&mixed, perspective), (&mixed, parallel)]
     {
-        let traced = shot.of(scene);
-        shot.settings.primary = Primary::Rasterised;
+        let traced = setup.of(scene);
+        setup.settings.primary = Primary::Rasterised;
         let mut renderer = Renderer::new(gpu()).unwrap();
-        let rasterised = shot.on(&mut renderer, scene).unwrap();
+        let rasterised = setup.on(&mut renderer, scene).unwrap();
         assert!(renderer.accumulation().unwrap().raster.is_some());
         // The veil is crossed at random, which leaves the mean a deviation of half a percent.
         assert_near(rasterised.mean(), traced.mean(), 0.015);
@@ -97,9 +97,9 @@ fn rasterised_camera_rays_converge_to_the_traced_image() {
 #[test]
 fn depth_of_field_falls_back_to_tracing() {
     let scene = Scene::new().with_part(ball(6), grey(0.5), at(0.0, 0.0, 0.0)).with_sky(1.0);
-    let mut shot = Shot::front().samples(4);
-    shot.camera.aperture_radius = 0.3;
-    let traced = shot.of(&scene);
-    shot.settings.primary = Primary::Rasterised;
-    assert_eq!(shot.of(&scene).pixels(), traced.pixels());
+    let mut setup = Setup::front().samples(4);
+    setup.camera.aperture_radius = 0.3;
+    let traced = setup.of(&scene);
+    setup.settings.primary = Primary::Rasterised;
+    assert_eq!(setup.of(&scene).pixels(), traced.pixels());
 }

@@ -15,8 +15,8 @@ fn still_life() -> Scene {
         .with_sky(0.2)
 }
 
-fn overview() -> Shot {
-    Shot::parallel([0.0, 3.0, 6.0], 4.0).size(40, 28).bounces(6)
+fn overview() -> Setup {
+    Setup::parallel([0.0, 3.0, 6.0], 4.0).size(40, 28).bounces(6)
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn each_bounce_adds_its_term() {
     let walls = Material { emission: Vec3::ONE, ..grey(0.5) };
     let room = Scene::new().with_part(ball(4), walls, DAffine3::from_scale(DVec3::splat(9.0)));
     for (bounces, want) in [(0, 1.0), (1, 1.5), (2, 1.75), (64, 2.0)] {
-        assert_near(Shot::front().bounces(bounces).of(&room).mean(), [want; 3], 0.01);
+        assert_near(Setup::front().bounces(bounces).of(&room).mean(), [want; 3], 0.01);
     }
 }
 
@@ -42,10 +42,10 @@ fn rays_leave_surfaces_cleanly_at_any_scale_and_distance() {
             * DAffine3::from_scale(DVec3::new(-1.0, 1.3, 0.8));
         let root =
             at(distance, -distance, distance / 3.0) * DAffine3::from_scale(DVec3::splat(scale));
-        let shot = |from: f64| {
-            let mut shot = Shot::parallel([0.0, 0.0, 1.0], scale as f32).samples(16);
-            shot.camera.position = root.transform_point3(DVec3::Z * from);
-            shot
+        let setup = |from: f64| {
+            let mut setup = Setup::parallel([0.0, 0.0, 1.0], scale as f32).samples(16);
+            setup.camera.position = root.transform_point3(DVec3::Z * from);
+            setup
         };
         // A speck at the origin keeps the nearer scenes from being recentred.
         let base = || {
@@ -65,7 +65,7 @@ fn rays_leave_surfaces_cleanly_at_any_scale_and_distance() {
             ]
         };
         for (index, scene) in bodies(root * skew).iter().enumerate() {
-            let outside = shot(3.0).bounces(1).of(scene).mean().x;
+            let outside = setup(3.0).bounces(1).of(scene).mean().x;
             assert!(
                 (outside - 0.9).abs() < 2e-3,
                 "body {index} at {scale}, {distance} shadows itself: {outside}"
@@ -75,7 +75,7 @@ fn rays_leave_surfaces_cleanly_at_any_scale_and_distance() {
             bodies(root * skew * DAffine3::from_scale(DVec3::splat(2.0))).iter().enumerate()
         {
             assert_eq!(
-                shot(0.0).bounces(8).of(scene).mean(),
+                setup(0.0).bounces(8).of(scene).mean(),
                 Vec3::ZERO,
                 "body {index} at {scale}, {distance} leaks"
             );
@@ -85,22 +85,22 @@ fn rays_leave_surfaces_cleanly_at_any_scale_and_distance() {
 
 #[test]
 fn the_bits_depend_on_the_seed_and_not_on_the_pool() {
-    let (scene, mut shot) = (still_life(), overview().samples(21));
-    let with_pool = |shot: &Shot, paths| {
-        shot.on(&mut Renderer::with_pool(gpu(), paths).unwrap(), &scene).unwrap().pixels
+    let (scene, mut setup) = (still_life(), overview().samples(21));
+    let with_pool = |setup: &Setup, paths| {
+        setup.on(&mut Renderer::with_pool(gpu(), paths).unwrap(), &scene).unwrap().pixels
     };
-    let first = with_pool(&shot, 1 << 16);
-    assert_eq!(first, with_pool(&shot, 1 << 16));
-    assert_eq!(first, with_pool(&shot, 300));
-    shot.settings.seed = 1;
-    assert_ne!(first, with_pool(&shot, 1 << 16));
+    let first = with_pool(&setup, 1 << 16);
+    assert_eq!(first, with_pool(&setup, 1 << 16));
+    assert_eq!(first, with_pool(&setup, 300));
+    setup.settings.seed = 1;
+    assert_ne!(first, with_pool(&setup, 1 << 16));
 }
 
 #[test]
 fn an_edited_scene_renders_as_a_fresh_one_does() {
-    let (mut scene, shot) = (still_life(), overview().samples(4));
+    let (mut scene, setup) = (still_life(), overview().samples(4));
     let mut renderer = Renderer::new(gpu()).unwrap();
-    let mut last = shot.on(&mut renderer, &scene).unwrap().pixels;
+    let mut last = setup.on(&mut renderer, &scene).unwrap().pixels;
     let edits: [fn(&mut Scene); 5] = [
         |scene| scene.set_material(MaterialId(2), Material::lamp(Vec3::X)).unwrap(),
         |scene| {
@@ -117,25 +117,25 @@ fn an_edited_scene_renders_as_a_fresh_one_does() {
     ];
     for edit in edits {
         edit(&mut scene);
-        let edited = shot.on(&mut renderer, &scene).unwrap().pixels;
-        assert_eq!(edited, shot.of(&scene).pixels);
+        let edited = setup.on(&mut renderer, &scene).unwrap().pixels;
+        assert_eq!(edited, setup.of(&scene).pixels);
         assert_ne!(edited, std::mem::replace(&mut last, edited.clone()));
     }
 }
 
 #[test]
 fn stepping_goes_on_through_an_unchanged_sync_and_through_reads() {
-    let (scene, shot) = (still_life(), overview().samples(9).denoised());
+    let (scene, setup) = (still_life(), overview().samples(9).denoised());
     let mut renderer = Renderer::new(gpu()).unwrap();
     for samples in [2, 9] {
-        renderer.sync(&scene, &shot.camera, &shot.settings).unwrap();
+        renderer.sync(&scene, &setup.camera, &setup.settings).unwrap();
         assert_eq!(renderer.samples(), if samples == 2 { 0.0 } else { 2.0 });
         while renderer.step(samples).unwrap() {}
         block_on(renderer.read_image(Denoise::Filter)).unwrap();
     }
     assert_eq!(
         block_on(renderer.read_image(Denoise::Filter)).unwrap().pixels,
-        shot.of(&scene).pixels
+        setup.of(&scene).pixels
     );
 }
 
@@ -145,19 +145,19 @@ fn an_image_too_large_for_the_film_is_rendered_in_seamless_tiles() {
         max_storage_buffer_binding_size: 24 * 100 * 16 * 2,
         ..Default::default()
     });
-    let shot = overview().size(48, 230).samples(2).bounces(2).denoised();
+    let setup = overview().size(48, 230).samples(2).bounces(2).denoised();
     assert_eq!(
-        shot.on(&mut Renderer::new(&small).unwrap(), &still_life()).unwrap().pixels,
-        shot.of(&still_life()).pixels
+        setup.on(&mut Renderer::new(&small).unwrap(), &still_life()).unwrap().pixels,
+        setup.of(&still_life()).pixels
     );
 }
 
 #[test]
 fn stopping_early_leaves_a_whole_image() {
-    let shot = Shot::front().size(300, 200).samples(100_000);
+    let setup = Setup::front().size(300, 200).samples(100_000);
     let mut renderer = Renderer::new(gpu()).unwrap();
     let scene = Scene::new().with_sky(1.0);
-    let (Shot { camera, settings, criteria }, mut gathered) = (&shot, Checkpoint::default());
+    let (Setup { camera, settings, criteria }, mut gathered) = (&setup, Checkpoint::default());
     block_on(
         renderer.resume(&scene, camera, settings, criteria, &mut gathered, |_| ControlFlow::Stop),
     )
@@ -169,18 +169,18 @@ fn stopping_early_leaves_a_whole_image() {
 
 #[test]
 fn the_clamp_limits_indirect_light_only() {
-    let mut shot = overview().samples(16);
+    let mut setup = overview().samples(16);
     let (direct, all) =
-        (shot.clone().bounces(1).of(&still_life()).mean(), shot.of(&still_life()).mean());
-    shot.settings.clamp = Some(1e-6);
+        (setup.clone().bounces(1).of(&still_life()).mean(), setup.of(&still_life()).mean());
+    setup.settings.clamp = Some(1e-6);
     assert!(all.x > 1.01 * direct.x);
-    assert_near(shot.of(&still_life()).mean(), direct, 1e-3);
+    assert_near(setup.of(&still_life()).mean(), direct, 1e-3);
 }
 
 #[test]
 fn the_denoiser_cuts_error_and_keeps_brightness_and_texture() {
-    let shot = overview().size(80, 56);
-    let reference = shot.clone().samples(128).of(&still_life());
+    let setup = overview().size(80, 56);
+    let reference = setup.clone().samples(128).of(&still_life());
     let error = |image: &Image| {
         image
             .pixels()
@@ -190,7 +190,7 @@ fn the_denoiser_cuts_error_and_keeps_brightness_and_texture() {
             .sum::<f32>()
     };
     let (noisy, clean) =
-        (shot.clone().samples(4).of(&still_life()), shot.samples(4).denoised().of(&still_life()));
+        (setup.clone().samples(4).of(&still_life()), setup.samples(4).denoised().of(&still_life()));
     assert!(error(&clean) * 2.0 < error(&noisy), "{} from {}", error(&clean), error(&noisy));
     assert_near(clean.mean(), reference.mean(), 0.03);
 
@@ -200,7 +200,7 @@ fn the_denoiser_cuts_error_and_keeps_brightness_and_texture() {
     let textures =
         [(TextureSlot::BaseColour, Texture { nearest: true, ..scene.texture([16, 1], &stripes) })]
             .into();
-    let striped = Shot::front().samples(4).denoised().of(&scene.with_part(
+    let striped = Setup::front().samples(4).denoised().of(&scene.with_part(
         square(1.0),
         Material { textures, ..grey(1.0) },
         DAffine3::IDENTITY,
@@ -220,17 +220,17 @@ fn the_denoiser_does_not_spread_a_glint_of_the_sun() {
         .with_shape(sphere(1.0), steel, DAffine3::IDENTITY)
         .with_sky(0.2)
         .with_light(sun);
-    let mut shot = Shot::front().size(40, 40).samples(16);
-    shot.settings.filter = PixelFilter::Gaussian;
-    let [plain, filtered] = [shot.clone(), shot.denoised()]
-        .map(|shot| shot.of(&scene).pixels().iter().filter(|pixel| pixel.y > 0.45).count());
+    let mut setup = Setup::front().size(40, 40).samples(16);
+    setup.settings.filter = PixelFilter::Gaussian;
+    let [plain, filtered] = [setup.clone(), setup.denoised()]
+        .map(|setup| setup.of(&scene).pixels().iter().filter(|pixel| pixel.y > 0.45).count());
     assert!(plain > 0 && filtered <= 4 * plain, "{plain} bright pixels became {filtered}");
 }
 
 #[test]
 fn automatic_exposure_undoes_the_lighting_level() {
     let stops = |sky| {
-        Shot::front()
+        Setup::front()
             .samples(2)
             .denoised()
             .of(&Scene::new().with_part(square(2.0), grey(0.1), DAffine3::IDENTITY).with_sky(sky))
@@ -243,13 +243,13 @@ fn automatic_exposure_undoes_the_lighting_level() {
 #[test]
 fn a_lost_device_is_an_error_and_not_a_black_image() {
     let gpu = gpu_with(wgpu::Limits::default());
-    let (mut renderer, shot, scene) =
+    let (mut renderer, setup, scene) =
         (Renderer::new(&gpu).unwrap(), overview().samples(1000), still_life());
     let lose = |_| {
         gpu.device.destroy();
         ControlFlow::Continue
     };
-    let (Shot { camera, settings, criteria }, gathered) = (&shot, &mut Checkpoint::default());
+    let (Setup { camera, settings, criteria }, gathered) = (&setup, &mut Checkpoint::default());
     let outcome = block_on(renderer.resume(&scene, camera, settings, criteria, gathered, lose));
     assert!(matches!(outcome, Err(Error::Device(_))), "{outcome:?}");
 }

@@ -5,7 +5,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::harness::gpu_with;
 use crate::gpu::shader::{MODULES, Shader};
-use crate::layout::{RECORDS, Variant};
+use crate::layout::{RECORDS, ShaderVariant};
 use crate::trace::{COUNTER_BYTES, specialised, with_source};
 
 pub fn validated(shader: &Shader) -> (naga::Module, ModuleInfo) {
@@ -31,10 +31,10 @@ fn passes() -> impl Iterator<Item = &'static str> {
 
 /// Ten variants in which every two switches take all four pairs of values. Each switch is on in a
 /// different five of the first eight, off in the ninth and on in the last.
-fn variants() -> impl Iterator<Item = Variant> {
+fn variants() -> impl Iterator<Item = ShaderVariant> {
     (0..10).map(|index| {
         let mut patterns = (0u32..1 << 8).filter(|bits| bits.count_ones() == 5);
-        Variant::with_switches(|| {
+        ShaderVariant::with_switches(|| {
             (patterns.next().expect("at most 56 switches") | 1 << 9) >> index & 1 == 1
         })
     })
@@ -50,7 +50,7 @@ fn shaders() -> Vec<Shader> {
 }
 
 fn pixel_centres() -> Shader {
-    with_source("generate", "centres", &Variant::with_switches(|| true))
+    with_source("generate", "centres", &ShaderVariant::with_switches(|| true))
 }
 
 fn users_shader() -> Shader {
@@ -112,7 +112,7 @@ fn every_pass_translates_to_spirv_msl_and_hlsl() {
 
 #[test]
 fn every_wgsl_file_is_embedded_and_used() {
-    let variant = Variant { uses_hardware: true, ..Variant::with_switches(|| true) };
+    let variant = ShaderVariant { uses_hardware: true, ..ShaderVariant::with_switches(|| true) };
     let all: String = passes().map(|pass| specialised(pass, &variant).text).collect();
     let all = all + &crate::query::library::shader().text + &pixel_centres().text;
     for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl")).unwrap() {
@@ -158,7 +158,7 @@ fn rust_and_wgsl_lay_records_out_alike() {
     }
     assert_eq!(size_of::<crate::bvh::Node>(), 5 * 16);
 
-    let (module, _) = validated(&specialised("advance", &Variant::with_switches(|| true)));
+    let (module, _) = validated(&specialised("advance", &ShaderVariant::with_switches(|| true)));
     let header = members(&module, "Queues").0;
     let places = [("path_count", 0), ("rounds", 4), ("totals", COUNTER_BYTES.start as usize)];
     assert!(places.iter().all(|&(name, offset)| header.contains(&(name.into(), offset))));

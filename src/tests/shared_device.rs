@@ -26,7 +26,7 @@ fn scene() -> Scene {
 
 #[test]
 fn a_hosts_error_goes_to_the_host_and_rendering_goes_on() {
-    let ((gpu, heard), shot) = (hosted(), Shot::front().samples(2));
+    let ((gpu, heard), setup) = (hosted(), Setup::front().samples(2));
     let mut renderer = Renderer::new(&gpu).unwrap();
     let _too_large = gpu.device().create_buffer(&wgpu::BufferDescriptor {
         label: None,
@@ -34,7 +34,7 @@ fn a_hosts_error_goes_to_the_host_and_rendering_goes_on() {
         usage: wgpu::BufferUsages::STORAGE,
         mapped_at_creation: false,
     });
-    assert_eq!(shot.on(&mut renderer, &scene()).unwrap().pixels, shot.of(&scene()).pixels);
+    assert_eq!(setup.on(&mut renderer, &scene()).unwrap().pixels, setup.of(&scene()).pixels);
     assert_eq!(heard.try_iter().collect::<Vec<_>>(), ["error"]);
 }
 
@@ -55,7 +55,7 @@ fn our_own_faults_are_errors_that_the_host_never_hears() {
         let (gpu, heard) = hosted();
         let mut renderer = Renderer::new(&gpu).unwrap();
         fault(&gpu);
-        let outcome = Shot::front().on(&mut renderer, &scene());
+        let outcome = Setup::front().on(&mut renderer, &scene());
         assert!(matches!(outcome, Err(Error::Device(_))), "fault {index}");
         assert_eq!(heard.try_recv().ok(), None, "fault {index}");
     }
@@ -66,8 +66,8 @@ fn a_lost_device_is_an_error_and_the_host_hears_of_it() {
     let ((gpu, heard), scene) = (hosted(), scene());
     let (mut renderer, caster) =
         (Renderer::new(&gpu).unwrap(), RayCaster::new(&gpu, &scene).unwrap());
-    let (Shot { camera, settings, criteria }, checkpoint) =
-        (&Shot::front().samples(1000), &mut Checkpoint::default());
+    let (Setup { camera, settings, criteria }, checkpoint) =
+        (&Setup::front().samples(1000), &mut Checkpoint::default());
     let lose = |_| {
         gpu.device().destroy();
         ControlFlow::Continue

@@ -26,7 +26,7 @@ const DECODED: [[f32; 3]; 4] =
 fn the_first_texel_is_at_the_top_left_and_colours_are_srgb() {
     let scene =
         poster([2, 2], &QUARTERS, square(1.0), |texture| Texture { nearest: true, ..texture });
-    let image = Shot::front().samples(1).of(&scene);
+    let image = Setup::front().samples(1).of(&scene);
     for (want, [x, y]) in DECODED.into_iter().zip([[7, 7], [8, 7], [7, 8], [8, 8]]) {
         assert_near(image.at(x, y), want, 0.01);
     }
@@ -47,7 +47,7 @@ fn wrap_modes_and_transforms() {
             nearest: true,
             ..texture
         });
-        let image = Shot::front().size(24, 24).samples(1).of(&scene);
+        let image = Setup::front().size(24, 24).samples(1).of(&scene);
         assert_eq!(
             [2, 6, 10, 14, 18, 22].map(|x| image.at(x, 12).x.round() as u8),
             want,
@@ -56,7 +56,7 @@ fn wrap_modes_and_transforms() {
     }
     // Filtering crosses a tiling texture's edge, and stops at a clamped one's.
     let edge = |wrap| {
-        Shot::front()
+        Setup::front()
             .of(&poster([2, 1], &stripes, square(1.0), |t| Texture { wrap: [wrap; 2], ..t }))
             .at(0, 8)
     };
@@ -71,7 +71,7 @@ fn the_second_uv_set_and_vertex_colours_apply() {
     part.colours = vec![Vec4::new(1.0, 0.5, 0.25, 1.0); 4];
     let scene = poster([2, 2], &QUARTERS, part, |texture| Texture { uv_set: 1, ..texture });
     assert_near(
-        Shot::front().samples(1).of(&scene).mean(),
+        Setup::front().samples(1).of(&scene).mean(),
         Vec3::new(1.0, 0.5, 0.25) * 0.5029,
         0.01,
     );
@@ -84,7 +84,7 @@ fn a_fine_pattern_is_read_from_a_coarse_level_at_its_true_brightness() {
         .collect();
     let scene = poster([200, 120], &checks, square(1.0), |texture| texture);
     for side in [1, 4, 16] {
-        let image = Shot::front().size(side, side).samples(1).of(&scene);
+        let image = Setup::front().size(side, side).samples(1).of(&scene);
         image.pixels().iter().for_each(|&pixel| assert_near(pixel, [0.5; 3], 0.02));
     }
 }

@@ -201,7 +201,7 @@ fn a_longer_render_gets_better_trees_and_the_same_bits() {
         .with_part(smooth_ball(6), Material::lamp(Vec3::ONE), at(0.0, 2.0, 0.0))
         .with_part(square(2.0), grey(0.5), DAffine3::from_translation(DVec3::NEG_Z));
     let mut renderer = Renderer::new(&gpu().with_tuning(Tuning::CPU).unwrap()).unwrap();
-    let brief = Shot::front().bounces(2).samples(2);
+    let brief = Setup::front().bounces(2).samples(2);
     let first = brief.on(&mut renderer, &scene).unwrap();
     assert!(!renderer.gpu_scene.variant.has_merged);
     brief.clone().samples(16).on(&mut renderer, &scene).unwrap();

@@ -84,7 +84,7 @@ impl Fixture {
 
     fn reference(&self) -> Image {
         let criteria = StoppingCriteria { denoise: Denoise::Off, ..StoppingCriteria::samples(128) };
-        Shot { camera: self.camera.clone(), settings: self.settings.clone(), criteria }
+        Setup { camera: self.camera.clone(), settings: self.settings.clone(), criteria }
             .of(&self.scene)
     }
 
@@ -160,7 +160,7 @@ fn history_halves_the_error_of_a_moving_camera_and_hands_over_smoothly() {
         assert_near(next.mean(), shown.mean(), 0.015);
         shown = next;
     }
-    let plain = Shot {
+    let plain = Setup {
         camera: fixture.camera.clone(),
         settings: Settings { seed: 23, ..fixture.settings },
         criteria: StoppingCriteria::samples(32),
@@ -297,12 +297,12 @@ fn alpha_and_a_region_are_those_of_a_still_in_every_output() {
         Scene::new().with_part(smooth_ball(8), grey(0.6), at(0.0, 0.6, 0.0)).with_sky(40.0);
     fixture.scene.add_ground().unwrap();
     (fixture.display.samples, fixture.settings.transparent) = (4, true);
-    let shot = Shot {
+    let setup = Setup {
         camera: fixture.camera.clone(),
         settings: fixture.settings.clone(),
         criteria: StoppingCriteria::samples(4),
     };
-    let (want, got) = (shot.of(&fixture.scene), fixture.converge());
+    let (want, got) = (setup.of(&fixture.scene), fixture.converge());
     assert!(got.pixels == want.pixels && got.channels == want.channels);
     let alpha = got.channel("A").unwrap();
     assert!(
@@ -330,9 +330,9 @@ fn alpha_and_a_region_are_those_of_a_still_in_every_output() {
     let region = Region::new([50, 30], [40, 50]);
     (fixture.settings.region, fixture.display.denoise, fixture.display.exposure) =
         (Some(region), Denoise::Off, Some(1.5));
-    let whole = Shot {
-        criteria: StoppingCriteria { denoise: Denoise::Off, ..shot.criteria.clone() },
-        ..shot
+    let whole = Setup {
+        criteria: StoppingCriteria { denoise: Denoise::Off, ..setup.criteria.clone() },
+        ..setup
     }
     .of(&fixture.scene);
     let mut want = Image::black(SIZE, region);

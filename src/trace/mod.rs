@@ -18,7 +18,7 @@ use schedule::{Input, Pass, Schedule, Size};
 
 use crate::gpu::shader::Shader;
 use crate::gpu::{Gpu, Kernel, Stopwatch};
-use crate::layout::{LaunchParameters, Row, Variant};
+use crate::layout::{LaunchParameters, Row, ShaderVariant};
 use crate::pack::slot_declarations;
 use crate::settings::Settings;
 use crate::upload::{Accelerator, GpuScene};
@@ -35,14 +35,19 @@ pub(crate) struct Bindings<'a> {
 }
 
 pub(crate) struct Tracer {
-    pub variant: Variant,
+    pub variant: ShaderVariant,
     pub schedule: Schedule,
     kernels: BTreeMap<Pass, Kernel>,
 }
 
 impl Tracer {
     /// Takes over what it can from an earlier one.
-    pub fn new(gpu: &Gpu, settings: &Settings, variant: Variant, earlier: Option<Self>) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        settings: &Settings,
+        variant: ShaderVariant,
+        earlier: Option<Self>,
+    ) -> Self {
         let schedule = Schedule::new(settings, &variant);
         let mut kernels = earlier
             .filter(|earlier| earlier.variant == variant)
@@ -104,7 +109,7 @@ impl Tracer {
     }
 }
 
-fn kernel_for(gpu: &Gpu, pass: Pass, variant: &Variant) -> Kernel {
+fn kernel_for(gpu: &Gpu, pass: Pass, variant: &ShaderVariant) -> Kernel {
     let (mut source, mut own) = ("camera", None);
     match pass.input {
         Input::Nothing => {}
@@ -120,12 +125,12 @@ fn kernel_for(gpu: &Gpu, pass: Pass, variant: &Variant) -> Kernel {
 }
 
 /// A pass with the constants of a variant, and the modules that it chooses.
-pub(crate) fn specialised(name: &str, variant: &Variant) -> Shader {
+pub(crate) fn specialised(name: &str, variant: &ShaderVariant) -> Shader {
     with_source(name, "camera", variant)
 }
 
 /// As [`specialised`], with this module of `wgsl/sources/` if the pass starts paths.
-pub(crate) fn with_source(name: &str, source: &str, variant: &Variant) -> Shader {
+pub(crate) fn with_source(name: &str, source: &str, variant: &ShaderVariant) -> Shader {
     let stack = if variant.shared_stack > 0 { "shared_stack" } else { "private_stack" };
     let preamble = match name {
         "generate" => format!("//import sources/{source}"),

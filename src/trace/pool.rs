@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::gpu::{Binding, Gpu};
-use crate::layout::{DISPATCH_COUNT, LaunchParameters, Row, SLOTS_PER_BLOCK, TOTAL_WORDS, Variant};
+use crate::layout::{
+    DISPATCH_COUNT, LaunchParameters, Row, SLOTS_PER_BLOCK, ShaderVariant, TOTAL_WORDS,
+};
 
 /// Where `Queues` in `wgsl/state/queues.wgsl` has the ray counters: after five words.
 pub(crate) const COUNTER_BYTES: Range<u64> = 20..20 + 4 * TOTAL_WORDS as u64;
@@ -53,7 +55,7 @@ impl Pool {
 
     /// Makes room for this many paths or, past a limit or when memory is short, for fewer. Returns
     /// the capacity. No batch may be under way.
-    pub fn reserve(&mut self, gpu: &Gpu, variant: &Variant, paths: u32) -> Result<u32> {
+    pub fn reserve(&mut self, gpu: &Gpu, variant: &ShaderVariant, paths: u32) -> Result<u32> {
         let path_bytes = 4 * u64::from(variant.words_per_path());
         let dispatchable = gpu.device.limits().max_compute_workgroups_per_dimension;
         let most = gpu.tuning().pool_paths.min(dispatchable.saturating_mul(variant.workgroup_size));

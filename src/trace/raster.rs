@@ -6,7 +6,7 @@ use wgpu::TextureFormat;
 use super::{PRIMARY, Pool};
 use crate::gpu::shader::Shader;
 use crate::gpu::{Binding, Gpu, Stopwatch};
-use crate::layout::Variant;
+use crate::layout::ShaderVariant;
 use crate::pack::Draw;
 use crate::upload::GpuScene;
 
@@ -120,11 +120,11 @@ impl Raster {
 
 fn pipeline(gpu: &Gpu, layout: &wgpu::PipelineLayout) -> wgpu::RenderPipeline {
     // One pipeline serves every scene.
-    let any_scene = Variant {
+    let any_scene = ShaderVariant {
         triangles_overflow: true,
         tables_overflow: true,
         has_merged: true,
-        ..Variant::default()
+        ..ShaderVariant::default()
     };
     let shader = Shader::pass("rasterise", any_scene.declarations());
     let label = Some(shader.name.as_str());

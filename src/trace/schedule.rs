@@ -1,6 +1,6 @@
 //! What a batch runs: where its rays come from, and the passes of each round.
 
-use crate::layout::{DISPATCH_PATH_RAYS, DISPATCH_PATHS, DISPATCH_SHADOW_RAYS, Variant};
+use crate::layout::{DISPATCH_PATH_RAYS, DISPATCH_PATHS, DISPATCH_SHADOW_RAYS, ShaderVariant};
 use crate::settings::{Mode, Settings};
 
 /// How many hidden boundaries, such as those of fog, a path that takes all its bounces may cross.
@@ -66,7 +66,7 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(settings: &Settings, variant: &Variant) -> Self {
+    pub fn new(settings: &Settings, variant: &ShaderVariant) -> Self {
         const LIGHT: &[Pass] = &[SHADE, ADVANCE, SHADOW];
         let crossings = if variant.has_volumes { MAX_CROSSINGS } else { 0 };
         let (source, more_rounds, rest, last): (_, _, &[_], &[_]) = match settings.mode {

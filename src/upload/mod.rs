@@ -15,7 +15,7 @@ use table::Table;
 use crate::bvh::Node;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, Row, SceneHeader, Triangle, Variant};
+use crate::layout::{ALBEDO_SLICES, ALBEDO_STEPS, Row, SceneHeader, ShaderVariant, Triangle};
 use crate::pack::{Atlas, Atlases, Demand, Detail, Effort, PreparedScene, SkyTables, Tables};
 use crate::scene::Scene;
 
@@ -73,7 +73,7 @@ pub(crate) struct GpuScene {
     texture_halvings: u32,
     /// What is on the device, or was built beforehand for it. None after a failure.
     pub built: Option<PreparedScene>,
-    pub variant: Variant,
+    pub variant: ShaderVariant,
     pub stats: SceneStats,
     pub accelerator: Accelerator,
     header: wgpu::Buffer,
@@ -106,7 +106,7 @@ impl GpuScene {
             detail,
             texture_halvings: 0,
             built: None,
-            variant: Variant::default(),
+            variant: ShaderVariant::default(),
             stats: SceneStats::default(),
             accelerator: Accelerator::default(),
             header: gpu.uniform::<SceneHeader>(),
@@ -214,7 +214,7 @@ impl GpuScene {
             self.tables.write(uploader, 0, &tables.rows)?;
             gpu.write(&self.header, 0, &[tables.header]);
             self.first_material = tables.header.materials;
-            self.variant = Variant {
+            self.variant = ShaderVariant {
                 nodes_overflow: self.nodes.overflows(),
                 triangles_overflow: self.triangles.overflows(),
                 attributes_overflow: self.attributes.overflows(),

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::picture::{Layout, Picture};
+use super::picture::{Picture, PictureLayout};
 use crate::error::Result;
 use crate::film::{Film, FilmPass, FilmStep, FilmView, History};
 use crate::gpu::{Binding, Gpu, Stopwatch};
@@ -15,7 +15,7 @@ use crate::settings::Denoise;
 struct DisplaySource {
     film: FilmView,
     frame: ProcessedFrame,
-    layout: Layout,
+    layout: PictureLayout,
     denoise: Denoise,
     /// What it was last written to the textures with.
     shown_with: Option<FilmParameters>,
@@ -75,7 +75,12 @@ impl DisplayPipeline {
     }
 
     /// Starts on the film as it is now.
-    pub fn start(&mut self, film: &Film, layout: Layout, process: PostProcess) -> Result<()> {
+    pub fn start(
+        &mut self,
+        film: &Film,
+        layout: PictureLayout,
+        process: PostProcess,
+    ) -> Result<()> {
         let (blend, blended) = self.history.blend(&film.view);
         let (steps, frame) = self.processor.steps(film, &blended, process)?;
         self.tasks = [Task::Blend(blend)].into();

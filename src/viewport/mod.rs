@@ -18,7 +18,7 @@ use adaptive::Adaptive;
 use blit::Blitter;
 use budget::{Budget, Work, reduced};
 use display::DisplayPipeline;
-use picture::Layout;
+use picture::PictureLayout;
 use readbacks::Readbacks;
 pub use settings::{Channel, DisplaySettings};
 
@@ -312,7 +312,7 @@ impl Viewport {
             let has_catchers = accumulation.tracer.variant.has_catchers;
             let process = PostProcess { denoise, network_gain: gain.unwrap_or(1.0), has_catchers };
             let settings = &accumulation.settings;
-            let layout = Layout { frame: settings.size, window: settings.window() };
+            let layout = PictureLayout { frame: settings.size, window: settings.window() };
             self.pipeline.start(&accumulation.film, layout, process)?;
             self.processed = samples;
         }

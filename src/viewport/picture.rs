@@ -13,7 +13,7 @@ use crate::region::Region;
 
 /// The size of a picture, and the pixels of it that a film covers.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Layout {
+pub(super) struct PictureLayout {
     pub frame: [u32; 2],
     pub window: Region,
 }
@@ -21,7 +21,7 @@ pub(super) struct Layout {
 /// The display pass writes all of it together. Outside the window, the textures stay zero.
 #[derive(Clone)]
 pub(super) struct Picture {
-    pub layout: Layout,
+    pub layout: PictureLayout,
     pub srgb: wgpu::TextureView,
     pub linear: wgpu::TextureView,
     /// A copy, because the next post-process overwrites the original long before it is shown.
@@ -29,7 +29,7 @@ pub(super) struct Picture {
 }
 
 impl Picture {
-    pub fn new(gpu: &Gpu, layout: Layout, has_alpha: bool) -> Self {
+    pub fn new(gpu: &Gpu, layout: PictureLayout, has_alpha: bool) -> Self {
         let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
         let texture = |format| gpu.target("viewport", layout.frame, format, usage);
         let plane = |each: usize| {

@@ -8,7 +8,7 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use rayfront::{ImageFormat, OptionGroup, OptionInfo, Overrides, RenderOptions};
 
 /// Picks the options that a command takes.
-pub trait Selection {
+pub trait OptionFilter {
     fn has(option: &OptionInfo) -> bool;
 }
 
@@ -18,19 +18,19 @@ pub struct FileOptions;
 /// What is made of the samples.
 pub struct OutputOptions;
 
-impl Selection for Every {
+impl OptionFilter for Every {
     fn has(_: &OptionInfo) -> bool {
         true
     }
 }
 
-impl Selection for FileOptions {
+impl OptionFilter for FileOptions {
     fn has(option: &OptionInfo) -> bool {
         option.group() == OptionGroup::File
     }
 }
 
-impl Selection for OutputOptions {
+impl OptionFilter for OutputOptions {
     fn has(option: &OptionInfo) -> bool {
         option.group() == OptionGroup::Output
     }
@@ -38,10 +38,10 @@ impl Selection for OutputOptions {
 
 pub struct Flags<S> {
     pub overrides: Overrides,
-    selection: PhantomData<S>,
+    filter: PhantomData<S>,
 }
 
-impl<S: Selection> Flags<S> {
+impl<S: OptionFilter> Flags<S> {
     fn options() -> impl Iterator<Item = &'static OptionInfo> {
         RenderOptions::ALL.iter().filter(|option| S::has(option))
     }
@@ -76,7 +76,7 @@ impl<S: Selection> Flags<S> {
     }
 }
 
-impl<S: Selection> Args for Flags<S> {
+impl<S: OptionFilter> Args for Flags<S> {
     fn augment_args(command: Command) -> Command {
         command.args(Self::options().map(Self::flag))
     }
@@ -86,9 +86,9 @@ impl<S: Selection> Args for Flags<S> {
     }
 }
 
-impl<S: Selection> FromArgMatches for Flags<S> {
+impl<S: OptionFilter> FromArgMatches for Flags<S> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut flags = Self { overrides: Overrides::default(), selection: PhantomData };
+        let mut flags = Self { overrides: Overrides::default(), filter: PhantomData };
         flags.update_from_arg_matches(matches).map(|()| flags)
     }
 

@@ -42,7 +42,7 @@ impl Merge {
             let gaps = gaps.join(", ");
             tell("warning", &format!("no part has the samples {gaps}, so the image is noisier"));
         }
-        let options = self.flags.overrides.over(&RenderOptions::of_parts(parts.recipe()));
+        let options = self.flags.overrides.over(&RenderOptions::of_parts(parts.metadata()));
         let weights = self.weights.for_image(&options)?;
         let (denoise, format) =
             (options.denoiser(weights.is_some()), ImageFormat::of(&self.output)?);

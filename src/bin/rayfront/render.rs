@@ -113,12 +113,17 @@ impl Render {
 
 /// The first Ctrl-C finishes the image early; a second one ends the program.
 fn catch_interrupt() -> Result<()> {
-    Ok(ctrlc::set_handler(|| {
+    let handler = || {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(130);
         }
         tell("interrupted", "writing what has been gathered; press Ctrl-C again to give it up");
-    })?)
+    };
+    match ctrlc::set_handler(handler) {
+        // An earlier render in this process has set it.
+        Err(ctrlc::Error::MultipleHandlers) => Ok(()),
+        outcome => Ok(outcome?),
+    }
 }
 
 /// Shows a job's progress and messages, and keeps its statistics.

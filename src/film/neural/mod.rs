@@ -11,7 +11,7 @@ pub use weights::Weights;
 use super::{FilmPass, FilmStep, FilmView, PIXEL_BYTES};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu};
-use crate::layout::{FilmParameters, Layer, Variant};
+use crate::layout::{FilmParameters, Layer, ShaderVariant};
 use crate::math::luminance;
 use crate::region::Region;
 use crate::trace::specialised;
@@ -53,7 +53,7 @@ impl Network {
         let values = gpu.storage("the denoiser's weights", bytes.len() as u64)?;
         gpu.write(&values, 0, &bytes);
         let passes = ["encode", "convolve", "upconvolve", "decode"].map(|name| {
-            let shader = specialised(name, &Variant { uses_f16, ..Variant::default() });
+            let shader = specialised(name, &ShaderVariant { uses_f16, ..ShaderVariant::default() });
             FilmPass::with_shader(gpu, name, shader, &[Uniform, Read, Read, Read, Write])
         });
         let texel_bytes = if uses_f16 { 8 } else { 16 };

@@ -6,7 +6,7 @@ mod vulkan;
 use std::ops::RangeInclusive;
 
 use super::harness::demand;
-use crate::layout::Variant;
+use crate::layout::ShaderVariant;
 use crate::pack::{Effort, PreparedScene, Tables};
 use crate::trace::specialised;
 use crate::{Scene, Tuning};
@@ -25,7 +25,8 @@ fn kernels_keep_to_their_register_budget() {
     let (scene, compiler) = (Scene::demo(), vulkan::Compiler::open());
     let built = PreparedScene::updated(None, &scene, demand(Effort::Merged)).unwrap();
     let demo = Tables::new(&scene, &built).variant.tuned(&Tuning::GPU);
-    let variant = Variant { keeps_guides: true, samples_lights: true, samples_bsdfs: true, ..demo };
+    let variant =
+        ShaderVariant { keeps_guides: true, samples_lights: true, samples_bsdfs: true, ..demo };
     let budget: Vec<_> = BUDGET.iter().filter(|row| compiler.name.contains(row.0)).collect();
     assert!(!budget.is_empty(), "there is no budget for {}", compiler.name);
 

@@ -61,7 +61,7 @@ fn plain_row(
         text = if is_on { "yes" } else { "" }.into();
         is_changed
     } else if choices.is_empty() {
-        text_field(ui, label, &mut text, option.value_name().unwrap_or_default())
+        text_field(ui, label, &mut text, option.placeholder())
     } else {
         let names = choices.iter().map(|&name| (name.to_owned(), name));
         let names: Vec<_> = [(String::new(), "Default")].into_iter().chain(names).collect();

@@ -13,7 +13,7 @@ use serde::Serialize;
 use crate::stats::{Memory, Stats, mebibytes};
 
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct BenchScene<'a> {
     pub name: &'a str,
     pub scene: &'a Scene,
     pub camera: &'a Camera,
@@ -23,11 +23,11 @@ pub struct Subject<'a> {
 impl Figures {
     pub async fn measure(
         gpu: &Gpu,
-        subject: Subject<'_>,
+        subject: BenchScene<'_>,
         settings: &Settings,
         samples: u32,
     ) -> Result<Self> {
-        let (Subject { name, scene, camera, load_time }, mut goal) =
+        let (BenchScene { name, scene, camera, load_time }, mut goal) =
             (subject, StoppingCriteria::samples(samples));
         goal.denoise = Denoise::Off;
         let mut renderer = Renderer::new(gpu)?;

@@ -12,10 +12,10 @@ use clap::Args;
 use rayfront::{OptionGroup, OptionInfo, RenderOptions, Settings};
 use serde::Serialize;
 
-use figures::{Figures, Subject};
+use figures::{BenchScene, Figures};
 use suite::Suite;
 
-use crate::flags::{self, Flags, Selection};
+use crate::flags::{self, Flags, OptionFilter};
 use crate::load::{self, LoadedJob};
 use crate::{AdapterChoice, output};
 
@@ -49,7 +49,7 @@ pub struct Bench {
 /// The options that say which scene is timed, and how its rays are traced.
 struct Measured;
 
-impl Selection for Measured {
+impl OptionFilter for Measured {
     fn has(option: &OptionInfo) -> bool {
         matches!(option.group(), OptionGroup::File | OptionGroup::Camera | OptionGroup::Lighting)
             || ["ground", "primary", "traversal"].contains(&option.name())
@@ -82,7 +82,8 @@ impl Bench {
             }
         }
         let LoadedJob { job, name, load_time } = load::job(self.file.as_deref(), &overrides)?;
-        let subject = Subject { name: &name, scene: job.scene(), camera: job.camera(), load_time };
+        let subject =
+            BenchScene { name: &name, scene: job.scene(), camera: job.camera(), load_time };
         let figures = Figures::measure(&gpu, subject, &settings, samples).await?;
         let suite = match is_demo {
             true => Some(Suite::measure(&gpu, &self.adapter, &settings, samples).await?),

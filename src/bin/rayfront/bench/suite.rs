@@ -13,7 +13,7 @@ use rayfront::{
 use serde::Serialize;
 
 use super::courtyard::{courtyard, knot};
-use super::figures::{Figures, Subject};
+use super::figures::{BenchScene, Figures};
 use crate::AdapterChoice;
 
 const INSTANCES: u32 = 10_000;
@@ -35,7 +35,7 @@ impl Suite {
         samples: u32,
     ) -> Result<Self> {
         let (scene, camera) = courtyard()?;
-        let subject = Subject {
+        let subject = BenchScene {
             name: "a courtyard",
             scene: &scene,
             camera: &camera,
