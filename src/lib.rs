@@ -117,7 +117,7 @@ pub use crate::scene::{
     Scene, Shape, Texture, TextureSlot, Volume, Wrap,
 };
 pub use crate::settings::{
-    Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal, Up,
+    Caustics, Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal, Up,
 };
 pub use crate::tuning::Tuning;
 pub use crate::upload::SceneStats;

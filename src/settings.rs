@@ -65,6 +65,18 @@ choices! {
         TraversalCost = "cost",
     }
 
+    /// How light is found that comes through glass or by way of a mirror.
+    Caustics {
+        /// Light sampling passes through windows and bulbs, and photons carry the rest of the light of
+        /// small lights. The photons blur a little, and less with every sample.
+        #[default]
+        On = "on",
+        /// Light sampling passes through windows and bulbs, and there are no photons.
+        Windows = "windows",
+        /// Only by the paths from the camera, which cannot find a light that has no size.
+        Off = "off",
+    }
+
     /// How the surface that a camera ray meets is found. Both converge to the same image.
     Primary {
         /// By tracing, like every other ray.
@@ -142,6 +154,8 @@ pub struct Settings {
     pub seed: u32,
     /// Scattering events on a path, at most 1024: 0 shows only emitters and sky, 1 direct light.
     pub max_bounces: u32,
+    /// How light is found that comes through glass or by way of a mirror.
+    pub caustics: Caustics,
     /// The pixel filter.
     pub filter: PixelFilter,
     /// The most that one sample of indirect light may add. It trades fireflies for a bias.
@@ -163,6 +177,8 @@ pub(crate) struct PassParameters {
     pub keeps_matte: bool,
     /// Whether rays go through pixel centres, and bring back only an id and a depth in metres.
     pub is_id_pass: bool,
+    /// Whether the first sample is a frame of a moving picture, and must be quick.
+    pub is_frame: bool,
     /// Roughly how long the whole frame will be sampled, if that is known.
     pub expected_time: Option<Duration>,
 }
@@ -177,6 +193,7 @@ impl Default for Settings {
             traversal: Traversal::default(),
             seed: 0,
             max_bounces: 16,
+            caustics: Caustics::default(),
             filter: PixelFilter::default(),
             clamp: None,
             guides: true,

@@ -14,6 +14,9 @@ pub(crate) const CONTENTS: &str = "scene-contents-1";
 /// The note that holds a checksum of the neural denoiser's weights. Early files lack it.
 pub(crate) const WEIGHTS: &str = "weights";
 
+/// The note that holds `Settings::caustics`, unless that is off or the scene has no glass or mirror.
+pub(crate) const CAUSTICS: &str = "caustics";
+
 /// What an image was made with, as text by name. Files keep each note as `rayfront/NAME`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata(BTreeMap<String, String>);

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 pub(crate) use exposure::{SurfaceLevels, stops_for};
 pub use metadata::Metadata;
-pub(crate) use metadata::{CONTENTS, WEIGHTS};
+pub(crate) use metadata::{CAUSTICS, CONTENTS, WEIGHTS};
 
 use crate::error::Result;
 use crate::math::{linear_to_srgb, to_byte};

@@ -10,7 +10,9 @@ use super::output::OutputFile;
 use crate::error::{Error, Result, require};
 use crate::image::Metadata;
 use crate::memory;
-use crate::renderer::{Checkpoint, ControlFlow, RenderResult, Renderer, StoppingCriteria};
+use crate::renderer::{
+    Checkpoint, ControlFlow, RenderResult, Renderer, StoppingCriteria, note_caustics,
+};
 use crate::scene::{Camera, Scene};
 use crate::settings::Settings;
 
@@ -33,9 +35,12 @@ pub(super) struct FrameRender<'a> {
 }
 
 impl FrameRender<'_> {
-    /// All that decides its pixels.
-    pub fn full_metadata(&self) -> Metadata {
-        self.criteria.metadata(self.metadata.clone(), self.camera, &self.settings)
+    /// All that decides its pixels, if it goes on from this checkpoint.
+    pub fn full_metadata(&self, checkpoint: &Checkpoint) -> Metadata {
+        let settings = checkpoint.adapted(&self.settings);
+        let mut metadata = self.criteria.metadata(self.metadata.clone(), self.camera, &settings);
+        note_caustics(self.scene, &settings, &mut metadata);
+        metadata
     }
 
     fn starting_point(&self, observer: &mut impl JobObserver) -> Result<Checkpoint> {
@@ -47,12 +52,19 @@ impl FrameRender<'_> {
             return Ok(Checkpoint::new(self.metadata.clone()));
         };
         let (checkpoint, name) = (Checkpoint::open(path)?, path.display());
-        if let Some(difference) = checkpoint.metadata().difference(&self.full_metadata()) {
+        if let Some(difference) = checkpoint.metadata().difference(&self.full_metadata(&checkpoint))
+        {
             return Err(Error::Invalid(format!(
                 "{name} is a checkpoint of another render: {difference}. Delete it to start anew"
             )));
         }
         observer.resumed(path);
+        let if_begun_anew = self.full_metadata(&Checkpoint::default());
+        if checkpoint.metadata().difference(&if_begun_anew).is_some() {
+            observer.warning(&format!(
+                "{name} was begun without caustics, and goes on without them; delete it to get them"
+            ));
+        }
         Ok(checkpoint)
     }
 

@@ -24,7 +24,7 @@ impl RenderJob {
         let Ok(checkpoint) = Checkpoint::open(&path) else { return Ok(()) };
         let mut fits = |job: &mut Self| -> Result<bool> {
             job.show(frame)?;
-            let wanted = job.frame(renderer, frame, true).full_metadata();
+            let wanted = job.frame(renderer, frame, true).full_metadata(&checkpoint);
             Ok(checkpoint.metadata().difference(&wanted).is_none())
         };
         if fits(self)? {

@@ -99,7 +99,7 @@ fn on_rendering(
 ) -> Reason {
     let (mode, sky) = (all.mode.unwrap_or_default(), scene.environment());
     let is_about_light = option.group() == OptionGroup::Lighting
-        || ["max_bounces", "clamp"].contains(&option.name());
+        || ["max_bounces", "clamp", "caustics"].contains(&option.name());
     let is_sky_black = sky.radiance == glam::Vec3::ZERO && all.env_strength != Some(0.0);
     let mut are_directional =
         scene.visible_lights().map(|light| light.kind == LightKind::Directional);
@@ -111,6 +111,7 @@ fn on_rendering(
         "noise" if all.spp.is_some_and(|most| most <= ConvergenceTest::next_after(0)) => {
             "--spp ends the render before any pixel is tested"
         }
+        "caustics" if !scene.has_glass_or_mirrors() => "the scene has no smooth glass or mirror",
         "ao_distance" if mode != Mode::AmbientOcclusion => "it needs --mode ao",
         "primary" if is_rasterised && camera.aperture_radius > 0.0 => {
             "camera rays through an aperture are always traced"

@@ -10,7 +10,9 @@ use super::output::{ImageFormat, OutputFile};
 use crate::error::{Error, Result, require};
 use crate::image::Metadata;
 use crate::options::RenderOptions;
-use crate::renderer::{ControlFlow, RenderResult, Renderer, StoppingCriteria, thumbnail};
+use crate::renderer::{
+    Checkpoint, ControlFlow, RenderResult, Renderer, StoppingCriteria, thumbnail,
+};
 use crate::settings::{Denoise, Settings, Traversal};
 
 /// How many frames of a sequence are metered to find one that is not black.
@@ -216,7 +218,7 @@ impl RenderJob {
     ) -> Result<bool> {
         let Ok(found) = Metadata::of_file(path) else { return Ok(false) };
         self.show(frame)?;
-        let mut wanted = self.frame(renderer, frame, false).full_metadata();
+        let mut wanted = self.frame(renderer, frame, false).full_metadata(&Checkpoint::default());
         if format == ImageFormat::Png {
             self.options().note_tone_mapping(found.get("stops").unwrap_or_default(), &mut wanted);
         }

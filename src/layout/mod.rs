@@ -40,6 +40,33 @@ constants! {
     MATERIAL_FOG_BOUNDARY = 16;
     MATERIAL_UNLIT = 32;
     MATERIAL_CATCHER = 64;
+    /// Smooth glass. Its parts are panes if their shape suits.
+    MATERIAL_PANE = 128;
+    /// Glass or a mirror, and smooth enough to throw a caustic.
+    MATERIAL_CASTER = 256;
+
+    /// Each face has another against its back, which shows that side.
+    PART_TWINNED = 1;
+    /// Shadow rays pass through it.
+    PART_PANE = 2;
+    /// A pane that is curved: the wall of a bulb or a shade.
+    PART_SHELL = 4;
+    /// Photons scatter at it.
+    PART_CASTER = 8;
+    /// It sends photons.
+    PART_SMALL_LAMP = 16;
+
+    /// A light sends photons if it fills less than one over this many steradians.
+    HARD_LIGHT_DENSITY = 20;
+
+    SOURCE_POINT = 0;
+    SOURCE_SUN = 1;
+    SOURCE_SKY = 2;
+    SOURCE_LAMP = 3;
+
+    BATCH_CAMERA = 0;
+    BATCH_PHOTONS = 1;
+    BATCH_KINDS = 2;
 
     /// Two of the ranks of coincident faces.
     RANK_ENTERING_SOLID = 3;

@@ -67,6 +67,12 @@ const RECORDS: [Record; 4] = [
             has_spread: Bool, if |v| v.only_direct;
             /// Whether its first ray met a shadow catcher.
             was_caught: Bool, if |v| v.has_catchers;
+            /// Whether its ray is the one that left that catcher.
+            leaves_catcher: Bool, if |v| v.has_catchers;
+            /// Whether the last vertex that was not glass or a mirror gathered photons for this ray,
+            /// and whether glass or a mirror has turned the ray since.
+            follows_gather: Bool, if |v| v.has_photons;
+            is_turned: Bool, if |v| v.has_photons;
             /// Its `Sampler`.
             sample_seed: Bits(32);
             sample_index: Bits(16);
@@ -75,6 +81,9 @@ const RECORDS: [Record; 4] = [
             pdf: Floats(1);
             /// The shading normal at the origin.
             normal: Direction, if |v| v.has_area_lights || (v.has_sky && !v.has_sky_map);
+            /// How far the ray has come through panes before `origin`, and its balance in them.
+            pane_distance: Floats(1), if |v| v.has_panes && v.has_area_lights;
+            pane_balance: Floats(1), if |v| v.has_panes && v.has_volumes;
             /// The ray cone's width at the origin, and its growth (Akenine-Möller et al. 2019).
             cone: Floats(2), if |v| v.used_slots != 0;
             media: Words(4), if |v| v.has_volumes;
@@ -99,6 +108,9 @@ const RECORDS: [Record; 4] = [
             t: Floats(1), if |v| v.has_shapes || v.has_volumes || v.has_huge_triangles;
             /// The boundaries of media that coincide with the hit, or 0.
             boundaries: Words(2), if |v| v.has_volumes && v.has_coincident_faces;
+            /// The light of the photons there, on a surface that faces it, and where it comes from.
+            caustic: Floats(3), if |v| v.has_photons;
+            caustic_direction: Direction, if |v| v.has_photons;
         },
     },
     Record {
@@ -118,6 +130,8 @@ const RECORDS: [Record; 4] = [
             is_sky: Bool, if |v| v.sky_passes_backs;
             /// Whether it goes on from a scattered ray that has met a one-sided wall.
             is_past_wall: Bool, if |v| v.sky_passes_backs;
+            /// How many faces of panes it may cross, since each is a scattering event.
+            spare_bounces: Bits(6), if |v| v.has_panes;
             /// The innermost solid at its origin, and the sum over the fogs there.
             solid: Bits(16), if |v| v.has_volumes;
             fog_extinction: Floats(3), if |v| v.has_scattering;

@@ -152,8 +152,7 @@ records! {
         back_rank: u32,
         /// The medium that it encloses, or 0.
         medium: u32,
-        /// Whether each face has another against its back, which shows that side.
-        is_twinned: u32,
+        flags: u32,
     }
 
     /// A triangle's plane in render space: the points whose product with `normal` is `distance`.
@@ -253,7 +252,45 @@ records! {
         slot: u32,
         /// The path to it in the light tree, as a bit for each level, or NONE if it is not there.
         trail: u32,
-        unused: u32,
+        /// The share of its part's power that it and the triangles before it have.
+        cumulative_share: f32,
+    }
+
+    /// A sphere around glass or mirrors, which photons are aimed at.
+    PhotonTarget in "" {
+        centre: Vec3,
+        radius: f32,
+        unused: Vec3,
+        /// How densely, from 0 to 1.
+        importance: f32,
+    }
+
+    /// A light that sends photons.
+    PhotonSource in "" {
+        /// The stack of media that it is in.
+        media: UVec4,
+        kind: u32,
+        /// Its light, or its run of emitters.
+        first: u32,
+        count: u32,
+        /// The sum of the probabilities of the sources before it.
+        start: f32,
+        unused: Vec3,
+        probability: f32,
+    }
+
+    /// Light that has come to a surface by way of glass or a mirror.
+    Photon in "" {
+        position: Vec3,
+        radius: f32,
+        /// As a share of the launch's `photon_flux`, times the number of photons.
+        power: Vec3,
+        /// Where it came from.
+        direction: u32,
+        normal: u32,
+        /// Its scattering events, with the one that gathers it; 0 if none was stored here.
+        bounces: u32,
+        unused: Vec2,
     }
 
     /// The camera, in render space, and the paths to trace with it.
@@ -289,6 +326,18 @@ records! {
         is_listed: u32,
         is_transparent: u32,
         occlusion_distance: f32,
+        /// What the paths are for. A batch of photons numbers them as pixels with one sample.
+        kind: u32,
+        /// The photon map that is being made or read.
+        photon_seed: u32,
+        photon_count: u32,
+        /// What its radii have shrunk to, as a share of the first map's.
+        photon_scale: f32,
+        /// Roughly the power of all its photons.
+        photon_flux: f32,
+        photon_targets: u32,
+        photon_sources: u32,
+        unused: u32,
     }
 
     /// The film has a plane of each of these five. Checkpoints and parts store them as they are.

@@ -93,6 +93,12 @@ variant! {
         /// Whether they are so few that each is weighed, with no walk down their tree.
         has_few_lights,
 
+        /// Whether shadow rays pass some glass, and whether photons carry caustics.
+        has_panes,
+        has_photons,
+        /// Whether the sky's map has a sun, which sends photons.
+        has_hard_sky,
+
         keeps_guides,
         keeps_matte,
         counts_work,

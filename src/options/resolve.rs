@@ -46,6 +46,7 @@ impl RenderOptions {
             traversal: self.traversal.unwrap_or_default(),
             seed: self.seed.unwrap_or_default(),
             max_bounces: self.max_bounces.unwrap_or(bounces),
+            caustics: self.caustics.unwrap_or_default(),
             filter: self.filter.unwrap_or_default(),
             clamp: self.clamp,
             guides: usual.guides,

@@ -7,7 +7,7 @@ use super::syntax::{Syntax, choice, switch, value};
 use super::value::{EnvironmentChoice, FrameCount, Value};
 use super::{OptionGroup, OptionInfo, parse};
 use crate::region::Region;
-use crate::settings::{Denoise, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up};
+use crate::settings::{Caustics, Denoise, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up};
 
 /// An entry's doc comment is also its help text.
 macro_rules! options {
@@ -83,6 +83,9 @@ options! {
             choice().default("software, or what `rayfront tune` chose").not_interactive();
         /// Scattering events on a path; 1 is direct light.
         max_bounces: u32 = value("N", parse::whole_number).default("16, or 256 with scattering media");
+        /// Light through glass and off mirrors: all of it, only through windows and bulbs, or only
+        /// what plain path tracing finds.
+        caustics: Caustics = choice().default("on");
         /// The pixel filter.
         filter: PixelFilter = choice().default("gaussian");
         /// The most that one sample of indirect light may add.

@@ -17,6 +17,8 @@ pub(super) struct EmissivePart {
     pub instance: InstanceId,
     pub index: usize,
     pub is_shape: bool,
+    /// The mean of its material's emission factor.
+    pub radiance: f32,
     /// Each triangle's slot, and its bounds unless it has no area.
     pub pieces: Vec<(u32, Option<Cluster>)>,
 }
@@ -104,7 +106,8 @@ pub(super) fn emissive_parts(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
                 _ => continue,
             };
             let is_shape = matches!(instance.geometry, Geometry::Shape(..));
-            found.push(EmissivePart { instance: id, index, is_shape, pieces });
+            let radiance = material.emission.max(Vec3::ZERO).element_sum() / 3.0;
+            found.push(EmissivePart { instance: id, index, is_shape, radiance, pieces });
         }
     }
     found

@@ -4,6 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{Vec3, Vec4};
 
+use crate::layout::HARD_LIGHT_DENSITY;
 use crate::scene::EnvironmentMap;
 
 /// Scattered rays already find the average sky well, so light sampling leaves this share of it to
@@ -11,6 +12,8 @@ use crate::scene::EnvironmentMap;
 const COMPENSATION: f64 = 0.7;
 /// The share of its brightness below which no texel's density falls.
 const LEAST_SHARE: f64 = 0.05;
+/// Small, bright spots send photons only if they have this share of the map's light.
+const LEAST_HARD_SHARE: f64 = 0.05;
 
 pub(crate) struct SkyTables {
     pub size: [u32; 2],
@@ -18,6 +21,8 @@ pub(crate) struct SkyTables {
     pub texels: Vec<Vec4>,
     /// One more column and one more row than `texels`.
     pub cdf: Vec<f32>,
+    /// The irradiance from its sun and any other small, bright spots, or 0 if they hardly count.
+    pub hard_light: f32,
 }
 
 impl SkyTables {
@@ -47,8 +52,15 @@ impl SkyTables {
         let row_masses: Vec<f64> = masses.chunks(width).map(|row| row.iter().sum()).collect();
         let total: f64 = row_masses.iter().sum();
         let rows = masses.chunks(width).zip(cumulative(&row_masses));
+        let hard_part = |(colour, density): (&Vec3, &f64)| {
+            let is_hard = density / total >= HARD_LIGHT_DENSITY.into();
+            if is_hard { f64::from(colour.element_sum()) / 3.0 } else { 0.0 }
+        };
+        let hard: Vec<_> = radiance.iter().zip(&density).map(hard_part).collect();
+        let hard: f64 = cell_masses(&hard, width, height).iter().sum();
         Self {
             size,
+            hard_light: if hard > LEAST_HARD_SHARE * 4.0 * PI * mean { hard as f32 } else { 0.0 },
             texels: radiance
                 .iter()
                 .zip(density)

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::f32::consts::PI;
+use std::ops::Range;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::emitters::EmissiveMaterial;
+use super::emitters::{EmissiveMaterial, EmissivePart};
 use super::light_tree::{self, Cluster};
 use super::{Meshes, TopLevel, emitters};
 use crate::error::{Error, Result};
@@ -18,6 +19,18 @@ const MAX_SUNS: usize = 64;
 /// Each instance of an emissive triangle is a light of its own.
 const MAX_EMITTERS: u64 = 1 << 24;
 
+/// A point or spot light, or all the triangles of an emissive part.
+pub(super) struct Lamp {
+    /// None for a point or spot light.
+    pub part: Option<(InstanceId, usize)>,
+    /// Its emitters, or its one light.
+    pub records: Range<u32>,
+    pub centre: Vec3,
+    /// These two are means over all directions.
+    pub intensity: f64,
+    pub area: f64,
+}
+
 #[derive(Default)]
 pub(crate) struct Lights {
     /// Directional lights, then point and spot lights.
@@ -25,6 +38,7 @@ pub(crate) struct Lights {
     pub sun_count: u32,
     pub emitters: Vec<Emitter>,
     pub nodes: Vec<LightNode>,
+    pub(super) lamps: Vec<Lamp>,
     first_emitters: HashMap<(InstanceId, usize), u32>,
     has_shapes: bool,
     materials: Vec<EmissiveMaterial>,
@@ -56,16 +70,20 @@ impl Lights {
             let record = point_light_record(light, &top.space);
             let slot = lights.punctual.len() as u32;
             lights.punctual.push(record);
-            lights.add(&mut clusters, NONE, slot, Some(point_light_cluster(light, &record)));
+            let cluster = point_light_cluster(light, &record);
+            lights.add(&mut clusters, NONE, slot, Some(cluster));
+            let (records, centre, intensity) = (slot..slot + 1, cluster.centre, cluster.power);
+            lights.lamps.push(Lamp { part: None, records, centre, intensity, area: 0.0 });
         }
         let parts =
             if count > 0 { emitters::emissive_parts(scene, meshes, top) } else { Vec::new() };
         for part in parts {
             lights.first_emitters.insert((part.instance, part.index), lights.emitters.len() as u32);
             lights.has_shapes |= part.is_shape;
-            for (slot, cluster) in part.pieces {
+            for &(slot, cluster) in &part.pieces {
                 lights.add(&mut clusters, part.instance.0, slot, cluster);
             }
+            lights.add_lamp(&part);
         }
         lights.nodes = light_tree::build(clusters, &mut lights.emitters);
         Ok(lights)
@@ -84,7 +102,32 @@ impl Lights {
         cluster: Option<Cluster>,
     ) {
         clusters.extend(cluster.filter(|c| c.power > 0.0).map(|c| (self.emitters.len() as u32, c)));
-        self.emitters.push(Emitter { instance, slot, trail: NONE, unused: 0 });
+        self.emitters.push(Emitter { instance, slot, trail: NONE, cumulative_share: 0.0 });
+    }
+
+    /// For the part whose emitters were added last.
+    fn add_lamp(&mut self, part: &EmissivePart) {
+        let clusters = || part.pieces.iter().filter_map(|&(_, cluster)| cluster);
+        let power: f64 = clusters().map(|cluster| cluster.power).sum();
+        if power <= 0.0 {
+            return;
+        }
+        let (first, mut sum) = (self.emitters.len() - part.pieces.len(), 0.0);
+        for (emitter, (_, cluster)) in self.emitters[first..].iter_mut().zip(&part.pieces) {
+            sum += cluster.map_or(0.0, |cluster| cluster.power);
+            emitter.cumulative_share = (sum / power) as f32;
+        }
+        let moment: DVec3 =
+            clusters().map(|cluster| cluster.centre.as_dvec3() * cluster.power).sum();
+        // A surface shows a quarter of its area on average, which a shape's power has in it already.
+        let intensity = if part.is_shape { power } else { power / 4.0 };
+        self.lamps.push(Lamp {
+            part: Some((part.instance, part.index)),
+            records: first as u32..self.emitters.len() as u32,
+            centre: (moment / power).as_vec3(),
+            intensity,
+            area: intensity / f64::from(part.radiance),
+        });
     }
 
     pub fn first_emitter(&self, instance: InstanceId, part: usize) -> Option<u32> {

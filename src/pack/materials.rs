@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::Atlases;
+use super::glass::{casts_caustics, suits_a_pane};
 use crate::error::{Error, Result};
 use crate::layout::{self, Declaration, Medium, ShaderVariant, snake_case};
 use crate::scene::{AlphaMode, Material, Scene, Texture, TextureSlot, Wrap};
@@ -26,6 +27,10 @@ impl Materials {
             Self { media: vec![Medium { ior: 1.0, ..Medium::default() }], ..Self::default() };
         for (_, material) in scene.materials() {
             let mut record = material_record(material);
+            record.flags |= joined([
+                (layout::MATERIAL_PANE, suits_a_pane(material)),
+                (layout::MATERIAL_CASTER, casts_caustics(scene, material)),
+            ]);
             record.first_texture = packed.textures.len() as u32;
             for (&slot, texture) in &material.textures {
                 if let Some(place) = atlases.place_of(scene, texture.bitmap, slot) {
@@ -68,7 +73,7 @@ impl Materials {
 
     /// Whether these can overwrite the others' rows, with no change to any other table.
     pub fn can_replace(&self, other: &Self) -> bool {
-        let outline = |m: &layout::Material| (m.flags, m.emission);
+        let outline = |m: &layout::Material| (m.flags, m.emission, m.medium);
         self.records.iter().map(outline).eq(other.records.iter().map(outline))
             && (&self.textures, self.media.len()) == (&other.textures, other.media.len())
     }

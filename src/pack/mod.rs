@@ -8,6 +8,7 @@ mod emitters;
 mod environment;
 mod face_order;
 mod geometry;
+mod glass;
 mod huge_triangles;
 mod light_tree;
 mod lights;
@@ -29,6 +30,7 @@ pub(crate) use atlas::{Atlas, Atlases};
 pub(crate) use demand::{Demand, Detail};
 pub(crate) use environment::SkyTables;
 pub(crate) use geometry::Meshes;
+pub(crate) use glass::{Glass, PhotonPlan, Viewpoint};
 pub(crate) use lights::Lights;
 pub(crate) use materials::{Materials, slot_declarations};
 pub(crate) use media::{MAX_NESTED_MEDIA, media_around, medium_stack};
@@ -53,7 +55,8 @@ pub(crate) struct Tables {
 
 impl Tables {
     pub fn new(scene: &Scene, built: &PreparedScene) -> Self {
-        let PreparedScene { meshes, top, atlases, materials, lights, coincidence, .. } = built;
+        let PreparedScene { meshes, top, atlases, materials, lights, glass, coincidence, .. } =
+            built;
         let (mut instances, mut parts) = (top.instances.clone(), Vec::new());
         let mut flags = vec![0; instances.len()];
         // Instances of a mesh share its parts' records, unless they are lights or differ from it.
@@ -67,13 +70,24 @@ impl Tables {
                 Geometry::Mesh(mesh) if is_plain => &mut shared[mesh.index()],
                 _ => &mut None,
             };
-            let (first_part, joined_flags) = sharing.unwrap_or_else(|| {
+            // One instance may be stretched into a pane, or hold a lamp, and another not.
+            let is_alike = |&(first_part, _): &(u32, u32)| {
+                let shared: &[layout::Part] = &parts[first_part as usize..];
+                (0..packed.map_or(0, |packed| packed.parts.len())).all(|index| {
+                    shared[index].flags & !layout::PART_TWINNED == glass.flags(id, index)
+                })
+            };
+            let (first_part, joined_flags) = sharing.filter(is_alike).unwrap_or_else(|| {
                 let (first_part, mut joined_flags, mut emits) = (parts.len() as u32, 0, false);
                 for (index, material) in scene.rendered_materials(id).into_iter().enumerate() {
-                    joined_flags |= materials.records[material.index()].flags;
+                    let flags = glass.flags(id, index);
+                    let unmet =
+                        if flags & layout::PART_PANE == 0 { layout::MATERIAL_PANE } else { 0 };
+                    joined_flags |= materials.records[material.index()].flags & !unmet;
                     emits |= scene.material(material).emits();
                     let part = layout::Part {
                         material: material.0,
+                        flags,
                         medium: materials.records[material.index()].medium,
                         first_emitter: lights.first_emitter(id, index).unwrap_or(NONE),
                         ..packed.map_or_else(Default::default, |packed| packed.parts[index])
@@ -147,6 +161,7 @@ impl Tables {
         };
         materials.switch_on(&mut variant);
         lights.switch_on(&mut variant);
+        glass.switch_on(&mut variant);
         Self { header, rows, variant }
     }
 }

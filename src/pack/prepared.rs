@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::coincidence::Coincidence;
 use super::geometry::Change;
 use super::huge_triangles::huge_triangles;
-use super::{Atlases, Demand, Detail, Effort, Lights, Materials, Meshes, SkyTables, TopLevel};
+use super::{
+    Atlases, Demand, Detail, Effort, Glass, Lights, Materials, Meshes, SkyTables, TopLevel,
+};
 use crate::error::Result;
 use crate::layout::HugeTriangle;
 use crate::scene::{Revisions, Scene};
@@ -37,12 +39,15 @@ pub struct PreparedScene {
     revisions: Revisions,
     /// Of the environment map; 0 for none.
     sky_stamp: u64,
+    /// Its `SkyTables::hard_light`.
+    hard_sky: f32,
     pub(crate) fresh: Fresh,
     pub(crate) meshes: Meshes,
     pub(crate) top: TopLevel,
     pub(crate) atlases: Atlases,
     pub(crate) materials: Materials,
     pub(crate) lights: Lights,
+    pub(crate) glass: Glass,
     pub(crate) sky: Option<SkyTables>,
     pub(super) huge_triangles: Vec<HugeTriangle>,
     pub(super) coincidence: Coincidence,
@@ -74,13 +79,15 @@ impl PreparedScene {
         let (before, old_stamp, mut fresh) = previous
             .as_ref()
             .map_or_else(Default::default, |p| (p.revisions, Some(p.sky_stamp), p.fresh));
-        let (meshes, top, atlases, old_materials, lights, mut sky, faces) = match previous {
+        let mut hard_sky = previous.as_ref().map_or(0.0, |p| p.hard_sky);
+        let (meshes, top, atlases, old_materials, lights, glass, mut sky, faces) = match previous {
             Some(p) => (
                 Some(p.meshes),
                 Some(p.top),
                 Some(p.atlases),
                 Some(p.materials),
                 Some(p.lights),
+                Some(p.glass),
                 p.sky,
                 Some((p.huge_triangles, p.coincidence)),
             ),
@@ -108,6 +115,7 @@ impl PreparedScene {
         let sky_stamp = map.map_or(0, |map| map.stamp);
         if old_stamp != Some(sky_stamp) {
             sky = map.map(|map| SkyTables::new(map, texture_limit.min(MAX_SKY_SIDE)));
+            hard_sky = sky.as_ref().map_or(0.0, |sky| sky.hard_light);
             fresh.sky = true;
         }
 
@@ -131,6 +139,11 @@ impl PreparedScene {
             None if full => Lights::new(scene, &meshes, &top)?,
             None => Lights::default(),
         };
+        let glass = match glass {
+            Some(glass) if !fresh.tables => glass,
+            _ if full => Glass::new(scene, &top, &materials, &lights, hard_sky),
+            _ => Glass::default(),
+        };
         let (huge_triangles, coincidence) = faces.unwrap_or_else(|| {
             let huge = huge_triangles(scene, &meshes, &top);
             let coincidence = full.then(|| Coincidence::new(scene, &meshes, &top, &huge));
@@ -139,12 +152,14 @@ impl PreparedScene {
         Ok(Self {
             revisions: now,
             sky_stamp,
+            hard_sky,
             fresh,
             meshes,
             top,
             atlases,
             materials,
             lights,
+            glass,
             sky,
             huge_triangles,
             coincidence,

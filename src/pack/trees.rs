@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use glam::{Vec3, Vec3A};
 
+use super::glass::suits_a_pane;
 use crate::bvh::{Aabb, Divisible, Tree};
 use crate::math::Space;
-use crate::scene::{AlphaMode, Mesh, Part, Scene};
+use crate::scene::{AlphaMode, Material, Mesh, Part, Scene};
 
 pub(super) const TRIANGLES_PER_LEAF: u32 = 3;
 /// A better tree pays for its build once a render lasts this long for each triangle.
@@ -46,7 +47,8 @@ impl Effort {
 /// would dim a shadow twice.
 pub(crate) fn opaque_materials(scene: &Scene) -> Vec<bool> {
     let materials = scene.materials().map(|(_, material)| material);
-    materials.map(|m| m.alpha_mode == AlphaMode::Opaque && !m.is_fog_boundary()).collect()
+    let lets_shadow_rays_pass = |m: &Material| m.is_fog_boundary() || suits_a_pane(m);
+    materials.map(|m| m.alpha_mode == AlphaMode::Opaque && !lets_shadow_rays_pass(m)).collect()
 }
 
 /// Its items are primitives.

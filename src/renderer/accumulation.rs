@@ -3,17 +3,18 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
+use super::photons::PhotonPass;
 use super::scheduler::SampleScheduler;
 use super::segments::{OpenBatch, Segments};
 use super::{Renderer, not_synced, view};
 use crate::error::Result;
 use crate::film::{Accumulator, AovMask, Film};
 use crate::gpu::{Gpu, Stopwatch, lock};
-use crate::layout::{LaunchParameters, ShaderVariant};
+use crate::layout::{BATCH_CAMERA, BATCH_PHOTONS, LaunchParameters, ShaderVariant};
 use crate::pack::{MAX_NESTED_MEDIA, media_around, medium_stack};
 use crate::scene::{Camera, Scene};
-use crate::settings::{Mode, Primary, Settings};
-use crate::trace::{Bindings, Counters, Pool, Raster, Tracer};
+use crate::settings::{Caustics, Mode, Primary, Settings};
+use crate::trace::{Bindings, Counters, Pool, Raster, SMALLEST_BATCH, Schedule, Tracer};
 
 /// What to submit, at most.
 #[derive(Clone, Copy)]
@@ -47,6 +48,7 @@ pub(crate) struct Accumulation {
     /// The acceleration structure, for hardware traversal.
     hardware_group: Option<wgpu::BindGroup>,
     accumulator: Accumulator,
+    photons: Option<PhotonPass>,
     pub(super) scheduler: SampleScheduler,
     /// The sample that has been rasterised.
     drawn: Option<u32>,
@@ -65,11 +67,12 @@ impl Accumulation {
     ) -> Result<Self> {
         let Renderer { gpu, pool, gpu_scene, .. } = renderer;
         let built = gpu_scene.built.as_ref().ok_or_else(not_synced)?;
-        let (tracer, film, raster, segments) = match previous {
+        let (tracer, film, raster, photons, segments) = match previous {
             Some(accumulation) => (
                 Some(accumulation.tracer),
                 Some(accumulation.film),
                 accumulation.raster,
+                accumulation.photons,
                 accumulation.segments,
             ),
             None => Default::default(),
@@ -111,15 +114,25 @@ impl Accumulation {
         variant.is_id_pass =
             settings.pass.is_id_pass && (variant.has_alpha || variant.has_scattering);
         variant.has_volumes &= settings.mode.shows_light();
+        variant.has_panes &= settings.mode.shows_light() && settings.caustics != Caustics::Off;
+        // A caustic takes two bounces.
+        variant.has_photons &= settings.mode == Mode::Path
+            && settings.caustics == Caustics::On
+            && settings.max_bounces >= 2;
         (renderer.adjust)(&mut variant);
         let media = media_around(scene, &built.materials, camera.position);
+        let view = view::batch_for(camera, settings, &built.top, medium_stack(&media));
+        let photons = variant
+            .has_photons
+            .then(|| PhotonPass::new(gpu, &built.glass, &view, settings, variant, photons));
         Ok(Self {
             camera: camera.clone(),
             settings: settings.clone(),
-            tracer: Tracer::new(gpu, settings, variant, tracer),
+            tracer: Tracer::new(gpu, Schedule::new(settings, &variant), variant, tracer),
             accumulator: Accumulator::new(gpu, &variant),
             film,
-            view: view::batch_for(camera, settings, &built.top, medium_stack(&media)),
+            photons: photons.transpose()?,
+            view,
             starts_too_nested: variant.has_volumes && media.len() > MAX_NESTED_MEDIA,
             scene_group: gpu_scene.bind_group(),
             raster,
@@ -133,16 +146,60 @@ impl Accumulation {
     pub(super) fn restart(&mut self, gpu: &Gpu, pool: &Pool) {
         (self.scheduler, self.drawn) = (SampleScheduler::over(self.film.size), None);
         self.segments().open = None;
+        self.photons.iter_mut().for_each(PhotonPass::restart);
         gpu.submit(|encoder| {
             self.film.clear(encoder);
             Counters::clear(encoder, pool);
         });
     }
 
+    /// For a variant that differs only in how it samples or what it counts.
+    pub(super) fn set_variant(&mut self, gpu: &Gpu, variant: ShaderVariant) {
+        self.tracer = Tracer::new(gpu, Schedule::new(&self.settings, &variant), variant, None);
+        self.accumulator = Accumulator::new(gpu, &variant);
+    }
+
+    /// Runs every pass once, on next to nothing. A restart must follow.
+    pub(super) fn warm_up(&mut self, gpu: &Gpu, pool: &mut Pool) -> Result<()> {
+        let mut view = LaunchParameters { pixel_count: 1, sample_count: 1, ..self.view };
+        view.capacity = pool.reserve(gpu, &self.tracer.variant, 1)?;
+        if let Some(photons) = &mut self.photons {
+            let mut epoch = photons.map.epoch_of(0, &self.settings);
+            epoch.photons = SMALLEST_BATCH;
+            let batch = photons.next_batch(gpu, &epoch, SMALLEST_BATCH, view);
+            view = photons.map.describe(&epoch, view);
+            self.submit_briefly(gpu, pool, &batch);
+        }
+        self.submit_briefly(gpu, pool, &view);
+        Ok(())
+    }
+
+    /// Submits the first round and the last, which have all the passes between them.
+    fn submit_briefly(&self, gpu: &Gpu, pool: &Pool, batch: &LaunchParameters) {
+        let (rounds, untimed) = (self.tracer_for(batch).schedule.rounds, &mut Stopwatch::default());
+        gpu.write(&pool.batch, 0, &[*batch]);
+        if let Some(raster) = &self.raster {
+            gpu.submit(|encoder| raster.draw(encoder, &self.scene_group, untimed));
+        }
+        self.submit_segment(gpu, pool, batch, 0..1, untimed);
+        self.submit_segment(gpu, pool, batch, rounds - 1..rounds, untimed);
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.film.bytes() + self.photons.as_ref().map_or(0, |photons| photons.map.bytes())
+    }
+
+    fn tracer_for(&self, batch: &LaunchParameters) -> &Tracer {
+        let photons = self.photons.as_ref().filter(|_| batch.kind == BATCH_PHOTONS);
+        photons.map_or(&self.tracer, |photons| &photons.tracer)
+    }
+
     /// The samples that every pixel has.
     pub fn complete_samples(&self) -> u32 {
         let first = |open: &OpenBatch| open.batch.first_sample - self.settings.pass.first_sample;
-        lock(&self.segments).open.as_ref().map_or(self.scheduler.complete_samples(), first)
+        let segments = lock(&self.segments);
+        let open = segments.open.as_ref().filter(|open| open.batch.kind == BATCH_CAMERA);
+        open.map_or(self.scheduler.complete_samples(), first)
     }
 
     pub fn mean_samples(&self) -> f64 {
@@ -171,21 +228,25 @@ impl Accumulation {
         request: Request,
         stopwatch: &mut Stopwatch,
     ) -> Result<Option<Submitted>> {
-        let (rounds, is_first) = (self.tracer.schedule.rounds, self.segments().open.is_none());
-        let next = if is_first {
-            let segment = self.segments().first(rounds, request.blind_rounds)?;
-            self.begin_batch(gpu, pool, request, stopwatch)?.map(|batch| (batch, segment))
-        } else {
-            self.segments().next(rounds, request.blind_rounds)?
+        let open = self.segments().open.as_ref().map(|open| open.batch);
+        let batch =
+            if open.is_some() { open } else { self.begin_batch(gpu, pool, request, stopwatch)? };
+        let Some(batch) = batch else { return Ok(None) };
+        let (rounds, is_first) = (self.tracer_for(&batch).schedule.rounds, open.is_none());
+        let segment = match is_first {
+            true => Some(self.segments().first(batch.kind, rounds, request.blind_rounds)?),
+            false => self.segments().next(rounds, request.blind_rounds)?,
         };
-        let Some((batch, segment)) = next else { return Ok(None) };
+        let Some(segment) = segment else { return Ok(None) };
         self.submit_segment(gpu, pool, &batch, segment.clone(), stopwatch);
         let is_last = segment.end == rounds;
         if !is_last {
             let progress = Counters::read_progress(gpu, pool);
             self.segments().open = Some(OpenBatch { batch, next_round: segment.end, progress });
         } else if !segment.is_empty() && rounds > request.blind_rounds {
-            self.segments().closed.get_or_insert_with(|| Counters::read_progress(gpu, pool));
+            self.segments()
+                .closed
+                .get_or_insert_with(|| (batch.kind, Counters::read_progress(gpu, pool)));
         }
         Ok(Some(Submitted { paths: batch.pixel_count * batch.sample_count, is_first, is_last }))
     }
@@ -201,25 +262,43 @@ impl Accumulation {
     /// Submits all that is left of the open batch, so that the film has every sample that was scheduled.
     pub(super) fn close_batch(&self, gpu: &Gpu, pool: &Pool) {
         if let Some(OpenBatch { batch, next_round, .. }) = lock(&self.segments).open.take() {
-            let rest = next_round..self.tracer.schedule.rounds;
+            let rest = next_round..self.tracer_for(&batch).schedule.rounds;
             self.submit_segment(gpu, pool, &batch, rest, &mut Stopwatch::default());
         }
     }
 
-    /// Takes the scheduler's next pixels and samples, and writes them to the pool.
+    /// Writes the next batch to the pool: photons if the next samples lack any, and otherwise the
+    /// scheduler's next pixels and samples.
     fn begin_batch(
         &mut self,
         gpu: &Gpu,
         pool: &mut Pool,
-        Request { samples: criteria, paths, .. }: Request,
+        Request { samples: mut criteria, paths, .. }: Request,
         stopwatch: &mut Stopwatch,
     ) -> Result<Option<LaunchParameters>> {
+        if self.scheduler.has_reached(criteria) {
+            return Ok(None);
+        }
+        let (mut view, offset) = (self.view, self.settings.pass.first_sample);
+        if let Some(photons) = &mut self.photons {
+            let epoch =
+                photons.map.epoch_of(offset + self.scheduler.complete_samples(), &self.settings);
+            let wanted = photons.missing(&epoch).min(paths);
+            if wanted > 0 {
+                view.capacity = pool.reserve(gpu, &photons.tracer.variant, wanted)?;
+                let batch = photons.next_batch(gpu, &epoch, wanted.min(view.capacity), view);
+                gpu.write(&pool.batch, 0, &[batch]);
+                return Ok(Some(batch));
+            }
+            (view, criteria) =
+                (photons.map.describe(&epoch, view), criteria.min(epoch.samples.end - offset));
+        }
         let left = u64::from(criteria.saturating_sub(self.scheduler.complete_samples()));
         let needed = (left * u64::from(self.scheduler.pixels())).min(paths.into());
         let capacity = pool.reserve(gpu, &self.tracer.variant, needed as u32)?;
         let next = self.scheduler.next(criteria, paths.min(capacity), self.raster.is_some());
         let Some([pixels, samples]) = next else { return Ok(None) };
-        let first_sample = self.settings.pass.first_sample + samples.start;
+        let first_sample = offset + samples.start;
         let batch = LaunchParameters {
             first_pixel: pixels.start,
             pixel_count: pixels.len() as u32,
@@ -228,7 +307,7 @@ impl Accumulation {
             sample_count: samples.len() as u32,
             capacity,
             shared_jitter: Raster::jitter(self.settings.seed, first_sample),
-            ..self.view
+            ..view
         };
         gpu.write(&pool.batch, 0, &[batch]);
         if let Some(listed) = self.scheduler.listed() {
@@ -241,7 +320,7 @@ impl Accumulation {
         Ok(Some(batch))
     }
 
-    /// A segment that reaches the last round also adds the batch to the film.
+    /// A segment that reaches the last round also adds the batch to the film, or ends its photon map.
     fn submit_segment(
         &self,
         gpu: &Gpu,
@@ -255,10 +334,15 @@ impl Accumulation {
             pool,
             accelerator: self.hardware_group.as_ref(),
             rasterised: self.raster.as_ref().map(|raster| &raster.reading_group),
+            photons: self.photons.as_ref().map(|photons| &photons.map),
         };
-        self.tracer.submit(gpu, &bindings, batch, rounds.clone(), stopwatch);
-        if rounds.end == self.tracer.schedule.rounds {
-            self.accumulator.submit(&self.film, pool, batch, stopwatch);
+        let tracer = self.tracer_for(batch);
+        tracer.submit(gpu, &bindings, batch, rounds.clone(), stopwatch);
+        match batch.kind {
+            _ if rounds.end < tracer.schedule.rounds => {}
+            BATCH_CAMERA => self.accumulator.submit(&self.film, pool, batch, stopwatch),
+            BATCH_PHOTONS if batch.first_pixel + batch.pixel_count < batch.photon_count => {}
+            _ => tracer.close(gpu, &bindings, batch, stopwatch),
         }
     }
 }

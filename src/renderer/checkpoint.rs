@@ -9,8 +9,10 @@ use std::time::Duration;
 use super::RenderResult;
 use super::scheduler::SampleScheduler;
 use crate::error::{Error, Result, require};
+use crate::image::CAUSTICS;
 use crate::image::{Image, Metadata, open_exr};
 use crate::postprocess::{FORMAT, FilmSnapshot, Levels, Tile};
+use crate::settings::{Caustics, Settings};
 
 /// The channel that marks the pixels which are not clean yet.
 const NOISY: &str = "noisy";
@@ -89,6 +91,13 @@ impl Checkpoint {
             )));
         }
         Ok(())
+    }
+
+    /// One that was begun without caustics must go on without them, or they would be too faint.
+    pub(crate) fn adapted(&self, settings: &Settings) -> Settings {
+        let lacks_them = self.capacity != 0 && self.metadata.get(CAUSTICS).is_none();
+        let caustics = if lacks_them { Caustics::Off } else { settings.caustics };
+        Settings { caustics, ..settings.clone() }
     }
 
     /// Fails unless what it holds belongs to these tiles.

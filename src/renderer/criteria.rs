@@ -96,6 +96,7 @@ impl StoppingCriteria {
             first_sample: self.part.as_ref().map_or(0, |part| part.start),
             keeps_matte: self.needs_matte(),
             is_id_pass: false,
+            is_frame: false,
             expected_time: Some(time.min(self.time.unwrap_or(time))),
         }
     }
@@ -138,6 +139,8 @@ impl StoppingCriteria {
             clamp,
             transparent,
             region,
+            // `note_caustics` needs the scene.
+            caustics: _,
             traversal: _,
             guides: _,
             pass: _,

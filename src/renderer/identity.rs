@@ -6,9 +6,9 @@ use bytemuck::cast_slice;
 use crc32fast::Hasher;
 
 use super::{Renderer, StoppingCriteria};
-use crate::image::{CONTENTS, Metadata, WEIGHTS};
+use crate::image::{CAUSTICS, CONTENTS, Metadata, WEIGHTS};
 use crate::scene::{Geometry, Part, Scene};
-use crate::settings::Denoise;
+use crate::settings::{Caustics, Choice, Denoise, Settings};
 
 impl Renderer {
     /// Adds a checksum of all in the scene that can change a pixel.
@@ -22,6 +22,15 @@ impl Renderer {
     pub(crate) fn note_weights(&self, criteria: &StoppingCriteria, metadata: &mut Metadata) {
         let used = self.weights.as_ref().filter(|_| criteria.denoiser() == Denoise::Neural);
         used.inspect(|weights| metadata.note(WEIGHTS, weights.checksum()));
+    }
+}
+
+/// Parts from before there were caustics then merge with all that show the same light, and no others.
+pub(crate) fn note_caustics(scene: &Scene, settings: &Settings, metadata: &mut Metadata) {
+    metadata.take(CAUSTICS);
+    let matters = settings.mode.shows_light() && scene.has_glass_or_mirrors();
+    if matters && settings.caustics != Caustics::Off {
+        metadata.note(CAUSTICS, settings.caustics.name());
     }
 }
 

@@ -5,6 +5,7 @@ mod checkpoint;
 mod criteria;
 mod identity;
 mod pacing;
+mod photons;
 mod profile;
 mod result;
 mod scheduler;
@@ -19,6 +20,7 @@ use web_time::Instant;
 pub(crate) use accumulation::{Accumulation, Request};
 pub use checkpoint::Checkpoint;
 pub use criteria::StoppingCriteria;
+pub(crate) use identity::note_caustics;
 use pacing::Pacer;
 pub use profile::{Profile, RayProfile};
 pub use result::RenderResult;
@@ -250,8 +252,7 @@ impl Renderer {
 
     /// Bytes of device memory for paths and pixels, which come on top of the scene's.
     pub fn working_bytes(&self) -> u64 {
-        self.pool.bytes()
-            + self.accumulation.as_ref().map_or(0, |accumulation| accumulation.film.bytes())
+        self.pool.bytes() + self.accumulation.as_ref().map_or(0, Accumulation::bytes)
     }
 
     /// Syncs and runs every pass once, since some drivers compile a pipeline only when it first
@@ -271,13 +272,7 @@ impl Renderer {
         self.gpu.compile().await?;
         let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
         accumulation.restart(&self.gpu, &self.pool);
-        let request = Request { samples: 1, paths: 1, blind_rounds: BLIND_IN_STILL };
-        let untimed = &mut Stopwatch::default();
-        accumulation.submit_next(&self.gpu, &mut self.pool, request, untimed)?;
-        while accumulation.has_open_batch() {
-            accumulation.report().await?;
-            accumulation.submit_next(&self.gpu, &mut self.pool, request, untimed)?;
-        }
+        accumulation.warm_up(&self.gpu, &mut self.pool)?;
         accumulation.restart(&self.gpu, &self.pool);
         Counters::read(&self.gpu, &self.pool).await?;
         Ok(start.elapsed())

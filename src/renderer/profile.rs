@@ -10,7 +10,7 @@ use crate::gpu::{PassTimes, Stopwatch};
 use crate::layout::ShaderVariant;
 use crate::scene::{Camera, Scene};
 use crate::settings::Settings;
-use crate::trace::{Counters, PRIMARY, SMALLEST_BATCH, Tracer};
+use crate::trace::{Counters, PRIMARY, SMALLEST_BATCH};
 
 /// With more, a batch has more steps than a stopwatch has stamps.
 const MAX_BOUNCES: u32 = 480;
@@ -111,7 +111,7 @@ impl Renderer {
     async fn count_work(&mut self) -> Result<Counters> {
         let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
         let variant = ShaderVariant { counts_work: true, ..accumulation.tracer.variant };
-        accumulation.tracer = Tracer::new(&self.gpu, &accumulation.settings, variant, None);
+        accumulation.set_variant(&self.gpu, variant);
         accumulation.restart(&self.gpu, &self.pool);
         while self.step(1)? {
             self.room().await?;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::gpu::Readback;
-use crate::layout::LaunchParameters;
+use crate::layout::{BATCH_KINDS, LaunchParameters};
 
 /// The rounds of a first segment, until a batch has told.
 const FIRST_GUESS: u32 = 8;
@@ -29,29 +29,28 @@ pub(super) struct OpenBatch {
 #[derive(Default)]
 pub(super) struct Segments {
     pub open: Option<OpenBatch>,
-    /// The progress of an earlier batch that was submitted to its last round.
-    pub closed: Option<Readback<u32>>,
-    needed_rounds: Option<u32>,
+    /// The kind and the progress of an earlier batch that was submitted to its last round.
+    pub closed: Option<(u32, Readback<u32>)>,
+    /// For each kind of batch.
+    needed_rounds: [Option<u32>; BATCH_KINDS as usize],
 }
 
 impl Segments {
-    /// The first segment of a batch that may need `rounds`.
-    pub fn first(&mut self, rounds: u32, blind: u32) -> Result<Range<u32>> {
-        if let Some(closed) = &mut self.closed
+    /// The first segment of a batch of this kind that may need `rounds`.
+    pub fn first(&mut self, kind: u32, rounds: u32, blind: u32) -> Result<Range<u32>> {
+        if let Some((kind, closed)) = &mut self.closed
             && let Some(&[_, needed]) = closed.values()?
         {
-            (self.needed_rounds, self.closed) = (Some(needed), None);
+            self.needed_rounds[*kind as usize] = Some(needed);
+            self.closed = None;
         }
-        let length = self.needed_rounds.map_or(FIRST_GUESS, |needed| needed + needed / 8 + 1);
+        let needed = self.needed_rounds[kind as usize];
+        let length = needed.map_or(FIRST_GUESS, |needed| needed + needed / 8 + 1);
         Ok(segment(0, length, rounds, blind))
     }
 
-    /// The open batch and its next segment, which is empty if no path is left. None until that is known.
-    pub fn next(
-        &mut self,
-        rounds: u32,
-        blind: u32,
-    ) -> Result<Option<(LaunchParameters, Range<u32>)>> {
+    /// The open batch's next segment, which is empty if no path is left. None until that is known.
+    pub fn next(&mut self, rounds: u32, blind: u32) -> Result<Option<Range<u32>>> {
         let Some(OpenBatch { batch, next_round, progress }) = &mut self.open else {
             return Ok(None);
         };
@@ -60,9 +59,9 @@ impl Segments {
             0 => rounds..rounds,
             _ => segment(*next_round, (*next_round / 2).max(FIRST_GUESS), rounds, blind),
         };
-        let batch = *batch;
-        (self.needed_rounds, self.open) = (Some(needed), None);
-        Ok(Some((batch, next)))
+        let kind = batch.kind as usize;
+        (self.needed_rounds[kind], self.open) = (Some(needed), None);
+        Ok(Some(next))
     }
 }
 

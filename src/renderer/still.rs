@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::checkpoint::{Checkpoint, Unfinished};
-use super::{RenderResult, Renderer, StoppingCriteria, not_synced};
+use super::{RenderResult, Renderer, StoppingCriteria, not_synced, note_caustics};
 use crate::error::{Result, require};
 use crate::film::{ConvergenceTest, Film, Plane};
 use crate::image::{CONTENTS, Image, Metadata, stops_for};
@@ -75,8 +75,10 @@ impl Renderer {
             self.note_contents(scene, &mut scene_notes);
         }
         self.note_weights(criteria, &mut scene_notes);
-        checkpoint
-            .admit(criteria.metadata(scene_notes, camera, settings), Film::capacity(&self.gpu))?;
+        let settings = &checkpoint.adapted(settings);
+        let mut metadata = criteria.metadata(scene_notes, camera, settings);
+        note_caustics(scene, settings, &mut metadata);
+        checkpoint.admit(metadata, Film::capacity(&self.gpu))?;
         let (window, frame) = (settings.window(), Region::whole(settings.size));
         let tiles = tiles(window, frame, checkpoint.capacity, criteria.denoiser());
         checkpoint.check(&tiles)?;

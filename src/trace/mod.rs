@@ -1,6 +1,7 @@
 //! The passes that trace a batch of paths, compiled for one scene's features.
 
 mod counters;
+mod photon_map;
 mod pool;
 mod raster;
 mod schedule;
@@ -9,18 +10,18 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub(crate) use counters::Counters;
+pub(crate) use photon_map::{Epoch, PhotonMap};
 #[cfg(test)]
 pub(crate) use pool::COUNTER_BYTES;
 pub(crate) use pool::{Pool, SMALLEST_BATCH};
 pub(crate) use raster::Raster;
-pub(crate) use schedule::PRIMARY;
-use schedule::{Input, Pass, Schedule, Size};
+use schedule::{Input, Pass, Size};
+pub(crate) use schedule::{PRIMARY, Schedule};
 
 use crate::gpu::shader::Shader;
 use crate::gpu::{Gpu, Kernel, Stopwatch};
 use crate::layout::{LaunchParameters, Row, ShaderVariant};
 use crate::pack::slot_declarations;
-use crate::settings::Settings;
 use crate::upload::{Accelerator, GpuScene};
 
 /// Deep paths are split over several submissions, so that none grows long.
@@ -32,6 +33,7 @@ pub(crate) struct Bindings<'a> {
     pub pool: &'a Pool,
     pub accelerator: Option<&'a wgpu::BindGroup>,
     pub rasterised: Option<&'a wgpu::BindGroup>,
+    pub photons: Option<&'a PhotonMap>,
 }
 
 pub(crate) struct Tracer {
@@ -44,11 +46,10 @@ impl Tracer {
     /// Takes over what it can from an earlier one.
     pub fn new(
         gpu: &Gpu,
-        settings: &Settings,
+        schedule: Schedule,
         variant: ShaderVariant,
         earlier: Option<Self>,
     ) -> Self {
-        let schedule = Schedule::new(settings, &variant);
         let mut kernels = earlier
             .filter(|earlier| earlier.variant == variant)
             .map(|earlier| earlier.kernels)
@@ -68,7 +69,30 @@ impl Tracer {
         rounds: Range<u32>,
         stopwatch: &mut Stopwatch,
     ) {
-        let steps: Vec<_> = rounds.flat_map(|round| self.schedule.round(round)).collect();
+        let steps = rounds.flat_map(|round| self.schedule.round(round));
+        self.submit_steps(gpu, bindings, batch, steps.collect(), stopwatch);
+    }
+
+    /// Submits what follows the last of a run of batches.
+    pub fn close(
+        &self,
+        gpu: &Gpu,
+        bindings: &Bindings,
+        batch: &LaunchParameters,
+        stopwatch: &mut Stopwatch,
+    ) {
+        let steps = self.schedule.closing.iter().map(|pass| pass.named());
+        self.submit_steps(gpu, bindings, batch, steps.collect(), stopwatch);
+    }
+
+    fn submit_steps(
+        &self,
+        gpu: &Gpu,
+        bindings: &Bindings,
+        batch: &LaunchParameters,
+        steps: Vec<(Pass, &'static str)>,
+        stopwatch: &mut Stopwatch,
+    ) {
         // Only a whole compute pass can be timed.
         for steps in steps.chunks(if stopwatch.is_running() { 1 } else { PASSES_PER_SUBMISSION }) {
             gpu.compute(stopwatch, steps[0].1, |recorder| {
@@ -92,20 +116,21 @@ impl Tracer {
             Input::Accelerator => bindings.accelerator,
             Input::Rasterised => bindings.rasterised,
             Input::Dispatches => Some(&bindings.pool.dispatch_group),
+            Input::PhotonPlan => bindings.photons.map(|photons| &photons.plan_group),
+            Input::PhotonMap => bindings.photons.map(|photons| &photons.map_group),
         };
         recorder.set_bind_group(2, own, &[]);
         recorder.set_pipeline(&self.kernels[&pass]);
-        match pass.size {
-            Size::One => recorder.dispatch_workgroups(1, 1, 1),
-            Size::LaunchParameters => {
-                let paths = batch.pixel_count * batch.sample_count;
-                recorder.dispatch_workgroups(paths.div_ceil(self.variant.workgroup_size), 1, 1);
-            }
+        let invocations = match pass.size {
+            Size::One => 1,
+            Size::LaunchParameters => batch.pixel_count * batch.sample_count,
+            Size::Photons => batch.photon_count,
             Size::Indirect(row) => {
                 let offset = u64::from(row) * size_of::<Row>() as u64;
-                recorder.dispatch_workgroups_indirect(&bindings.pool.dispatches, offset);
+                return recorder.dispatch_workgroups_indirect(&bindings.pool.dispatches, offset);
             }
-        }
+        };
+        recorder.dispatch_workgroups(invocations.div_ceil(self.variant.workgroup_size), 1, 1);
     }
 }
 
@@ -117,6 +142,8 @@ fn kernel_for(gpu: &Gpu, pass: Pass, variant: &ShaderVariant) -> Kernel {
         Input::Accelerator => own = variant.uses_hardware.then(|| Accelerator::layout(gpu)),
         Input::Rasterised => own = Some(Raster::reading_layout(gpu)),
         Input::Dispatches => own = Some(Pool::dispatch_layout(gpu)),
+        Input::PhotonPlan => own = Some(PhotonMap::plan_layout(gpu)),
+        Input::PhotonMap => own = Some(PhotonMap::map_layout(gpu)),
     }
     // Advance reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.
     let shared = [GpuScene::layout(gpu), Pool::state_layout(gpu)];

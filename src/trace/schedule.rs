@@ -22,6 +22,8 @@ pub(crate) enum Size {
     One,
     /// An invocation for each path that the batch starts.
     LaunchParameters,
+    /// An invocation for each photon of the map.
+    Photons,
     /// As the last `ADVANCE` wrote it in this row.
     Indirect(u32),
 }
@@ -36,6 +38,9 @@ pub(crate) enum Input {
     Accelerator,
     Rasterised,
     Dispatches,
+    /// The sources and targets of photons.
+    PhotonPlan,
+    PhotonMap,
 }
 
 const fn queued(name: &'static str, row: u32, input: Input) -> Pass {
@@ -60,59 +65,90 @@ const SKY_BEHIND_WALLS: &[Pass] = &[
     SHADOW,
 ];
 
+const EMIT_PHOTONS: Pass =
+    Pass { name: "emit_photons", size: Size::LaunchParameters, input: Input::PhotonPlan };
+const SHADE_PHOTONS: Pass = queued("shade_photons", DISPATCH_PATHS, Input::PhotonMap);
+const GATHER_PHOTONS: Pass = queued("gather_photons", DISPATCH_PATHS, Input::PhotonMap);
+const WEIGH_PHOTONS: Pass =
+    Pass { name: "weigh_photons", size: Size::Photons, input: Input::PhotonMap };
+const LINK_PHOTONS: Pass = Pass { name: "link_photons", ..WEIGH_PHOTONS };
+
 pub(crate) struct Schedule {
     /// The most that a path can need.
     pub rounds: u32,
     generate: Pass,
-    first_hit: Pass,
+    /// With the name that its time is counted under.
+    first_hit: (Pass, &'static str),
     /// What follows the search for hits in each round but the first, ahead of the rest.
     after_bounce: &'static [Pass],
     /// What follows the search for hits in each round, and in the last.
-    rest: &'static [Pass],
-    last: &'static [Pass],
+    rest: Vec<Pass>,
+    last: Vec<Pass>,
+    /// What follows the last of a run of batches.
+    pub closing: &'static [Pass],
 }
 
 impl Schedule {
     pub fn new(settings: &Settings, variant: &ShaderVariant) -> Self {
-        const LIGHT: &[Pass] = &[SHADE, ADVANCE, SHADOW];
         let crossings = if variant.has_volumes { MAX_CROSSINGS } else { 0 };
-        let (source, more_rounds, rest, last): (_, _, &[_], &[_]) = match settings.mode {
+        let (source, more_rounds, rest, last) = match settings.mode {
             _ if settings.pass.is_id_pass => {
-                ("centres", crossings, &[RECORD_IDS, ADVANCE], &[RECORD_IDS])
+                ("centres", crossings, vec![RECORD_IDS, ADVANCE], vec![RECORD_IDS])
             }
-            Mode::TraversalCost => ("camera", 0, &[], &[]),
-            Mode::AmbientOcclusion => ("camera", 0, &[], &[OCCLUDE, ADVANCE, SHADOW]),
+            Mode::TraversalCost => ("camera", 0, vec![], vec![]),
+            Mode::AmbientOcclusion => ("camera", 0, vec![], vec![OCCLUDE, ADVANCE, SHADOW]),
             // After its last bounce a path only adds the emission that it hits.
             Mode::Path | Mode::Direct => {
-                let last = if crossings == 0 { &[SHADE] } else { LIGHT };
-                ("camera", settings.max_bounces + crossings, LIGHT, last)
+                let gather = variant.has_photons.then_some(GATHER_PHOTONS);
+                let light: Vec<_> = gather.into_iter().chain([SHADE, ADVANCE, SHADOW]).collect();
+                let last = if crossings == 0 { vec![SHADE] } else { light.clone() };
+                ("camera", settings.max_bounces + crossings, light, last)
             }
         };
-        let first_hit = if variant.rasterises { RESOLVE } else { EXTEND };
         let is_lit = settings.mode.shows_light() && !settings.pass.is_id_pass;
-        let after_bounce = if is_lit && variant.sky_passes_backs { SKY_BEHIND_WALLS } else { &[] };
         Self {
             rounds: 1 + more_rounds,
             generate: generate(source),
-            first_hit,
-            after_bounce,
+            first_hit: (if variant.rasterises { RESOLVE } else { EXTEND }, PRIMARY),
+            after_bounce: if is_lit && variant.sky_passes_backs { SKY_BEHIND_WALLS } else { &[] },
             rest,
             last,
+            closing: &[],
+        }
+    }
+
+    /// Traces the photons of a map, and then makes its grid.
+    pub fn for_photons(settings: &Settings, variant: &ShaderVariant) -> Self {
+        Self {
+            rounds: settings.max_bounces + if variant.has_volumes { MAX_CROSSINGS } else { 0 },
+            generate: EMIT_PHOTONS,
+            first_hit: (EXTEND, EXTEND.name),
+            after_bounce: &[],
+            rest: vec![SHADE_PHOTONS, ADVANCE],
+            last: vec![SHADE_PHOTONS],
+            closing: &[WEIGH_PHOTONS, LINK_PHOTONS],
         }
     }
 
     /// Each pass, with the name that its time is counted under.
     pub fn round(&self, number: u32) -> impl Iterator<Item = (Pass, &'static str)> {
-        let named = |pass: Pass| (pass, pass.name);
         let start = [self.generate, ADVANCE].into_iter().filter(move |_| number == 0);
-        let hits = if number == 0 { (self.first_hit, PRIMARY) } else { named(EXTEND) };
-        let rest = if number + 1 < self.rounds { self.rest } else { self.last };
+        let hits = if number == 0 { self.first_hit } else { EXTEND.named() };
+        let rest = if number + 1 < self.rounds { &self.rest } else { &self.last };
         let after_bounce = if number > 0 { self.after_bounce } else { &[] };
-        start.map(named).chain([hits]).chain(after_bounce.iter().chain(rest).copied().map(named))
+        let later = after_bounce.iter().chain(rest).copied().map(Pass::named);
+        start.map(Pass::named).chain([hits]).chain(later)
     }
 
-    /// Every pass that some round has, perhaps more than once.
+    /// Every pass that it has, perhaps more than once.
     pub fn passes(&self) -> impl Iterator<Item = Pass> {
-        [0, self.rounds - 1].into_iter().flat_map(|round| self.round(round)).map(|step| step.0)
+        let rounds = [0, self.rounds - 1].into_iter().flat_map(|round| self.round(round));
+        rounds.map(|step| step.0).chain(self.closing.iter().copied())
+    }
+}
+
+impl Pass {
+    pub fn named(self) -> (Self, &'static str) {
+        (self, self.name)
     }
 }

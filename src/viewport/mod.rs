@@ -243,7 +243,11 @@ impl Viewport {
             seed: settings.seed.wrapping_add(self.films),
             guides: true,
             region: settings.region.map(|region| region.scaled(settings.size, size)),
-            pass: PassParameters { keeps_matte: noise.is_some(), ..settings.pass },
+            pass: PassParameters {
+                keeps_matte: noise.is_some(),
+                is_frame: self.is_frame,
+                ..settings.pass
+            },
             ..settings.clone()
         };
         self.renderer.restart(scene, camera, &settings)?;
@@ -288,9 +292,10 @@ impl Viewport {
         let allowance = |work| self.budget.allowance(work, display.budget);
 
         let whole_frame = Request { samples: 1, paths: u32::MAX, blind_rounds: u32::MAX };
-        let frame = std::mem::take(&mut self.is_frame)
-            .then(|| self.renderer.trace(whole_frame, stopwatch))
-            .transpose()?;
+        let is_frame = std::mem::take(&mut self.is_frame);
+        if is_frame {
+            self.renderer.trace(whole_frame, stopwatch)?;
+        }
         let accumulation = self.renderer.accumulation()?;
         let samples = accumulation.complete_samples();
         let is_late = display.time.is_some_and(|time| self.sampling_time >= time);
@@ -327,9 +332,9 @@ impl Viewport {
         }
 
         let next_test = self.adaptive.as_ref().map_or(u32::MAX, |adaptive| adaptive.next_test());
-        let (work, amount) = if let Some(pixels) = frame {
+        let (work, amount) = if is_frame {
             self.pipeline.advance(u32::MAX, parameters, stopwatch);
-            (Work::Frame, pixels)
+            (Work::Frame, accumulation.settings.window().area() as u32)
         } else if self.pipeline.has_work(parameters) {
             let pixels = allowance(Work::PostProcessing);
             (Work::PostProcessing, self.pipeline.advance(pixels, parameters, stopwatch))

@@ -14,6 +14,7 @@ const SET_LIGHT = 2u;
 const SET_MEDIUM = 3u;
 const SET_WAVELENGTH = 4u;
 const SET_ALPHA = 5u;
+const SET_PHOTONS = 6u;
 
 // Wellons's "lowbias32" integer hash.
 fn hash(value: u32) -> u32 {

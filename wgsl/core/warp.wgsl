@@ -17,6 +17,11 @@ fn in_disc(u: vec2f) -> vec2f {
     return select(point.yx, point, wide);
 }
 
+// Uniform barycentrics, by Heitz's low-distortion map.
+fn in_triangle(u: vec2f) -> vec2f {
+    return select(vec2f(u.x - 0.5 * u.y, 0.5 * u.y), vec2f(0.5 * u.x, u.y - 0.5 * u.x), u.y > u.x);
+}
+
 fn cosine_direction(u: vec2f) -> vec3f {
     let p = in_disc(u);
     return normalize(vec3f(p, sqrt(max(1.0 - dot(p, p), 1e-8))));

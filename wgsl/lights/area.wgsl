@@ -1,5 +1,5 @@
 // Emissive triangles and shapes, sampled by solid angle.
-//import lights/light scene/materials scene/coverage scene/shapes
+//import lights/light lights/photon_lights scene/materials scene/coverage scene/shapes
 
 // A triangle's corners as seen from a point, and how to sample it.
 struct SphericalTriangle {
@@ -31,8 +31,7 @@ fn triangle_light_pdf(seen: SphericalTriangle, towards: vec3f) -> f32 {
 // Returns barycentrics.
 fn sample_triangle_light(seen: SphericalTriangle, u: vec2f) -> vec2f {
     if seen.by_area {
-        // Heitz's low-distortion map.
-        return select(vec2f(u.x - 0.5 * u.y, 0.5 * u.y), vec2f(0.5 * u.x, u.y - 0.5 * u.x), u.y > u.x);
+        return in_triangle(u);
     }
     let direction = spherical_triangle_direction(seen.directions[0], seen.directions[1], seen.directions[2], seen.solid_angle, u);
     let a = seen.corners[0];
@@ -83,8 +82,8 @@ fn sample_area_light(emitter: Emitter, position: vec3f, u: vec3f) -> LightSample
     let towards = surface.position - position;
     let direction = normalize_or(towards, surface.normal);
     let material = material_at(surface.material);
-    let is_behind_twin = surface.is_twinned && dot(surface.normal, direction) > 0.0;
-    let radiance = emitted(material, surface, -direction) * select(coverage(material, surface), 0.0, is_behind_twin);
+    let is_behind_twin = is_twinned(surface) && dot(surface.normal, direction) > 0.0;
+    let radiance = emitted(material, surface, -direction) * select(coverage(material, surface), 0.0, is_behind_twin || is_lamp_left_to_photons(surface));
     let clearance = surface.offset + surface.offset_per_length * length(towards);
     let end = surface.position - surface.normal * (side(dot(surface.normal, direction)) * clearance);
     return LightSample(direction, end, select(vec3f(0.0), radiance / max(pdf, 1e-18), pdf > 0.0), pdf);

@@ -30,6 +30,7 @@ fn sample_local_light(receiver: Receiver, u: vec3f) -> LightSample {
     let emitter = emitter_at(choice.emitter);
     if HAS_POINT_LIGHTS && (!HAS_AREA_LIGHTS || emitter.instance == NONE) {
         sample = sample_point_light(light_at(emitter.slot), receiver.position, u.xy);
+        sample.weight *= f32(!is_point_light_left_to_photons());
     } else {
         sample = sample_area_light(emitter, receiver.position, vec3f(u.xy, pick));
     }
@@ -78,11 +79,11 @@ fn distant_light(receiver: Receiver, direction: vec3f, scatter_pdf: f32) -> vec3
     var light = vec3f(0.0);
     if HAS_SKY && !(SKY_PASSES_BACKS && ignores_sky) {
         let sky = sky_towards(receiver, direction);
-        light = sky.rgb * scatter_weight(scatter_pdf, sky.a);
+        light = sky.rgb * select(scatter_weight(scatter_pdf, sky.a), 0.0, is_sky_left_to_photons(sky.a));
     }
     for (var i = 0u; HAS_SUNS && i < scene.sun_count; i++) {
         let sun = sun_towards(light_at(i), direction);
-        light += sun.rgb * scatter_weight(scatter_pdf, sun.a);
+        light += sun.rgb * select(scatter_weight(scatter_pdf, sun.a), 0.0, is_sun_left_to_photons(sun.a));
     }
     return light;
 }
@@ -102,9 +103,10 @@ fn choose_direct_light(receiver: Receiver, bsdf: Bsdf, local_lights: LocalLights
         var sample: LightSample;
         if HAS_SKY && i == 0u {
             sample = sample_sky(receiver, u.xy);
-            sample.weight *= f32(!(SKY_PASSES_BACKS && ignores_sky));
+            sample.weight *= f32(!(SKY_PASSES_BACKS && ignores_sky) && !is_sky_left_to_photons(sample.pdf));
         } else if HAS_SUNS && is_distant {
             sample = sample_sun(light_at(i - u32(HAS_SKY)), u.xy);
+            sample.weight *= f32(!is_sun_left_to_photons(sample.pdf));
         } else {
             sample = waiting[0];
             if TREE_DRAWS > 1u {

@@ -27,6 +27,10 @@ fn sun_towards(light: Light, direction: vec3f) -> vec4f {
     return select(vec4f(0.0), vec4f(sun_weight(light), 1.0) * sun_pdf(light), inside);
 }
 
+fn spot_falloff(light: Light, outgoing: vec3f) -> f32 {
+    return square(saturate(dot(light.direction, outgoing) * light.cone_scale + light.cone_offset));
+}
+
 // A light with a radius is an emissive sphere that only shadow rays see.
 fn sample_point_light(light: Light, position: vec3f, u: vec2f) -> LightSample {
     let to_centre = light.position - position;
@@ -37,8 +41,7 @@ fn sample_point_light(light: Light, position: vec3f, u: vec2f) -> LightSample {
     let local = cap_direction(u, sine_squared / (1.0 + cosine));
     let direction = basis_about(axis) * local;
     let reach = sqrt(distance_squared) * (local.z - safe_sqrt(sine_squared - dot(local.xy, local.xy)));
-    let cone = square(saturate(dot(light.direction, -axis) * light.cone_scale + light.cone_offset));
     let falloff = 2.0 / ((1.0 + cosine) * max(distance_squared, light.size * light.size));
     // Stopping just short lets a light that sits on a surface shine.
-    return LightSample(direction, position + direction * (reach * 0.9999), light.intensity * cone * falloff, 0.0);
+    return LightSample(direction, position + direction * (reach * 0.9999), light.intensity * spot_falloff(light, -axis) * falloff, 0.0);
 }

@@ -10,7 +10,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let path = load_path(queued_path(id.x));
     let hit = load_path_hit(id.x);
     // The camera and mirrors show the wall alone.
-    if path.pdf == 0.0 || hit.instance == NONE || path_result_has_left_for_sky(path.result) {
+    if direction_pdf(path) == 0.0 || hit.instance == NONE || path_result_has_left_for_sky(path.result) {
         return;
     }
     let surface = surface_at(hit.instance, hit.slot, hit.uv, path.origin + path.direction * hit.t);
@@ -26,6 +26,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     ray.light = path.throughput * sky.rgb * scatter_weight(path.pdf, sky.a);
     ray.result = path.result;
     ray.is_indirect = path.bounces > 1u;
+    ray.spare_bounces = min(batch.max_bounces - path.bounces, 63u);
     ray.is_sky = true;
     ray.is_past_wall = true;
     if HAS_VOLUMES {

@@ -18,8 +18,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     store_path_result(id.x, PathResult());
 
     if id.x == 0u {
-        queues.rounds = 0u;
-        atomicStore(&queues.pushed_paths, count);
-        atomicStore(&queues.pushed_shadows, 0u);
+        start_queues(count);
     }
 }

@@ -26,5 +26,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // A shading normal may send the ray into its own triangle, which hides nothing.
     direction -= 2.0 * min(dot(direction, geometric), 0.0) * geometric;
     let origin = surface.position + geometric * (surface.offset + max(surface.bulge * facing, 0.0));
-    push_shadow_ray(ShadowRay(origin, direction, batch.occlusion_distance, vec3f(1.0), path.result, false, false, false, 0u, vec3f(0.0)));
+    push_shadow_ray(shadow_ray_for(path, origin, direction, batch.occlusion_distance, vec3f(1.0)));
 }

@@ -3,7 +3,7 @@
 //
 // The order spares registers. Local lights are sampled before the BSDF is built, and most of the path
 // is done with before the lights are weighed.
-//import shading/next_vertex shading/connect shading/guides shading/scatter
+//import shading/next_vertex shading/caustics shading/connect shading/guides shading/scatter
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -25,18 +25,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     path.cone.x += path.cone.y * distance;
     record_first_hit(path, id.x, distance);
 
+    leaves_to_photons = path.follows_gather && is_caster(vertex.flags);
+    let connects = !is_at_max_depth(path, 0u);
     let u = sample_set(sampler_of(path), SET_LIGHT, path.bounces);
     var local_lights: LocalLights;
-    if may_be_rough(vertex) && !is_at_max_depth(path) {
+    if may_be_rough(vertex) && connects {
         local_lights = sample_local_lights(receiver_at(vertex), u.xyz);
     }
     let bsdf = bsdf_at(vertex);
     record_guides(&path, bsdf);
-    if is_at_max_depth(path) {
+    if is_at_max_depth(path, vertex.flags) {
         return;
     }
-    scatter(path, vertex, bsdf);
-    if bsdf_rough_share(bsdf) > 0.0 {
+    scatter(path, queued_path(id.x), vertex, bsdf);
+    if bsdf_rough_share(bsdf) > 0.0 && connects {
+        add_caustic(path, id.x, vertex, bsdf);
         connect(path, vertex, bsdf, local_lights, u);
     }
 }

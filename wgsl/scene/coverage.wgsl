@@ -11,7 +11,7 @@ fn coverage(material: Material, surface: Surface) -> f32 {
 
 // A face and its twin are the two sides of one sheet, so a ray that passes one does not meet the other.
 fn coverage_from(material: Material, surface: Surface, back: bool) -> f32 {
-    let is_hidden = surface.is_twinned && back && (material.flags & (MATERIAL_MASK | MATERIAL_BLEND)) != 0u;
+    let is_hidden = is_twinned(surface) && back && (material.flags & (MATERIAL_MASK | MATERIAL_BLEND)) != 0u;
     return select(coverage(material, surface), 0.0, is_hidden);
 }
 

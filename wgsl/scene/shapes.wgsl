@@ -58,6 +58,21 @@ fn shape_direction(shape: u32, size: vec3f, origin: vec3f, u: vec3f) -> vec3f {
     }
 }
 
+struct UniformPoint {
+    position: vec3f,
+    face: u32,
+    // Of the whole shape.
+    area: f32,
+}
+
+// For a bounded shape.
+fn shape_uniform_point(shape: u32, size: vec3f, u: vec3f) -> UniformPoint {
+    switch shape {
+        case SHAPE_SPHERE: { return UniformPoint(cap_direction(u.xy, 2.0) * size.x, 0u, 2.0 * TAU * square(size.x)); }
+        default: { return box_uniform_point(size, u); }
+    }
+}
+
 // Roots without cancellation (Haines et al., Ray Tracing Gems ch. 7). The discriminant comes from
 // the line's nearest point, which keeps small, distant spheres round.
 fn sphere_span(radius: f32, origin: vec3f, direction: vec3f) -> Span {
@@ -119,6 +134,16 @@ fn box_point(half_size: vec3f, near: vec3f, face: u32, inset: vec3f) -> ShapePoi
     let unit = position / half_size;
     let uv = 0.5 + 0.5 * vec2f(dot(unit, tangent), dot(unit, cross(tangent, normal)));
     return ShapePoint(position, normal, tangent, uv, 0.5 / max3(half_size), 2.0 * ULP * dot(abs(normal), half_size));
+}
+
+fn box_uniform_point(half_size: vec3f, u: vec3f) -> UniformPoint {
+    let areas = 8.0 * half_size.yzx * half_size.zxy;
+    let total = areas.x + areas.y + areas.z;
+    var pick = u.z;
+    let is_negative = decide(&pick, 0.5);
+    let axis = u32(pick * total >= areas.x) + u32(pick * total >= areas.x + areas.y);
+    let unit = vec3f(select(1.0, -1.0, is_negative), 2.0 * u.xy - 1.0);
+    return UniformPoint(select(select(unit.yzx, unit.zxy, axis == 1u), unit, axis == 0u) * half_size, axis + 4u * u32(is_negative), total);
 }
 
 // A uniform direction to the box (xyz) and the box's solid angle (w). The faces that `origin` sees

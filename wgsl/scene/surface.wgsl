@@ -20,8 +20,13 @@ struct Surface {
     uv_density: vec2f,
     material: u32,
     emitter: u32,
-    // Whether another face lies against its back, and shows that side.
-    is_twinned: bool,
+    // Those of its part.
+    flags: u32,
+}
+
+// Whether another face lies against its back, and shows that side.
+fn is_twinned(surface: Surface) -> bool {
+    return HAS_COINCIDENT_FACES && (surface.flags & PART_TWINNED) != 0u;
 }
 
 // What textures and vertex colours need.
@@ -138,7 +143,7 @@ fn inset_triangle_surface(instance: Instance, triangle: Triangle, hit_uv: vec2f,
 
     let part = part_of(instance, part_index_of(triangle));
     surface.material = part.material;
-    surface.is_twinned = HAS_COINCIDENT_FACES && part.is_twinned != 0u;
+    surface.flags = part.flags;
     surface.emitter = select(NONE, part.first_emitter + (triangle.primitive - part.first_primitive), part.first_emitter != NONE);
     if (HAS_VERTEX_NORMALS || HAS_TANGENTS || HAS_VERTEX_COLOURS || USED_SLOTS != 0u) && part.attributes != 0u {
         interpolate(&surface, instance, triangle, part.attributes, weights);
@@ -192,6 +197,7 @@ fn shape_surface(instance: Instance, near: vec3f, face: u32) -> Surface {
     surface.uv_density = vec2f(point.uv_density / length(tangent));
     let part = part_of(instance, 0u);
     surface.material = part.material;
+    surface.flags = part.flags;
     surface.emitter = part.first_emitter;
     return surface;
 }

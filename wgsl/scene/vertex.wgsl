@@ -20,10 +20,13 @@ struct Vertex {
     // What radiance is multiplied by on its way from the far side: the ratio of squared indices.
     compression: f32,
     occlusion: f32,
+    // Those of its part, and whether the viewer sees the front.
+    flags: u32,
+    front: bool,
 }
 
 fn medium_vertex(position: vec3f, wo: vec3f, media: vec4u, anisotropy: f32) -> Vertex {
-    return Vertex(position, wo, Layers(), true, anisotropy, 0.0, 0.0, 0.0, media, media, 1.0, 1.0);
+    return Vertex(position, wo, Layers(), true, anisotropy, 0.0, 0.0, 0.0, media, media, 1.0, 1.0, 0u, true);
 }
 
 // `wavelength` is 0 for a path that still carries all colours.
@@ -53,7 +56,7 @@ fn surface_vertex(surface: Surface, material: Material, lookup: Lookup, wo: vec3
         layers.eta = select(1.0 / inward, inward, front);
     }
     let compression = select(1.0, 1.0 / square(layers.eta), layers.solid);
-    return Vertex(surface.position, wo, layers, false, 0.0, surface.offset, surface.bulge * facing, surface.size, media, beyond, compression, baked_occlusion(material, lookup));
+    return Vertex(surface.position, wo, layers, false, 0.0, surface.offset, surface.bulge * facing, surface.size, media, beyond, compression, baked_occlusion(material, lookup), surface.flags, front);
 }
 
 fn bsdf_at(vertex: Vertex) -> Bsdf {
@@ -61,6 +64,11 @@ fn bsdf_at(vertex: Vertex) -> Bsdf {
         return bsdf_in_medium(-vertex.wo, vertex.anisotropy);
     }
     return bsdf_for(vertex.layers, vertex.wo);
+}
+
+// Photons scatter at glass and mirrors, and come to rest on every other surface.
+fn is_caster(part_flags: u32) -> bool {
+    return HAS_PHOTONS && (part_flags & PART_CASTER) != 0u;
 }
 
 // False only where light sampling can find nothing.

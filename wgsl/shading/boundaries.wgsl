@@ -11,7 +11,7 @@ fn count_overflow(before: vec4u, after: vec4u) {
 // A face with a twin of its own material encloses nothing.
 fn material_of(surface: Surface) -> Material {
     var material = material_at(surface.material);
-    material.medium = select(material.medium, 0u, surface.is_twinned);
+    material.medium = select(material.medium, 0u, is_twinned(surface));
     return material;
 }
 

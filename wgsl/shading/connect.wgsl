@@ -4,7 +4,8 @@
 fn connect(path: Path, vertex: Vertex, bsdf: Bsdf, local_lights: LocalLights, u: vec4f) {
     let direct = choose_direct_light(receiver_at(vertex), bsdf, local_lights, vertex.occlusion, is_catcher_at(path, 0u), u);
     let origin = spawn_origin(vertex, direct.direction, direct.transmitted);
-    var ray = ShadowRay(origin, direct.direction, FAR, path.throughput * direct.light, path.result, path.bounces > 0u, direct.is_sky, false, 0u, vec3f(0.0));
+    var ray = shadow_ray_for(path, origin, direct.direction, FAR, path.throughput * direct.light);
+    ray.is_sky = direct.is_sky;
     if max3(ray.light) <= 0.0 {
         return;
     }

@@ -1,23 +1,23 @@
 // The light that a path's own ray finds, weighed against light sampling.
-//import shading/catcher lights/direct
+//import shading/catcher shading/panes lights/direct
 
 fn previous_receiver(path: Path) -> Receiver {
-    return Receiver(path.origin, select(vec3f(0.0), path.normal, path.is_one_sided));
+    return Receiver(path.origin - path.direction * path.pane_distance, select(vec3f(0.0), path.normal, path.is_one_sided));
 }
 
 fn distant_light_along(path: Path) -> vec3f {
-    return distant_light(previous_receiver(path), path.direction, path.pdf);
+    return distant_light(previous_receiver(path), path.direction, direction_pdf(path));
 }
 
 fn add_emission(path: Path, surface: Surface, material: Material) {
     let radiance = emitted(material, surface, -path.direction);
-    if max3(radiance) > 0.0 {
+    if max3(radiance) > 0.0 && !is_lamp_left_to_photons(surface) {
         var light_pdf = 0.0;
-        if path.pdf > 0.0 {
+        if direction_pdf(path) > 0.0 {
             light_pdf = local_light_pdf(previous_receiver(path), surface);
         }
         // Only sampling a lamp can tell a catcher what it would get unshadowed.
-        if !is_catcher_at(path, 1u) || light_pdf == 0.0 {
+        if !path.leaves_catcher || light_pdf == 0.0 {
             add_radiance(path, radiance * scatter_weight(path.pdf, light_pdf));
         }
     }

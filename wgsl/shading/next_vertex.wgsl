@@ -1,13 +1,15 @@
 // Follows a path's ray to where it ends: in a medium, on a surface or in the sky.
-//import shading/boundaries shading/emission shading/guides scene/vertex
+//import shading/boundaries shading/emission shading/guides shading/wavelength scene/vertex
 
-fn is_at_max_depth(path: Path) -> bool {
-    return path.bounces >= batch.max_bounces || (ONLY_DIRECT && path.has_spread);
+// Direct light also comes through panes, so a path that looks only for that goes on at one.
+fn is_at_max_depth(path: Path, part_flags: u32) -> bool {
+    return path.bounces >= batch.max_bounces || (ONLY_DIRECT && path.has_spread && !is_pane(part_flags));
 }
 
 // Adds the light emitted there to the path's result. Returns whether the path has a vertex there.
 fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<function, Vertex>) -> bool {
     let direction = (*path).direction;
+    leaves_to_photons = (*path).follows_gather && has_turned(*path);
     if HAS_VOLUMES && (*path).media.x != 0u {
         let length = select(hit.t - (*path).resume_t, scene.diameter, hit.instance == NONE);
         let u = sample_set(sampler_of(*path), SET_MEDIUM, (*path).bounces + ((*path).crossings << 12u));
@@ -47,7 +49,7 @@ fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<functio
     if HAS_EMISSION {
         add_emission(*path, surface, material);
     }
-    if is_at_max_depth(*path) {
+    if is_at_max_depth(*path, surface.flags) {
         return false;
     }
     *vertex = surface_vertex(surface, material, lookup, -direction, (*path).media, hit.boundaries, choose_wavelength(path, material));
@@ -57,17 +59,4 @@ fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<functio
 fn end_path(path: Path, radiance: vec3f) {
     add_radiance(path, radiance);
     record_last_radiance(path, radiance);
-}
-
-// Narrows the path to one wavelength at its first dispersive surface. Returns 0 until then.
-fn choose_wavelength(path: ptr<function, Path>, material: Material) -> f32 {
-    if !HAS_DISPERSION || !((*path).has_wavelength || medium_at(material.medium).dispersion > 0.0) {
-        return 0.0;
-    }
-    let u = sample_set(sampler_of(*path), SET_WAVELENGTH, 0u).x;
-    if !(*path).has_wavelength {
-        (*path).throughput *= wavelength_colour(u);
-        (*path).has_wavelength = true;
-    }
-    return wavelength_from(u);
 }

@@ -1,20 +1,21 @@
 // Picks a path's next ray from a vertex and queues it, unless the path ends there.
-//import state/queues shading/boundaries shading/emission scene/vertex
+//import state/queues shading/emission shading/leave
 
 const ROULETTE_FROM_BOUNCE = 2u;
 // Paths are spared until their throughput falls below one over this.
 const ROULETTE_GRACE = 4.0;
 
-fn scatter(arriving: Path, vertex: Vertex, bsdf: Bsdf) {
+// `slot` is that of the arriving path.
+fn scatter(arriving: Path, slot: u32, vertex: Vertex, bsdf: Bsdf) {
     var path = arriving;
     let u = sample_set(sampler_of(path), SET_SCATTER, path.bounces);
     let sample = bsdf_sample(bsdf, u.xyz);
-    path.throughput *= sample.weight * (vertex.occlusion * select(1.0, vertex.compression, sample.transmitted));
-    path.media = select(vertex.media, vertex.media_beyond, sample.transmitted);
-    if sample.transmitted && vertex.layers.solid {
-        count_overflow(vertex.media, vertex.media_beyond);
+    let is_straight = passes_pane(vertex, sample);
+    if ONLY_DIRECT && path.has_spread && !is_straight {
+        return;
     }
-    path.bounces += 1u;
+    path.throughput *= sample.weight * (vertex.occlusion * select(1.0, vertex.compression, sample.transmitted));
+    leave_vertex(&path, vertex, sample);
 
     // Russian roulette, on the throughput that will be left once the path is out of any glass.
     let strength = max3(path.throughput) * square(medium_ior(innermost_solid(path.media), 0.0));
@@ -25,14 +26,25 @@ fn scatter(arriving: Path, vertex: Vertex, bsdf: Bsdf) {
     path.throughput /= survival;
 
     let receiver = receiver_at(vertex);
-    path.origin = spawn_origin(vertex, sample.wi, sample.transmitted);
-    path.direction = sample.wi;
     path.pdf = sample.pdf;
     path.normal = receiver.normal;
     path.is_one_sided = is_one_sided(receiver);
-    path.resume_t = 0.0;
-    path.resume_instance = 0u;
-    path.resume_primitive = 0u;
+    path.leaves_catcher = is_catcher_at(path, 1u);
+    path.is_turned = is_caster(vertex.flags);
+    path.follows_gather = select(sample.pdf > 0.0 && !vertex.in_medium, path.follows_gather, path.is_turned);
+    path.pane_distance = 0.0;
+    path.pane_balance = 0.0;
+    if is_straight {
+        // Reading these again is cheaper than keeping them in registers.
+        let before = load_path(slot);
+        path.pdf = before.pdf;
+        path.normal = before.normal;
+        path.is_one_sided = before.is_one_sided;
+        path.leaves_catcher = before.leaves_catcher;
+        path.is_turned = before.is_turned;
+        path.pane_distance = before.pane_distance + distance(before.origin, path.origin);
+        path.pane_balance = balance_beyond(before, vertex, sample.wi);
+    }
     if sample.pdf > 0.0 {
         path.has_spread = true;
         // A small fraction of the lobe's width, so that coarser textures never show.

@@ -26,6 +26,26 @@ fn push_path(path: Path) {
     store_path((queues.rounds & 1u) * batch.capacity + atomicAdd(&queues.pushed_paths, 1u), path);
 }
 
+// A shadow ray from the vertex that the path has reached, in no medium.
+fn shadow_ray_for(path: Path, origin: vec3f, direction: vec3f, length: f32, light: vec3f) -> ShadowRay {
+    var ray: ShadowRay;
+    ray.origin = origin;
+    ray.direction = direction;
+    ray.length = length;
+    ray.light = light;
+    ray.result = path.result;
+    ray.is_indirect = path.bounces > 0u;
+    ray.spare_bounces = min(batch.max_bounces - min(path.bounces + 1u, batch.max_bounces), 63u);
+    return ray;
+}
+
+// Begins a batch whose first paths are in the first slots.
+fn start_queues(path_count: u32) {
+    queues.rounds = 0u;
+    atomicStore(&queues.pushed_paths, path_count);
+    atomicStore(&queues.pushed_shadows, 0u);
+}
+
 fn push_shadow_ray(ray: ShadowRay) {
     store_shadow_ray(atomicAdd(&queues.pushed_shadows, 1u), ray);
 }
@@ -38,7 +58,7 @@ fn add_to_total(total: u32, amount: u32) {
 
 // TOTAL_PRIMARY or TOTAL_BOUNCE.
 fn kind_of_rays() -> u32 {
-    return select(TOTAL_BOUNCE, TOTAL_PRIMARY, queues.rounds == 1u);
+    return select(TOTAL_BOUNCE, TOTAL_PRIMARY, queues.rounds == 1u && batch.kind == BATCH_CAMERA);
 }
 
 // Counts a finished traversal of this kind of ray, with its nodes and triangles. Returns the

@@ -168,8 +168,8 @@ impl Coincidence {
         };
         let [front_rank, back_rank] = kind.ranks();
         let medium = if kind.has_inside() { record.medium } else { 0 };
-        let is_twinned = (is_twinned && kind != Kind::Fog).into();
-        layout::Part { front_rank, back_rank, medium, is_twinned, ..record }
+        let twinned = if is_twinned && kind != Kind::Fog { layout::PART_TWINNED } else { 0 };
+        layout::Part { front_rank, back_rank, medium, flags: record.flags | twinned, ..record }
     }
 }
 
