@@ -117,7 +117,8 @@ pub use crate::scene::{
     Scene, Shape, Texture, TextureSlot, Volume, Wrap,
 };
 pub use crate::settings::{
-    Caustics, Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal, Up,
+    Caustics, Choice, Denoise, Guiding, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal,
+    Up,
 };
 pub use crate::tuning::Tuning;
 pub use crate::upload::SceneStats;

@@ -77,6 +77,18 @@ choices! {
         Off = "off",
     }
 
+    /// Whether a still first learns where its light comes from, and then sends more paths that way.
+    /// Every choice converges to the same image.
+    Guiding {
+        /// If the render is long and noisy, and a trial shows that it pays.
+        #[default]
+        Auto = "auto",
+        /// Always.
+        On = "on",
+        /// Never.
+        Off = "off",
+    }
+
     /// How the surface that a camera ray meets is found. Both converge to the same image.
     Primary {
         /// By tracing, like every other ray.
@@ -156,6 +168,8 @@ pub struct Settings {
     pub max_bounces: u32,
     /// How light is found that comes through glass or by way of a mirror.
     pub caustics: Caustics,
+    /// Whether [`Renderer::render`](crate::Renderer::render) guides its paths.
+    pub guiding: Guiding,
     /// The pixel filter.
     pub filter: PixelFilter,
     /// The most that one sample of indirect light may add. It trades fireflies for a bias.
@@ -177,8 +191,11 @@ pub(crate) struct PassParameters {
     pub keeps_matte: bool,
     /// Whether rays go through pixel centres, and bring back only an id and a depth in metres.
     pub is_id_pass: bool,
-    /// Whether the first sample is a frame of a moving picture, and must be quick.
+    /// Whether it is a viewport's, and whether its first sample is a frame of a moving picture.
+    pub is_interactive: bool,
     pub is_frame: bool,
+    /// Roughly how many paths the whole frame will get; 0 if that is not known.
+    pub expected_paths: u64,
     /// Roughly how long the whole frame will be sampled, if that is known.
     pub expected_time: Option<Duration>,
 }
@@ -194,6 +211,7 @@ impl Default for Settings {
             seed: 0,
             max_bounces: 16,
             caustics: Caustics::default(),
+            guiding: Guiding::default(),
             filter: PixelFilter::default(),
             clamp: None,
             guides: true,

@@ -112,6 +112,7 @@ fn on_rendering(
             "--spp ends the render before any pixel is tested"
         }
         "caustics" if !scene.has_glass_or_mirrors() => "the scene has no smooth glass or mirror",
+        "guiding" if mode != Mode::Path => "it needs --mode path",
         "ao_distance" if mode != Mode::AmbientOcclusion => "it needs --mode ao",
         "primary" if is_rasterised && camera.aperture_radius > 0.0 => {
             "camera rays through an aperture are always traced"

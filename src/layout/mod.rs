@@ -66,7 +66,21 @@ constants! {
 
     BATCH_CAMERA = 0;
     BATCH_PHOTONS = 1;
-    BATCH_KINDS = 2;
+    /// These two take pixels from all over the frame, and add nothing to the film.
+    BATCH_TRAINING = 2;
+    BATCH_TRIAL = 3;
+    BATCH_KINDS = 4;
+
+    /// The cells of the guiding field, and the bins of each one's histogram.
+    GUIDE_SLOTS = 1 << 13;
+    GUIDE_COLUMNS = 24;
+    GUIDE_ROWS = 12;
+    GUIDE_BINS = GUIDE_COLUMNS * GUIDE_ROWS;
+    GUIDE_SUMMARY_WORDS = 4;
+    GUIDE_SUM_WORDS = 8 + 2 * GUIDE_BINS;
+    /// How many paths a guided one may split into, and the vertices that a training path has.
+    MOST_BRANCHES = 4;
+    TRAINING_VERTICES = 6;
 
     /// Two of the ranks of coincident faces.
     RANK_ENTERING_SOLID = 3;

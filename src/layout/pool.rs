@@ -4,7 +4,7 @@
 //! For a record `Name` with a field `field`, WGSL gets the struct, `load_name(slot)`,
 //! `store_name(slot, value)`, `name_field(slot)` and `set_name_field(slot, value)`.
 
-use super::{Declaration, ShaderVariant, snake_case};
+use super::{Declaration, MOST_BRANCHES, ShaderVariant, TRAINING_VERTICES, snake_case};
 
 /// Neighbouring invocations take neighbouring slots of a queue. So this many slots keep each of
 /// their words side by side, and a GPU reads them with one access.
@@ -47,7 +47,7 @@ macro_rules! fields {
 }
 
 /// They lie in the pool in this order.
-const RECORDS: [Record; 4] = [
+const RECORDS: [Record; 5] = [
     // A live path. Shading reads one queue of these and fills the other.
     Record {
         name: "Path",
@@ -79,6 +79,10 @@ const RECORDS: [Record; 4] = [
             bounces: Bits(16);
             /// The density of the direction; 0 from the source or a smooth lobe.
             pdf: Floats(1);
+            /// The light that the guiding field expects of its pixel; 0 until it has met a cell.
+            pixel_light: Floats(1), if |v| v.is_guided;
+            /// How many result slots it has beside its own, for the branches that it may split into.
+            spare_slots: Bits(8), if |v| v.is_guided;
             /// The shading normal at the origin.
             normal: Direction, if |v| v.has_area_lights || (v.has_sky && !v.has_sky_map);
             /// How far the ray has come through panes before `origin`, and its balance in them.
@@ -111,6 +115,9 @@ const RECORDS: [Record; 4] = [
             /// The light of the photons there, on a surface that faces it, and where it comes from.
             caustic: Floats(3), if |v| v.has_photons;
             caustic_direction: Direction, if |v| v.has_photons;
+            /// The trail to the light that resampling chose there, and its weight; 0 if it chose none.
+            light_trail: Bits(32), if |v| v.resamples_lights;
+            light_weight: Floats(1), if |v| v.resamples_lights;
         },
     },
     Record {
@@ -150,6 +157,10 @@ const RECORDS: [Record; 4] = [
             seen: Floats(3);
             /// The luminance that a shadow catcher would get if nothing stood on it.
             unshadowed: Floats(1), if |v| v.has_catchers;
+            /// The colour that glass and mirrors give to the catcher's light.
+            tint: Floats(3), if |v| v.has_catchers && (v.has_panes || v.has_photons);
+            /// How many `TrainingVertex` records it has.
+            training_vertices: Bits(4), if |v| v.is_guided;
             /// Whether the path has found the sky behind a wall, and so looks only for other light.
             has_left_for_sky: Bool, if |v| v.sky_passes_backs;
             albedo: Floats(3), if |v| v.keeps_guides;
@@ -161,6 +172,23 @@ const RECORDS: [Record; 4] = [
             is_specular: Bool, if |v| v.keeps_guides;
             met_sky: Bool, if |v| v.keeps_matte;
             met_catcher: Bool, if |v| v.has_catchers;
+        },
+    },
+    // A vertex of a path that trains the guiding field. Each sample has a run of them.
+    Record {
+        name: "TrainingVertex",
+        copies: TRAINING_VERTICES.div_ceil(MOST_BRANCHES),
+        is_queued: false,
+        fields: fields! {
+            /// Its cell's.
+            key: Bits(32), if |v| v.trains;
+            /// What the result gains for each unit of the cell's light.
+            response: Floats(1), if |v| v.trains;
+            /// The luminances of the result's `scattered` and `seen` on arriving.
+            found: Floats(2), if |v| v.trains;
+            /// Its scattered ray, and that ray's weight as a share of a matte surface's usual one.
+            direction: Direction, if |v| v.trains;
+            weight: Floats(1), if |v| v.trains;
         },
     },
 ];

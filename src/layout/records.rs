@@ -293,6 +293,19 @@ records! {
         unused: Vec2,
     }
 
+    /// The light that a pixel's first vertex chose, for the next frame to reuse.
+    Reservoir in "" {
+        position: Vec3,
+        /// Its leaf of the light tree.
+        leaf: u32,
+        normal: Vec3,
+        /// An unbiased estimate of one over the probability of that choice.
+        weight: f32,
+        unused: Vec3,
+        /// How many frames' candidates it stands for; 0 if the pixel has none.
+        confidence: f32,
+    }
+
     /// The camera, in render space, and the paths to trace with it.
     LaunchParameters in "" {
         position: Vec3,
@@ -337,7 +350,13 @@ records! {
         photon_flux: f32,
         photon_targets: u32,
         photon_sources: u32,
-        unused: u32,
+        /// The width of the guiding field's cells, at a distance of 1 if the view has perspective.
+        guide_cell_size: f32,
+        unused: Vec2,
+        /// The pixels of all the batches of its run, unless it is for the film.
+        run_pixels: u32,
+        /// Whether its first vertices reuse the lights of the frame before.
+        reuses_lights: u32,
     }
 
     /// The film has a plane of each of these five. Checkpoints and parts store them as they are.

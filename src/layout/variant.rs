@@ -1,6 +1,6 @@
 //! The constants that specialise shaders, so that a scene pays only for what it uses.
 
-use super::Declaration;
+use super::{Declaration, MOST_BRANCHES};
 use crate::tuning::Tuning;
 
 /// What WebGPU promises a workgroup, in stack entries.
@@ -99,6 +99,12 @@ variant! {
         /// Whether the sky's map has a sun, which sends photons.
         has_hard_sky,
 
+        /// Whether paths follow the guiding field, and whether they are for training it.
+        is_guided,
+        trains,
+        /// Whether first vertices may take their lights from the frame before.
+        resamples_lights,
+
         keeps_guides,
         keeps_matte,
         counts_work,
@@ -140,6 +146,11 @@ impl ShaderVariant {
         let room = self.stack_size.min(MAX_SHARED_ENTRIES / workgroup_size);
         let shared_stack = tuning.shared_stack.min(room);
         Self { workgroup_size, shared_stack, rays_per_lane, filling_lanes, ..self }
+    }
+
+    /// The slots of the pool that one sample takes.
+    pub fn slots_per_sample(&self) -> u32 {
+        if self.is_guided { MOST_BRANCHES } else { 1 }
     }
 
     /// The workgroups for this many rays, as `wgsl/passes/advance.wgsl` works them out.

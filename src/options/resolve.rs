@@ -47,6 +47,7 @@ impl RenderOptions {
             seed: self.seed.unwrap_or_default(),
             max_bounces: self.max_bounces.unwrap_or(bounces),
             caustics: self.caustics.unwrap_or_default(),
+            guiding: self.guiding.unwrap_or_default(),
             filter: self.filter.unwrap_or_default(),
             clamp: self.clamp,
             guides: usual.guides,

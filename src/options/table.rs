@@ -7,7 +7,9 @@ use super::syntax::{Syntax, choice, switch, value};
 use super::value::{EnvironmentChoice, FrameCount, Value};
 use super::{OptionGroup, OptionInfo, parse};
 use crate::region::Region;
-use crate::settings::{Caustics, Denoise, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up};
+use crate::settings::{
+    Caustics, Denoise, Guiding, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up,
+};
 
 /// An entry's doc comment is also its help text.
 macro_rules! options {
@@ -86,6 +88,8 @@ options! {
         /// Light through glass and off mirrors: all of it, only through windows and bulbs, or only
         /// what plain path tracing finds.
         caustics: Caustics = choice().default("on");
+        /// Learn where light comes from before a still, and send more paths that way.
+        guiding: Guiding = choice().default("auto: where a trial shows that it pays").not_interactive();
         /// The pixel filter.
         filter: PixelFilter = choice().default("gaussian");
         /// The most that one sample of indirect light may add.

@@ -4,17 +4,20 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::photons::PhotonPass;
+use super::run::Run;
 use super::scheduler::SampleScheduler;
 use super::segments::{OpenBatch, Segments};
 use super::{Renderer, not_synced, view};
 use crate::error::Result;
 use crate::film::{Accumulator, AovMask, Film};
 use crate::gpu::{Gpu, Stopwatch, lock};
-use crate::layout::{BATCH_CAMERA, BATCH_PHOTONS, LaunchParameters, ShaderVariant};
+use crate::layout::{BATCH_CAMERA, BATCH_PHOTONS, BATCH_TRAINING, LaunchParameters, ShaderVariant};
 use crate::pack::{MAX_NESTED_MEDIA, media_around, medium_stack};
 use crate::scene::{Camera, Scene};
 use crate::settings::{Caustics, Mode, Primary, Settings};
-use crate::trace::{Bindings, Counters, Pool, Raster, SMALLEST_BATCH, Schedule, Tracer};
+use crate::trace::{
+    Bindings, Counters, Pool, Raster, Reservoirs, SMALLEST_BATCH, Schedule, Tracer,
+};
 
 /// What to submit, at most.
 #[derive(Clone, Copy)]
@@ -49,6 +52,9 @@ pub(crate) struct Accumulation {
     hardware_group: Option<wgpu::BindGroup>,
     accumulator: Accumulator,
     photons: Option<PhotonPass>,
+    reservoirs: Option<Reservoirs>,
+    /// While there is one, its batches come in place of the scheduler's.
+    pub(super) run: Option<Run>,
     pub(super) scheduler: SampleScheduler,
     /// The sample that has been rasterised.
     drawn: Option<u32>,
@@ -67,12 +73,13 @@ impl Accumulation {
     ) -> Result<Self> {
         let Renderer { gpu, pool, gpu_scene, .. } = renderer;
         let built = gpu_scene.built.as_ref().ok_or_else(not_synced)?;
-        let (tracer, film, raster, photons, segments) = match previous {
+        let (tracer, film, raster, photons, reservoirs, segments) = match previous {
             Some(accumulation) => (
                 Some(accumulation.tracer),
                 Some(accumulation.film),
                 accumulation.raster,
                 accumulation.photons,
+                accumulation.reservoirs,
                 accumulation.segments,
             ),
             None => Default::default(),
@@ -119,12 +126,21 @@ impl Accumulation {
         variant.has_photons &= settings.mode == Mode::Path
             && settings.caustics == Caustics::On
             && settings.max_bounces >= 2;
+        // A few lights are all weighed at every vertex, which reuse cannot better.
+        variant.resamples_lights =
+            settings.pass.is_interactive && settings.mode.shows_light() && !variant.has_few_lights;
         (renderer.adjust)(&mut variant);
         let media = media_around(scene, &built.materials, camera.position);
-        let view = view::batch_for(camera, settings, &built.top, medium_stack(&media));
+        let mut view = view::batch_for(camera, settings, &built.top, medium_stack(&media));
         let photons = variant
             .has_photons
             .then(|| PhotonPass::new(gpu, &built.glass, &view, settings, variant, photons));
+        let reservoirs =
+            variant.resamples_lights.then(|| reservoirs.map_or_else(|| Reservoirs::new(gpu), Ok));
+        let mut reservoirs = reservoirs.transpose()?;
+        if let Some(reservoirs) = reservoirs.as_mut().filter(|_| settings.pass.is_frame) {
+            view.reuses_lights = reservoirs.begin_frame(gpu, scene.revisions, &view)?.into();
+        }
         Ok(Self {
             camera: camera.clone(),
             settings: settings.clone(),
@@ -132,6 +148,8 @@ impl Accumulation {
             accumulator: Accumulator::new(gpu, &variant),
             film,
             photons: photons.transpose()?,
+            reservoirs,
+            run: None,
             view,
             starts_too_nested: variant.has_volumes && media.len() > MAX_NESTED_MEDIA,
             scene_group: gpu_scene.bind_group(),
@@ -145,7 +163,7 @@ impl Accumulation {
 
     pub(super) fn restart(&mut self, gpu: &Gpu, pool: &Pool) {
         (self.scheduler, self.drawn) = (SampleScheduler::over(self.film.size), None);
-        self.segments().open = None;
+        (self.segments().open, self.run) = (None, None);
         self.photons.iter_mut().for_each(PhotonPass::restart);
         gpu.submit(|encoder| {
             self.film.clear(encoder);
@@ -154,9 +172,12 @@ impl Accumulation {
     }
 
     /// For a variant that differs only in how it samples or what it counts.
-    pub(super) fn set_variant(&mut self, gpu: &Gpu, variant: ShaderVariant) {
-        self.tracer = Tracer::new(gpu, Schedule::new(&self.settings, &variant), variant, None);
-        self.accumulator = Accumulator::new(gpu, &variant);
+    pub(super) fn set_variant(&mut self, gpu: &Gpu, variant: ShaderVariant, is_for_run: bool) {
+        let schedule = if is_for_run { Schedule::for_guiding } else { Schedule::new };
+        self.tracer = Tracer::new(gpu, schedule(&self.settings, &variant), variant, None);
+        if !is_for_run {
+            self.accumulator = Accumulator::new(gpu, &variant);
+        }
     }
 
     /// Runs every pass once, on next to nothing. A restart must follow.
@@ -174,6 +195,15 @@ impl Accumulation {
         Ok(())
     }
 
+    /// As [`Accumulation::warm_up`] after a change of variant, and leaves the film alone.
+    pub(super) fn warm_up_rounds(&mut self, gpu: &Gpu, pool: &mut Pool) -> Result<()> {
+        let capacity = pool.reserve(gpu, &self.tracer.variant, 1)?;
+        // With no pixel it starts no path, and its run goes on.
+        let batch = LaunchParameters { kind: BATCH_TRAINING, run_pixels: 1, capacity, ..self.view };
+        self.submit_briefly(gpu, pool, &batch);
+        Ok(())
+    }
+
     /// Submits the first round and the last, which have all the passes between them.
     fn submit_briefly(&self, gpu: &Gpu, pool: &Pool, batch: &LaunchParameters) {
         let (rounds, untimed) = (self.tracer_for(batch).schedule.rounds, &mut Stopwatch::default());
@@ -186,7 +216,9 @@ impl Accumulation {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.film.bytes() + self.photons.as_ref().map_or(0, |photons| photons.map.bytes())
+        self.film.bytes()
+            + self.reservoirs.as_ref().map_or(0, Reservoirs::bytes)
+            + self.photons.as_ref().map_or(0, |photons| photons.map.bytes())
     }
 
     fn tracer_for(&self, batch: &LaunchParameters) -> &Tracer {
@@ -209,6 +241,10 @@ impl Accumulation {
     /// Whether all that this many samples need has been submitted.
     pub fn has_reached(&self, samples: u32) -> bool {
         self.scheduler.has_reached(samples) && !self.has_open_batch()
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.run.is_some() || self.has_open_batch()
     }
 
     pub(super) fn has_open_batch(&self) -> bool {
@@ -276,13 +312,20 @@ impl Accumulation {
         Request { samples: mut criteria, paths, .. }: Request,
         stopwatch: &mut Stopwatch,
     ) -> Result<Option<LaunchParameters>> {
-        if self.scheduler.has_reached(criteria) {
+        if self.run.is_none() && self.scheduler.has_reached(criteria) {
             return Ok(None);
         }
         let (mut view, offset) = (self.view, self.settings.pass.first_sample);
+        let sample =
+            if self.run.is_some() { 0 } else { offset + self.scheduler.complete_samples() };
+        // Only a frame's one sample reuses lights.
+        if view.reuses_lights != 0 && sample == 0 {
+            criteria = 1;
+        } else {
+            view.reuses_lights = 0;
+        }
         if let Some(photons) = &mut self.photons {
-            let epoch =
-                photons.map.epoch_of(offset + self.scheduler.complete_samples(), &self.settings);
+            let epoch = photons.map.epoch_of(sample, &self.settings);
             let wanted = photons.missing(&epoch).min(paths);
             if wanted > 0 {
                 view.capacity = pool.reserve(gpu, &photons.tracer.variant, wanted)?;
@@ -290,13 +333,24 @@ impl Accumulation {
                 gpu.write(&pool.batch, 0, &[batch]);
                 return Ok(Some(batch));
             }
-            (view, criteria) =
-                (photons.map.describe(&epoch, view), criteria.min(epoch.samples.end - offset));
+            (view, criteria) = (
+                photons.map.describe(&epoch, view),
+                criteria.min(epoch.samples.end.saturating_sub(offset)),
+            );
+        }
+        let (variant, slots) = (&self.tracer.variant, self.tracer.variant.slots_per_sample());
+        if let Some(run) = &mut self.run {
+            view.capacity = pool.reserve(gpu, variant, run.paths_left().min(paths))?;
+            let batch = run.next_batch(paths.min(view.capacity / slots), view);
+            self.run.take_if(|run| run.paths_left() == 0);
+            gpu.write(&pool.batch, 0, &[batch]);
+            return Ok(Some(batch));
         }
         let left = u64::from(criteria.saturating_sub(self.scheduler.complete_samples()));
         let needed = (left * u64::from(self.scheduler.pixels())).min(paths.into());
-        let capacity = pool.reserve(gpu, &self.tracer.variant, needed as u32)?;
-        let next = self.scheduler.next(criteria, paths.min(capacity), self.raster.is_some());
+        let capacity = pool.reserve(gpu, variant, needed as u32)?;
+        let next =
+            self.scheduler.next(criteria, paths.min(capacity / slots), self.raster.is_some());
         let Some([pixels, samples]) = next else { return Ok(None) };
         let first_sample = offset + samples.start;
         let batch = LaunchParameters {
@@ -320,7 +374,7 @@ impl Accumulation {
         Ok(Some(batch))
     }
 
-    /// A segment that reaches the last round also adds the batch to the film, or ends its photon map.
+    /// A segment that reaches the last round also adds the batch to the film, or to what its run is for.
     fn submit_segment(
         &self,
         gpu: &Gpu,
@@ -335,13 +389,13 @@ impl Accumulation {
             accelerator: self.hardware_group.as_ref(),
             rasterised: self.raster.as_ref().map(|raster| &raster.reading_group),
             photons: self.photons.as_ref().map(|photons| &photons.map),
+            reservoirs: self.reservoirs.as_ref(),
         };
         let tracer = self.tracer_for(batch);
         tracer.submit(gpu, &bindings, batch, rounds.clone(), stopwatch);
         match batch.kind {
             _ if rounds.end < tracer.schedule.rounds => {}
             BATCH_CAMERA => self.accumulator.submit(&self.film, pool, batch, stopwatch),
-            BATCH_PHOTONS if batch.first_pixel + batch.pixel_count < batch.photon_count => {}
             _ => tracer.close(gpu, &bindings, batch, stopwatch),
         }
     }

@@ -8,7 +8,7 @@ use crate::gpu::Gpu;
 use crate::image::Metadata;
 use crate::postprocess::FORMAT;
 use crate::scene::{Camera, Projection};
-use crate::settings::{Choice, Denoise, MAX_SAMPLES, PassParameters, Settings};
+use crate::settings::{Choice, Denoise, Guiding, MAX_SAMPLES, PassParameters, Settings};
 use crate::tuning::Tuning;
 
 /// When a render is finished, at whichever limit comes first, and what is then made of it.
@@ -91,12 +91,16 @@ impl StoppingCriteria {
     pub(super) fn pass_parameters(&self, settings: &Settings, tuning: &Tuning) -> PassParameters {
         // Of the whole frame, so that all its parts and regions build the same trees.
         let paths = settings.size.map(f64::from).iter().product::<f64>() * f64::from(self.samples);
-        let time = Duration::from_secs_f64(paths / f64::from(tuning.paths_per_second));
+        let rate = f64::from(tuning.paths_per_second);
+        let time = Duration::from_secs_f64(paths / rate);
         PassParameters {
             first_sample: self.part.as_ref().map_or(0, |part| part.start),
             keeps_matte: self.needs_matte(),
             is_id_pass: false,
+            is_interactive: false,
             is_frame: false,
+            expected_paths: self.time.map_or(paths, |time| paths.min(time.as_secs_f64() * rate))
+                as u64,
             expected_time: Some(time.min(self.time.unwrap_or(time))),
         }
     }
@@ -137,6 +141,7 @@ impl StoppingCriteria {
             max_bounces,
             filter,
             clamp,
+            guiding,
             transparent,
             region,
             // `note_caustics` needs the scene.
@@ -157,6 +162,7 @@ impl StoppingCriteria {
             ("max-bounces", some(Some(max_bounces))),
             ("filter", Some(filter.name().into())),
             ("clamp", some(clamp)),
+            ("guiding", some((guiding != Guiding::Auto).then_some(guiding.name()))),
             ("transparent", some(transparent.then_some("yes"))),
             ("spp", some(Some(self.samples))),
             ("time", some(self.time.map(|time| time.as_secs_f32()))),

@@ -3,11 +3,13 @@
 mod accumulation;
 mod checkpoint;
 mod criteria;
+mod guiding;
 mod identity;
 mod pacing;
 mod photons;
 mod profile;
 mod result;
+mod run;
 mod scheduler;
 mod segments;
 mod still;
@@ -17,9 +19,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use accumulation::Submitted;
 pub(crate) use accumulation::{Accumulation, Request};
 pub use checkpoint::Checkpoint;
 pub use criteria::StoppingCriteria;
+use guiding::Training;
 pub(crate) use identity::note_caustics;
 use pacing::Pacer;
 pub use profile::{Profile, RayProfile};
@@ -49,6 +53,7 @@ pub struct Renderer {
     gpu: Gpu,
     pub(crate) gpu_scene: GpuScene,
     pub(crate) pool: Pool,
+    training: Option<Training>,
     pacer: Pacer,
     accumulation: Option<Accumulation>,
     weights: Option<Weights>,
@@ -65,6 +70,7 @@ impl Renderer {
             gpu: gpu.clone(),
             gpu_scene: GpuScene::new(gpu, Detail::Everything)?,
             pool: Pool::new(gpu)?,
+            training: None,
             pacer: Pacer::new(gpu.tuning().batch_time),
             accumulation: None,
             weights: None,
@@ -169,36 +175,37 @@ impl Renderer {
     /// Submits batches until they have about the paths requested, or one must report before it can
     /// go on. Returns the paths that it started.
     pub(crate) fn trace(&mut self, request: Request, stopwatch: &mut Stopwatch) -> Result<u32> {
-        let (accumulation, mut started) = (self.accumulation.as_mut().ok_or_else(not_synced)?, 0);
+        let mut started = 0;
         while started < request.paths {
             let rest = Request { paths: (request.paths - started).max(SMALLEST_BATCH), ..request };
-            let Some(segment) =
-                accumulation.submit_next(&self.gpu, &mut self.pool, rest, stopwatch)?
-            else {
-                break;
-            };
+            let Some(segment) = self.submit_next(rest, stopwatch)? else { break };
             started += if segment.is_first { segment.paths } else { 0 };
         }
         Ok(started)
+    }
+
+    fn submit_next(
+        &mut self,
+        request: Request,
+        stopwatch: &mut Stopwatch,
+    ) -> Result<Option<Submitted>> {
+        let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
+        accumulation.submit_next(&self.gpu, &mut self.pool, request, stopwatch)
     }
 
     /// Submits a short piece of work towards `samples` in every pixel, if the device has room for
     /// it. Returns whether any is still to be submitted.
     pub fn step(&mut self, samples: u32) -> Result<bool> {
         self.gpu.check()?;
-        let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
         let (samples, start) = (samples.min(MAX_SAMPLES), Instant::now());
         if self.pacer.has_room() {
-            let paths = self.pacer.paths_for(&accumulation.scheduler);
+            let paths = self.pacer.paths_for(&self.accumulation()?.scheduler);
             let request = Request { samples, paths, blind_rounds: BLIND_IN_STILL };
-            let untimed = &mut Stopwatch::default();
-            if let Some(segment) =
-                accumulation.submit_next(&self.gpu, &mut self.pool, request, untimed)?
-            {
+            if let Some(segment) = self.submit_next(request, &mut Stopwatch::default())? {
                 self.pacer.submitted(&self.gpu, segment, start);
             }
         }
-        Ok(!accumulation.has_reached(samples))
+        Ok(!self.accumulation()?.has_reached(samples))
     }
 
     /// Waits until a step would submit something.

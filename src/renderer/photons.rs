@@ -70,6 +70,7 @@ impl PhotonPass {
             first_pixel: first,
             pixel_count: count,
             sample_count: 1,
+            run_pixels: epoch.photons,
             ..view
         };
         self.map.describe(epoch, batch)

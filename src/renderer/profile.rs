@@ -111,7 +111,7 @@ impl Renderer {
     async fn count_work(&mut self) -> Result<Counters> {
         let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
         let variant = ShaderVariant { counts_work: true, ..accumulation.tracer.variant };
-        accumulation.set_variant(&self.gpu, variant);
+        accumulation.set_variant(&self.gpu, variant, false);
         accumulation.restart(&self.gpu, &self.pool);
         while self.step(1)? {
             self.room().await?;

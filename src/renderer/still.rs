@@ -128,24 +128,33 @@ impl Renderer {
         let RenderInputs { scene, camera, criteria, .. } = inputs;
         let settings = &Settings { region: Some(tile.film), ..inputs.settings.clone() };
         checkpoint.compile_time += self.prepare(scene, camera, settings).await?;
-        let (start, mut earlier) = (Instant::now(), Duration::ZERO);
-        if let Some(Unfinished { snapshot, scheduler, time, .. }) = &checkpoint.unfinished {
+        let earlier = checkpoint.unfinished.as_ref().map_or(Duration::ZERO, |tile| tile.time);
+        let mut on_progress = |sampled: f64, spent: Duration| {
+            let timed = criteria.time.map_or(0.0, |time| spent.div_duration_f64(time) / share);
+            let next = on_progress(timed.max(sampled).min(1.0));
+            if timed >= 1.0 && next == ControlFlow::Continue { ControlFlow::Stop } else { next }
+        };
+        let start = Instant::now();
+        let begun =
+            checkpoint.unfinished.as_ref().map(|tile| tile.scheduler.progress(criteria.count()));
+        let training =
+            |compiling| on_progress(begun.unwrap_or(0.0), earlier + start.elapsed() - compiling);
+        let trained = self.train(scene, training).await?;
+        checkpoint.compile_time += trained.compile_time;
+        let start = start + trained.compile_time;
+        if let Some(Unfinished { snapshot, scheduler, .. }) = &checkpoint.unfinished {
             let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
             require!(
                 snapshot.aovs() == accumulation.film.aovs,
                 "the checkpoint is damaged: its film has other channels than this render needs"
             );
             snapshot.load(tile.film, &accumulation.film);
-            (accumulation.scheduler, earlier) = (scheduler.clone(), *time);
+            accumulation.scheduler = scheduler.clone();
         }
 
-        let is_paused = self.sample(criteria, checkpoint.levels, |sampled| {
-            let spent = earlier + start.elapsed();
-            let timed = criteria.time.map_or(0.0, |time| spent.div_duration_f64(time) / share);
-            let next = on_progress(timed.max(sampled).min(1.0));
-            if timed >= 1.0 && next == ControlFlow::Continue { ControlFlow::Stop } else { next }
-        });
-        let is_paused = is_paused.await?;
+        let sampling = |sampled| on_progress(sampled, earlier + start.elapsed());
+        let is_paused =
+            trained.is_paused || self.sample(criteria, checkpoint.levels, sampling).await?;
         let rays: u64 = self.read_counters().await?.rays.iter().sum();
         if is_paused {
             let accumulation = self.accumulation()?;

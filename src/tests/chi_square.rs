@@ -246,7 +246,7 @@ fn area_lights_and_their_tree_sample_their_densities() {
     {
         assert_light_fits(
             &scene,
-            "per_draw(sample_local_light(receiver, u.xyz))",
+            "per_draw(sample_local_light(receiver, Resampled(), u.xyz))",
             "emitter_pdf(receiver, d)",
             name,
         );

@@ -1,26 +1,30 @@
 //! The passes that trace a batch of paths, compiled for one scene's features.
 
 mod counters;
+mod guide_field;
 mod photon_map;
 mod pool;
 mod raster;
+mod reservoirs;
 mod schedule;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub(crate) use counters::Counters;
+pub(crate) use guide_field::{GuideField, TRIAL_PIXELS};
 pub(crate) use photon_map::{Epoch, PhotonMap};
 #[cfg(test)]
 pub(crate) use pool::COUNTER_BYTES;
 pub(crate) use pool::{Pool, SMALLEST_BATCH};
 pub(crate) use raster::Raster;
+pub(crate) use reservoirs::Reservoirs;
 use schedule::{Input, Pass, Size};
 pub(crate) use schedule::{PRIMARY, Schedule};
 
 use crate::gpu::shader::Shader;
 use crate::gpu::{Gpu, Kernel, Stopwatch};
-use crate::layout::{LaunchParameters, Row, ShaderVariant};
+use crate::layout::{GUIDE_SLOTS, LaunchParameters, Row, ShaderVariant};
 use crate::pack::slot_declarations;
 use crate::upload::{Accelerator, GpuScene};
 
@@ -33,6 +37,7 @@ pub(crate) struct Bindings<'a> {
     pub pool: &'a Pool,
     pub accelerator: Option<&'a wgpu::BindGroup>,
     pub rasterised: Option<&'a wgpu::BindGroup>,
+    pub reservoirs: Option<&'a Reservoirs>,
     pub photons: Option<&'a PhotonMap>,
 }
 
@@ -73,7 +78,7 @@ impl Tracer {
         self.submit_steps(gpu, bindings, batch, steps.collect(), stopwatch);
     }
 
-    /// Submits what follows the last of a run of batches.
+    /// Submits what follows a batch that is not for the film, and then what follows the last of a run.
     pub fn close(
         &self,
         gpu: &Gpu,
@@ -81,7 +86,10 @@ impl Tracer {
         batch: &LaunchParameters,
         stopwatch: &mut Stopwatch,
     ) {
-        let steps = self.schedule.closing.iter().map(|pass| pass.named());
+        let is_last = batch.first_pixel + batch.pixel_count == batch.run_pixels;
+        let Schedule { after_batch, after_run, .. } = &self.schedule;
+        let steps =
+            after_batch.iter().chain(after_run.iter().filter(|_| is_last)).map(|pass| pass.named());
         self.submit_steps(gpu, bindings, batch, steps.collect(), stopwatch);
     }
 
@@ -118,6 +126,10 @@ impl Tracer {
             Input::Dispatches => Some(&bindings.pool.dispatch_group),
             Input::PhotonPlan => bindings.photons.map(|photons| &photons.plan_group),
             Input::PhotonMap => bindings.photons.map(|photons| &photons.map_group),
+            Input::GuideField => Some(&bindings.pool.guide.reading_group),
+            Input::GuideSums => Some(&bindings.pool.guide.training_group),
+            Input::Noise => Some(&bindings.pool.guide.noise_group),
+            Input::Reservoirs => bindings.reservoirs.map(|reservoirs| &reservoirs.group),
         };
         recorder.set_bind_group(2, own, &[]);
         recorder.set_pipeline(&self.kernels[&pass]);
@@ -125,12 +137,18 @@ impl Tracer {
             Size::One => 1,
             Size::LaunchParameters => batch.pixel_count * batch.sample_count,
             Size::Photons => batch.photon_count,
+            Size::GuideSlots => GUIDE_SLOTS,
             Size::Indirect(row) => {
                 let offset = u64::from(row) * size_of::<Row>() as u64;
                 return recorder.dispatch_workgroups_indirect(&bindings.pool.dispatches, offset);
             }
         };
-        recorder.dispatch_workgroups(invocations.div_ceil(self.variant.workgroup_size), 1, 1);
+        // Even an empty batch must reset the queues.
+        recorder.dispatch_workgroups(
+            invocations.div_ceil(self.variant.workgroup_size).max(1),
+            1,
+            1,
+        );
     }
 }
 
@@ -144,6 +162,10 @@ fn kernel_for(gpu: &Gpu, pass: Pass, variant: &ShaderVariant) -> Kernel {
         Input::Dispatches => own = Some(Pool::dispatch_layout(gpu)),
         Input::PhotonPlan => own = Some(PhotonMap::plan_layout(gpu)),
         Input::PhotonMap => own = Some(PhotonMap::map_layout(gpu)),
+        Input::GuideField => own = Some(GuideField::reading_layout(gpu)),
+        Input::GuideSums => own = Some(GuideField::training_layout(gpu)),
+        Input::Noise => own = Some(GuideField::noise_layout(gpu)),
+        Input::Reservoirs => own = Some(Reservoirs::layout(gpu)),
     }
     // Advance reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.
     let shared = [GpuScene::layout(gpu), Pool::state_layout(gpu)];

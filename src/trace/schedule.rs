@@ -24,6 +24,8 @@ pub(crate) enum Size {
     LaunchParameters,
     /// An invocation for each photon of the map.
     Photons,
+    /// An invocation for each slot of the guiding field.
+    GuideSlots,
     /// As the last `ADVANCE` wrote it in this row.
     Indirect(u32),
 }
@@ -41,6 +43,12 @@ pub(crate) enum Input {
     /// The sources and targets of photons.
     PhotonPlan,
     PhotonMap,
+    GuideField,
+    /// The guiding field, to be written, and the sums of its training.
+    GuideSums,
+    /// Where a trial's results go.
+    Noise,
+    Reservoirs,
 }
 
 const fn queued(name: &'static str, row: u32, input: Input) -> Pass {
@@ -54,7 +62,7 @@ const fn generate(source: &'static str) -> Pass {
 const ADVANCE: Pass = Pass { name: "advance", size: Size::One, input: Input::Dispatches };
 const EXTEND: Pass = queued("extend", DISPATCH_PATH_RAYS, Input::Accelerator);
 const RESOLVE: Pass = queued("resolve", DISPATCH_PATHS, Input::Rasterised);
-const SHADE: Pass = queued("shade", DISPATCH_PATHS, Input::Nothing);
+const SHADE: Pass = queued("shade", DISPATCH_PATHS, Input::GuideField);
 const OCCLUDE: Pass = queued("occlude", DISPATCH_PATHS, Input::Nothing);
 const RECORD_IDS: Pass = queued("record_ids", DISPATCH_PATHS, Input::Nothing);
 const SHADOW: Pass = queued("shadow", DISPATCH_SHADOW_RAYS, Input::Accelerator);
@@ -65,6 +73,7 @@ const SKY_BEHIND_WALLS: &[Pass] = &[
     SHADOW,
 ];
 
+const RESAMPLE_LIGHTS: Pass = queued("resample_lights", DISPATCH_PATHS, Input::Reservoirs);
 const EMIT_PHOTONS: Pass =
     Pass { name: "emit_photons", size: Size::LaunchParameters, input: Input::PhotonPlan };
 const SHADE_PHOTONS: Pass = queued("shade_photons", DISPATCH_PATHS, Input::PhotonMap);
@@ -72,6 +81,12 @@ const GATHER_PHOTONS: Pass = queued("gather_photons", DISPATCH_PATHS, Input::Pho
 const WEIGH_PHOTONS: Pass =
     Pass { name: "weigh_photons", size: Size::Photons, input: Input::PhotonMap };
 const LINK_PHOTONS: Pass = Pass { name: "link_photons", ..WEIGH_PHOTONS };
+const TRAIN_GUIDE: Pass =
+    Pass { name: "train_guide", size: Size::LaunchParameters, input: Input::GuideSums };
+const UPDATE_GUIDE: Pass =
+    Pass { name: "update_guide", size: Size::GuideSlots, input: Input::GuideSums };
+const MEASURE_NOISE: Pass =
+    Pass { name: "measure_noise", size: Size::LaunchParameters, input: Input::Noise };
 
 pub(crate) struct Schedule {
     /// The most that a path can need.
@@ -79,13 +94,15 @@ pub(crate) struct Schedule {
     generate: Pass,
     /// With the name that its time is counted under.
     first_hit: (Pass, &'static str),
-    /// What follows the search for hits in each round but the first, ahead of the rest.
+    /// What follows the search for hits ahead of the rest: in the first round, and in the others.
+    after_first_hit: &'static [Pass],
     after_bounce: &'static [Pass],
     /// What follows the search for hits in each round, and in the last.
     rest: Vec<Pass>,
     last: Vec<Pass>,
-    /// What follows the last of a run of batches.
-    pub closing: &'static [Pass],
+    /// For batches that are not for the film: what follows each, and the last of a run of them.
+    pub after_batch: &'static [Pass],
+    pub after_run: &'static [Pass],
 }
 
 impl Schedule {
@@ -110,11 +127,22 @@ impl Schedule {
             rounds: 1 + more_rounds,
             generate: generate(source),
             first_hit: (if variant.rasterises { RESOLVE } else { EXTEND }, PRIMARY),
+            after_first_hit: if variant.resamples_lights { &[RESAMPLE_LIGHTS] } else { &[] },
             after_bounce: if is_lit && variant.sky_passes_backs { SKY_BEHIND_WALLS } else { &[] },
             rest,
             last,
-            closing: &[],
+            after_batch: &[],
+            after_run: &[],
         }
+    }
+
+    /// Traces paths that train the guiding field or, if the variant does not, that measure the noise.
+    pub fn for_guiding(settings: &Settings, variant: &ShaderVariant) -> Self {
+        let (after_batch, after_run): (&[_], &[_]) = match variant.trains {
+            true => (&[TRAIN_GUIDE], &[UPDATE_GUIDE]),
+            false => (&[MEASURE_NOISE], &[]),
+        };
+        Self { after_batch, after_run, ..Self::new(settings, variant) }
     }
 
     /// Traces the photons of a map, and then makes its grid.
@@ -123,10 +151,12 @@ impl Schedule {
             rounds: settings.max_bounces + if variant.has_volumes { MAX_CROSSINGS } else { 0 },
             generate: EMIT_PHOTONS,
             first_hit: (EXTEND, EXTEND.name),
+            after_first_hit: &[],
             after_bounce: &[],
             rest: vec![SHADE_PHOTONS, ADVANCE],
             last: vec![SHADE_PHOTONS],
-            closing: &[WEIGH_PHOTONS, LINK_PHOTONS],
+            after_batch: &[],
+            after_run: &[WEIGH_PHOTONS, LINK_PHOTONS],
         }
     }
 
@@ -135,15 +165,15 @@ impl Schedule {
         let start = [self.generate, ADVANCE].into_iter().filter(move |_| number == 0);
         let hits = if number == 0 { self.first_hit } else { EXTEND.named() };
         let rest = if number + 1 < self.rounds { &self.rest } else { &self.last };
-        let after_bounce = if number > 0 { self.after_bounce } else { &[] };
-        let later = after_bounce.iter().chain(rest).copied().map(Pass::named);
+        let after_hits = if number > 0 { self.after_bounce } else { self.after_first_hit };
+        let later = after_hits.iter().chain(rest).copied().map(Pass::named);
         start.map(Pass::named).chain([hits]).chain(later)
     }
 
     /// Every pass that it has, perhaps more than once.
     pub fn passes(&self) -> impl Iterator<Item = Pass> {
         let rounds = [0, self.rounds - 1].into_iter().flat_map(|round| self.round(round));
-        rounds.map(|step| step.0).chain(self.closing.iter().copied())
+        rounds.map(|step| step.0).chain(self.after_batch.iter().chain(self.after_run).copied())
     }
 }
 

@@ -245,6 +245,7 @@ impl Viewport {
             region: settings.region.map(|region| region.scaled(settings.size, size)),
             pass: PassParameters {
                 keeps_matte: noise.is_some(),
+                is_interactive: true,
                 is_frame: self.is_frame,
                 ..settings.pass
             },

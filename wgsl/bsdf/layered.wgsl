@@ -202,7 +202,8 @@ struct BsdfSample {
     pdf: f32,
 }
 
-fn bsdf_sample(bsdf: Bsdf, u: vec3f) -> BsdfSample {
+// A smooth lobe's weight includes the chance of choosing it.
+fn bsdf_sample_lobe(bsdf: Bsdf, u: vec3f) -> LobeSample {
     let chances = bsdf.chances;
     var pick = u.z;
     var chance = 1.0;
@@ -220,10 +221,19 @@ fn bsdf_sample(bsdf: Bsdf, u: vec3f) -> BsdfSample {
     } else {
         sample = lambert_sample(bsdf.lambert, vec3f(u.xy, pick));
     }
-    if sample.is_delta {
-        return BsdfSample(sample.wi, sample.transmitted, sample.weight / chance, 0.0);
-    }
-    let all_lobes = bsdf_evaluate(bsdf, sample.wi, sample.transmitted);
+    sample.weight /= chance;
+    return sample;
+}
+
+fn rough_bsdf_sample(sample: LobeSample, all_lobes: Scattered) -> BsdfSample {
     let weight = select(vec3f(0.0), all_lobes.value / max(all_lobes.pdf, 1e-18), all_lobes.pdf > 1e-18);
     return BsdfSample(sample.wi, sample.transmitted, weight, all_lobes.pdf);
+}
+
+fn bsdf_sample(bsdf: Bsdf, u: vec3f) -> BsdfSample {
+    let sample = bsdf_sample_lobe(bsdf, u);
+    if sample.is_delta {
+        return BsdfSample(sample.wi, sample.transmitted, sample.weight, 0.0);
+    }
+    return rough_bsdf_sample(sample, bsdf_evaluate(bsdf, sample.wi, sample.transmitted));
 }

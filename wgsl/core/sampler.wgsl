@@ -15,6 +15,7 @@ const SET_MEDIUM = 3u;
 const SET_WAVELENGTH = 4u;
 const SET_ALPHA = 5u;
 const SET_PHOTONS = 6u;
+const SET_REUSE = 7u;
 
 // Wellons's "lowbias32" integer hash.
 fn hash(value: u32) -> u32 {

@@ -1,6 +1,6 @@
 // Next-event estimation. The sky, each directional light and a few draws from the light tree are
 // candidates. One gets the shadow ray, chosen by what it would add (Talbot et al. 2005).
-//import lights/environment lights/punctual lights/area lights/tree bsdf/layered
+//import lights/environment lights/punctual lights/area lights/tree guiding/sampling
 
 struct DirectLight {
     direction: vec3f,
@@ -20,9 +20,15 @@ fn far_candidate_count() -> u32 {
     return u32(HAS_SKY) + select(0u, scene.sun_count, HAS_SUNS);
 }
 
-fn sample_local_light(receiver: Receiver, u: vec3f) -> LightSample {
+// A light that `passes/resample_lights.wgsl` has chosen in place of the tree's draws, if its weight is above 0.
+struct Resampled {
+    trail: u32,
+    weight: f32,
+}
+
+fn sample_local_light(receiver: Receiver, resampled: Resampled, u: vec3f) -> LightSample {
     var pick = u.z;
-    let choice = choose_emitter(receiver, &pick);
+    let choice = choose_emitter(receiver, select(NONE, resampled.trail, resampled.weight > 0.0), &pick);
     var sample: LightSample;
     if choice.probability <= 1e-20 {
         return sample;
@@ -35,7 +41,7 @@ fn sample_local_light(receiver: Receiver, u: vec3f) -> LightSample {
         sample = sample_area_light(emitter, receiver.position, vec3f(u.xy, pick));
     }
     let rate = choice.probability * f32(TREE_DRAWS);
-    sample.weight /= rate;
+    sample.weight = select(sample.weight / rate, sample.weight * resampled.weight, resampled.weight > 0.0);
     sample.pdf *= rate;
     return sample;
 }
@@ -47,11 +53,11 @@ fn local_draws() -> u32 {
     return select(0u, TREE_DRAWS, HAS_AREA_LIGHTS || HAS_POINT_LIGHTS);
 }
 
-fn sample_local_lights(receiver: Receiver, u: vec3f) -> LocalLights {
+fn sample_local_lights(receiver: Receiver, resampled: Resampled, u: vec3f) -> LocalLights {
     var samples: LocalLights;
-    for (var left = local_draws(); left > 0u; left--) {
-        let pick = min((f32(left - 1u) + u.z) / f32(TREE_DRAWS), BELOW_ONE);
-        samples = LocalLights(sample_local_light(receiver, vec3f(u.xy, pick)), samples[0], samples[1]);
+    for (var left = select(local_draws(), 1u, resampled.weight > 0.0); left > 0u; left--) {
+        let pick = select(min((f32(left - 1u) + u.z) / f32(TREE_DRAWS), BELOW_ONE), u.z, resampled.weight > 0.0);
+        samples = LocalLights(sample_local_light(receiver, resampled, vec3f(u.xy, pick)), samples[0], samples[1]);
     }
     return samples;
 }
@@ -90,7 +96,7 @@ fn distant_light(receiver: Receiver, direction: vec3f, scatter_pdf: f32) -> vec3
 
 // `occlusion` dims only the lights that scattered rays can also find. With `owns_lamps`, those rays
 // will ignore the local ones.
-fn choose_direct_light(receiver: Receiver, bsdf: Bsdf, local_lights: LocalLights, occlusion: f32, owns_lamps: bool, u: vec4f) -> DirectLight {
+fn choose_direct_light(receiver: Receiver, bsdf: Bsdf, guide: Guide, local_lights: LocalLights, occlusion: f32, owns_lamps: bool, u: vec4f) -> DirectLight {
     let far_count = far_candidate_count();
     var waiting = local_lights;
     var pick = u.w;
@@ -117,7 +123,8 @@ fn choose_direct_light(receiver: Receiver, bsdf: Bsdf, local_lights: LocalLights
         let scattered = bsdf_evaluate(bsdf, sample.direction, transmitted);
         var light = sample.weight * scattered.value;
         if sample.pdf > 0.0 {
-            light *= occlusion * select(1.0, mis_weight(sample.pdf, scattered.pdf), SAMPLES_BSDFS && (is_distant || !owns_lamps)) * f32(SAMPLES_LIGHTS);
+            let scatter_pdf = guided_pdf(guide, scattered.pdf, sample.direction, transmitted);
+            light *= occlusion * select(1.0, mis_weight(sample.pdf, scatter_pdf), SAMPLES_BSDFS && (is_distant || !owns_lamps)) * f32(SAMPLES_LIGHTS);
         }
         let worth = mean3(light);
         if worth > 1e-30 {

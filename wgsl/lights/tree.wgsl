@@ -4,6 +4,8 @@
 struct Choice {
     emitter: u32,
     probability: f32,
+    // Its node.
+    leaf: u32,
 }
 
 fn light_node_at(index: u32) -> LightNode {
@@ -60,6 +62,7 @@ fn walk_light_tree(receiver: Receiver, trail: u32, u: ptr<function, f32>) -> Cho
     var link = light_node_at(0u).link;
     var probability = 1.0;
     var turns = trail;
+    var leaf = 0u;
     while (link & LIGHT_NODE_LEAF) == 0u && probability > 0.0 {
         let first = light_node_at(link & LIGHT_NODE_INDEX);
         let second = light_node_at((link & LIGHT_NODE_INDEX) + 1u);
@@ -71,15 +74,16 @@ fn walk_light_tree(receiver: Receiver, trail: u32, u: ptr<function, f32>) -> Cho
         }
         turns >>= 1u;
         probability *= select(shares.y, shares.x, takes_first);
+        leaf = (link & LIGHT_NODE_INDEX) + u32(!takes_first);
         link = select(second.link, first.link, takes_first);
     }
-    return Choice(link & LIGHT_NODE_INDEX, probability);
+    return Choice(link & LIGHT_NODE_INDEX, probability, leaf);
 }
 
 // Among a few lights, weighing every leaf takes no more work than a walk, and all lanes read the same
 // nodes. The choice is at random with `u` if `emitter` is NONE.
 fn weigh_leaves(receiver: Receiver, emitter: u32, u: ptr<function, f32>) -> Choice {
-    var chosen = Choice(0u, 0.0);
+    var chosen = Choice();
     var total = 0.0;
     for (var index = 0u; index < light_node_count(); index++) {
         let node = light_node_at(index);
@@ -91,18 +95,19 @@ fn weigh_leaves(receiver: Receiver, emitter: u32, u: ptr<function, f32>) -> Choi
                 is_taken = decide(u, weight / max(total, 1e-36));
             }
             if is_taken {
-                chosen = Choice(node.link & LIGHT_NODE_INDEX, weight);
+                chosen = Choice(node.link & LIGHT_NODE_INDEX, weight, index);
             }
         }
     }
-    return Choice(chosen.emitter, chosen.probability / max(total, 1e-36));
+    return Choice(chosen.emitter, chosen.probability / max(total, 1e-36), chosen.leaf);
 }
 
-fn choose_emitter(receiver: Receiver, u: ptr<function, f32>) -> Choice {
+// Among many lights, a `trail` other than NONE says which to take.
+fn choose_emitter(receiver: Receiver, trail: u32, u: ptr<function, f32>) -> Choice {
     if HAS_FEW_LIGHTS {
         return weigh_leaves(receiver, NONE, u);
     }
-    return walk_light_tree(receiver, NONE, u);
+    return walk_light_tree(receiver, trail, u);
 }
 
 fn emitter_probability(receiver: Receiver, index: u32) -> f32 {

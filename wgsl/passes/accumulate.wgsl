@@ -26,7 +26,7 @@ fn apply_matte(result: ptr<function, PathResult>, matte: ptr<function, FilmMatte
     (*matte).caught_samples += 1.0;
     let unshadowed = (*matte).unshadowed / (*matte).caught_samples;
     let lit = 1.0 + select(0.0, (luminance((*result).scattered) - (*result).unshadowed) / unshadowed, unshadowed > 1e-20);
-    (*result).scattered = (*result).seen * lit;
+    (*result).scattered = (*result).seen * (lit + select(vec3f(0.0), (*result).tint / unshadowed, unshadowed > 1e-20));
     (*result).albedo = min((*result).seen, vec3f(3.0));
     (*result).seen = vec3f(0.0);
     (*result).id = 0u;
@@ -59,7 +59,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
 
     for (var slot = id.x * batch.sample_count; slot < (id.x + 1u) * batch.sample_count; slot++) {
-        var result = load_path_result(slot);
+        var result = load_sample(slot);
         let uncovered = apply_matte(&result, &matte);
         radiance.samples += 1.0;
         let share = 1.0 / radiance.samples;

@@ -2,7 +2,9 @@
 //import state/path_ray core/tone
 
 fn finish_ray(place: u32, hit: Hit) {
-    store_path_hit(place, PathHit(counted(hit.instance, kind_of_rays(), work_done), hit.slot, hit.uv, hit.t, boundaries_at(hit), vec3f(0.0), vec3f(0.0)));
+    var trusted = hit;
+    trusted.instance = counted(hit.instance, kind_of_rays(), work_done);
+    store_hit(place, trusted, boundaries_at(hit));
     if SHOWS_COST {
         // The ramp runs from 4 tests to 256, evenly in their logarithm.
         add_radiance(load_path(path_slot), heat_colour((log2(f32(work_done.x + work_done.y + 1u)) - 2.0) / 6.0));

@@ -2,22 +2,34 @@
 // `fn start_path(pixel: vec2u, source: Sampler) -> Path`, with the ray, its throughput and its media.
 //import state/queues
 
+// Spreads numbered pixels evenly over the whole frame, by Roberts's R2 sequence.
+fn frame_pixel(number: u32) -> vec2u {
+    let unit = vec2f(unit_float(number * 0xc13fa9a9u + batch.seed), unit_float(number * 0x91e10da5u + hash(batch.seed)));
+    return vec2u(unit * 2.0 * vec2f(batch.centre_x, batch.centre_y));
+}
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let count = batch.pixel_count * batch.sample_count;
+    let count = batch_paths();
+    if id.x == 0u {
+        start_queues(count);
+    }
     if id.x >= count {
         return;
     }
-    let pixel = film_pixel(id.x / batch.sample_count) + vec2u(batch.film_left, batch.film_top);
+    let nth = id.x / batch.sample_count;
+    var pixel = frame_pixel(batch.first_pixel + nth);
+    if batch.kind == BATCH_CAMERA {
+        pixel = film_pixel(nth) + vec2u(batch.film_left, batch.film_top);
+    }
     let source = sampler_for(batch.seed, pixel, batch.first_sample + id.x % batch.sample_count);
     var path = start_path(pixel, source);
     path.result = id.x;
     path.sample_seed = source.seed;
     path.sample_index = source.index;
+    path.spare_slots = RESULT_SLOTS - 1u;
     store_path(id.x, path);
-    store_path_result(id.x, PathResult());
-
-    if id.x == 0u {
-        start_queues(count);
+    for (var branch = 0u; branch < RESULT_SLOTS; branch++) {
+        store_path_result(id.x + branch * count, PathResult());
     }
 }

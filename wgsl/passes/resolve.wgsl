@@ -31,5 +31,5 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
             }
         }
     }
-    store_path_hit(id.x, PathHit(hit.instance, hit.slot, hit.uv, hit.t, vec2u(0u), vec3f(0.0), vec3f(0.0)));
+    store_hit(id.x, hit, vec2u(0u));
 }

@@ -30,16 +30,20 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let u = sample_set(sampler_of(path), SET_LIGHT, path.bounces);
     var local_lights: LocalLights;
     if may_be_rough(vertex) && connects {
-        local_lights = sample_local_lights(receiver_at(vertex), u.xyz);
+        let resampled = Resampled(path_hit_light_trail(id.x), select(path_hit_light_weight(id.x), 0.0, vertex.in_medium));
+        local_lights = sample_local_lights(receiver_at(vertex), resampled, u.xyz);
     }
     let bsdf = bsdf_at(vertex);
     record_guides(&path, bsdf);
     if is_at_max_depth(path, vertex.flags) {
         return;
     }
-    scatter(path, queued_path(id.x), vertex, bsdf);
+    let allocation = allocate(&path, vertex, bsdf);
+    if record_vertex(path, bsdf, allocation.key) {
+        scatter(path, queued_path(id.x), vertex, bsdf, allocation);
+    }
     if bsdf_rough_share(bsdf) > 0.0 && connects {
         add_caustic(path, id.x, vertex, bsdf);
-        connect(path, vertex, bsdf, local_lights, u);
+        connect(path, vertex, bsdf, allocation, local_lights, u);
     }
 }

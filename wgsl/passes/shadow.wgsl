@@ -1,5 +1,5 @@
 // Adds the light of every queued shadow ray that arrives. Blended surfaces, panes and fog dim it on the way.
-//import state/queues core/exact_sum scene/coverage scene/materials scene/medium_stack scene/panes scene/sky_walls
+//import state/queues core/exact_sum scene/coverage scene/materials scene/medium_stack scene/panes scene/sky_walls shading/catcher
 
 // Traversal meets surfaces in any order, so every sum here is of quantised terms. Such a sum is exact
 // below this.
@@ -107,6 +107,9 @@ fn finish_ray(slot: u32, hit: Hit) {
         light *= transmittance(total_of(optical_depth) + extinction * length);
     }
     add_scattered(shadow.result, light, shadow.is_indirect);
+    if HAS_CATCHERS && HAS_PANES && pane_faces > 0u && !shadow.is_indirect {
+        add_tint(shadow.result, luminance(shadow.light) * light / max(shadow.light, vec3f(1e-30)) - luminance(light));
+    }
     // A wall that both let the sky in and reflected it would trap the light, and wash out all shadows.
     if SKY_PASSES_BACKS && shadow.is_past_wall && halvings < 1.0 {
         set_path_result_has_left_for_sky(shadow.result, true);

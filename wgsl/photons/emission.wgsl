@@ -38,7 +38,7 @@ fn choose_piece(lamp: PhotonSource, u: f32) -> Choice {
         }
     }
     let before = select(0.0, emitter_at(max(low, 1u) - 1u).cumulative_share, low > lamp.first);
-    return Choice(low, emitter_at(low).cumulative_share - before);
+    return Choice(low, emitter_at(low).cumulative_share - before, 0u);
 }
 
 struct LampPoint {

@@ -6,6 +6,14 @@ fn is_catcher_at(path: Path, bounces: u32) -> bool {
     return HAS_CATCHERS && path.was_caught && path.bounces == bounces;
 }
 
+// A catcher's shadows are grey, except for the light that glass or a mirror has coloured. `tint` is what
+// that light differs by from a grey one.
+fn add_tint(result: u32, tint: vec3f) {
+    if is_finite(tint) {
+        set_path_result_tint(result, path_result_tint(result) + tint);
+    }
+}
+
 // Adds to the light that the catcher would get if nothing stood on it.
 fn add_unshadowed(path: Path, light: vec3f) {
     if is_finite(light) {

@@ -1,5 +1,5 @@
 // Reflects the light of the photons that `passes/gather_photons.wgsl` found around a path's hit.
-//import state/paths scene/vertex
+//import shading/catcher scene/vertex
 
 // `place` is the path's in its queue.
 fn add_caustic(path: Path, place: u32, vertex: Vertex, bsdf: Bsdf) {
@@ -11,4 +11,7 @@ fn add_caustic(path: Path, place: u32, vertex: Vertex, bsdf: Bsdf) {
     let transmitted = bsdf_transmits(bsdf) && dot(wi, bsdf.geometric_normal) < 0.0;
     let reflected = irradiance * bsdf_evaluate(bsdf, wi, transmitted).value * select(1.0, vertex.compression, transmitted);
     add_scattered(path.result, path.throughput * reflected, path.bounces > 0u);
+    if is_catcher_at(path, 0u) {
+        add_tint(path.result, reflected - luminance(reflected));
+    }
 }

@@ -1,10 +1,18 @@
 // Queues a shadow ray from a vertex towards a light.
-//import state/queues shading/catcher scene/vertex lights/direct
+//import state/queues shading/allocation shading/catcher lights/direct
 
-fn connect(path: Path, vertex: Vertex, bsdf: Bsdf, local_lights: LocalLights, u: vec4f) {
-    let direct = choose_direct_light(receiver_at(vertex), bsdf, local_lights, vertex.occlusion, is_catcher_at(path, 0u), u);
+fn connect(path: Path, vertex: Vertex, bsdf: Bsdf, allocation: Allocation, local_lights: LocalLights, numbers: vec4f) {
+    var u = numbers;
+    if IS_GUIDED {
+        var pick = u.w;
+        if !decide(&pick, allocation.shadow_rays) {
+            return;
+        }
+        u.w = pick;
+    }
+    let direct = choose_direct_light(receiver_at(vertex), bsdf, allocation.guide, local_lights, vertex.occlusion, is_catcher_at(path, 0u), u);
     let origin = spawn_origin(vertex, direct.direction, direct.transmitted);
-    var ray = shadow_ray_for(path, origin, direct.direction, FAR, path.throughput * direct.light);
+    var ray = shadow_ray_for(path, origin, direct.direction, FAR, path.throughput * direct.light / allocation.shadow_rays);
     ray.is_sky = direct.is_sky;
     if max3(ray.light) <= 0.0 {
         return;

@@ -1,15 +1,51 @@
-// Picks a path's next ray from a vertex and queues it, unless the path ends there.
-//import state/queues shading/emission shading/leave
+// Picks a path's next rays from a vertex and queues them: one, none if the path ends there, or several
+// if it splits.
+//import state/queues shading/emission shading/leave shading/training
 
 const ROULETTE_FROM_BOUNCE = 2u;
 // Paths are spared until their throughput falls below one over this.
 const ROULETTE_GRACE = 4.0;
 
 // `slot` is that of the arriving path.
-fn scatter(arriving: Path, slot: u32, vertex: Vertex, bsdf: Bsdf) {
+fn scatter(arriving: Path, slot: u32, vertex: Vertex, bsdf: Bsdf, allocation: Allocation) {
+    var u = sample_set(sampler_of(arriving), SET_SCATTER, arriving.bounces);
+    if !IS_GUIDED {
+        scatter_ray(arriving, slot, vertex, bsdf, Guide(), true, u);
+        return;
+    }
     var path = arriving;
-    let u = sample_set(sampler_of(path), SET_SCATTER, path.bounces);
-    let sample = bsdf_sample(bsdf, u.xyz);
+    var branches = 1u;
+    if allocation.scattered_rays > 0.0 {
+        branches = min(u32(allocation.scattered_rays + u.w), arriving.spare_slots + 1u);
+        path.throughput /= allocation.scattered_rays;
+    }
+    let plays_roulette = allocation.scattered_rays == 0.0 && !TRAINS;
+    // The branches share the path's result slots, so that no two ever add to the same.
+    var slots_left = arriving.spare_slots + 1u;
+    for (var left = branches; left > 0u; left--) {
+        let slots = (slots_left + left - 1u) / left;
+        path.spare_slots = slots - 1u;
+        scatter_ray(path, slot, vertex, bsdf, allocation.guide, plays_roulette, u);
+        slots_left -= slots;
+        if left > 1u {
+            branch_off(&path, slots);
+            u = vec4f(fract(u.xyz + vec3f(0.618034, 0.414214, 1.0 / f32(branches))), u.w);
+        }
+    }
+}
+
+// Makes the path into its next branch, whose result is this many slots on.
+fn branch_off(path: ptr<function, Path>, slots: u32) {
+    let result = (*path).result + slots * batch_paths();
+    set_path_result_has_left_for_sky(result, path_result_has_left_for_sky((*path).result));
+    (*path).result = result;
+    (*path).sample_seed = hash((*path).sample_seed + (*path).bounces + 1u);
+}
+
+fn scatter_ray(arriving: Path, slot: u32, vertex: Vertex, bsdf: Bsdf, guide: Guide, plays_roulette: bool, u: vec4f) {
+    var path = arriving;
+    let sample = guided_sample(guide, bsdf, u.xyz);
+    record_sample(path, bsdf, sample);
     let is_straight = passes_pane(vertex, sample);
     if ONLY_DIRECT && path.has_spread && !is_straight {
         return;
@@ -19,7 +55,7 @@ fn scatter(arriving: Path, slot: u32, vertex: Vertex, bsdf: Bsdf) {
 
     // Russian roulette, on the throughput that will be left once the path is out of any glass.
     let strength = max3(path.throughput) * square(medium_ior(innermost_solid(path.media), 0.0));
-    let survival = select(f32(strength > 0.0), min(strength * ROULETTE_GRACE, 1.0), path.bounces >= ROULETTE_FROM_BOUNCE);
+    let survival = select(f32(strength > 0.0), min(strength * ROULETTE_GRACE, 1.0), plays_roulette && path.bounces >= ROULETTE_FROM_BOUNCE);
     if u.w >= survival {
         return;
     }

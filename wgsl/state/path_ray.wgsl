@@ -58,6 +58,17 @@ fn boundaries_at(hit: Hit) -> vec2u {
     return select(vec2u(0u), boundaries, boundaries_t <= vec2f(hit.t));
 }
 
+// What later passes add to the record starts as zero.
+fn store_hit(place: u32, hit: Hit, coinciding: vec2u) {
+    var record: PathHit;
+    record.instance = hit.instance;
+    record.slot = hit.slot;
+    record.uv = hit.uv;
+    record.t = hit.t;
+    record.boundaries = coinciding;
+    store_path_hit(place, record);
+}
+
 fn culls() -> bool {
     return HAS_CULLING && path_bounces(path_slot) == 0u;
 }

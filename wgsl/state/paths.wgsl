@@ -12,6 +12,23 @@ fn film_pixel(nth: u32) -> vec2u {
     return pixel_of(batch.first_pixel + nth);
 }
 
+fn batch_paths() -> u32 {
+    return batch.pixel_count * batch.sample_count;
+}
+
+// A sample has a result for each branch that its path may split into. They lie `batch_paths()` apart.
+const RESULT_SLOTS = select(1u, MOST_BRANCHES, IS_GUIDED);
+
+// All that the branches of a sample have found.
+fn load_sample(slot: u32) -> PathResult {
+    var result = load_path_result(slot);
+    for (var branch = 1u; branch < RESULT_SLOTS; branch++) {
+        result.scattered += path_result_scattered(slot + branch * batch_paths());
+        result.unshadowed += path_result_unshadowed(slot + branch * batch_paths());
+    }
+    return result;
+}
+
 fn sampler_of(path: Path) -> Sampler {
     return Sampler(path.sample_seed, path.sample_index);
 }
@@ -34,7 +51,7 @@ fn add_scattered(result: u32, light: vec3f, is_indirect: bool) {
 
 // Adds the radiance that the path's ray has found.
 fn add_radiance(path: Path, radiance: vec3f) {
-    if path.bounces == 0u {
+    if path.bounces == 0u || TRAINS {
         add_seen(path.result, path.throughput * radiance);
     } else {
         add_scattered(path.result, path.throughput * radiance, path.bounces > 1u);
