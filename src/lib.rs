@@ -70,6 +70,7 @@ mod layout;
 mod pack;
 
 mod gpu;
+mod guiding;
 
 mod upload;
 

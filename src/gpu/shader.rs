@@ -34,6 +34,7 @@ modules![
     "core/tone",
     "core/warp",
     "guiding/cells",
+    "guiding/foci",
     "guiding/sampling",
     "guiding/sums",
     "lights/area",

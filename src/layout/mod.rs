@@ -71,13 +71,14 @@ constants! {
     BATCH_TRIAL = 3;
     BATCH_KINDS = 4;
 
-    /// The cells of the guiding field, and the bins of each one's histogram.
-    GUIDE_SLOTS = 1 << 13;
-    GUIDE_COLUMNS = 24;
-    GUIDE_ROWS = 12;
-    GUIDE_BINS = GUIDE_COLUMNS * GUIDE_ROWS;
-    GUIDE_SUMMARY_WORDS = 4;
-    GUIDE_SUM_WORDS = 8 + 2 * GUIDE_BINS;
+    /// The cells of the guiding field, and the most foci that they choose among.
+    GUIDE_SLOTS = 1 << 15;
+    MOST_FOCI = 16;
+    /// The words of a cell after its key, and of its sums.
+    GUIDE_CELL_WORDS = 4 + MOST_FOCI / 4 + MOST_FOCI;
+    GUIDE_SUM_WORDS = 8 + 2 * MOST_FOCI;
+    /// The paths of a round of training that each leave a ray for fitting the foci.
+    TRAINING_RAYS = 1 << 15;
     /// How many paths a guided one may split into, and the vertices that a training path has.
     MOST_BRANCHES = 4;
     TRAINING_VERTICES = 6;

@@ -64,7 +64,7 @@ const RECORDS: [Record; 5] = [
             has_guides: Bool, if |v| v.keeps_guides;
             has_wavelength: Bool, if |v| v.has_dispersion;
             /// Whether it has left a rough lobe.
-            has_spread: Bool, if |v| v.only_direct;
+            has_spread: Bool, if |v| v.only_direct || v.has_photons;
             /// Whether its first ray met a shadow catcher.
             was_caught: Bool, if |v| v.has_catchers;
             /// Whether its ray is the one that left that catcher.
@@ -186,9 +186,11 @@ const RECORDS: [Record; 5] = [
             response: Floats(1), if |v| v.trains;
             /// The luminances of the result's `scattered` and `seen` on arriving.
             found: Floats(2), if |v| v.trains;
-            /// Its scattered ray, and that ray's weight as a share of a matte surface's usual one.
+            position: Floats(3), if |v| v.trains;
+            /// Its scattered ray, the BSDF's density for that, and the distance to its hit or else 0.
             direction: Direction, if |v| v.trains;
-            weight: Floats(1), if |v| v.trains;
+            bsdf_pdf: Floats(1), if |v| v.trains;
+            length: Floats(1), if |v| v.trains;
         },
     },
 ];

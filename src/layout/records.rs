@@ -293,6 +293,30 @@ records! {
         unused: Vec2,
     }
 
+    /// An ellipsoid that much light passes through or comes from. Its rows are those of a lower
+    /// triangular matrix that makes a unit sphere of it.
+    Focus in "" {
+        centre: Vec3,
+        determinant: f32,
+        row_z: Vec3,
+        row_x: f32,
+        row_y: Vec2,
+        unused: Vec2,
+    }
+
+    /// A scattered ray of a training path.
+    TrainingRay in "" {
+        origin: Vec3,
+        length: f32,
+        direction: Vec3,
+        /// The density with which the BSDF alone samples it.
+        bsdf_pdf: f32,
+        unused: Vec2,
+        /// The light that it stands for, and that of its whole pixel, roughly.
+        light: f32,
+        pixel_light: f32,
+    }
+
     /// The light that a pixel's first vertex chose, for the next frame to reuse.
     Reservoir in "" {
         position: Vec3,
@@ -352,7 +376,8 @@ records! {
         photon_sources: u32,
         /// The width of the guiding field's cells, at a distance of 1 if the view has perspective.
         guide_cell_size: f32,
-        unused: Vec2,
+        focus_count: u32,
+        unused: u32,
         /// The pixels of all the batches of its run, unless it is for the film.
         run_pixels: u32,
         /// Whether its first vertices reuse the lights of the frame before.

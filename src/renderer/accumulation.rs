@@ -316,6 +316,7 @@ impl Accumulation {
             return Ok(None);
         }
         let (mut view, offset) = (self.view, self.settings.pass.first_sample);
+        view.focus_count = pool.guide.focus_count;
         let sample =
             if self.run.is_some() { 0 } else { offset + self.scheduler.complete_samples() };
         // Only a frame's one sample reuses lights.

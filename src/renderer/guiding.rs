@@ -14,6 +14,7 @@ use super::segments::BLIND_IN_STILL;
 use super::{ControlFlow, Renderer, not_synced};
 use crate::error::Result;
 use crate::gpu::Stopwatch;
+use crate::guiding::Foci;
 use crate::layout::{BATCH_TRAINING, BATCH_TRIAL, ShaderVariant};
 use crate::scene::{Camera, Revisions, Scene};
 use crate::settings::{Guiding, Mode, PassParameters, Settings};
@@ -28,19 +29,23 @@ const MOST_TRAINING_PATHS: u64 = 1 << 22;
 const FEWEST_FORCED_PATHS: u64 = 1 << 14;
 /// Each is guided by those before it. The first only finds the cells, and is short.
 const ROUNDS: u32 = 9;
+/// The foci are fitted after these. The cells need the later ones to weigh them.
+const FITTED_ROUNDS: [u32; 3] = [2, 3, 5];
 /// A cell's width over the view's height, after `FEWEST_TRAINING_PATHS`.
 const CELL_SIZE: f32 = 0.2;
 
 const TRIAL_SAMPLES: u32 = 16;
 /// A picture whose samples have less relative variance than this gains too little from guiding.
 const LEAST_NOISE: f64 = 1.0;
+/// No pixel counts for more, so that a single sample cannot decide.
+const MOST_NOISE: f64 = 100.0;
 /// The time of a shadow ray, and of a guided ray, over that of a plain scattered one.
 const SHADOW_RAY_COST: f64 = 0.5;
 const GUIDED_COST: f64 = 1.15;
 
 /// The noise of some pixels, and the work that it took.
 struct Trial {
-    /// The mean and variance of the light that has scattered, and the mean of the rest.
+    /// As `wgsl/passes/measure_noise.wgsl` writes them.
     pixels: Vec<Vec4>,
     cost: f64,
 }
@@ -49,7 +54,7 @@ enum Stage {
     /// Nothing is known yet.
     Untried,
     /// These rounds are done. There is a plain trial to beat, unless guiding was asked for.
-    Training(u32, Option<Trial>),
+    Training(u32, Foci, Option<Trial>),
     Guided,
     Plain,
 }
@@ -67,19 +72,16 @@ pub(super) struct Trained {
 }
 
 impl Trial {
-    /// The mean relative variance, as the eye would judge it: against the mean of both trials' pixels,
-    /// and with the darkest counting for less.
+    /// The mean relative variance, as the eye would judge it: the darkest pixels count for less, and a
+    /// firefly stands against the rest of its pixel's samples, in both trials.
     fn noise(&self, other: &Self) -> f64 {
-        let both = || {
-            self.pixels
-                .iter()
-                .zip(&other.pixels)
-                .map(|(a, b)| (a.as_dvec4(), (a + b).as_dvec4() / 2.0))
-        };
+        let level = |pixel: &Vec4| f64::from(pixel.x - pixel.w / TRIAL_SAMPLES as f32);
         let count = self.pixels.len() as f64;
-        let dark = 0.5 * both().map(|(_, mean)| mean.x).sum::<f64>() / count;
-        let relative =
-            both().map(|(own, mean)| own.y / ((mean.x + mean.z).powi(2) + dark.powi(2) + 1e-60));
+        let dark = 0.25 * self.pixels.iter().chain(&other.pixels).map(level).sum::<f64>() / count;
+        let relative = self.pixels.iter().zip(&other.pixels).map(|(own, other)| {
+            let level = (level(own) + level(other)) / 2.0 + f64::from(own.z);
+            (f64::from(own.y) / (level * level + dark * dark + 1e-60)).min(MOST_NOISE)
+        });
         relative.sum::<f64>() / count
     }
 }
@@ -167,16 +169,24 @@ impl Renderer {
                     plain = Some(trial);
                 }
                 self.pool.guide = GuideField::untrained(&self.gpu)?;
-                Stage::Training(0, plain)
+                Stage::Training(0, Foci::default(), plain)
             }
-            Stage::Training(round @ ..ROUNDS, plain) => {
+            Stage::Training(round @ ..ROUNDS, mut foci, plain) => {
                 *compile_time += self.use_variant(true, Some(BATCH_TRAINING)).await?;
                 let pixels =
                     (paths / u64::from(ROUNDS - 1)) as u32 / if round == 0 { 4 } else { 1 };
                 self.run(Run::new(BATCH_TRAINING, 1 + round, pixels, 1)).await?;
-                Stage::Training(round + 1, plain)
+                if FITTED_ROUNDS.contains(&round) {
+                    let t = Instant::now();
+                    foci.learn(&self.pool.guide.read_rays(&self.gpu, pixels).await?);
+                    if tune("T_LOG", 0.0) > 0.0 {
+                        eprintln!("{} noise {:?}", foci.records().len(), t.elapsed());
+                    }
+                    self.pool.guide.set_foci(&self.gpu, &foci.records());
+                }
+                Stage::Training(round + 1, foci, plain)
             }
-            Stage::Training(_, Some(plain)) => {
+            Stage::Training(_, _, Some(plain)) => {
                 *compile_time += self.use_variant(true, Some(BATCH_TRIAL)).await?;
                 let guided = self.trial().await?;
                 let (with, without) =
@@ -191,7 +201,7 @@ impl Renderer {
                 }
                 if with * GUIDED_COST < without { Stage::Guided } else { Stage::Plain }
             }
-            Stage::Training(_, None) => Stage::Guided,
+            Stage::Training(_, _, None) => Stage::Guided,
             decided => decided,
         })
     }
@@ -214,6 +224,8 @@ impl Renderer {
     }
 
     async fn trial(&mut self) -> Result<Trial> {
+        // Any photons that are missing come before this path, and so are not counted.
+        self.run(Run::new(BATCH_TRIAL, 0, 1, 1)).await?;
         let before = Counters::read(&self.gpu, &self.pool).await?.rays;
         self.run(Run::new(BATCH_TRIAL, 0, TRIAL_PIXELS, TRIAL_SAMPLES)).await?;
         let after = Counters::read(&self.gpu, &self.pool).await?.rays;

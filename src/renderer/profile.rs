@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::segments::BLIND_IN_STILL;
-use super::{Renderer, Request, StoppingCriteria, not_synced};
+use super::{ControlFlow, Renderer, Request, StoppingCriteria, not_synced};
 use crate::error::{Error, Result};
 use crate::film::Denoiser;
 use crate::gpu::{PassTimes, Stopwatch};
@@ -63,6 +63,7 @@ impl Renderer {
         let pass = StoppingCriteria::samples(samples).pass_parameters(settings, self.gpu.tuning());
         let settings = &Settings { pass, ..settings.clone() };
         self.prepare(scene, camera, settings).await?;
+        self.train(scene, |_| ControlFlow::Continue).await?;
         // On a GPU, the small batches that a render starts with would time only their launch.
         let is_fresh = self.pacer.settled_paths() == SMALLEST_BATCH;
         for _ in 0..if is_fresh { SETTLING_STEPS } else { 0 } {

@@ -8,15 +8,15 @@ use crate::layout::{LaunchParameters, Photon};
 use crate::pack::PhotonPlan;
 use crate::settings::Settings;
 
-/// As `PHOTON_SUBSETS` in `wgsl/photons/grid.wgsl`: a map serves a multiple of this many samples.
-const SUBSETS: u32 = 8;
+/// This many samples of a pixel read a map once between them, so it serves a multiple of them.
+const SAMPLES_PER_READING: u32 = 8;
 /// A map has about a photon for each pixel, within these limits.
 const FEWEST_PHOTONS: u32 = 1 << 14;
 const MOST_PHOTONS: u32 = 1 << 20;
 /// It has this many times fewer for faint light, and again for a frame of a moving picture.
 const SAVING: u32 = 4;
-/// The grid's words for each photon: four that must start as 0, and eight links.
-const GRID_WORDS: [u64; 2] = [4, 8];
+/// The grid's words for each photon: ten that must start as 0, and two for each of eight nodes.
+const GRID_WORDS: [u64; 2] = [10, 16];
 
 /// One map. It follows from the settings and the number of a sample alone, so every tile, part and
 /// resumed render makes the same.
@@ -60,7 +60,7 @@ impl PhotonMap {
         };
         let wanted = (frame[0] * frame[1] / 4 * 3).next_power_of_two().min(MOST_PHOTONS);
         let wanted = (wanted / if plan.is_faint { SAVING } else { 1 }).max(FEWEST_PHOTONS);
-        let room = gpu.storage_limit() / size_of::<Photon>() as u64;
+        let room = gpu.storage_limit() / (4 * GRID_WORDS.iter().sum::<u64>());
         let capacity = wanted.min(1 << room.ilog2());
 
         let [targets, sources, photons, grid] = &mut buffers;
@@ -81,7 +81,7 @@ impl PhotonMap {
     pub fn epoch_of(&self, sample: u32, settings: &Settings) -> Epoch {
         // A small picture keeps each map for longer, so that it never has more photons than paths.
         let pixels = settings.size[0] * settings.size[1];
-        let length = (self.capacity / pixels).max(1).next_multiple_of(SUBSETS);
+        let length = (self.capacity / pixels).max(1).next_multiple_of(SAMPLES_PER_READING);
         let number = sample / length;
         match sample {
             0 if settings.pass.is_frame => {

@@ -55,6 +55,15 @@ fn is_finite(v: vec3f) -> bool {
     return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
 }
 
+// The floor of the logarithm of a positive number, exactly.
+fn exponent_of(x: f32) -> i32 {
+    return (bitcast<i32>(x) >> 23u) - 127;
+}
+
+fn power_of_two(exponent: i32) -> f32 {
+    return bitcast<f32>((exponent + 127) << 23u);
+}
+
 // A right-handed basis whose z is `n` (Duff et al. 2017).
 fn basis_about(n: vec3f) -> mat3x3f {
     let s = side(n.z);

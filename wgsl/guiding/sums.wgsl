@@ -1,23 +1,34 @@
 // What a round of training adds up, in integers, so that the order of the additions cannot matter.
 //
-// Each slot has a key that claims it, two counts, and sums of light in two words each.
-//import guiding/cells
+// Each slot has a key that claims it, two counts, and sums of light in two words each. After the
+// last slot come the rays that the foci are fitted to.
+//import guiding/cells guiding/foci
 
 @group(2) @binding(0) var<storage, read_write> field: array<u32>;
-@group(2) @binding(1) var<storage, read_write> sums: array<atomic<u32>>;
+@group(2) @binding(1) var<uniform> foci: array<Focus, MOST_FOCI>;
+@group(2) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
 
 const CLAIM = 0u;
 const SAMPLE_COUNT = 1u;
 const LIT_COUNT = 2u;
 const DIRECT_SUM = 4u;
 const SCATTERED_SUM = 6u;
-const FIRST_BIN_SUM = 8u;
+const FIRST_FOCUS_SUM = 8u;
 
 // The light that the upper word counts in. Sums hold from 1e-9 to 1e10.
 const LIGHT_UNIT = 4.0;
 
 fn sum_at(slot: u32, which: u32) -> u32 {
     return slot * GUIDE_SUM_WORDS + which;
+}
+
+fn keep_ray(number: u32, ray: TrainingRay) {
+    var words = array(
+        bitcast<vec4u>(vec4f(ray.origin, ray.length)), bitcast<vec4u>(vec4f(ray.direction, ray.bsdf_pdf)),
+        bitcast<vec4u>(vec4f(ray.unused, ray.light, ray.pixel_light)));
+    for (var word = 0u; word < 12u; word++) {
+        atomicStore(&sums[sum_at(GUIDE_SLOTS, 12u * number + word)], words[word / 4u][word % 4u]);
+    }
 }
 
 fn add_light(at: u32, light: f32) {

@@ -5,29 +5,48 @@
 @group(2) @binding(0) var<storage, read_write> photons: array<Photon>;
 @group(2) @binding(1) var<storage, read_write> grid: array<u32>;
 
-// Photons count if their normals are within 60 degrees of the hit's, and they are this share of their
-// radius from its plane at most.
+// Photons count if their normals are within 60 degrees of the hit's.
 const LEAST_ALIGNMENT = 0.5;
-const DISC_THICKNESS = 0.35;
+
+// What the camera sees gathers from this many subsets, so eight samples read the whole map.
+const SEEN_SUBSETS = PHOTON_SUBSETS / 8u;
 
 struct GatherPoint {
     position: vec3f,
     normal: vec3f,
     is_two_sided: bool,
     spare_bounces: u32,
+    // The length that areas are measured in, which keeps the sum in its exact range.
+    unit: f32,
+    seed: u32,
 }
 
-// Epanechnikov's kernel, which integrates to 1 over the disc. Areas are in cells of this level.
-fn kernel_weight(number: u32, point: GatherPoint, level: i32) -> f32 {
-    let radius = photons[number].radius;
-    let offset = (photons[number].position - point.position) / radius;
-    let falloff = 1.0 - length_squared(offset);
-    if falloff <= 0.0 || level_for(radius) != level || abs(dot(offset, point.normal)) > DISC_THICKNESS {
-        return 0.0;
+struct Gathered {
+    sum: ExactSum,
+    chosen: u32,
+    least_key: f32,
+}
+
+// A list may also hold photons of other cells and levels.
+fn gather(gathered: ptr<function, Gathered>, point: GatherPoint, number: u32, level: i32) {
+    let photon = photons[number];
+    let offset = (photon.position - point.position) / photon.radius;
+    let normal = unpack_direction(photon.normal);
+    let alignment = dot(normal, point.normal);
+    let is_on_disc = length_squared(offset) < 1.0 && abs(dot(offset, normal)) < DISC_THICKNESS;
+    let is_aligned = select(alignment, abs(alignment), point.is_two_sided) > LEAST_ALIGNMENT;
+    if !is_on_disc || !is_aligned || level_for(photon.radius) != level || photon.bounces > point.spare_bounces {
+        return;
     }
-    let alignment = dot(unpack_direction(photons[number].normal), point.normal);
-    let counts = select(alignment, abs(alignment), point.is_two_sided) > LEAST_ALIGNMENT && photons[number].bounces <= point.spare_bounces;
-    return select(0.0, falloff * 2.0 / (PI * square(ldexp(radius, -level))), counts);
+    // Epanechnikov's kernel, which integrates to 1 over the disc.
+    let power = photon.power * ((1.0 - length_squared(offset)) * (2.0 / PI) * square(point.unit / photon.radius));
+    (*gathered).sum = sum_with((*gathered).sum, power);
+    // The least of these exponential keys falls to each photon by its share.
+    let key = -log(1.0 - unit_float(hash(point.seed + number))) / max(mean3(power), 1e-20);
+    if key < (*gathered).least_key || (key == (*gathered).least_key && number < (*gathered).chosen) {
+        (*gathered).least_key = key;
+        (*gathered).chosen = number;
+    }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -46,39 +65,35 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let material = material_at(surface.material);
     let normal = surface.normal * -side(dot(surface.normal, path.direction));
-    let point = GatherPoint(surface.position, normal, material.transmission + material.diffuse_transmission > 0.0, batch.max_bounces - path.bounces);
-    let subset = (path.sample_index + set_seed(sampler_of(path), SET_PHOTONS, path.bounces)) % PHOTON_SUBSETS;
-    let seed = hash(set_seed(sampler_of(path), SET_PHOTONS, path.bounces) + path.sample_index);
-
-    var irradiance = vec3f(0.0);
-    var chosen = NONE;
-    var least_key = FAR;
+    // Light that has spread on its way needs less detail.
+    let subsets = select(SEEN_SUBSETS, 1u, path.has_spread);
+    let seed = set_seed(sampler_of(path), SET_PHOTONS, path.bounces);
+    let first_subset = (path.sample_index + seed) * subsets % PHOTON_SUBSETS;
     // A photon in reach may be a little nearer to the camera, or further.
-    let limits = radius_limits(point.position) * (1.0 + vec2f(-1.2, 1.2) * WIDEST_ANGLE);
+    let limits = radius_limits(surface.position) * (1.0 + vec2f(-1.2, 1.2) * WIDEST_ANGLE);
+    let is_two_sided = material.transmission + material.diffuse_transmission > 0.0;
+    let point = GatherPoint(surface.position, normal, is_two_sided, batch.max_bounces - path.bounces, 8.0 * limits.x, hash(seed + path.sample_index));
+
+    var gathered = Gathered(ExactSum(), NONE, FAR);
     for (var level = level_for(limits.x); level <= level_for(limits.y); level++) {
-        let per_cell = square(ldexp(1.0, -level));
-        var sum: ExactSum;
-        for (var node = grid[head_slot(cell_at(grid_position(point.position, level)), level, subset)]; node != 0u; node = grid[link_slot(node)]) {
-            let number = (node - 1u) / 8u;
-            let weight = kernel_weight(number, point, level);
-            if weight > 0.0 {
-                let power = photons[number].power * weight;
-                sum = sum_with(sum, power);
-                // The least of these exponential keys falls to each photon by its share.
-                let key = -log(1.0 - unit_float(hash(seed + number))) / max(mean3(power) * per_cell, 1e-20);
-                if key < least_key || (key == least_key && number < chosen) {
-                    least_key = key;
-                    chosen = number;
+        let in_cells = grid_position(point.position, level);
+        let in_cell = fract(in_cells) - 0.5;
+        let heads = heads_of(cell_at(in_cells), level);
+        for (var subset = first_subset; subset < first_subset + subsets; subset++) {
+            for (var node = grid[heads + subset]; node != 0u; node = grid[link_slot(node)]) {
+                if is_in_ball(grid[link_slot(node) + 1u], in_cell) {
+                    gather(&gathered, point, (node - 1u) / 8u, level);
                 }
             }
         }
-        irradiance += total_of(sum) * per_cell;
     }
+    let chosen = gathered.chosen;
     if chosen != NONE {
         let wi = unpack_direction(photons[chosen].direction);
         // The BSDF's value has the cosine, and so has the density of photons.
         let cosine = max(abs(dot(wi, unpack_direction(photons[chosen].normal))), 0.02);
-        set_path_hit_caustic(id.x, irradiance * (f32(PHOTON_SUBSETS) / (f32(batch.photon_count) * cosine)) * batch.photon_flux);
+        let photons_read = f32(batch.photon_count / PHOTON_SUBSETS * subsets);
+        set_path_hit_caustic(id.x, total_of(gathered.sum) / (photons_read * cosine) * (batch.photon_flux / square(point.unit)));
         set_path_hit_caustic_direction(id.x, wi);
     }
 }

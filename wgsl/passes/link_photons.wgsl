@@ -19,7 +19,7 @@ fn density_around(photon: Photon, limits: vec2f) -> f32 {
         if count < 0.5 * NEIGHBOURS && density > 0.0 {
             break;
         }
-        density = count * square(ldexp(1.0, -level));
+        density = count * square(power_of_two(-level));
     }
     return density;
 }
@@ -41,13 +41,18 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     photons[id.x].power = photon.power / survival;
 
     let level = level_for(radius);
-    let low = cell_at(grid_position(photon.position - radius, level));
-    let high = cell_at(grid_position(photon.position + radius, level));
+    let centre = grid_position(photon.position, level);
+    let in_cells = radius * power_of_two(-level);
+    let normal = unpack_direction(photon.normal);
+    let reach = in_cells * min(sqrt(saturate(1.0 - normal * normal)) + DISC_THICKNESS * abs(normal), vec3f(1.0));
+    let low = cell_at(centre - reach);
     for (var corner = 0u; corner < 8u; corner++) {
         let cell = low + vec3i((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
-        if all(cell <= high) {
+        let from_middle = centre - (vec3f(cell) + 0.5);
+        if all(cell <= cell_at(centre + reach)) && length(max(abs(from_middle) - 0.5, vec3f(0.0))) < in_cells {
             let node = id.x * 8u + parity(cell) + 1u;
-            atomicStore(&grid[link_slot(node)], atomicExchange(&grid[head_slot(cell, level, id.x % PHOTON_SUBSETS)], node));
+            atomicStore(&grid[link_slot(node)], atomicExchange(&grid[heads_of(cell, level) + id.x % PHOTON_SUBSETS], node));
+            atomicStore(&grid[link_slot(node) + 1u], packed_ball(from_middle, in_cells));
         }
     }
 }

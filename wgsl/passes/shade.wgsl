@@ -24,6 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let distance = length(vertex.position - path.origin);
     path.cone.x += path.cone.y * distance;
     record_first_hit(path, id.x, distance);
+    record_length(path, distance);
 
     leaves_to_photons = path.follows_gather && is_caster(vertex.flags);
     let connects = !is_at_max_depth(path, 0u);
@@ -39,7 +40,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let allocation = allocate(&path, vertex, bsdf);
-    if record_vertex(path, bsdf, allocation.key) {
+    if record_vertex(path, vertex, bsdf, allocation.key) {
         scatter(path, queued_path(id.x), vertex, bsdf, allocation);
     }
     if bsdf_rough_share(bsdf) > 0.0 && connects {

@@ -3,7 +3,9 @@
 //import guiding/sums
 
 // What earlier rounds still count for. They knew less of the light that has bounced many times.
-const MEMORY = 0.8;
+const MEMORY = 0.7;
+// The BSDF keeps the rest of the rays, and so finds whatever training has missed.
+const MOST_GUIDED = 0.7;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -22,13 +24,20 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let lit = f32(atomicExchange(&sums[sum_at(slot, LIT_COUNT)], 0u));
     let means = kept * vec3f(old.direct, old.visibility, old.scattered) + vec3f(take_light(sum_at(slot, DIRECT_SUM)), lit, take_light(sum_at(slot, SCATTERED_SUM))) / samples;
     let summary = bitcast<vec4u>(vec4f(samples, means));
-    for (var word = 0u; word < GUIDE_SUMMARY_WORDS; word++) {
-        field[summary_at(slot) + word] = summary[word];
+    for (var word = 0u; word < 4u; word++) {
+        field[cell_at(slot) + word] = summary[word];
     }
-    var running = 0.0;
-    for (var bin = 0u; bin < GUIDE_BINS; bin++) {
-        running += take_light(sum_at(slot, FIRST_BIN_SUM + 2u * bin));
-        let at = histogram_at(slot) + bin;
-        field[at] = bitcast<u32>(kept * bitcast<f32>(field[at]) + running / samples);
+
+    var total = 0.0;
+    for (var i = 0u; i < batch.focus_count; i++) {
+        let light = kept * bitcast<f32>(field[focus_light_at(slot, i)]) + take_light(sum_at(slot, FIRST_FOCUS_SUM + 2u * i)) / samples;
+        field[focus_light_at(slot, i)] = bitcast<u32>(light);
+        total += light;
+    }
+    // Each focus gets rays by its share of the light.
+    let bytes_per_light = 256.0 / max(max(means.z, total / MOST_GUIDED), 1e-30);
+    for (var word = 0u; word < MOST_FOCI / 4u; word++) {
+        let bytes = vec4u(bitcast<vec4f>(four_words(focus_light_at(slot, 4u * word))) * bytes_per_light + 0.5);
+        field[chances_at(slot) + word] = dot(bytes, vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u));
     }
 }

@@ -32,10 +32,12 @@ fn allocate(path: ptr<function, Path>, vertex: Vertex, bsdf: Bsdf) -> Allocation
     allocation.key = cell_key(vertex.position, bsdf.geometric_normal);
     let slot = find_slot(allocation.key);
     let cell = cell_in(select(slot, 0u, slot == NONE));
-    if slot == NONE || cell.samples < TRUSTED_SAMPLES {
+    let is_trusted = slot != NONE && cell.samples >= TRUSTED_SAMPLES;
+    let chances = select(vec4u(0u), four_words(chances_at(select(0u, slot, is_trusted))), is_trusted);
+    allocation.guide = guide_from(vertex.position, select(chances, with_exploration(chances), TRAINS), diffuse);
+    if !is_trusted {
         return allocation;
     }
-    allocation.guide = guide_in(slot, cell, diffuse);
 
     let response = response_of(*path, bsdf);
     let is_first = (*path).pixel_light == 0.0;
