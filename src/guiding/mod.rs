@@ -9,10 +9,6 @@ use rayon::prelude::*;
 use crate::layout::{self, MOST_FOCI, TrainingRay};
 use focus::Focus;
 
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// How many of a round's rays are drawn for the fit, by their light.
 const DRAWN_RAYS: usize = 1500;
 /// No ray stands for more draws than this, or a single bright one would get a focus of its own.
@@ -23,7 +19,12 @@ const MEMORY: f64 = 0.6;
 const STARTS: usize = 8;
 const STEPS: u32 = 8;
 /// It must raise the mean logarithm of the rays' density by this much.
-const LEAST_GAIN: f64 = 0.015;
+const LEAST_GAIN: f64 = 0.004;
+/// It is not fitted to fewer rays than this, which may meet by chance.
+const FEWEST_RAYS: f64 = 5.0;
+/// A ray says nothing of the focus's extent along it. A step keeps this share of that, which lets a focus
+/// that starts long close in on a gap sooner.
+const KEPT_DEPTH: f64 = 0.7;
 /// A focus is at least this wide, in radians, from where its rays start.
 const LEAST_ANGLE: f64 = 0.004;
 
@@ -59,22 +60,8 @@ impl Foci {
         self.rays.iter_mut().for_each(|ray| ray.weight *= MEMORY);
         self.rays.extend(drawn(rays));
         self.refit();
-        while self.components.len() < tune("T_FOCI", MOST_FOCI.into()) as usize && self.add_focus()
-        {
-        }
+        while self.components.len() < MOST_FOCI as usize && self.add_focus() {}
         self.refit();
-        if tune("T_LOG", 0.0) > 1.0 {
-            eprintln!();
-            for c in &self.components {
-                let v = c.focus.covariance;
-                eprintln!(
-                    "{:.3} {:.3} {:.3}",
-                    c.share,
-                    c.focus.centre,
-                    DVec3::new(v.x_axis.x, v.y_axis.y, v.z_axis.z).map(f64::sqrt)
-                );
-            }
-        }
     }
 
     /// The density of each ray under the BSDF and all the foci.
@@ -126,8 +113,7 @@ impl Foci {
             .collect();
         let candidates: Vec<_> = starts.into_par_iter().filter_map(grown).collect();
         let best = candidates.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
-        let Some((_, component)) = best.filter(|&(gain, _)| gain > tune("T_GAIN", LEAST_GAIN))
-        else {
+        let Some((_, component)) = best.filter(|&(gain, _)| gain > LEAST_GAIN) else {
             return false;
         };
         self.components.iter_mut().for_each(|other| other.share *= 1.0 - component.share);
@@ -173,13 +159,13 @@ impl Component {
             let free = if along == nearest { outer(direction) } else { DMat3::ZERO };
             normal_matrix += (DMat3::IDENTITY - free) * robust;
             pull += miss * robust;
-            scatter += outer(miss) * robust + free * (tune_free() * weight);
+            scatter += outer(miss) * robust + free * (KEPT_DEPTH * weight);
             mass += weight;
             squares += weight * weight;
             reach += weight * along / stretch;
         }
         let effective_rays = mass * mass / squares;
-        if effective_rays.is_nan() || effective_rays < tune_rays() {
+        if effective_rays.is_nan() || effective_rays < FEWEST_RAYS {
             return None;
         }
         // The added term holds the centre where parallel rays leave it free.
@@ -196,15 +182,6 @@ impl Component {
     }
 }
 
-fn tune_free() -> f64 {
-    static V: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| tune("T_FREE", 0.7));
-    *V
-}
-
-fn tune_rays() -> f64 {
-    static V: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| tune("T_RAYS", 5.0));
-    *V
-}
 fn outer(v: DVec3) -> DMat3 {
     DMat3::from_cols(v * v.x, v * v.y, v * v.z)
 }
@@ -223,7 +200,7 @@ fn drawn(rays: &[TrainingRay]) -> Vec<Ray> {
         direction: rays[index].direction.as_dvec3(),
         length: rays[index].length.into(),
         bsdf_pdf: rays[index].bsdf_pdf.into(),
-        weight: draws.min(tune("T_DRAWS", MOST_DRAWS)),
+        weight: draws.min(MOST_DRAWS),
     };
     systematic(&weights, DRAWN_RAYS).map(ray).collect()
 }
@@ -237,4 +214,51 @@ fn systematic(weights: &[f64], count: usize) -> impl Iterator<Item = (usize, f64
         sum.round() - before
     });
     draws.enumerate().filter(|&(_, draws)| draws > 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn rays_through_a_slit_get_a_focus_there_and_even_light_gets_none() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut ray = || {
+            let [x, y, height, turn] = [0; 4].map(|_| random.f32());
+            let (sine, cosine) = (turn * std::f32::consts::TAU).sin_cos();
+            let (level, z) = (height.sqrt(), (1.0 - height).sqrt());
+            let (origin, direction) =
+                (Vec3::new(x - 0.5, y - 0.5, 0.0), Vec3::new(level * cosine, level * sine, z));
+            let bsdf_pdf = z / std::f32::consts::PI;
+            TrainingRay {
+                origin,
+                direction,
+                bsdf_pdf,
+                length: 3.0,
+                light: 1.0,
+                pixel_light: 1.0,
+                ..Default::default()
+            }
+        };
+        let mut rays: Vec<_> = (0..30_000).map(|_| ray()).collect();
+        let mut foci = Foci::default();
+        foci.learn(&rays);
+        foci.learn(&[]);
+        assert!(foci.components.iter().map(|component| component.share).sum::<f64>() < 0.1);
+
+        for ray in &mut rays {
+            let crossing = ray.origin + ray.direction / ray.direction.z;
+            ray.light =
+                if (crossing.x - 0.2).abs() < 0.02 && crossing.y.abs() < 0.4 { 1.0 } else { 0.002 };
+        }
+        let mut foci = Foci::default();
+        (0..3).for_each(|_| foci.learn(&rays));
+        let near =
+            |c: &&Component| c.focus.centre.with_y(0.0).distance(DVec3::new(0.2, 0.0, 1.0)) < 0.03;
+        assert!(
+            foci.components.iter().filter(near).map(|component| component.share).sum::<f64>() > 0.6
+        );
+    }
 }

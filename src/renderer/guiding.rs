@@ -32,16 +32,14 @@ const ROUNDS: u32 = 9;
 /// The foci are fitted after these. The cells need the later ones to weigh them.
 const FITTED_ROUNDS: [u32; 3] = [2, 3, 5];
 /// A cell's width over the view's height, after `FEWEST_TRAINING_PATHS`.
-const CELL_SIZE: f32 = 0.2;
+const CELL_SIZE: f32 = 0.15;
 
 const TRIAL_SAMPLES: u32 = 16;
 /// A picture whose samples have less relative variance than this gains too little from guiding.
 const LEAST_NOISE: f64 = 1.0;
-/// No pixel counts for more, so that a single sample cannot decide.
-const MOST_NOISE: f64 = 100.0;
 /// The time of a shadow ray, and of a guided ray, over that of a plain scattered one.
 const SHADOW_RAY_COST: f64 = 0.5;
-const GUIDED_COST: f64 = 1.15;
+const GUIDED_COST: f64 = 1.4;
 
 /// The noise of some pixels, and the work that it took.
 struct Trial {
@@ -72,16 +70,16 @@ pub(super) struct Trained {
 }
 
 impl Trial {
-    /// The mean relative variance, as the eye would judge it: the darkest pixels count for less, and a
-    /// firefly stands against the rest of its pixel's samples, in both trials.
+    /// The mean relative variance, as the eye would judge it: against the mean of both trials' pixels,
+    /// and with the darkest counting for less.
     fn noise(&self, other: &Self) -> f64 {
-        let level = |pixel: &Vec4| f64::from(pixel.x - pixel.w / TRIAL_SAMPLES as f32);
+        let pairs = || self.pixels.iter().zip(&other.pixels);
+        let both =
+            || pairs().map(|(own, other)| (f64::from(own.y), (own + other).as_dvec4() / 2.0));
         let count = self.pixels.len() as f64;
-        let dark = 0.25 * self.pixels.iter().chain(&other.pixels).map(level).sum::<f64>() / count;
-        let relative = self.pixels.iter().zip(&other.pixels).map(|(own, other)| {
-            let level = (level(own) + level(other)) / 2.0 + f64::from(own.z);
-            (f64::from(own.y) / (level * level + dark * dark + 1e-60)).min(MOST_NOISE)
-        });
+        let dark = 0.5 * both().map(|(_, mean)| mean.x).sum::<f64>() / count;
+        let relative = both()
+            .map(|(variance, mean)| variance / ((mean.x + mean.z).hypot(dark).powi(2) + 1e-60));
         relative.sum::<f64>() / count
     }
 }
@@ -95,10 +93,6 @@ fn training_paths(settings: &Settings) -> Option<u64> {
         Guiding::On => Some(paths.max(FEWEST_FORCED_PATHS)),
         Guiding::Off => None,
     }
-}
-
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }
 
 impl Renderer {
@@ -116,14 +110,12 @@ impl Renderer {
         let Some(paths) = training_paths(&settings).filter(|_| GuideField::fits(&self.gpu)) else {
             return Ok(trained);
         };
-        let paths = (paths as f64 * tune("T_PATHS", 1.0)) as u64;
         // More paths can fill more cells. A wide view has no use for wider ones than a usual view.
         let view = &mut accumulation.view;
         let height = 2.0 * view.centre_y * view.pixel_size;
         let height = if view.orthographic == 0 { height.min(1.0) } else { height };
-        view.guide_cell_size = tune("T_CELL", CELL_SIZE.into()) as f32
-            * height
-            * (FEWEST_TRAINING_PATHS as f32 / paths as f32).powf(0.25);
+        view.guide_cell_size =
+            CELL_SIZE * height * (FEWEST_TRAINING_PATHS as f32 / paths as f32).powf(0.25);
 
         let pass = PassParameters { first_sample: 0, keeps_matte: false, ..settings.pass };
         let whole = Settings { region: None, guides: false, pass, ..settings.clone() };
@@ -160,9 +152,6 @@ impl Renderer {
                 if self.accumulation()?.settings.guiding == Guiding::Auto {
                     *compile_time += self.use_variant(false, Some(BATCH_TRIAL)).await?;
                     let trial = self.trial().await?;
-                    if tune("T_LOG", 0.0) > 0.0 {
-                        eprintln!("plain noise {} cost {}", trial.noise(&trial), trial.cost);
-                    }
                     if trial.noise(&trial) < LEAST_NOISE {
                         return Ok(Stage::Plain);
                     }
@@ -177,11 +166,7 @@ impl Renderer {
                     (paths / u64::from(ROUNDS - 1)) as u32 / if round == 0 { 4 } else { 1 };
                 self.run(Run::new(BATCH_TRAINING, 1 + round, pixels, 1)).await?;
                 if FITTED_ROUNDS.contains(&round) {
-                    let t = Instant::now();
                     foci.learn(&self.pool.guide.read_rays(&self.gpu, pixels).await?);
-                    if tune("T_LOG", 0.0) > 0.0 {
-                        eprintln!("{} noise {:?}", foci.records().len(), t.elapsed());
-                    }
                     self.pool.guide.set_foci(&self.gpu, &foci.records());
                 }
                 Stage::Training(round + 1, foci, plain)
@@ -191,14 +176,6 @@ impl Renderer {
                 let guided = self.trial().await?;
                 let (with, without) =
                     (guided.noise(&plain) * guided.cost, plain.noise(&guided) * plain.cost);
-                if tune("T_LOG", 0.0) > 0.0 {
-                    eprintln!(
-                        "guided noise {} cost {} gain {}",
-                        guided.noise(&plain),
-                        guided.cost,
-                        without / with
-                    );
-                }
                 if with * GUIDED_COST < without { Stage::Guided } else { Stage::Plain }
             }
             Stage::Training(_, _, None) => Stage::Guided,

@@ -254,6 +254,74 @@ fn area_lights_and_their_tree_sample_their_densities() {
 }
 
 #[test]
+fn photons_are_aimed_with_their_density() {
+    // Two targets overlap, and the light is inside the third.
+    let subject = "//import photons/aim
+        var<private> batch: LaunchParameters;
+        var<private> targets = array(
+            PhotonTarget(vec3f(2.0, 0.0, 0.5), 1.2, vec3f(), 1.0),
+            PhotonTarget(vec3f(2.0, 1.5, 0.0), 1.4, vec3f(), 0.3),
+            PhotonTarget(vec3f(0.0, 0.1, 0.0), 0.5, vec3f(), 0.02));
+        fn draw(u: vec4f) -> Drawn {
+            batch.photon_targets = u32(given[1].x);
+            let aim = aim_photon(false, vec3f(0.0), given[1].y, u.xy);
+            return Drawn(aim.direction, false, aim.pdf);
+        }
+        fn density(d: vec3f, transmitted: bool) -> f32 {
+            var sums = vec2f(0.0);
+            for (var i = 0u; i < u32(given[1].x); i++) {
+                let distance = length(targets[i].centre);
+                let sine = (targets[i].radius + given[1].y) / distance;
+                let cosine = select(-1.0, sine_from_cosine(sine), sine < 1.0);
+                sums += targets[i].importance * vec2f(f32(dot(d, targets[i].centre) >= cosine * distance), TAU * (1.0 - cosine));
+            }
+            return f32(!transmitted) * sums.x / sums.y;
+        }";
+    let probe = probe(&Scene::new(), subject);
+    for (targets, margin) in [(1.0, 0.0), (2.0, 0.2), (3.0, 0.0)] {
+        assert_eq!(fits(&probe, Vec4::new(targets, margin, 0.0, 0.0)), Ok(()), "{targets} targets");
+    }
+}
+
+#[test]
+fn guided_vertices_sample_their_density() {
+    // The probe has no room for the bindings.
+    let sampling = include_str!("../../wgsl/guiding/sampling.wgsl")
+        .replace("@group(2) @binding(1) var<uniform>", "var<private>")
+        .replace("batch.focus_count", "6u")
+        .replace("IS_GUIDED", "true");
+    let subject = "
+        fn bsdf() -> Bsdf {
+            var layers: Layers;
+            layers.geometric_normal = vec3f(0.0, 0.0, 1.0);
+            layers.normal = layers.geometric_normal;
+            layers.base_colour = vec3f(0.5);
+            layers.diffuse_transmission = 0.3;
+            layers.diffuse_transmission_colour = vec3f(1.0);
+            return bsdf_for(layers, vec3f(0.6, 0.0, 0.8));
+        }
+        fn guide() -> Guide {
+            for (var i = 0u; i < 6u; i++) {
+                foci[i] = Focus(vec3f(1.0, -1.0, 1.5), 27.0, vec3f(0.0, 0.0, 3.0), 3.0, vec2f(0.0, 3.0), vec2f());
+            }
+            foci[5] = Focus(vec3f(-1.0, 0.5, 0.4), 8.0, vec3f(1.0, -0.5, 1.0), 4.0, vec2f(1.5, 2.0), vec2f());
+            return guide_from(given[1].xyz, vec4u(60u, 90u << 8u, 0u, 0u), given[1].w);
+        }
+        fn draw(u: vec4f) -> Drawn { let s = guided_sample(guide(), bsdf(), u.xyz); return Drawn(s.wi, s.transmitted, s.pdf); }
+        fn density(d: vec3f, transmitted: bool) -> f32 {
+            return guided_pdf(guide(), bsdf_evaluate(bsdf(), d, transmitted).pdf, d, transmitted);
+        }
+        //import scene/materials";
+    let translucent = Material { diffuse_transmission: 0.3, ..grey(0.5) };
+    let scene = Scene::new().with_shape(sphere(1.0), translucent, DAffine3::IDENTITY);
+    let probe = probe(&scene, &(sampling + subject));
+    // The second is inside a focus.
+    for case in [Vec4::new(0.0, 0.0, 0.0, 1.0), Vec4::new(-1.0, 0.4, 0.4, 0.6)] {
+        assert_eq!(fits(&probe, case), Ok(()), "{case}");
+    }
+}
+
+#[test]
 fn sobol_sets_are_stratified() {
     let source = "//import core/sampler
         fn compute(index: u32) -> vec4f { return sample_set(sampler_for(7u, vec2u(3u, 4u), index), SET_LIGHT, 2u); }";

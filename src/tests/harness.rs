@@ -182,6 +182,16 @@ impl Setup {
         self
     }
 
+    pub fn caustics(mut self, caustics: Caustics) -> Self {
+        self.settings.caustics = caustics;
+        self
+    }
+
+    pub fn guiding(mut self, guiding: Guiding) -> Self {
+        self.settings.guiding = guiding;
+        self
+    }
+
     pub fn denoised(mut self) -> Self {
         (self.settings.guides, self.criteria.denoise) = (true, Denoise::Filter);
         self
@@ -218,6 +228,14 @@ pub fn assert_near(got: Vec3, want: impl Into<[f32; 3]>, tolerance: f32) {
         (got - want).abs().cmple(want.max(Vec3::splat(0.05)) * tolerance).all(),
         "got {got}, want {want}"
     );
+}
+
+/// Unpolarised reflectance; `eta` is the far side's index over the near side's.
+pub fn fresnel(cosine: f32, eta: f32) -> f32 {
+    let inside = (1.0 - (1.0 - cosine * cosine) / (eta * eta)).max(0.0).sqrt();
+    let amplitudes =
+        [(cosine, eta * inside), (eta * cosine, inside)].map(|(a, b)| (a - b) / (a + b));
+    amplitudes.iter().map(|amplitude| amplitude * amplitude).sum::<f32>() / 2.0
 }
 
 /// Runs a WGSL `fn compute(index: u32) -> vec4f` with a scene bound. The function may read `given`,

@@ -3,6 +3,7 @@
 mod albedo_table;
 mod architecture;
 mod cameras;
+mod caustics;
 mod chi_square;
 mod coincidence;
 #[cfg(feature = "import-core")]
@@ -11,6 +12,7 @@ mod devices;
 mod edits;
 mod finals;
 mod framing;
+mod guiding;
 mod hardware;
 mod harness;
 #[cfg(feature = "import-core")]
@@ -23,6 +25,7 @@ mod media;
 mod modes;
 mod neural;
 mod oracle;
+mod panes;
 mod queries;
 mod registers;
 mod rendering;

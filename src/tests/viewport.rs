@@ -169,6 +169,40 @@ fn history_halves_the_error_of_a_moving_camera_and_hands_over_smoothly() {
 }
 
 #[test]
+fn moving_frames_reuse_many_lights_with_less_noise_and_no_bias() {
+    let mut fixture = Fixture::new(false);
+    fixture.scene.set_environment(Environment::default()).unwrap();
+    let mut random = fastrand::Rng::with_seed(3);
+    for _ in 0..200 {
+        let place = DVec3::new(
+            random.f64() * 6.0 - 3.0,
+            2.0 + random.f64() * 0.8,
+            random.f64() * 5.0 - 2.5,
+        );
+        let (kind, direction) = (
+            LightKind::Spot { inner_angle: 0.2, outer_angle: 0.5 },
+            Vec3::new(random.f32() - 0.5, -1.0, random.f32() - 0.5),
+        );
+        let light = Light::point(place, Vec3::splat(10f32.powf(random.f32() * 2.0 - 1.5)));
+        fixture.scene.add_light(Light { kind, direction, ..light }).unwrap();
+    }
+    (fixture.settings.max_bounces, fixture.display.denoise) = (1, Denoise::Off);
+    for step in 1..=8 {
+        (fixture.camera, fixture.settings.seed) = (orbit(0.005 * f64::from(step)), step);
+        fixture.frame();
+    }
+    let (frame, reference) = (fixture.viewport.read_image(), fixture.reference());
+    let frame = block_on(frame).unwrap();
+    let (camera, settings) = (fixture.camera.clone(), fixture.settings.clone());
+    let plain = Setup { camera, settings, ..Setup::front().samples(1) }.of(&fixture.scene);
+    assert_near(frame.mean(), reference.mean(), 0.02);
+    let errors = [&frame, &plain].map(|image| error(image, &reference));
+    assert!(errors[0] < 0.8 * errors[1], "{errors:?}");
+    fixture.display.samples = 64;
+    assert_near(fixture.converge().mean(), reference.mean(), 0.005);
+}
+
+#[test]
 fn a_moved_object_keeps_its_history_and_leaves_no_ghost() {
     let [(_, spatial), (fixture, temporal)] = [false, true].map(|temporal| {
         let mut fixture = Fixture::new(temporal);

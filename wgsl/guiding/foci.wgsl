@@ -2,7 +2,7 @@
 // whole scene shares (after Rath et al. 2023). `src/guiding` fits them, and has the same density.
 //
 // In the space where a focus is a unit sphere, the density of a direction falls with the cube of
-// `spread + 1 - cos`. The including shader declares `foci: array<Focus, MOST_FOCI>`.
+// `spread + 1 - cos`.
 //import state/batch
 
 fn to_focus_space(focus: Focus, v: vec3f) -> vec3f {

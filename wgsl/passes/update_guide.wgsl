@@ -6,6 +6,8 @@
 const MEMORY = 0.7;
 // The BSDF keeps the rest of the rays, and so finds whatever training has missed.
 const MOST_GUIDED = 0.7;
+// A focus gets this many times its share of the light, since its light is the noisier.
+const RAYS_PER_SHARE = 1.4;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -34,8 +36,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         field[focus_light_at(slot, i)] = bitcast<u32>(light);
         total += light;
     }
-    // Each focus gets rays by its share of the light.
-    let bytes_per_light = 256.0 / max(max(means.z, total / MOST_GUIDED), 1e-30);
+    let bytes_per_light = 256.0 / max(max(means.z / RAYS_PER_SHARE, total / MOST_GUIDED), 1e-30);
     for (var word = 0u; word < MOST_FOCI / 4u; word++) {
         let bytes = vec4u(bitcast<vec4f>(four_words(focus_light_at(slot, 4u * word))) * bytes_per_light + 0.5);
         field[chances_at(slot) + word] = dot(bytes, vec4u(1u, 1u << 8u, 1u << 16u, 1u << 24u));

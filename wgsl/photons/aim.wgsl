@@ -1,8 +1,6 @@
 // Aims photons at the spheres around glass and mirrors. Spheres may overlap, so the density of a ray
-// is summed over all that it meets.
+// is summed over all that it meets. The including shader declares `targets` and `batch`.
 //import core/sampler core/warp
-
-@group(2) @binding(0) var<storage, read> targets: array<PhotonTarget>;
 
 struct Aim {
     origin: vec3f,

@@ -1,6 +1,7 @@
 // Where a photon leaves a light, which way, and with what power.
 //import state/batch photons/aim lights/area lights/environment lights/punctual
 
+@group(2) @binding(0) var<storage, read> targets: array<PhotonTarget>;
 @group(2) @binding(1) var<storage, read> sources: array<PhotonSource>;
 
 struct Emission {

@@ -3,10 +3,12 @@
 //import state/paths guiding/sampling scene/vertex
 
 // The scattered rays of a vertex that brings all its pixel's light, and the fewest for any vertex.
-const RAYS_FOR_ALL_LIGHT = 2.5;
-const FEWEST_RAYS = 0.1;
-// The same for shadow rays.
-const SHADOW_RAYS_FOR_ALL_LIGHT = 4.0;
+const RAYS_FOR_ALL_LIGHT = 3.0;
+const FEWEST_RAYS = 0.2;
+// At a path's first cell, where one ray is then mostly guided and one not.
+const FIRST_RAYS = 2.0;
+// As the first two, for shadow rays.
+const SHADOW_RAYS_FOR_ALL_LIGHT = 3.0;
 const FEWEST_SHADOW_RAYS = 0.1;
 
 struct Allocation {
@@ -52,7 +54,7 @@ fn allocate(path: ptr<function, Path>, vertex: Vertex, bsdf: Bsdf) -> Allocation
         let shadow_rays = SHADOW_RAYS_FOR_ALL_LIGHT * share * cell.direct * inverseSqrt(max(cell.visibility, 1e-3));
         allocation.shadow_rays = clamp(shadow_rays, FEWEST_SHADOW_RAYS, 1.0);
         if is_first {
-            allocation.scattered_rays = 1.0;
+            allocation.scattered_rays = FIRST_RAYS;
             allocation.shadow_rays = 1.0;
         }
     }

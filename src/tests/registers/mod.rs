@@ -27,21 +27,37 @@ fn kernels_keep_to_their_register_budget() {
     let demo = Tables::new(&scene, &built).variant.tuned(&Tuning::GPU);
     let variant =
         ShaderVariant { keeps_guides: true, samples_lights: true, samples_bsdfs: true, ..demo };
+    let guided = ShaderVariant { is_guided: true, ..variant };
     let budget: Vec<_> = BUDGET.iter().filter(|row| compiler.name.contains(row.0)).collect();
     assert!(!budget.is_empty(), "there is no budget for {}", compiler.name);
 
     println!("{}", compiler.name);
     let mut excesses = Vec::new();
-    for pass in
-        ["generate", "extend", "shade", "shadow", "accumulate", "denoise", "convolve", "upconvolve"]
+    let passes = [
+        "generate",
+        "extend",
+        "shade",
+        "shadow",
+        "accumulate",
+        "emit_photons",
+        "shade_photons",
+        "gather_photons",
+        "resample_lights",
+        "denoise",
+        "convolve",
+        "upconvolve",
+    ];
+    let kernels = passes.map(|pass| (pass, specialised(pass, &variant)));
+    for (pass, shader) in
+        kernels.into_iter().chain([("shade, guided", specialised("shade", &guided))])
     {
-        let statistics = compiler.statistics(&specialised(pass, &variant));
+        let statistics = compiler.statistics(&shader);
         let shown = statistics.iter().filter(|(name, _)| {
             ["VGPRs", "GPRs", "Number of GPRs"].contains(&name.as_str())
                 || budget.iter().any(|row| row.1 == name.as_str())
         });
         let shown: Vec<_> = shown.map(|(name, value)| format!("{name} {value}")).collect();
-        println!("  {pass:11}{}", shown.join(", "));
+        println!("  {pass:16}{}", shown.join(", "));
         for (_, name, allowed) in &budget {
             let value = statistics.get(*name).unwrap_or_else(|| panic!("{statistics:?}"));
             if !allowed.contains(value) {
