@@ -337,7 +337,7 @@ mod tests {
     #[test]
     fn a_variant_pays_only_for_its_features_and_no_fields_overlap() {
         let (plain, full) = (ShaderVariant::default(), ShaderVariant::with_switches(|| true));
-        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 87]);
+        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 124]);
         let mut random = fastrand::Rng::with_seed(1);
         for variant in (0..50).map(|_| ShaderVariant::with_switches(|| random.bool())) {
             for record in &RECORDS {

@@ -3,7 +3,6 @@
 use glam::{Vec2, Vec3};
 
 use super::Atlases;
-use super::glass::{casts_caustics, suits_a_pane};
 use crate::error::{Error, Result};
 use crate::layout::{self, Declaration, Medium, ShaderVariant, snake_case};
 use crate::scene::{AlphaMode, Material, Scene, Texture, TextureSlot, Wrap};
@@ -28,8 +27,8 @@ impl Materials {
         for (_, material) in scene.materials() {
             let mut record = material_record(material);
             record.flags |= joined([
-                (layout::MATERIAL_PANE, suits_a_pane(material)),
-                (layout::MATERIAL_CASTER, casts_caustics(scene, material)),
+                (layout::MATERIAL_PANE, material.suits_a_pane()),
+                (layout::MATERIAL_CASTER, scene.casts_caustics(material)),
             ]);
             record.first_texture = packed.textures.len() as u32;
             for (&slot, texture) in &material.textures {

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use glam::{Vec3, Vec3A};
 
-use super::glass::suits_a_pane;
 use crate::bvh::{Aabb, Divisible, Tree};
 use crate::math::Space;
 use crate::scene::{AlphaMode, Material, Mesh, Part, Scene};
@@ -47,7 +46,7 @@ impl Effort {
 /// would dim a shadow twice.
 pub(crate) fn opaque_materials(scene: &Scene) -> Vec<bool> {
     let materials = scene.materials().map(|(_, material)| material);
-    let lets_shadow_rays_pass = |m: &Material| m.is_fog_boundary() || suits_a_pane(m);
+    let lets_shadow_rays_pass = |m: &Material| m.is_fog_boundary() || m.suits_a_pane();
     materials.map(|m| m.alpha_mode == AlphaMode::Opaque && !lets_shadow_rays_pass(m)).collect()
 }
 

@@ -8,6 +8,7 @@ mod demo;
 mod environment;
 mod extent;
 #[cfg(feature = "import-core")]
+mod glass;
 mod lamp_level;
 mod light;
 mod material;

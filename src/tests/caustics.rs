@@ -46,17 +46,17 @@ fn a_mirror_adds_the_light_of_each_lamps_image() {
                 ..Light::point(to.transform_point3(place), strength)
             })
         },
-        &|scene, to| scene.with_shape(sphere(0.03), lamp.clone(), to * at(0.5, 0.0, 1.0) * skewed),
+        &|scene, to| scene.with_shape(sphere(0.03), lamp.clone(), to * at(0.5, -0.3, 1.0) * skewed),
         &|scene, to| {
             scene.with_shape(
                 cuboid(0.02, 0.05, 0.08),
                 lamp.clone(),
-                to * at(0.5, 0.0, 1.0) * skewed,
+                to * at(0.5, 0.3, 1.0) * skewed,
             )
         },
         &|scene, to| {
             let small = DAffine3::from_scale(DVec3::splat(0.03));
-            scene.with_part(ball(3), lamp.clone(), to * at(0.5, 0.0, 1.0) * skewed * small)
+            scene.with_part(ball(3), lamp.clone(), to * at(0.5, 0.6, 1.0) * skewed * small)
         },
     ];
     let mirror = at(1.0, 0.0, 1.0) * DAffine3::from_rotation_y(std::f64::consts::FRAC_PI_2);
@@ -99,10 +99,10 @@ fn photons_and_plain_paths_find_the_same_picture() {
     let with = setup.clone().samples(512).of(&scene);
     let without = setup.samples(4096).caustics(Caustics::Off).guiding(Guiding::Off).of(&scene);
     assert_near(with.mean(), without.mean(), 0.015);
-    let block = |image: &Image, n: u32| {
-        (0..16).map(|i| image.at(n % 4 * 4 + i % 4, n / 4 * 4 + i / 4)).sum::<Vec3>() / 16.0
+    let quarter = |image: &Image, n: u32| {
+        (0..64).map(|i| image.at(n % 2 * 8 + i % 8, n / 2 * 8 + i / 8)).sum::<Vec3>()
     };
-    (0..16).for_each(|n| assert_near(block(&with, n), block(&without, n), 0.08));
+    (0..4).for_each(|n| assert_near(quarter(&with, n), quarter(&without, n), 0.04));
 }
 
 #[test]

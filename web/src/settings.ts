@@ -26,6 +26,8 @@ export interface Settings {
   primary?: "traced" | "raster" | null;
   /** Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media] */
   maxBounces?: number | null;
+  /** Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path tracing finds [default: on] */
+  caustics?: "on" | "windows" | "off" | null;
   /** The pixel filter [default: gaussian] */
   filter?: "box" | "tent" | "gaussian" | null;
   /** The most that one sample of indirect light may add [default: off] */

@@ -55,8 +55,8 @@ fn is_finite(v: vec3f) -> bool {
     return all((bitcast<vec3u>(v) & vec3u(0x7f800000u)) != vec3u(0x7f800000u));
 }
 
-// The floor of the logarithm of a positive number, exactly.
-fn exponent_of(x: f32) -> i32 {
+// Of a positive number, exactly.
+fn floor_log2(x: f32) -> i32 {
     return (bitcast<i32>(x) >> 23u) - 127;
 }
 

@@ -24,7 +24,7 @@ const TRUSTED_SAMPLES = 24.0;
 // Cells grow with their distance from the camera, and each side of a thin wall has its own.
 fn cell_key(position: vec3f, normal: vec3f) -> u32 {
     let reach = select(max(distance(position, batch.position), 1e-7), 1.0, batch.orthographic != 0u);
-    let level = exponent_of(batch.guide_cell_size * reach) + 1;
+    let level = floor_log2(batch.guide_cell_size * reach) + 1;
     // Walls are seldom built at these offsets, where rounding would scatter their points over two cells.
     let cell = vec3i(floor(clamp(position * power_of_two(-level) + vec3f(0.37, 0.43, 0.61), vec3f(-1e9), vec3f(1e9))));
     let facing = u32(dot(round(normal * 0.8) + 1.0, vec3f(1.0, 3.0, 9.0)));

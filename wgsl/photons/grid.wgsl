@@ -31,7 +31,7 @@ fn radius_limits(position: vec3f) -> vec2f {
 }
 
 fn level_for(radius: f32) -> i32 {
-    return exponent_of(2.0 * radius) + 1;
+    return floor_log2(2.0 * radius) + 1;
 }
 
 // In cells of this level. Each map has another offset, so that no seams add up.

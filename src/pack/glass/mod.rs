@@ -1,6 +1,5 @@
 //! Finds the panes that shadow rays pass, and the glass and mirrors that photons are aimed at.
 
-mod materials;
 mod pieces;
 mod sources;
 mod targets;
@@ -9,7 +8,6 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-pub(super) use materials::{casts_caustics, suits_a_pane};
 use pieces::{Piece, is_thin};
 pub(crate) use sources::PhotonPlan;
 use sources::Source;
