@@ -380,8 +380,8 @@ records! {
         unused: u32,
         /// The pixels of all the batches of its run, unless it is for the film.
         run_pixels: u32,
-        /// Whether its first vertices reuse the lights of the frame before.
-        reuses_lights: u32,
+        /// If its first vertices reuse the lights of the frame before, the frame's number; else 0.
+        reuse_frame: u32,
     }
 
     /// The film has a plane of each of these five. Checkpoints and parts store them as they are.

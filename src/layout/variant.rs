@@ -148,6 +148,20 @@ impl ShaderVariant {
         Self { workgroup_size, shared_stack, rays_per_lane, filling_lanes, ..self }
     }
 
+    /// Without the lobes that no pane has, so that the shadow pass is not compiled again for them.
+    pub fn for_shadow_rays(&self) -> Self {
+        Self {
+            has_specular: self.has_panes,
+            has_transmission: self.has_panes,
+            has_diffuse_transmission: false,
+            has_clearcoat: false,
+            has_sheen: false,
+            has_anisotropy: false,
+            has_iridescence: false,
+            ..*self
+        }
+    }
+
     /// The slots of the pool that one sample takes.
     pub fn slots_per_sample(&self) -> u32 {
         if self.is_guided { MOST_BRANCHES } else { 1 }

@@ -139,7 +139,7 @@ impl Accumulation {
             variant.resamples_lights.then(|| reservoirs.map_or_else(|| Reservoirs::new(gpu), Ok));
         let mut reservoirs = reservoirs.transpose()?;
         if let Some(reservoirs) = reservoirs.as_mut().filter(|_| settings.pass.is_frame) {
-            view.reuses_lights = reservoirs.begin_frame(gpu, scene.revisions, &view)?.into();
+            view.reuse_frame = reservoirs.begin_frame(gpu, scene.revisions, &view)?;
         }
         Ok(Self {
             camera: camera.clone(),
@@ -320,10 +320,10 @@ impl Accumulation {
         let sample =
             if self.run.is_some() { 0 } else { offset + self.scheduler.complete_samples() };
         // Only a frame's one sample reuses lights.
-        if view.reuses_lights != 0 && sample == 0 {
+        if view.reuse_frame != 0 && sample == 0 {
             criteria = 1;
         } else {
-            view.reuses_lights = 0;
+            view.reuse_frame = 0;
         }
         if let Some(photons) = &mut self.photons {
             let epoch = photons.map.epoch_of(sample, &self.settings);

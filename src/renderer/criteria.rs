@@ -93,13 +93,15 @@ impl StoppingCriteria {
         let paths = settings.size.map(f64::from).iter().product::<f64>() * f64::from(self.samples);
         let rate = f64::from(tuning.paths_per_second);
         let time = Duration::from_secs_f64(paths / rate);
+        // Adaptive sampling's limit is 16 times the usual samples by default, and few pixels reach it.
+        let likely = if self.noise.is_some() { paths / 16.0 } else { paths };
         PassParameters {
             first_sample: self.part.as_ref().map_or(0, |part| part.start),
             keeps_matte: self.needs_matte(),
             is_id_pass: false,
             is_interactive: false,
             is_frame: false,
-            expected_paths: self.time.map_or(paths, |time| paths.min(time.as_secs_f64() * rate))
+            expected_paths: self.time.map_or(likely, |time| likely.min(time.as_secs_f64() * rate))
                 as u64,
             expected_time: Some(time.min(self.time.unwrap_or(time))),
         }

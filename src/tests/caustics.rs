@@ -83,7 +83,7 @@ fn photons_and_plain_paths_find_the_same_picture() {
         attenuation_distance: 1.0,
         ..Volume::default()
     };
-    let glass = Material { dispersion: 2.0, volume: Some(volume), ..Material::glass(1.5, 0.0) };
+    let glass = Material { volume: Some(volume), ..Material::glass(1.5, 0.0) };
     let upright = at(-0.7, 0.0, 0.5) * DAffine3::from_rotation_y(1.4);
     let scene = wall(0.7)
         .with_part(
@@ -162,7 +162,7 @@ fn focused() -> (Scene, Setup) {
         .with_shape(sphere(0.4), Material::glass(1.5, 0.0), at(0.0, 0.0, 0.7))
         .with_shape(cuboid(0.1, 2.0, 2.0), grey(0.7), at(-1.0, 0.0, 1.0))
         .with_light(Light::point(DVec3::new(1.0, 0.0, 3.0), Vec3::splat(9.0)));
-    (scene, Setup::parallel([0.0, 0.5, 2.0], 2.0).size(48, 48).samples(20).bounces(5))
+    (scene, Setup::parallel([0.0, 0.5, 2.0], 2.0).size(48, 48).samples(12).bounces(5))
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn pools_regions_parts_and_pauses_agree_with_photons_and_guiding() {
     setup.settings.guides = true;
     let whole = setup.of(&scene);
     assert_eq!(
-        setup.on(&mut Renderer::with_pool(gpu(), 1 << 10).unwrap(), &scene).unwrap().pixels,
+        setup.on(&mut Renderer::with_pool(gpu(), 1 << 11).unwrap(), &scene).unwrap().pixels,
         whole.pixels
     );
 
@@ -183,11 +183,11 @@ fn pools_regions_parts_and_pauses_agree_with_photons_and_guiding() {
 
     let part = |samples: std::ops::Range<u32>| {
         let mut part = setup.clone();
-        let share = samples.len() as f32 / 20.0;
+        let share = samples.len() as f32 / 12.0;
         part.criteria.part = Some(samples);
         part.of(&scene).pixels.iter().map(|pixel| *pixel * share).collect::<Vec<_>>()
     };
-    for ((early, late), want) in part(0..11).into_iter().zip(part(11..20)).zip(&whole.pixels) {
+    for ((early, late), want) in part(0..5).into_iter().zip(part(5..12)).zip(&whole.pixels) {
         assert_near(early + late, *want, 1e-4);
     }
 

@@ -187,15 +187,16 @@ fn moving_frames_reuse_many_lights_with_less_noise_and_no_bias() {
         fixture.scene.add_light(Light { kind, direction, ..light }).unwrap();
     }
     (fixture.settings.max_bounces, fixture.display.denoise) = (1, Denoise::Off);
-    for step in 1..=8 {
-        (fixture.camera, fixture.settings.seed) = (orbit(0.005 * f64::from(step)), step);
-        fixture.frame();
+    let mut mean = Vec3::ZERO;
+    for step in 1..=24 {
+        (fixture.camera, fixture.settings.seed) = (orbit(1e-4 * f64::from(step)), step);
+        mean += fixture.frame().mean() / 24.0;
     }
     let (frame, reference) = (fixture.viewport.read_image(), fixture.reference());
     let frame = block_on(frame).unwrap();
     let (camera, settings) = (fixture.camera.clone(), fixture.settings.clone());
     let plain = Setup { camera, settings, ..Setup::front().samples(1) }.of(&fixture.scene);
-    assert_near(frame.mean(), reference.mean(), 0.02);
+    assert_near(mean, reference.mean(), 0.01);
     let errors = [&frame, &plain].map(|image| error(image, &reference));
     assert!(errors[0] < 0.8 * errors[1], "{errors:?}");
     fixture.display.samples = 64;

@@ -180,6 +180,7 @@ pub(crate) fn specialised(name: &str, variant: &ShaderVariant) -> Shader {
 
 /// As [`specialised`], with this module of `wgsl/sources/` if the pass starts paths.
 pub(crate) fn with_source(name: &str, source: &str, variant: &ShaderVariant) -> Shader {
+    let variant = &if name == "shadow" { variant.for_shadow_rays() } else { *variant };
     let stack = if variant.shared_stack > 0 { "shared_stack" } else { "private_stack" };
     let preamble = match name {
         "generate" => format!("//import sources/{source}"),

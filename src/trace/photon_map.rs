@@ -10,6 +10,9 @@ use crate::settings::Settings;
 
 /// This many samples of a pixel read a map once between them, so it serves a multiple of them.
 const SAMPLES_PER_READING: u32 = 8;
+/// After this many, maps serve more samples, so that the last few pixels of an adaptive render do not
+/// each cost a frame's photons.
+const MAPS_OF_ONE_LENGTH: u32 = 16;
 /// A map has about a photon for each pixel, within these limits.
 const FEWEST_PHOTONS: u32 = 1 << 14;
 const MOST_PHOTONS: u32 = 1 << 20;
@@ -81,18 +84,18 @@ impl PhotonMap {
     pub fn epoch_of(&self, sample: u32, settings: &Settings) -> Epoch {
         // A small picture keeps each map for longer, so that it never has more photons than paths.
         let pixels = settings.size[0] * settings.size[1];
-        let length = (self.capacity / pixels).max(1).next_multiple_of(SAMPLES_PER_READING);
-        let number = sample / length;
-        match sample {
-            0 if settings.pass.is_frame => {
-                Epoch { samples: 0..1, photons: self.capacity / SAVING, number: u32::MAX }
-            }
-            _ => Epoch {
-                samples: number * length..(number + 1) * length,
-                photons: self.capacity,
-                number,
-            },
+        let shortest = (self.capacity / pixels).max(1).next_multiple_of(SAMPLES_PER_READING);
+        if sample == 0 && settings.pass.is_frame {
+            return Epoch { samples: 0..1, photons: self.capacity / SAVING, number: u32::MAX };
         }
+        let (mut first, mut number, mut length) = (0, 0, shortest);
+        while sample - first >= MAPS_OF_ONE_LENGTH * length {
+            first += MAPS_OF_ONE_LENGTH * length;
+            (number, length) = (number + MAPS_OF_ONE_LENGTH, length + shortest);
+        }
+        let later = (sample - first) / length;
+        let samples = first + later * length..first + (later + 1) * length;
+        Epoch { samples, photons: self.capacity, number: number + later }
     }
 
     /// Tells a batch about the map that it makes or reads.

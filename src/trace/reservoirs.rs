@@ -11,6 +11,7 @@ pub(crate) struct Reservoirs {
     previous_view: wgpu::Buffer,
     /// What the second buffer was last filled for.
     filled: Option<(Revisions, LaunchParameters)>,
+    frames: u32,
     pub(super) group: wgpu::BindGroup,
 }
 
@@ -31,20 +32,21 @@ impl Reservoirs {
             buffers,
             previous_view,
             filled: None,
+            frames: 0,
         })
     }
 
-    /// Makes this frame's choices the earlier ones. Returns false if the new frame is too large to
-    /// have any.
+    /// Makes this frame's choices the earlier ones. Returns the new frame's number, or 0 if it is too
+    /// large to have any.
     pub fn begin_frame(
         &mut self,
         gpu: &Gpu,
         scene: Revisions,
         view: &LaunchParameters,
-    ) -> Result<bool> {
+    ) -> Result<u32> {
         let bytes = (view.film_width * view.film_height) as usize * size_of::<Reservoir>();
         if bytes as u64 > gpu.storage_limit() {
-            return Ok(false);
+            return Ok(0);
         }
         // Another scene has another light tree. An empty view has no pixel to reuse.
         let previous = self.filled.replace((scene, *view)).filter(|filled| filled.0 == scene);
@@ -54,7 +56,8 @@ impl Reservoirs {
         // The frame may be given up before it has been traced.
         gpu.submit(|encoder| encoder.clear_buffer(&self.buffers[1].buffer, 0, Some(bytes as u64)));
         self.group = bind(gpu, &self.previous_view, &self.buffers);
-        Ok(true)
+        self.frames = self.frames % (1 << 16) + 1;
+        Ok(self.frames)
     }
 
     pub fn bytes(&self) -> u64 {

@@ -52,12 +52,9 @@ fn guided_pdf(guide: Guide, bsdf_pdf: f32, direction: vec3f, transmitted: bool) 
 }
 
 fn guided_sample(guide: Guide, bsdf: Bsdf, u: vec3f) -> BsdfSample {
-    if !IS_GUIDED {
-        return bsdf_sample(bsdf, u);
-    }
     var pick = u.z;
     var sample: LobeSample;
-    if decide(&pick, guide.chance) {
+    if IS_GUIDED && decide(&pick, guide.chance) {
         sample = rough_sample(guide_direction(guide, vec3f(u.xy, pick)), false);
     } else {
         sample = bsdf_sample_lobe(bsdf, vec3f(u.xy, pick));

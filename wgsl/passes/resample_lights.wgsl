@@ -54,7 +54,7 @@ fn earlier_reservoir(own: Reservoir, offset: vec2f) -> Reservoir {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= queues.path_count || batch.reuses_lights == 0u {
+    if id.x >= queues.path_count || batch.reuse_frame == 0u {
         return;
     }
     let path = load_path(queued_path(id.x));
@@ -68,7 +68,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let surface = surface_at(hit.instance, hit.slot, hit.uv, path.origin + path.direction * hit.t);
     let material = material_at(surface.material);
     let facing = select(-side(dot(surface.normal, path.direction)), 0.0, material.transmission + material.diffuse_transmission > 0.0);
-    let u = sample_set(sampler_of(path), SET_REUSE, 0u);
+    // Frames may share a seed, and must not share these numbers.
+    let u = sample_set(sampler_of(path), SET_REUSE, batch.reuse_frame);
 
     var inputs: array<Reservoir, REUSED + 1u>;
     let own = new_reservoir(Receiver(surface.position, surface.shading_normal * facing), u.xy);

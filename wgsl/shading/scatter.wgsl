@@ -9,13 +9,9 @@ const ROULETTE_GRACE = 4.0;
 // `slot` is that of the arriving path.
 fn scatter(arriving: Path, slot: u32, vertex: Vertex, bsdf: Bsdf, allocation: Allocation) {
     var u = sample_set(sampler_of(arriving), SET_SCATTER, arriving.bounces);
-    if !IS_GUIDED {
-        scatter_ray(arriving, slot, vertex, bsdf, Guide(), true, u);
-        return;
-    }
     var path = arriving;
     var branches = 1u;
-    if allocation.scattered_rays > 0.0 {
+    if IS_GUIDED && allocation.scattered_rays > 0.0 {
         branches = min(u32(allocation.scattered_rays + u.w), arriving.spare_slots + 1u);
         path.throughput /= allocation.scattered_rays;
     }
@@ -30,6 +26,10 @@ fn scatter(arriving: Path, slot: u32, vertex: Vertex, bsdf: Bsdf, allocation: Al
         if left > 1u {
             branch_off(&path, slots);
             u = vec4f(fract(u.xyz + vec3f(0.618034, 0.414214, 1.0 / f32(branches))), u.w);
+        }
+        // A compiler that cannot see that this is no loop spills registers for it.
+        if !IS_GUIDED {
+            break;
         }
     }
 }
