@@ -37,9 +37,10 @@ const CELL_SIZE: f32 = 0.15;
 const TRIAL_SAMPLES: u32 = 16;
 /// A picture whose samples have less relative variance than this gains too little from guiding.
 const LEAST_NOISE: f64 = 1.0;
-/// The time of a shadow ray, and of a guided ray, over that of a plain scattered one.
+/// The time of a shadow ray, and of a guided ray, over that of a plain scattered one. The second is
+/// set low, because so few samples understate what guiding does against fireflies.
 const SHADOW_RAY_COST: f64 = 0.5;
-const GUIDED_COST: f64 = 1.4;
+const GUIDED_COST: f64 = 1.25;
 
 /// The noise of some pixels, and the work that it took.
 struct Trial {
@@ -71,13 +72,13 @@ pub(super) struct Trained {
 
 impl Trial {
     /// The mean relative variance, as the eye would judge it: against the mean of both trials' pixels,
-    /// and with the darkest counting for less.
-    fn noise(&self, other: &Self) -> f64 {
+    /// and with those below `darkness` times the picture's mean counting for less.
+    fn noise(&self, other: &Self, darkness: f64) -> f64 {
         let pairs = || self.pixels.iter().zip(&other.pixels);
         let both =
             || pairs().map(|(own, other)| (f64::from(own.y), (own + other).as_dvec4() / 2.0));
         let count = self.pixels.len() as f64;
-        let dark = 0.5 * both().map(|(_, mean)| mean.x).sum::<f64>() / count;
+        let dark = darkness * both().map(|(_, mean)| mean.x).sum::<f64>() / count;
         let relative = both()
             .map(|(variance, mean)| variance / ((mean.x + mean.z).hypot(dark).powi(2) + 1e-60));
         relative.sum::<f64>() / count
@@ -152,7 +153,7 @@ impl Renderer {
                 if self.accumulation()?.settings.guiding == Guiding::Auto {
                     *compile_time += self.use_variant(false, Some(BATCH_TRIAL)).await?;
                     let trial = self.trial().await?;
-                    if trial.noise(&trial) < LEAST_NOISE {
+                    if trial.noise(&trial, 0.5) < LEAST_NOISE {
                         return Ok(Stage::Plain);
                     }
                     plain = Some(trial);
@@ -174,8 +175,10 @@ impl Renderer {
             Stage::Training(_, _, Some(plain)) => {
                 *compile_time += self.use_variant(true, Some(BATCH_TRIAL)).await?;
                 let guided = self.trial().await?;
-                let (with, without) =
-                    (guided.noise(&plain) * guided.cost, plain.noise(&guided) * plain.cost);
+                let (with, without) = (
+                    guided.noise(&plain, 1.0) * guided.cost,
+                    plain.noise(&guided, 1.0) * plain.cost,
+                );
                 if with * GUIDED_COST < without { Stage::Guided } else { Stage::Plain }
             }
             Stage::Training(_, _, None) => Stage::Guided,

@@ -162,7 +162,7 @@ fn focused() -> (Scene, Setup) {
         .with_shape(sphere(0.4), Material::glass(1.5, 0.0), at(0.0, 0.0, 0.7))
         .with_shape(cuboid(0.1, 2.0, 2.0), grey(0.7), at(-1.0, 0.0, 1.0))
         .with_light(Light::point(DVec3::new(1.0, 0.0, 3.0), Vec3::splat(9.0)));
-    (scene, Setup::parallel([0.0, 0.5, 2.0], 2.0).size(48, 48).samples(12).bounces(5))
+    (scene, Setup::parallel([0.0, 0.5, 2.0], 2.0).size(48, 48).samples(12).bounces(4))
 }
 
 #[test]

@@ -4,6 +4,22 @@
 
 @group(2) @binding(0) var<storage, read_write> photons: array<Photon>;
 
+// One more dimension of the lattice that the photons were emitted in, so that neighbours differ in it.
+// The step is the fraction of an irrational number.
+fn lattice_number(path: Path, step: u32) -> f32 {
+    return unit_float(path.result * step + hash(batch.photon_seed ^ step));
+}
+
+// The step is the root of 2.
+fn wavelength_number(path: Path) -> f32 {
+    return lattice_number(path, 0x6a09e667u);
+}
+
+// The roots of 3 and 7 choose the lobes where a photon goes into glass and out again.
+fn lobe_number(path: Path, otherwise: f32) -> f32 {
+    return select(otherwise, lattice_number(path, select(0xbb67ae85u, 0xa54ff53bu, path.bounces == 2u)), path.bounces <= 2u);
+}
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queues.path_count {
@@ -36,7 +52,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     let vertex = surface_vertex(surface, material, sharp_lookup(surface), -path.direction, path.media, hit.boundaries, choose_wavelength(&path, material));
     let u = sample_set(sampler_of(path), SET_SCATTER, path.bounces);
-    let sample = bsdf_sample(bsdf_at(vertex), u.xyz);
+    let sample = bsdf_sample(bsdf_at(vertex), vec3f(u.xy, lobe_number(path, u.z)));
     // Roulette keeps the photons' powers alike. Unlike radiance, power is not compressed by refraction.
     let weight = sample.weight * vertex.occlusion;
     let survival = min(4.0 * max3(weight), 1.0);

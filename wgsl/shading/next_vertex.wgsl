@@ -60,3 +60,7 @@ fn end_path(path: Path, radiance: vec3f) {
     add_radiance(path, radiance);
     record_last_radiance(path, radiance);
 }
+
+fn wavelength_number(path: Path) -> f32 {
+    return sample_set(sampler_of(path), SET_WAVELENGTH, 0u).x;
+}
