@@ -1,5 +1,6 @@
 //! Rendered pixels, and their encoding as PNG and OpenEXR.
 
+mod display;
 mod exposure;
 pub(crate) mod file;
 mod metadata;
@@ -11,17 +12,15 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use glam::Vec3;
-use rayon::prelude::*;
 
+pub(crate) use display::Grade;
 pub(crate) use exposure::{SurfaceLevels, stops_for};
 pub use metadata::Metadata;
 pub(crate) use metadata::{CAUSTICS, CONTENTS, WEIGHTS};
 
 use crate::error::Result;
-use crate::math::{linear_to_srgb, to_byte};
 use crate::memory;
 use crate::region::Region;
-use crate::settings::ToneCurve;
 
 /// Radiance in linear Rec.709, row 0 at the top. Where there is alpha, it is premultiplied.
 #[derive(Clone, Debug)]
@@ -68,29 +67,6 @@ impl Image {
     /// levels, and for an image rendered without `Settings::guides`.
     pub fn auto_exposure(&self) -> f32 {
         self.stops
-    }
-
-    /// 8-bit sRGB pixels, not premultiplied, after an exposure in stops and a tone curve.
-    pub fn to_srgb(&self, exposure: f32, curve: ToneCurve) -> Vec<[u8; 3]> {
-        self.srgb_pixels(exposure, curve).collect()
-    }
-
-    fn srgb_pixels(
-        &self,
-        exposure: f32,
-        curve: ToneCurve,
-    ) -> impl IndexedParallelIterator<Item = [u8; 3]> {
-        let (gain, alpha) = (exposure.exp2(), self.channel("A"));
-        let ([left, top], [width, _]) = (self.window.origin(), self.size());
-        let encode = move |(index, radiance): (usize, &Vec3)| {
-            let gain = gain / alpha.map_or(1.0, |alpha| alpha[index].max(1.0 / 255.0));
-            let shown = curve.apply((radiance * gain).min(Vec3::splat(1e9))).saturate();
-            // Under half a step of dither breaks up bands and leaves exact values alone.
-            let [x, y] = [left + index as u32 % width, top + index as u32 / width].map(f64::from);
-            let dither = ((x * 0.754_877_666 + y * 0.569_840_291).fract() as f32 - 0.5) * 0.98;
-            shown.to_array().map(|value| to_byte(linear_to_srgb(value) + dither / 255.0))
-        };
-        self.pixels.par_iter().enumerate().map(encode)
     }
 
     pub(crate) fn add_channel(&mut self, name: &str, values: impl Iterator<Item = f32>) {

@@ -4,14 +4,17 @@ use std::io::{self, BufRead, Seek, Write};
 
 use rayon::prelude::*;
 
-use super::{Image, Metadata};
-use crate::math::to_byte;
+use super::{Grade, Image, Metadata};
 use crate::memory;
 use crate::settings::ToneCurve;
 
 impl Image {
     /// Writes [`Image::to_srgb`] as a PNG file, with any alpha and the metadata.
     pub fn write_png(&self, writer: impl Write, exposure: f32, curve: ToneCurve) -> io::Result<()> {
+        self.encode_png(writer, &Grade::new(exposure, curve))
+    }
+
+    pub(crate) fn encode_png(&self, writer: impl Write, grade: &Grade) -> io::Result<()> {
         let [width, height] = self.size();
         let mut encoder = png::Encoder::new(writer, width, height);
         encoder.set_compression(png::Compression::Fast);
@@ -19,16 +22,13 @@ impl Image {
         for (name, value) in self.recipe.attributes() {
             encoder.add_itxt_chunk(name, value.into())?;
         }
-        let alpha = self.channel("A");
-        encoder.set_color(alpha.map_or(png::ColorType::Rgb, |_| png::ColorType::Rgba));
-        let depth = alpha.map_or(3, |_| 4);
+        let has_alpha = self.displays_alpha(grade);
+        encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
+        let depth = if has_alpha { 4 } else { 3 };
         let mut bytes = memory::zeroed("the PNG's pixels", self.pixels.len() * depth)
             .map_err(io::Error::other)?;
-        let pixels = bytes.par_chunks_mut(depth).zip(self.srgb_pixels(exposure, curve));
-        pixels.enumerate().for_each(|(index, (pixel, colour))| {
-            pixel[..3].copy_from_slice(&colour);
-            alpha.inspect(|alpha| pixel[3] = to_byte(alpha[index]));
-        });
+        let pixels = bytes.par_chunks_mut(depth).zip(self.display_bytes(grade));
+        pixels.for_each(|(pixel, shown)| pixel.copy_from_slice(&shown[..depth]));
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&bytes)?;
         Ok(writer.finish()?)

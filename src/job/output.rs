@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use super::file_set::{folder_of, is_same_file, link_target};
 use crate::error::{Error, Result};
-use crate::image::{Image, Metadata};
+use crate::image::{Grade, Image, Metadata};
 use crate::options::RenderOptions;
 use crate::settings::Choice;
 
@@ -46,10 +46,16 @@ impl RenderOptions {
         if format == ImageFormat::Exr {
             return image.write_exr(writer);
         }
+        let grade = self.grade_for(image);
+        image.encode_png(writer, &grade)
+    }
+
+    /// How the options show an image, which is added to its metadata.
+    pub(super) fn grade_for(&self, image: &mut Image) -> Grade {
         let (chosen, curve) = self.grade();
         let stops = chosen.unwrap_or(image.auto_exposure());
         self.note_tone_mapping(stops, &mut image.recipe);
-        image.write_png(writer, stops, curve)
+        Grade::new(stops, curve)
     }
 
     pub(super) fn note_tone_mapping(&self, stops: impl ToString, metadata: &mut Metadata) {

@@ -29,13 +29,13 @@ fn passes() -> impl Iterator<Item = &'static str> {
     MODULES.iter().filter_map(|(name, _)| name.strip_prefix("passes/"))
 }
 
-/// Ten variants in which every two switches take all four pairs of values. Each switch is on in a
-/// different five of the first eight, off in the ninth and on in the last.
+/// Eleven variants in which every two switches take all four pairs of values. Each switch is on in a
+/// different five of the first nine, off in the tenth and on in the last.
 fn variants() -> impl Iterator<Item = ShaderVariant> {
-    (0..10).map(|index| {
-        let mut patterns = (0u32..1 << 8).filter(|bits| bits.count_ones() == 5);
+    (0..11).map(|index| {
+        let mut patterns = (0u32..1 << 9).filter(|bits| bits.count_ones() == 5);
         ShaderVariant::with_switches(|| {
-            (patterns.next().expect("at most 56 switches") | 1 << 9) >> index & 1 == 1
+            (patterns.next().expect("at most 126 switches") | 1 << 10) >> index & 1 == 1
         })
     })
 }
