@@ -31,7 +31,7 @@ impl Written {
             Kind::Number => text.parse().ok().map(Self::Number),
             Kind::Integers(length) => Some(list(length, Kind::Integer)),
             Kind::Numbers(length) => Some(list(length, Kind::Number)),
-            Kind::Choice(_) | Kind::Text => None,
+            Kind::Choice(_) | Kind::Colour | Kind::Text => None,
         };
         parsed.unwrap_or_else(|| Self::Text(text.into()))
     }

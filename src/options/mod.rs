@@ -14,11 +14,13 @@ mod typescript;
 mod value;
 
 pub use overrides::Overrides;
-pub(crate) use parse::MAX_FRAMES;
 use parse::Parsed;
+pub(crate) use parse::{MAX_FRAMES, colour as parse_colour};
 use syntax::Usage;
 pub use table::RenderOptions;
 use value::Kind;
+#[cfg(feature = "viewer")]
+pub(crate) use value::hex_colour;
 pub use value::{EnvironmentChoice, FrameCount};
 
 use crate::error::{Error, Result};
@@ -96,6 +98,11 @@ impl OptionInfo {
     /// Whether it is on or off, spelt `yes` or `no`.
     pub fn is_switch(&self) -> bool {
         matches!(self.kind, Kind::Switch)
+    }
+
+    #[cfg(feature = "viewer")]
+    pub(crate) fn is_colour(&self) -> bool {
+        matches!(self.kind, Kind::Colour)
     }
 
     /// The names of its values, if it is a choice.

@@ -2,9 +2,10 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::value::{EnvironmentChoice, FrameCount};
+use crate::math::srgb_to_linear;
 use crate::region::Region;
 use crate::scene::Environment;
 use crate::settings::{Choice, MAX_SAMPLES};
@@ -118,6 +119,28 @@ fn whole_numbers<const N: usize>(text: &str, form: &str) -> Parsed<[u32; N]> {
 
 pub fn point(text: &str) -> Parsed<[f64; 3]> {
     numbers(text, "X,Y,Z")
+}
+
+/// Linear RGB from 0 to 1. The `#` may be left out of six digits, since a shell takes it for a comment.
+pub fn colour(text: &str) -> Parsed<Vec3> {
+    let text = text.trim();
+    if text.contains(',') {
+        let linear = DVec3::from(numbers(text, "R,G,B")?).as_vec3();
+        let rule = "R,G,B are linear and run from 0 to 1; write an sRGB colour as '#rrggbb'";
+        return checked(linear, |&linear| linear == linear.saturate(), rule);
+    }
+    let digits: String = match (text.to_lowercase().as_str(), text.strip_prefix('#')) {
+        ("white", _) => "ffffff".into(),
+        ("black", _) => "000000".into(),
+        (_, Some(short)) if short.len() == 3 => short.chars().flat_map(|one| [one; 2]).collect(),
+        (_, digits) => digits.unwrap_or(text).into(),
+    };
+    let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let number = u32::from_str_radix(&digits, 16).ok().filter(|_| is_hex);
+    let [_, bytes @ ..] = number
+        .ok_or_else(|| format!("`{text}` is not a colour such as \"#ff8800\""))?
+        .to_be_bytes();
+    Ok(bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).into())
 }
 
 pub fn sun_position(text: &str) -> Parsed<[f64; 2]> {

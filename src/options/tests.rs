@@ -16,6 +16,8 @@ const VALUES: &[&str] = &[
     "studio",
     "--odd name",
     "sky.hdr",
+    "#ff8001",
+    "0.25,0.5,1",
 ];
 
 /// The options with each one of its values set.
@@ -66,6 +68,18 @@ fn keys_are_written_as_numbers_and_lists_and_read_as_flags_too() {
     ] {
         let error = toml::from_str::<RenderOptions>(text).unwrap_err();
         assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn colours_are_read_as_people_type_them() {
+    let orange = glam::Vec3::new(1.0, 0.246_201_3, 0.0);
+    for text in ["#ff8800", " #FF8800 ", "ff8800", "#f80", "1, 0.2462013, 0"] {
+        assert!(parse_colour(text).unwrap().abs_diff_eq(orange, 1e-6), "{text}");
+    }
+    assert_eq!(parse_colour("White"), Ok(glam::Vec3::ONE));
+    for text in ["", "#ff880", "#+f8800", "f80", "255,136,0", "1,1", "-1,0,0", "#äf"] {
+        assert!(parse_colour(text).is_err(), "{text}");
     }
 }
 

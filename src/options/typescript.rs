@@ -31,7 +31,7 @@ fn declarations() -> String {
             }
             Kind::Choice(names) => format!("\"{}\"", names().join("\" | \"")),
             Kind::Text if option.value_name() == Some("NAME|INDEX") => "string | number".into(),
-            Kind::Text => "string".into(),
+            Kind::Colour | Kind::Text => "string".into(),
         };
         text += &format!(
             "  /** {} */\n  {}?: {kind} | null;\n",

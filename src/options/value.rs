@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 
+use crate::math::{linear_to_srgb, to_byte};
 use crate::region::Region;
 use crate::settings::Choice;
 
@@ -42,6 +43,8 @@ pub(crate) enum Kind {
     Integers(usize),
     Numbers(usize),
     Choice(fn() -> Vec<&'static str>),
+    /// Text that `parse::colour` reads.
+    Colour,
     Text,
 }
 
@@ -69,6 +72,18 @@ fn list(values: &[impl ToString]) -> String {
     values.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
 }
 
+/// As `#rrggbb` where that is exact.
+pub(crate) fn colour_text(linear: Vec3) -> String {
+    let hex = hex_colour(linear);
+    if super::parse::colour(&hex) == Ok(linear) { hex } else { list(&linear.to_array()) }
+}
+
+/// The nearest `#rrggbb`.
+pub(crate) fn hex_colour(linear: Vec3) -> String {
+    let [red, green, blue] = linear.to_array().map(|value| to_byte(linear_to_srgb(value)));
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
 values! {
     bool as Kind::Switch, |is_on| if *is_on { "yes" } else { "no" }.into();
     u32 as Kind::Integer, |number| number.to_string();
@@ -78,6 +93,7 @@ values! {
     [u32; 2] as Kind::Integers(2), |size| format!("{}x{}", size[0], size[1]);
     [f64; 2] as Kind::Numbers(2), |numbers| list(numbers);
     [f64; 3] as Kind::Numbers(3), |numbers| list(numbers);
+    Vec3 as Kind::Colour, |linear| colour_text(*linear);
     Region as Kind::Integers(4), |region| region.to_string();
     Range<u32> as Kind::Text, |range| format!("{range:?}");
     RangeInclusive<u32> as Kind::Text, |range| format!("{}-{}", range.start(), range.end());

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::math::srgb_to_linear;
+use crate::options::parse_colour;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a number, or three as in [1, 2, 3]")]
@@ -62,14 +62,7 @@ impl TryFrom<WrittenColour> for Colour {
                     .then_some(colour.into())
                     .ok_or("a colour must be finite and not negative".into())
             }
-            WrittenColour::Srgb(text) => {
-                let digits = text.trim().strip_prefix('#').filter(|digits| digits.len() == 6);
-                let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-                let [_, bytes @ ..] = number
-                    .ok_or_else(|| format!("`{text}` is not a colour such as \"#ff8800\""))?
-                    .to_be_bytes();
-                Ok(Self(bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0))))
-            }
+            WrittenColour::Srgb(text) => parse_colour(&text).map(Self::from),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use egui::{TextEdit, Ui};
 
+use crate::options::{hex_colour, parse_colour};
 use crate::viewer::widgets::*;
 use crate::{OptionGroup, OptionInfo, RenderOptions};
 
@@ -62,6 +63,7 @@ fn plain_row(
         is_changed
     } else if choices.is_empty() {
         text_field(ui, label, &mut text, option.placeholder())
+            | (option.is_colour() && colour_picker(ui, label, &mut text))
     } else {
         let names = choices.iter().map(|&name| (name.to_owned(), name));
         let names: Vec<_> = [(String::new(), "Default")].into_iter().chain(names).collect();
@@ -73,6 +75,16 @@ fn plain_row(
         (true, text) => option.set(&mut options, text)?,
     }
     Ok(options)
+}
+
+/// Shown while the text is a colour.
+fn colour_picker(ui: &mut Ui, label: &str, text: &mut String) -> bool {
+    let Ok(mut linear) = parse_colour(text) else { return false };
+    let is_changed = ui.push_id(label, |ui| colour(ui, "", &mut linear)).inner;
+    if is_changed {
+        *text = hex_colour(linear);
+    }
+    is_changed
 }
 
 /// Changes the text only once the user leaves the field, since half a value is seldom valid.
