@@ -113,13 +113,13 @@ pub use crate::renderer::{
     Checkpoint, ControlFlow, Profile, RayProfile, RenderResult, Renderer, StoppingCriteria,
 };
 pub use crate::scene::{
-    AlphaMode, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry, Instance,
-    InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part, Projection,
-    Scene, Shape, Texture, TextureSlot, Volume, Wrap,
+    AlphaMode, Background, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry,
+    Instance, InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part,
+    Projection, Scene, Shape, Texture, TextureSlot, Volume, Wrap,
 };
 pub use crate::settings::{
     Caustics, Choice, Denoise, Guiding, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal,
-    Up,
+    Up, WhiteBalance,
 };
 pub use crate::tuning::Tuning;
 pub use crate::upload::SceneStats;
@@ -131,7 +131,10 @@ pub use crate::{
     document::SceneDocument,
     job::{FileSet, ImageFormat, JobObserver, OutputFile, RenderJob},
     lighting::{Sky, SkySource},
-    options::{EnvironmentChoice, FrameCount, OptionGroup, OptionInfo, Overrides, RenderOptions},
+    options::{
+        BackgroundChoice, EnvironmentChoice, FrameCount, OptionGroup, OptionInfo, Overrides,
+        RenderOptions,
+    },
 };
 
 // Earlier names, which stay.

@@ -125,7 +125,6 @@ pub(crate) fn to_byte(value: f32) -> u8 {
 }
 
 /// From XYZ to the cone responses of the Bradford transform (Lam 1985).
-#[cfg(feature = "import-core")]
 pub(crate) const BRADFORD: DMat3 = DMat3::from_cols_array(&[
     0.8951, -0.7502, 0.0389, 0.2664, 1.7135, -0.0685, -0.1614, 0.0367, 1.0296,
 ]);

@@ -148,6 +148,16 @@ impl Mode {
     }
 }
 
+/// The light that is shown as white.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum WhiteBalance {
+    /// The light that falls on the paler surfaces in the picture.
+    Auto,
+    /// A lamp or daylight of this colour temperature, from 2,000 to 25,000. 6,500 changes nothing.
+    Kelvin(f32),
+}
+
 /// Changing any of these restarts accumulation.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -178,6 +188,13 @@ pub struct Settings {
     pub guides: bool,
     /// Whether the sky is left out where the camera sees it, and the image gets an alpha channel.
     pub transparent: bool,
+    /// Whether glass shows the environment, and shadow catchers as plain surfaces. Otherwise it shows
+    /// what the camera would see without it, and is see-through in a transparent image.
+    pub opaque_glass: bool,
+    /// Multiplies the shadows on shadow catchers: from 0 to 2.
+    pub shadow_strength: f32,
+    /// The share of the frame, from each edge, over which those shadows fade out: from 0 to 0.5.
+    pub shadow_fade: f32,
     /// The pixels to render, if not all.
     pub region: Option<Region>,
     pub(crate) pass: PassParameters,
@@ -216,6 +233,9 @@ impl Default for Settings {
             clamp: None,
             guides: true,
             transparent: false,
+            opaque_glass: false,
+            shadow_strength: 1.0,
+            shadow_fade: 0.0,
             region: None,
             pass: PassParameters::default(),
         }
@@ -245,6 +265,11 @@ impl Settings {
         if self.max_bounces > MAX_BOUNCES {
             return Err(Error::Limit(format!("at most {MAX_BOUNCES} bounces are supported")));
         }
+        require!(
+            (0.0..=2.0).contains(&self.shadow_strength),
+            "the shadow strength must be from 0 to 2"
+        );
+        require!((0.0..=0.5).contains(&self.shadow_fade), "the shadow fade must be from 0 to 0.5");
         require!(self.clamp.is_none_or(|clamp| clamp > 0.0), "the clamp must be above 0");
         require!(
             self.occlusion_distance.is_none_or(|distance| distance > 0.0),

@@ -43,6 +43,7 @@ impl Imported {
         let (scene, sky) = (self.scene.clone(), || self.sky(&camera));
         let sky =
             self.render.sky_over(sky, &scene, &camera, |path| import::load_environment(path))?;
+        self.render.load_background()?;
         let render = self.render.only(|option| !option.group().is_applied_once());
         let mut document = SceneDocument { scene, camera, sky, render };
         document.scene.set_environment(document.sky.environment())?;

@@ -10,7 +10,7 @@ use super::SceneDocument;
 use crate::error::{Error, Result};
 use crate::import::Imported;
 use crate::lighting::{Sky, SkySource};
-use crate::options::RenderOptions;
+use crate::options::{BackgroundChoice, RenderOptions};
 use crate::scene::{Camera, Geometry, Instance, Material, MaterialId, Scene};
 use crate::scene_file::entries::*;
 use crate::scene_file::{DEMO, FileContents, ModelContents, Origin, VERSION};
@@ -45,7 +45,12 @@ impl Imported {
         writer.record_lights();
 
         file.version = VERSION;
+        let picture = document.render.background.as_ref().and_then(BackgroundChoice::path);
+        let picture = picture.map(|path| relocate(&path.to_string_lossy().replace('\\', "/")));
         let render = RenderOptions {
+            background: picture
+                .map(BackgroundChoice::picture)
+                .or(document.render.background.clone()),
             light_strength: Some(document.scene.light_strength()).filter(|&times| times != 1.0),
             ..document.render.clone()
         };

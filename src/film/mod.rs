@@ -19,7 +19,7 @@ pub(crate) use history::{History, Viewpoint};
 pub use neural::Weights;
 pub(crate) use neural::plan::{NETWORK_ALIGNMENT, NETWORK_REACH};
 pub(crate) use neural::{Network, network_gain, network_gain_of};
-pub(crate) use pass::{FilmPass, FilmStep, FilmView, Meter};
+pub(crate) use pass::{FilmPass, FilmStep, FilmView, Meter, MeterReading};
 
 const PIXEL_BYTES: u64 = size_of::<Vec4>() as u64;
 
@@ -31,11 +31,12 @@ pub(crate) enum Plane {
     Albedo,
     NormalDepth,
     Matte,
+    Glass,
 }
 
 impl Plane {
-    pub const ALL: [Self; 5] =
-        [Self::Radiance, Self::Seen, Self::Albedo, Self::NormalDepth, Self::Matte];
+    pub const ALL: [Self; 6] =
+        [Self::Radiance, Self::Seen, Self::Albedo, Self::NormalDepth, Self::Matte, Self::Glass];
 }
 
 /// The planes that a film has beside its radiance.
@@ -43,15 +44,15 @@ impl Plane {
 pub(crate) struct AovMask {
     pub guides: bool,
     pub matte: bool,
+    pub glass: bool,
 }
 
 impl AovMask {
-    pub const ALL: Self = Self { guides: true, matte: true };
-
     pub fn has(self, plane: Plane) -> bool {
         match plane {
             Plane::Radiance => true,
             Plane::Matte => self.matte,
+            Plane::Glass => self.glass,
             _ => self.guides,
         }
     }
@@ -107,10 +108,10 @@ impl Film {
         self.gpu.write(self.plane(plane), 0, pixels);
     }
 
-    /// The cells of `wgsl/passes/meter.wgsl`; none without guides.
-    pub async fn meter(&self) -> Result<Vec<Vec4>> {
+    /// It has no cells without guides.
+    pub async fn meter(&self) -> Result<MeterReading> {
         if !self.aovs.guides {
-            return Ok(Vec::new());
+            return Ok(MeterReading::default());
         }
         Meter::new(&self.gpu)?.read(&self.view).await
     }
@@ -127,7 +128,7 @@ impl Accumulator {
     /// The variant is that of the passes which fill the pool.
     pub fn new(gpu: &Gpu, variant: &ShaderVariant) -> Self {
         use Binding::*;
-        let layout = gpu.layout(&[Uniform, Write, Write, Write, Write, Write, Write]);
+        let layout = gpu.layout(&[Uniform, Write, Write, Write, Write, Write, Write, Write]);
         let kernel = gpu.kernel(specialised("accumulate", variant), &[None, Some(&layout)]);
         Self { kernel, layout, workgroup_size: variant.workgroup_size }
     }

@@ -153,7 +153,13 @@ impl FilmStep {
     }
 }
 
-/// Measures the cells of `wgsl/passes/meter.wgsl`.
+/// The cells of `wgsl/passes/meter.wgsl`.
+#[derive(Default)]
+pub(crate) struct MeterReading {
+    pub levels: Vec<Vec4>,
+    pub incident: Vec<Vec4>,
+}
+
 pub(crate) struct Meter {
     pass: FilmPass,
     cells: wgpu::Buffer,
@@ -161,14 +167,18 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let cells = gpu.storage("the meter", u64::from(METER_CELLS.pow(2)) * PIXEL_BYTES)?;
+        let cells = gpu.storage("the meter", u64::from(2 * METER_CELLS.pow(2)) * PIXEL_BYTES)?;
         Ok(Self { pass: FilmPass::new(gpu, "meter", &[Binding::Write]), cells })
     }
 
-    pub fn read(&self, film: &FilmView) -> impl Future<Output = Result<Vec<Vec4>>> + use<> {
+    pub fn read(&self, film: &FilmView) -> impl Future<Output = Result<MeterReading>> + use<> {
         let step =
             self.pass.over(film, [self.cells.as_entire_binding()], FilmParameters::default());
         step.covering(UVec2::splat(METER_CELLS)).finish(&mut Stopwatch::default());
-        film.gpu.read(&self.cells, 0..self.cells.size())
+        let cells = film.gpu.read::<Vec4>(&self.cells, 0..self.cells.size());
+        async move {
+            let mut levels = cells.await?;
+            Ok(MeterReading { incident: levels.split_off(levels.len() / 2), levels })
+        }
     }
 }

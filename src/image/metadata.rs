@@ -17,6 +17,12 @@ pub(crate) const WEIGHTS: &str = "weights";
 /// The note that holds `Settings::caustics`, unless that is off or the scene has no glass or mirror.
 pub(crate) const CAUSTICS: &str = "caustics";
 
+/// The note that says that the background or a shadow catcher shows through glass.
+pub(crate) const SEE_THROUGH_GLASS: &str = "see-through-glass";
+
+/// The note that holds `Settings::shadow_fade`, unless that is 0.
+pub(crate) const SHADOW_FADE: &str = "shadow-fade";
+
 /// What an image was made with, as text by name. Files keep each note as `rayfront/NAME`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata(BTreeMap<String, String>);

@@ -3,10 +3,12 @@
 mod display;
 mod exposure;
 pub(crate) mod file;
+mod matte;
 mod metadata;
 pub(crate) mod open_exr;
 mod png;
 mod tone;
+mod white_balance;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -16,7 +18,8 @@ use glam::Vec3;
 pub(crate) use display::Grade;
 pub(crate) use exposure::{SurfaceLevels, stops_for};
 pub use metadata::Metadata;
-pub(crate) use metadata::{CAUSTICS, CONTENTS, WEIGHTS};
+pub(crate) use metadata::{CAUSTICS, CONTENTS, SEE_THROUGH_GLASS, SHADOW_FADE, WEIGHTS};
+pub(crate) use white_balance::{balance_for, illuminant_for};
 
 use crate::error::Result;
 use crate::memory;
@@ -33,6 +36,8 @@ pub struct Image {
     pub(crate) pixels: Vec<Vec3>,
     pub(crate) channels: BTreeMap<String, Vec<f32>>,
     pub(crate) stops: f32,
+    /// The colour of the light on the scene, as it was metered.
+    pub(crate) illuminant: Vec3,
     /// None if it was not metered, or shows no surface.
     pub(crate) surfaces: Option<SurfaceLevels>,
 }
@@ -40,7 +45,16 @@ pub struct Image {
 impl Image {
     pub(crate) fn new(frame: [u32; 2], window: Region, pixels: Vec<Vec3>) -> Self {
         let (recipe, channels) = Default::default();
-        Self { recipe, frame, window, pixels, channels, stops: 0.0, surfaces: None }
+        Self {
+            recipe,
+            frame,
+            window,
+            pixels,
+            channels,
+            stops: 0.0,
+            illuminant: Vec3::ONE,
+            surfaces: None,
+        }
     }
 
     pub(crate) fn black(frame: [u32; 2], window: Region) -> Result<Self> {
@@ -58,7 +72,9 @@ impl Image {
     }
 
     /// A channel beside the colour, by its name in an OpenEXR file: `A` with
-    /// `Settings::transparent`, and those that `StoppingCriteria::layers` lists.
+    /// `Settings::transparent`, and those that `StoppingCriteria::layers` lists. Where the background
+    /// shows through glass, `background.R`, `.G` and `.B` are the share of it that shows, and
+    /// `coverage.Y` is the alpha that the image would have with opaque glass and no shadows.
     pub fn channel(&self, name: &str) -> Option<&[f32]> {
         self.channels.get(name).map(Vec::as_slice)
     }
@@ -67,6 +83,12 @@ impl Image {
     /// levels, and for an image rendered without `Settings::guides`.
     pub fn auto_exposure(&self) -> f32 {
         self.stops
+    }
+
+    /// Where the pixel of this index lies in the frame.
+    fn position(&self, index: usize) -> [u32; 2] {
+        let ([left, top], [width, _]) = (self.window.origin(), self.size());
+        [left + index as u32 % width, top + index as u32 / width]
     }
 
     pub(crate) fn add_channel(&mut self, name: &str, values: impl Iterator<Item = f32>) {

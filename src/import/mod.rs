@@ -1,5 +1,6 @@
 //! Scenes and environment maps from files.
 
+mod background;
 mod decoders;
 mod files;
 mod gltf;

@@ -28,7 +28,7 @@ pub(super) fn black_model(
     let is_dark = |stops: f32| match image.surfaces {
         Some(surfaces) => surfaces.radiance * stops.exp2() < BLACK,
         // Without guides, a pixel is known to show the model only if it is darker than any sky.
-        None if has_sky && options.transparent != Some(true) => {
+        None if has_sky && image.channel("A").is_none() => {
             let black = image.pixels().iter().filter(|pixel| pixel.max_element() <= 0.0);
             black.count() > image.pixels().len() / 2
         }

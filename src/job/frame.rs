@@ -11,7 +11,7 @@ use crate::error::{Error, Result, require};
 use crate::image::Metadata;
 use crate::memory;
 use crate::renderer::{
-    Checkpoint, ControlFlow, RenderResult, Renderer, StoppingCriteria, note_caustics,
+    Checkpoint, ControlFlow, RenderResult, Renderer, StoppingCriteria, note_glass,
 };
 use crate::scene::{Camera, Scene};
 use crate::settings::Settings;
@@ -39,7 +39,7 @@ impl FrameRender<'_> {
     pub fn full_metadata(&self, checkpoint: &Checkpoint) -> Metadata {
         let settings = checkpoint.adapted(&self.settings);
         let mut metadata = self.criteria.metadata(self.metadata.clone(), self.camera, &settings);
-        note_caustics(self.scene, &settings, &mut metadata);
+        note_glass(self.scene, &settings, &mut metadata);
         metadata
     }
 
@@ -59,10 +59,10 @@ impl FrameRender<'_> {
             )));
         }
         observer.resumed(path);
-        let if_begun_anew = self.full_metadata(&Checkpoint::default());
-        if checkpoint.metadata().difference(&if_begun_anew).is_some() {
+        let lacking = checkpoint.lacks(&self.full_metadata(&Checkpoint::default())).join(" or ");
+        if !lacking.is_empty() {
             observer.warning(&format!(
-                "{name} was begun without caustics, and goes on without them; delete it to get them"
+                "{name} was begun without {lacking}, and goes on that way; delete it to start anew"
             ));
         }
         Ok(checkpoint)

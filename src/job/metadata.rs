@@ -39,7 +39,8 @@ impl RenderOptions {
             (OptionGroup::Camera | OptionGroup::Frames, _) => false,
             // These change no sample, but a part hands them on to the merge.
             (OptionGroup::Output, _) => self.sample_range.is_some(),
-            (_, "traversal") => false,
+            // What comes of glass is noted where it matters.
+            (_, "traversal" | "opaque_glass") => false,
             (_, "up") => self.up != Some(Up::Y),
             _ => !option.is_switch() || option.get(self).as_deref() == Some("yes"),
         }

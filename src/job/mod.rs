@@ -62,8 +62,8 @@ pub struct RenderJob {
     warnings: Vec<String>,
     checkpoint: Option<PathBuf>,
     snapshot_period: Duration,
-    /// One for a whole sequence, since metering each frame would make it flicker.
-    sequence_exposure: Option<f32>,
+    /// The stops and the illuminant for a whole sequence, since metering each frame would make it flicker.
+    sequence_exposure: Option<(f32, glam::Vec3)>,
     /// Whether the scene has proved to be past the limits of hardware traversal.
     needs_software: bool,
     has_warned_of_darkness: bool,
@@ -149,6 +149,7 @@ impl RenderJob {
             scene.set_environment(sky.environment())?;
             options.adjust_lights(&mut scene)?;
         }
+        options.load_background()?;
         options.add_ground(&mut scene)?;
         let unused = options.without_effect_on_built(&scene, &camera);
         let mut job =
@@ -219,6 +220,10 @@ impl RenderJob {
         files.add_scene(&self.scene_files)?;
         if let Some(EnvironmentChoice::Map(path)) = &self.options().env {
             files.add_input(path, "the environment map")?;
+        }
+        // One that a scene file names is among that file's own.
+        if let Some(path) = self.overrides.background.as_ref().and_then(|own| own.path()) {
+            files.add_input(path, "the background")?;
         }
         for frame in self.frames().unwrap_or(1..=1) {
             files.add_output(self.frame_path(output.as_ref(), frame), "the image")?;

@@ -8,9 +8,10 @@ use crate::document::SceneDocument;
 use crate::film::ConvergenceTest;
 use crate::import::Imported;
 use crate::options::{EnvironmentChoice, OptionGroup, OptionInfo, RenderOptions};
+use crate::renderer::sees_through_glass;
 use crate::scene::{Camera, LightKind, Scene, TextureSlot};
 use crate::scene_file::Origin;
-use crate::settings::{Mode, Primary, Traversal};
+use crate::settings::{Mode, Primary, Settings, Traversal};
 
 /// Why an option has no effect; None if it may have one.
 type Reason = Option<&'static str>;
@@ -60,12 +61,10 @@ impl RenderOptions {
     }
 
     fn warn_of(&self, reason_for: impl Fn(&OptionInfo) -> Reason) -> Vec<String> {
-        let is_on =
-            |option: &&OptionInfo| !option.is_switch() || option.get(self).as_deref() != Some("no");
         let warning = |option: &OptionInfo| {
             Some(format!("--{} has no effect, because {}", option.flag(), reason_for(option)?))
         };
-        self.given().filter(is_on).filter_map(warning).collect()
+        self.given().filter(|option| !option.is_off(self)).filter_map(warning).collect()
     }
 }
 
@@ -105,6 +104,9 @@ fn on_rendering(
         scene.visible_lights().map(|light| light.kind == LightKind::Directional);
     let is_rasterised = all.primary == Some(Primary::Rasterised);
     let is_hardware = all.traversal == Some(Traversal::Hardware);
+    let has_catchers =
+        all.ground == Some(true) || scene.materials().any(|(_, own)| own.shadow_catcher);
+    let with_clear_glass = Settings { opaque_glass: false, ..all.settings(scene) };
     let is_still = all.frames.is_none() && all.turntable != Some(true);
     Some(match option.name() {
         _ if is_about_light && !mode.shows_light() => SHOWS_NO_LIGHT,
@@ -112,6 +114,10 @@ fn on_rendering(
             "--spp ends the render before any pixel is tested"
         }
         "caustics" if !scene.has_glass_or_mirrors() => "the scene has no smooth glass or mirror",
+        "shadow" | "shadow_fade" if !has_catchers => "it needs --ground",
+        "opaque_glass" if !sees_through_glass(scene, &with_clear_glass) => {
+            "it needs glass, and --background, --transparent or --ground"
+        }
         "guiding" if mode != Mode::Path => "it needs --mode path",
         "ao_distance" if mode != Mode::AmbientOcclusion => "it needs --mode ao",
         "primary" if is_rasterised && camera.aperture_radius > 0.0 => {
@@ -146,8 +152,12 @@ fn on_writing(option: &OptionInfo, format: ImageFormat, all: &RenderOptions) -> 
     // A part hands these on to the merge.
     let is_final_exr = format == ImageFormat::Exr && all.sample_range.is_none();
     match option.name() {
-        "tone" | "exposure" if is_final_exr => Some("an EXR holds radiance as it is"),
-        "tone" | "exposure" if !all.mode.unwrap_or_default().shows_light() => Some(SHOWS_NO_LIGHT),
+        "tone" | "exposure" | "white_balance" if is_final_exr => {
+            Some("an EXR holds radiance as it is")
+        }
+        "tone" | "exposure" | "white_balance" if !all.mode.unwrap_or_default().shows_light() => {
+            Some(SHOWS_NO_LIGHT)
+        }
         _ => None,
     }
 }

@@ -8,8 +8,9 @@ use tempfile::NamedTempFile;
 
 use super::file_set::{folder_of, is_same_file, link_target};
 use crate::error::{Error, Result};
-use crate::image::{Grade, Image, Metadata};
-use crate::options::RenderOptions;
+use crate::image::{Grade, Image, Metadata, balance_for};
+use crate::options::{RenderOptions, colour_text};
+use crate::scene::Background;
 use crate::settings::Choice;
 
 /// A kind of image file.
@@ -43,7 +44,14 @@ impl RenderOptions {
         format: ImageFormat,
         writer: impl Write + Seek,
     ) -> io::Result<()> {
+        let background = self.load_background().map_err(io::Error::other)?;
         if format == ImageFormat::Exr {
+            // A part leaves the background to the merge.
+            let Some(background) = background.filter(|_| self.sample_range.is_none()) else {
+                return image.write_exr(writer);
+            };
+            self.note_background(&mut image.recipe);
+            image.flatten(&background);
             return image.write_exr(writer);
         }
         let grade = self.grade_for(image);
@@ -55,7 +63,8 @@ impl RenderOptions {
         let (chosen, curve) = self.grade();
         let stops = chosen.unwrap_or(image.auto_exposure());
         self.note_tone_mapping(stops, &mut image.recipe);
-        Grade::new(stops, curve)
+        let balance = balance_for(self.white_balance(), image.illuminant);
+        Grade { stops, balance, curve, background: self.loaded_background() }
     }
 
     pub(super) fn note_tone_mapping(&self, stops: impl ToString, metadata: &mut Metadata) {
@@ -63,6 +72,21 @@ impl RenderOptions {
         metadata.note("exposure", chosen.map_or("auto".into(), |stops| stops.to_string()));
         metadata.note("tone", curve.name());
         metadata.note("stops", stops);
+        let balance = Self::option("white_balance").and_then(|option| option.get(self));
+        balance.inspect(|text| metadata.note("white-balance", text));
+        self.note_background(metadata);
+    }
+
+    /// A picture is known by its pixels, so that frames are rendered again when it changes.
+    pub(super) fn note_background(&self, metadata: &mut Metadata) {
+        let text = match self.loaded_background() {
+            None => return,
+            Some(Background::Colour(colour)) => colour_text(colour),
+            Some(Background::Picture(bitmap)) => {
+                format!("{:08x}", crc32fast::hash(bitmap.pixels().as_flattened()))
+            }
+        };
+        metadata.note("background", text);
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use glam::Vec3;
+
 use super::RenderJob;
 use super::darkness::{black_model, is_black};
 use super::frame::FrameRender;
@@ -145,7 +147,7 @@ impl RenderJob {
         format: Option<ImageFormat>,
         observer: &mut impl JobObserver,
     ) -> Result<Option<RenderResult>> {
-        let is_metered = format != Some(ImageFormat::Exr) && self.options().grade().0.is_none();
+        let is_metered = format != Some(ImageFormat::Exr) && self.options().is_metered();
         if is_metered && self.sequence_exposure.is_none() {
             self.sequence_exposure = self.meter_sequence(renderer, observer).await?;
         }
@@ -155,8 +157,8 @@ impl RenderJob {
         frame.criteria.validate(&frame.settings)?;
         frame.checkpoint = self.checkpoint.as_ref().map(|path| self.frame_path(path, number));
         let mut result = frame.render(renderer, observer).await?;
-        if let Some((result, stops)) = result.as_mut().zip(self.sequence_exposure) {
-            result.image.stops = stops;
+        if let Some((result, metered)) = result.as_mut().zip(self.sequence_exposure) {
+            (result.image.stops, result.image.illuminant) = metered;
         }
         Ok(result)
     }
@@ -221,6 +223,8 @@ impl RenderJob {
         let mut wanted = self.frame(renderer, frame, false).full_metadata(&Checkpoint::default());
         if format == ImageFormat::Png {
             self.options().note_tone_mapping(found.get("stops").unwrap_or_default(), &mut wanted);
+        } else if self.options().sample_range.is_none() {
+            self.options().note_background(&mut wanted);
         }
         Ok(found == wanted && crate::image::file::is_whole(path))
     }
@@ -230,7 +234,7 @@ impl RenderJob {
         &mut self,
         renderer: &mut Renderer,
         observer: &mut impl JobObserver,
-    ) -> Result<Option<f32>> {
+    ) -> Result<Option<(f32, Vec3)>> {
         let Some(count) = self.sequence.as_ref().map(|sequence| sequence.count) else {
             return Ok(None);
         };
@@ -241,10 +245,10 @@ impl RenderJob {
             let frame = FrameRender { settings, criteria, reports_progress: false, ..frame };
             let result = frame.render(renderer, observer).await?;
             if let Some(result) = result.filter(|result| !is_black(&result.image)) {
-                return Ok(Some(result.image.auto_exposure()));
+                return Ok(Some((result.image.stops, result.image.illuminant)));
             }
         }
-        Ok(Some(0.0))
+        Ok(Some((0.0, Vec3::ONE)))
     }
 }
 

@@ -65,7 +65,7 @@ const RECORDS: [Record; 5] = [
             has_wavelength: Bool, if |v| v.has_dispersion;
             /// Whether it has left a rough lobe.
             has_spread: Bool, if |v| v.only_direct || v.has_photons;
-            /// Whether its first ray met a shadow catcher.
+            /// Whether it has met a shadow catcher, straight from the camera or through glass.
             was_caught: Bool, if |v| v.has_catchers;
             /// Whether its ray is the one that left that catcher.
             leaves_catcher: Bool, if |v| v.has_catchers;
@@ -77,6 +77,10 @@ const RECORDS: [Record; 5] = [
             sample_seed: Bits(32);
             sample_index: Bits(16);
             bounces: Bits(16);
+            /// Its bounces when it met the catcher.
+            caught_at: Bits(11), if |v| v.has_catchers && v.has_see_through_glass;
+            /// Whether anything but glass has scattered it, since the camera or else the catcher.
+            has_left_glass: Bool, if |v| v.has_see_through_glass;
             /// The density of the direction; 0 from the source or a smooth lobe.
             pdf: Floats(1);
             /// The light that the guiding field expects of its pixel; 0 until it has met a cell.
@@ -158,7 +162,14 @@ const RECORDS: [Record; 5] = [
             /// The luminance that a shadow catcher would get if nothing stood on it.
             unshadowed: Floats(1), if |v| v.has_catchers;
             /// The colour that glass and mirrors give to the catcher's light.
-            tint: Floats(3), if |v| v.has_catchers && (v.has_panes || v.has_photons);
+            tint: Floats(3), if |v| v.has_catchers && (v.has_panes || v.has_photons || v.has_see_through_glass);
+            /// The light that had scattered before the path met the catcher.
+            before_catcher: Floats(3), if |v| v.has_catchers && v.has_see_through_glass;
+            /// The share of the background that shows through glass or, in an opaque picture, the
+            /// light of the sky behind the catcher.
+            transmitted: Floats(3), if |v| v.has_see_through_glass;
+            /// The direction of the camera's ray, if that met glass.
+            view: Direction, if |v| v.has_see_through_glass;
             /// How many `TrainingVertex` records it has.
             training_vertices: Bits(4), if |v| v.is_guided;
             /// Whether the path has found the sky behind a wall, and so looks only for other light.
@@ -172,6 +183,7 @@ const RECORDS: [Record; 5] = [
             is_specular: Bool, if |v| v.keeps_guides;
             met_sky: Bool, if |v| v.keeps_matte;
             met_catcher: Bool, if |v| v.has_catchers;
+            met_glass: Bool, if |v| v.has_see_through_glass;
         },
     },
     // A vertex of a path that trains the guiding field. Each sample has a run of them.
@@ -337,7 +349,7 @@ mod tests {
     #[test]
     fn a_variant_pays_only_for_its_features_and_no_fields_overlap() {
         let (plain, full) = (ShaderVariant::default(), ShaderVariant::with_switches(|| true));
-        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 124]);
+        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 133]);
         let mut random = fastrand::Rng::with_seed(1);
         for variant in (0..50).map(|_| ShaderVariant::with_switches(|| random.bool())) {
             for record in &RECORDS {

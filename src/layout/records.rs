@@ -382,9 +382,14 @@ records! {
         run_pixels: u32,
         /// If its first vertices reuse the lights of the frame before, the frame's number; else 0.
         reuse_frame: u32,
+        frame_width: u32,
+        frame_height: u32,
+        /// As in `Settings`.
+        shadow_strength: f32,
+        shadow_fade: f32,
     }
 
-    /// The film has a plane of each of these five. Checkpoints and parts store them as they are.
+    /// The film has a plane of each of these six. Checkpoints and parts store them as they are.
     FilmRadiance in "" {
         mean: Vec3,
         samples: f32,
@@ -420,6 +425,15 @@ records! {
         caught_samples: f32,
     }
 
+    /// What the matte needs beside, where the background shows through glass. All are means.
+    FilmGlass in "" {
+        /// The background's red and blue shares, less its green one.
+        chroma: Vec2,
+        /// The share of the samples that first met a surface other than a catcher.
+        coverage: f32,
+        glass_coverage: f32,
+    }
+
     /// What a pass over the film is told.
     FilmParameters in "" {
         width: u32,
@@ -437,8 +451,17 @@ records! {
         left: u32,
         top: u32,
         has_alpha: u32,
-        unused: Vec3,
+        /// What white balance makes of each primary.
+        balanced_red: Vec3,
         has_shadows: u32,
+        balanced_green: Vec3,
+        has_glass: u32,
+        balanced_blue: Vec3,
+        /// With the offset, from a pixel of the picture to one of the background.
+        background_scale: f32,
+        background_offset: Vec2,
+        /// 0 if there is none.
+        background_size: Vec2,
     }
 
     /// One layer of the neural denoiser. A tensor is a rectangle (x, y, width, height) at its own

@@ -107,6 +107,9 @@ variant! {
 
         keeps_guides,
         keeps_matte,
+        keeps_glass,
+        /// Whether the background and shadow catchers show through glass as they do beside it.
+        has_see_through_glass,
         counts_work,
         /// A path ends after its first rough bounce.
         only_direct,

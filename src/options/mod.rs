@@ -1,5 +1,6 @@
 //! The one description of a render, from which every front end's flags, keys and types follow.
 
+mod background;
 mod camera;
 mod keys;
 mod overrides;
@@ -13,12 +14,14 @@ mod tests;
 mod typescript;
 mod value;
 
+pub use background::BackgroundChoice;
 pub use overrides::Overrides;
 use parse::Parsed;
 pub(crate) use parse::{MAX_FRAMES, colour as parse_colour};
 use syntax::Usage;
 pub use table::RenderOptions;
 use value::Kind;
+pub(crate) use value::colour_text;
 #[cfg(feature = "viewer")]
 pub(crate) use value::hex_colour;
 pub use value::{EnvironmentChoice, FrameCount};
@@ -118,6 +121,11 @@ impl OptionInfo {
     /// Whether the two cannot be set together.
     pub fn conflicts_with(&self, other: &Self) -> bool {
         self.usage.conflicts.contains(&other.name) || other.usage.conflicts.contains(&self.name)
+    }
+
+    /// Whether it is a switch that these options turn off.
+    pub(crate) fn is_off(&self, options: &RenderOptions) -> bool {
+        self.is_switch() && self.get(options).as_deref() == Some("no")
     }
 
     /// Its value in these options, if it is set.

@@ -69,7 +69,9 @@ impl Overrides {
         for option in RenderOptions::ALL {
             let is_changed =
                 option.get(&self.values).is_some() || self.unset.contains(&option.name);
-            if is_changed || self.values.given().any(|other| other.conflicts_with(option)) {
+            let excludes =
+                |other: &OptionInfo| other.conflicts_with(option) && !other.is_off(&self.values);
+            if is_changed || self.values.given().any(excludes) {
                 (option.copy)(&self.values, options);
             }
         }

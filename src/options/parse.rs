@@ -8,7 +8,7 @@ use super::value::{EnvironmentChoice, FrameCount};
 use crate::math::srgb_to_linear;
 use crate::region::Region;
 use crate::scene::Environment;
-use crate::settings::{Choice, MAX_SAMPLES};
+use crate::settings::{Choice, MAX_SAMPLES, WhiteBalance};
 
 pub(crate) const MAX_FRAMES: u32 = 100_000;
 /// Longer than any render, and short enough for a `Duration`.
@@ -64,6 +64,27 @@ pub fn not_negative(text: &str) -> Parsed<f32> {
 
 pub fn positive(text: &str) -> Parsed<f32> {
     checked(number(text)? as f32, |&value| value > 0.0, "it must be above 0")
+}
+
+/// From 0 to `most`, as a number or a percentage.
+pub fn up_to(text: &str, most: f32) -> Parsed<f32> {
+    let value = match text.trim().strip_suffix('%') {
+        Some(percent) => number(percent)? / 100.0,
+        None => number(text)?,
+    };
+    checked(
+        value as f32,
+        |value| (0.0..=most).contains(value),
+        &format!("it must be from 0 to {most}"),
+    )
+}
+
+pub fn white_balance(text: &str) -> Parsed<WhiteBalance> {
+    match number(text.trim().trim_end_matches(['k', 'K'])) {
+        Ok(kelvin @ 2000.0..=25000.0) => Ok(WhiteBalance::Kelvin(kelvin as f32)),
+        _ if text.trim().eq_ignore_ascii_case("auto") => Ok(WhiteBalance::Auto),
+        _ => Err("expected `auto`, or a temperature from 2000 to 25000 kelvin".into()),
+    }
 }
 
 /// Above 0, and perhaps infinite.

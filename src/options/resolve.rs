@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use super::{OptionInfo, RenderOptions};
 use crate::error::{Error, Result, require};
-use crate::scene::Scene;
-use crate::settings::{Denoise, MAX_SAMPLES, Settings, ToneCurve};
+use crate::scene::{Background, Scene};
+use crate::settings::{Denoise, MAX_SAMPLES, Settings, ToneCurve, WhiteBalance};
 
 /// Random walks under a surface take many steps before they come out.
 const SCATTERING_BOUNCES: u32 = 256;
 /// With `noise`, a pixel that stays noisy may get this many times the usual samples.
 const NOISE_FACTOR: u32 = 16;
+/// A shadow that ran off the frame would show as a box on a page of the background's colour.
+const SHADOW_FADE: f32 = 0.2;
 
 impl RenderOptions {
     /// The option whose field has this name.
@@ -38,6 +40,8 @@ impl RenderOptions {
         let usual = Settings::default();
         let bounces =
             if scene.has_scattering_media() { SCATTERING_BOUNCES } else { usual.max_bounces };
+        let transparent = self.transparent == Some(true) || self.background.is_some();
+        let fades = transparent && self.ground == Some(true);
         Settings {
             size: self.size.unwrap_or(usual.size),
             mode: self.mode.unwrap_or_default(),
@@ -51,7 +55,10 @@ impl RenderOptions {
             filter: self.filter.unwrap_or_default(),
             clamp: self.clamp,
             guides: usual.guides,
-            transparent: self.transparent.unwrap_or_default(),
+            transparent,
+            opaque_glass: self.opaque_glass.unwrap_or_default(),
+            shadow_strength: self.shadow.unwrap_or(usual.shadow_strength),
+            shadow_fade: self.shadow_fade.unwrap_or(if fades { SHADOW_FADE } else { 0.0 }),
             region: self.region,
             pass: usual.pass,
         }
@@ -64,6 +71,21 @@ impl RenderOptions {
             true => (self.exposure, self.tone.unwrap_or_default()),
             false => (Some(0.0), ToneCurve::Linear),
         }
+    }
+
+    /// Whether the exposure or the white balance is measured in the picture.
+    pub(crate) fn is_metered(&self) -> bool {
+        self.grade().0.is_none() || self.white_balance() == Some(WhiteBalance::Auto)
+    }
+
+    /// None also for a picture that has not been read yet.
+    pub(crate) fn loaded_background(&self) -> Option<Background> {
+        self.background.as_ref()?.loaded.get().cloned()
+    }
+
+    /// A mode that shows no light gets none.
+    pub(crate) fn white_balance(&self) -> Option<WhiteBalance> {
+        self.white_balance.filter(|_| self.mode.unwrap_or_default().shows_light())
     }
 
     /// The denoiser that is chosen, or else the best that there is for the mode.
@@ -118,7 +140,11 @@ impl RenderOptions {
             let parsed = (option.set)(&mut Self::default(), Some(&text));
             parsed.map_err(|cause| Error::Invalid(format!("{name}: {cause}")))?;
             for other in self.given() {
-                require!(!option.conflicts_with(other), "give either `{name}` or `{}`", other.name);
+                require!(
+                    !option.conflicts_with(other) || option.is_off(self) || other.is_off(self),
+                    "give either `{name}` or `{}`",
+                    other.name
+                );
             }
         }
         // The size that a region must lie in may yet come from elsewhere.

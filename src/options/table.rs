@@ -3,12 +3,13 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::background::BackgroundChoice;
 use super::syntax::{Syntax, choice, switch, value};
 use super::value::{EnvironmentChoice, FrameCount, Value};
 use super::{OptionGroup, OptionInfo, parse};
 use crate::region::Region;
 use crate::settings::{
-    Caustics, Denoise, Guiding, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up,
+    Caustics, Denoise, Guiding, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up, WhiteBalance,
 };
 
 /// An entry's doc comment is also its help text.
@@ -56,6 +57,10 @@ options! {
         tone: ToneCurve = choice().default("neutral");
         /// A PNG's exposure, in stops.
         exposure: f32 = value("auto|STOPS", parse::stops).unset_by("auto");
+        /// The light that is shown as white: the picture's own, or 3200 for tungsten lamps, say.
+        white_balance: WhiteBalance = value("auto|KELVIN", parse::white_balance).unset_by("off");
+        /// A colour such as '#ffffff', or a picture, that shows in place of the sky and lights nothing.
+        background: BackgroundChoice = value("COLOUR|FILE", BackgroundChoice::parse).unset_by("off").conflicts(&["transparent"]);
     }
 
     Sampling {
@@ -101,6 +106,13 @@ options! {
         transparent: bool = switch();
         /// Stand the model on a ground that is invisible except for the model's shadow.
         ground: bool = switch();
+        /// How dark the shadow on the ground is, from 0 to 2.
+        shadow: f32 = value("STRENGTH", |text| parse::up_to(text, 2.0)).default("1");
+        /// The share of the frame, from each edge, over which that shadow fades out; up to 0.5.
+        shadow_fade: f32 = value("SHARE", |text| parse::up_to(text, 0.5))
+            .default("0.2 with `ground` and either `background` or `transparent`, else 0");
+        /// Let glass show the environment and a grey ground, and not the background.
+        opaque_glass: bool = switch();
         /// Add albedo, normal, depth, object id, variance and sample count to an EXR.
         layers: bool = switch();
         /// Render only these pixels, counted from the top left.

@@ -18,6 +18,8 @@ const VALUES: &[&str] = &[
     "sky.hdr",
     "#ff8001",
     "0.25,0.5,1",
+    "3200K",
+    "auto",
 ];
 
 /// The options with each one of its values set.
@@ -25,7 +27,8 @@ fn each_value() -> impl Iterator<Item = (&'static OptionInfo, RenderOptions)> {
     RenderOptions::ALL.iter().flat_map(|option| {
         let set = |text: &str| {
             let mut options = RenderOptions::default();
-            option.set(&mut options, text).ok().map(|()| (option, options))
+            option.set(&mut options, text).ok()?;
+            option.get(&options).map(|_| (option, options))
         };
         let values: Vec<_> =
             VALUES.iter().copied().chain(option.choices()).filter_map(set).collect();

@@ -31,6 +31,7 @@ fn declarations() -> String {
             }
             Kind::Choice(names) => format!("\"{}\"", names().join("\" | \"")),
             Kind::Text if option.value_name() == Some("NAME|INDEX") => "string | number".into(),
+            Kind::Text if option.name == "white_balance" => "\"auto\" | number".into(),
             Kind::Colour | Kind::Text => "string".into(),
         };
         text += &format!(

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::math::{linear_to_srgb, to_byte};
 use crate::region::Region;
-use crate::settings::Choice;
+use crate::settings::{Choice, WhiteBalance};
 
 /// The value of [`RenderOptions::env`](crate::RenderOptions::env).
 #[derive(Clone, Debug, PartialEq)]
@@ -97,6 +97,10 @@ values! {
     Region as Kind::Integers(4), |region| region.to_string();
     Range<u32> as Kind::Text, |range| format!("{range:?}");
     RangeInclusive<u32> as Kind::Text, |range| format!("{}-{}", range.start(), range.end());
+    WhiteBalance as Kind::Text, |balance| match balance {
+        WhiteBalance::Auto => "auto".into(),
+        WhiteBalance::Kelvin(kelvin) => kelvin.to_string(),
+    };
     FrameCount as Kind::Text, |count| match count {
         FrameCount::All => "all".into(),
         FrameCount::Exactly(count) => count.to_string(),

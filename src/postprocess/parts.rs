@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::{FORMAT, FilmSnapshot, ImageRequest, Levels, tiles};
 use crate::error::{Error, Result, require};
-use crate::film::{AovMask, Film, Plane, Weights, network_gain_of};
+use crate::film::{AovMask, Film, MeterReading, Plane, Weights, network_gain_of};
 use crate::gpu::Gpu;
 use crate::image::{CONTENTS, Image, Metadata, WEIGHTS, open_exr};
 use crate::settings::{Choice, Denoise};
@@ -102,13 +102,15 @@ impl PartialRenders {
         // The first part's depth and ids stay, and its other channels are replaced.
         let (mut image, mut sum) = read(&self.files[0].1, None)?;
         for (_, path) in &self.files[1..] {
-            sum.add(&read(path, Some(&image))?.1);
+            sum.add(&read(path, Some(&sum))?.1);
         }
         let window = image.window;
         let tiles = tiles(window, window, capacity, denoise);
-        let mut cells = Vec::new();
+        let mut cells = MeterReading::default();
         for tile in &tiles {
-            cells.extend(sum.film(gpu, tile.kept)?.meter().await?);
+            let reading = sum.film(gpu, tile.kept)?.meter().await?;
+            cells.levels.extend(reading.levels);
+            cells.incident.extend(reading.incident);
         }
         let levels = Levels::metered(&cells, network_gain_of(&sum.planes[0], window.size()));
         let request = ImageRequest {
@@ -123,7 +125,8 @@ impl PartialRenders {
         for tile in tiles {
             image.paste(&request.image(&sum.film(gpu, tile.film)?, tile.film).await?, tile.kept)?;
         }
-        (image.stops, image.recipe) = (levels.stops, self.metadata.clone());
+        levels.label(&mut image);
+        image.recipe = self.metadata.clone();
         // Only what may yet be mixed with other samples needs it.
         image.recipe.take(CONTENTS);
         image.recipe.note("denoise", denoise.name());
@@ -133,12 +136,16 @@ impl PartialRenders {
     }
 }
 
-fn read(path: &Path, like: Option<&Image>) -> Result<(Image, FilmSnapshot)> {
+fn read(path: &Path, like: Option<&FilmSnapshot>) -> Result<(Image, FilmSnapshot)> {
     let in_file = |error: &dyn std::error::Error| Error::in_file(path.display(), error);
     let images = File::open(path).and_then(|file| open_exr::read(BufReader::new(file)));
     let (_, mut image) = images.map_err(|error| in_file(&error))?.swap_remove(0);
     let snapshot = FilmSnapshot::take_from(&mut image).map_err(|error| in_file(&error))?;
-    if snapshot.aovs() != AovMask::ALL || like.is_some_and(|like| like.window != image.window) {
+    let differs =
+        |like: &FilmSnapshot| (like.window, like.aovs()) != (image.window, snapshot.aovs());
+    if !matches!(snapshot.aovs(), AovMask { guides: true, matte: true, .. })
+        || like.is_some_and(differs)
+    {
         return Err(Error::in_file(path.display(), "it has been cropped, or has lost channels"));
     }
     Ok((image, snapshot))

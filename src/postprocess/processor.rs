@@ -29,8 +29,10 @@ pub(crate) struct PostProcess {
 pub(crate) struct ProcessedFrame {
     /// Premultiplied radiance, in the first three of each pixel's four values.
     pub colours: wgpu::Buffer,
-    /// For each pixel, 1 minus its alpha. None if the picture is opaque.
+    /// As `wgsl/passes/transparency.wgsl` writes it. None if the picture is opaque.
     pub transparency: Option<wgpu::Buffer>,
+    /// Whether that says more than an alpha would.
+    pub has_glass: bool,
 }
 
 struct AlphaPasses {
@@ -82,8 +84,8 @@ impl PostProcessor {
         if has_alpha && self.alpha.is_none() {
             let plane = || GrowingBuffer::new(&self.gpu, "the image's alpha");
             self.alpha = Some(AlphaPasses {
-                isolate_shadows: FilmPass::new(&self.gpu, "isolate_shadows", &[Read, Write]),
-                transparency: FilmPass::new(&self.gpu, "transparency", &[Read, Read, Write]),
+                isolate_shadows: FilmPass::new(&self.gpu, "isolate_shadows", &[Read, Read, Write]),
+                transparency: FilmPass::new(&self.gpu, "transparency", &[Read, Read, Read, Write]),
                 shadow_planes: [plane()?, plane()?, plane()?],
                 output: plane()?,
             });
@@ -117,7 +119,7 @@ impl PostProcessor {
         let (mut steps, mut transparency) = (Vec::new(), None);
         if let Some(alpha) = alpha {
             let mut shadows = None;
-            if is_denoised && process.has_catchers {
+            if is_denoised && (process.has_catchers || film.aovs.glass) {
                 let (isolating, view) = alpha.isolate_shadows(gpu, film)?;
                 let (denoising, denoised) = denoise(&view, SHADOW_GAIN)?;
                 steps.extend(isolating.into_iter().chain(denoising));
@@ -128,7 +130,7 @@ impl PostProcessor {
         }
         let (denoising, colours) = denoise(colours, process.network_gain)?;
         steps.extend(denoising);
-        Ok((steps, ProcessedFrame { colours, transparency }))
+        Ok((steps, ProcessedFrame { colours, transparency, has_glass: film.aovs.glass }))
     }
 }
 
@@ -140,8 +142,13 @@ impl AlphaPasses {
         }
         let [radiance, seen, albedo] = self.shadow_planes.each_ref().map(|plane| &plane.buffer);
         let fill = |(plane, channel)| {
-            let own = [film.plane(Plane::Matte), plane].map(wgpu::Buffer::as_entire_binding);
-            let parameters = FilmParameters { channel, ..FilmParameters::default() };
+            let own = [film.plane(Plane::Matte), film.plane(Plane::Glass), plane]
+                .map(wgpu::Buffer::as_entire_binding);
+            let parameters = FilmParameters {
+                channel,
+                has_glass: film.aovs.glass.into(),
+                ..FilmParameters::default()
+            };
             self.isolate_shadows.over(&film.view, own, parameters)
         };
         let contents = [
@@ -161,11 +168,14 @@ impl AlphaPasses {
         film: &Film,
         shadows: Option<&wgpu::Buffer>,
     ) -> Result<FilmStep> {
-        self.output.reserve(gpu, film.pixels() * size_of::<f32>())?;
+        self.output.reserve(gpu, film.pixels() * size_of::<Vec4>())?;
         let matte = film.plane(Plane::Matte);
-        let own = [matte, shadows.unwrap_or(matte), &self.output.buffer];
-        let parameters =
-            FilmParameters { has_shadows: shadows.is_some().into(), ..FilmParameters::default() };
+        let own = [matte, film.plane(Plane::Glass), shadows.unwrap_or(matte), &self.output.buffer];
+        let parameters = FilmParameters {
+            has_shadows: shadows.is_some().into(),
+            has_glass: film.aovs.glass.into(),
+            ..FilmParameters::default()
+        };
         Ok(self.transparency.over(&film.view, own.map(wgpu::Buffer::as_entire_binding), parameters))
     }
 }
@@ -179,17 +189,15 @@ impl ProcessedFrame {
         frame: [u32; 2],
         window: Region,
     ) -> impl Future<Output = Result<Image>> + use<> {
-        let bytes = |each: usize| 0..(window.area() * each) as u64;
-        let colours = gpu.read::<Vec4>(&self.colours, bytes(size_of::<Vec4>()));
-        let transparency =
-            self.transparency.as_ref().map(|plane| gpu.read::<f32>(plane, bytes(size_of::<f32>())));
+        let read = |plane| gpu.read::<Vec4>(plane, 0..(window.area() * size_of::<Vec4>()) as u64);
+        let (colours, transparency) = (read(&self.colours), self.transparency.as_ref().map(read));
+        let has_glass = self.has_glass;
         async move {
             // A shadow catcher's estimate can dip below zero.
             let pixels = colours.await?.into_iter().map(|colour| colour.max(Vec4::ZERO).truncate());
             let mut image = Image::new(frame, window, pixels.collect());
             if let Some(transparency) = transparency {
-                let shares = transparency.await?.into_iter();
-                image.add_channel("A", shares.map(|share| (1.0 - share).clamp(0.0, 1.0)));
+                image.add_matte(&transparency.await?, has_glass);
             }
             Ok(image)
         }

@@ -16,6 +16,7 @@ const NAMES: [[&str; 4]; Plane::ALL.len()] = [
     ["albedo_red", "albedo_green", "albedo_blue", "instance"],
     ["normal_x", "normal_y", "normal_z", "distance"],
     ["uncovered", "squares", "unshadowed", "caught"],
+    ["chroma_red", "chroma_blue", "coverage", "glass_coverage"],
 ];
 
 #[derive(Clone, Debug)]
@@ -39,6 +40,7 @@ impl FilmSnapshot {
         AovMask {
             guides: [Plane::Seen, Plane::Albedo, Plane::NormalDepth].into_iter().all(has),
             matte: has(Plane::Matte),
+            glass: has(Plane::Glass),
         }
     }
 
@@ -90,16 +92,18 @@ impl FilmSnapshot {
     }
 
     /// Adds later samples of the same pixels, joining sums of squares as Chan et al. 1979 do. Both
-    /// must keep every plane.
+    /// must keep the same planes, with the guides and the matte.
     pub fn add(&mut self, later: &Self) {
         for at in 0..self.window.area() {
-            let [a, b] = [&*self, later].map(|sums| sums.planes.each_ref().map(|plane| plane[at]));
+            let [a, b] = [&*self, later].map(|sums| {
+                sums.planes.each_ref().map(|plane| plane.get(at).copied().unwrap_or_default())
+            });
             let count = a[0].w + b[0].w;
             let share = b[0].w / count.max(1.0);
-            let spread = |of: fn(&[Vec4; 5]) -> f32| {
+            let spread = |of: fn(&[Vec4; Plane::ALL.len()]) -> f32| {
                 (of(&b) - of(&a)).clamp(-1e15, 1e15).powi(2) * a[0].w * share
             };
-            let [radiance, seen, albedo, normal_depth, matte] =
+            let [radiance, seen, albedo, normal_depth, matte, glass] =
                 std::array::from_fn(|plane| a[plane] + (b[plane] - a[plane]) * share);
             let scattered_spread = spread(|sums| luminance((sums[0] - sums[1]).truncate()));
             let whole_spread = spread(|sums| over_white(sums[0], sums[4]));
@@ -109,8 +113,10 @@ impl FilmSnapshot {
                 albedo.with_w(a[2].w),
                 normal_depth,
                 (a[4] + b[4] + Vec4::Y * whole_spread).with_x(matte.x),
+                glass,
             ];
-            self.planes.iter_mut().zip(joined).for_each(|(plane, sums)| plane[at] = sums);
+            let kept = self.planes.iter_mut().zip(joined).filter(|(plane, _)| !plane.is_empty());
+            kept.for_each(|(plane, sums)| plane[at] = sums);
         }
     }
 }

@@ -1,20 +1,21 @@
 //! Post-processes a film at once, and reads it back as an image with its layers.
 
-use glam::Vec4;
+use glam::Vec3;
 
 use super::processor::{PostProcess, PostProcessor, missing_weights};
 use super::snapshot::FilmSnapshot;
 use crate::error::Result;
-use crate::film::{Film, FilmStep, Plane, Weights, network_gain_of};
+use crate::film::{Film, FilmStep, MeterReading, Plane, Weights, network_gain_of};
 use crate::gpu::Stopwatch;
-use crate::image::{Image, SurfaceLevels, stops_for};
+use crate::image::{Image, SurfaceLevels, illuminant_for, stops_for};
 use crate::region::Region;
 use crate::settings::Denoise;
 
-/// How bright a whole picture is. Its tiles and regions must all be post-processed with the same.
+/// How a whole picture is lit. Its tiles and regions must all be post-processed with the same.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Levels {
     pub stops: f32,
+    pub illuminant: Vec3,
     pub network_gain: f32,
     /// Only for warnings, so checkpoints do not keep it.
     pub surfaces: Option<SurfaceLevels>,
@@ -26,8 +27,18 @@ impl Levels {
         Ok(Self::metered(&film.meter().await?, network_gain))
     }
 
-    pub fn metered(cells: &[Vec4], network_gain: f32) -> Self {
-        Self { stops: stops_for(cells), network_gain, surfaces: SurfaceLevels::of(cells) }
+    pub fn metered(MeterReading { levels, incident }: &MeterReading, network_gain: f32) -> Self {
+        Self {
+            stops: stops_for(levels),
+            illuminant: illuminant_for(incident),
+            network_gain,
+            surfaces: SurfaceLevels::of(levels),
+        }
+    }
+
+    pub fn label(&self, image: &mut Image) {
+        (image.stops, image.illuminant, image.surfaces) =
+            (self.stops, self.illuminant, self.surfaces);
     }
 }
 
@@ -74,7 +85,7 @@ impl ImageRequest<'_> {
             Some(levels) => levels,
             None => Levels::metered(&film.meter().await?, network_gain),
         };
-        (image.stops, image.surfaces) = (levels.stops, levels.surfaces);
+        levels.label(&mut image);
         if self.has_layers {
             add_layers(&mut image, &FilmSnapshot::of(film, window).await?);
         }
@@ -83,7 +94,7 @@ impl ImageRequest<'_> {
 }
 
 fn add_layers(image: &mut Image, snapshot: &FilmSnapshot) {
-    let [radiance, seen, albedo, normal_depth, matte] = &snapshot.planes;
+    let [radiance, seen, albedo, normal_depth, matte, _] = &snapshot.planes;
     for (axis, (colour, direction)) in ["R", "G", "B"].into_iter().zip(["X", "Y", "Z"]).enumerate()
     {
         // As denoisers expect, lamps and sky count as their own albedo.

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::photons::PhotonPass;
 use super::run::Run;
 use super::scheduler::SampleScheduler;
+use super::sees_through_glass;
 use super::segments::{OpenBatch, Segments};
 use super::{Renderer, not_synced, view};
 use crate::error::Result;
@@ -86,8 +87,12 @@ impl Accumulation {
         };
         let size = settings.window().size();
         let needs_matte = settings.transparent || gpu_scene.variant.has_catchers;
-        let aovs =
-            AovMask { guides: settings.guides, matte: needs_matte || settings.pass.keeps_matte };
+        let has_see_through_glass = sees_through_glass(scene, settings);
+        let aovs = AovMask {
+            guides: settings.guides,
+            matte: needs_matte || settings.pass.keeps_matte,
+            glass: has_see_through_glass && settings.transparent,
+        };
         let film = film.filter(|film| film.size == size && film.aovs == aovs);
         let film = film.map_or_else(|| Film::new(gpu, size, aovs), Ok)?;
 
@@ -110,6 +115,8 @@ impl Accumulation {
             uses_hardware: hardware_group.is_some(),
             keeps_guides: settings.guides,
             keeps_matte: aovs.matte,
+            keeps_glass: aovs.glass,
+            has_see_through_glass,
             samples_lights: true,
             samples_bsdfs: true,
             only_direct: settings.mode == Mode::Direct,

@@ -6,16 +6,18 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
+use glam::Vec3;
+
 use super::RenderResult;
 use super::scheduler::SampleScheduler;
 use crate::error::{Error, Result, require};
-use crate::image::CAUSTICS;
-use crate::image::{Image, Metadata, open_exr};
+use crate::image::{CAUSTICS, Image, Metadata, SEE_THROUGH_GLASS, SHADOW_FADE, open_exr};
 use crate::postprocess::{FORMAT, FilmSnapshot, Levels, Tile};
 use crate::settings::{Caustics, Settings};
 
 /// The channel that marks the pixels which are not clean yet.
 const NOISY: &str = "noisy";
+const ILLUMINANT: [&str; 3] = ["illuminant-red", "illuminant-green", "illuminant-blue"];
 
 /// All that a render has gathered; by default nothing. It needs no device, so it outlasts the loss
 /// of one.
@@ -93,11 +95,28 @@ impl Checkpoint {
         Ok(())
     }
 
-    /// One that was begun without caustics must go on without them, or they would be too faint.
+    /// One that was begun without what later releases do by default must go on without it, or that
+    /// would be too faint.
     pub(crate) fn adapted(&self, settings: &Settings) -> Settings {
-        let lacks_them = self.capacity != 0 && self.metadata.get(CAUSTICS).is_none();
-        let caustics = if lacks_them { Caustics::Off } else { settings.caustics };
-        Settings { caustics, ..settings.clone() }
+        let lacks = |note| self.capacity != 0 && self.metadata.get(note).is_none();
+        Settings {
+            caustics: if lacks(CAUSTICS) { Caustics::Off } else { settings.caustics },
+            opaque_glass: lacks(SEE_THROUGH_GLASS) || settings.opaque_glass,
+            shadow_fade: if lacks(SHADOW_FADE) { 0.0 } else { settings.shadow_fade },
+            ..settings.clone()
+        }
+    }
+
+    /// What [`Checkpoint::adapted`] leaves out of a render that would have this metadata, in words.
+    #[cfg(feature = "import-core")]
+    pub(crate) fn lacks(&self, wanted: &Metadata) -> Vec<&'static str> {
+        let features = [
+            (CAUSTICS, "caustics"),
+            (SEE_THROUGH_GLASS, "see-through glass"),
+            (SHADOW_FADE, "fading shadows"),
+        ];
+        let is_lacking = |note| self.metadata.get(note).is_none() && wanted.get(note).is_some();
+        features.into_iter().filter_map(|(note, words)| is_lacking(note).then_some(words)).collect()
     }
 
     /// Fails unless what it holds belongs to these tiles.
@@ -132,6 +151,10 @@ impl Checkpoint {
             note("stops", &stops);
             note("gain", &network_gain);
         }
+        let metered = self.image.as_ref().map(|image| image.illuminant);
+        let illuminant =
+            self.levels.map(|levels| levels.illuminant).or(metered).unwrap_or(Vec3::ONE);
+        ILLUMINANT.iter().zip(illuminant.to_array()).for_each(|(name, value)| note(name, &value));
         let unfinished = self.unfinished.as_ref().map(|tile| {
             note("first-sample", &tile.scheduler.samples.start);
             note("end-sample", &tile.scheduler.samples.end);
@@ -168,8 +191,11 @@ impl Checkpoint {
 
     fn from_parts(mut notes: Metadata, parts: Vec<(String, Image)>) -> Result<Self> {
         let notes = &mut notes;
+        // The first release did not meter it.
+        let illuminant = Vec3::from(ILLUMINANT.map(|name| take(notes, name).unwrap_or(1.0)));
         let mut levels = || {
             Some(Levels {
+                illuminant,
                 surfaces: None,
                 stops: take(notes, "stops").ok()?,
                 network_gain: take(notes, "gain").ok()?,
@@ -188,7 +214,7 @@ impl Checkpoint {
         let stops = take(notes, "exposure")?;
         for (name, mut image) in parts {
             if name == "finished" {
-                checkpoint.image = Some(Image { stops, ..image });
+                checkpoint.image = Some(Image { stops, illuminant, ..image });
                 continue;
             }
             let mut scheduler = SampleScheduler::over(image.size());

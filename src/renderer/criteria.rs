@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::error::{Result, require};
 use crate::gpu::Gpu;
-use crate::image::Metadata;
+use crate::image::{Metadata, SHADOW_FADE};
 use crate::postprocess::FORMAT;
 use crate::scene::{Camera, Projection};
 use crate::settings::{Choice, Denoise, Guiding, MAX_SAMPLES, PassParameters, Settings};
@@ -145,9 +145,12 @@ impl StoppingCriteria {
             clamp,
             guiding,
             transparent,
+            shadow_strength,
+            shadow_fade,
             region,
-            // `note_caustics` needs the scene.
+            // `note_glass` needs the scene.
             caustics: _,
+            opaque_glass: _,
             traversal: _,
             guides: _,
             pass: _,
@@ -166,6 +169,8 @@ impl StoppingCriteria {
             ("clamp", some(clamp)),
             ("guiding", some((guiding != Guiding::Auto).then_some(guiding.name()))),
             ("transparent", some(transparent.then_some("yes"))),
+            ("shadow", some((shadow_strength != 1.0).then_some(shadow_strength))),
+            (SHADOW_FADE, some((shadow_fade != 0.0).then_some(shadow_fade))),
             ("spp", some(Some(self.samples))),
             ("time", some(self.time.map(|time| time.as_secs_f32()))),
             ("noise", some(self.noise)),

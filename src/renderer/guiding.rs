@@ -119,7 +119,8 @@ impl Renderer {
             CELL_SIZE * height * (FEWEST_TRAINING_PATHS as f32 / paths as f32).powf(0.25);
 
         let pass = PassParameters { first_sample: 0, keeps_matte: false, ..settings.pass };
-        let whole = Settings { region: None, guides: false, pass, ..settings.clone() };
+        let whole =
+            Settings { region: None, guides: false, opaque_glass: true, pass, ..settings.clone() };
         let frame = (scene.revisions, camera, whole);
         let begun = self.training.take().filter(|training| training.frame == frame);
         let mut stage = begun.map_or(Stage::Untried, |training| training.stage);

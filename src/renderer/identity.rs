@@ -6,8 +6,8 @@ use bytemuck::cast_slice;
 use crc32fast::Hasher;
 
 use super::{Renderer, StoppingCriteria};
-use crate::image::{CAUSTICS, CONTENTS, Metadata, WEIGHTS};
-use crate::scene::{Geometry, Part, Scene};
+use crate::image::{CAUSTICS, CONTENTS, Metadata, SEE_THROUGH_GLASS, WEIGHTS};
+use crate::scene::{Geometry, Material, Part, Scene};
 use crate::settings::{Caustics, Choice, Denoise, Settings};
 
 impl Renderer {
@@ -25,8 +25,22 @@ impl Renderer {
     }
 }
 
-/// Parts from before there were caustics then merge with all that show the same light, and no others.
-pub(crate) fn note_caustics(scene: &Scene, settings: &Settings, metadata: &mut Metadata) {
+/// Whether the picture has glass, and something behind it that is not a plain surface or the sky.
+pub(crate) fn sees_through_glass(scene: &Scene, settings: &Settings) -> bool {
+    let any = |test: fn(&Material) -> bool| scene.materials().any(|(_, material)| test(material));
+    settings.mode.shows_light()
+        && !settings.opaque_glass
+        && any(|material| material.transmission > 0.0 && !material.is_fog_boundary())
+        && (settings.transparent || any(|material| material.shadow_catcher))
+}
+
+/// Notes the settings for glass only where they matter. Parts from before there were such settings then
+/// merge with all that show the same picture, and no others.
+pub(crate) fn note_glass(scene: &Scene, settings: &Settings, metadata: &mut Metadata) {
+    metadata.take(SEE_THROUGH_GLASS);
+    if sees_through_glass(scene, settings) {
+        metadata.note(SEE_THROUGH_GLASS, "yes");
+    }
     metadata.take(CAUSTICS);
     let matters = settings.mode.shows_light() && scene.has_glass_or_mirrors();
     if matters && settings.caustics != Caustics::Off {

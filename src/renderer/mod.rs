@@ -24,7 +24,7 @@ pub(crate) use accumulation::{Accumulation, Request};
 pub use checkpoint::Checkpoint;
 pub use criteria::StoppingCriteria;
 use guiding::Training;
-pub(crate) use identity::note_caustics;
+pub(crate) use identity::{note_glass, sees_through_glass};
 use pacing::Pacer;
 pub use profile::{Profile, RayProfile};
 pub use result::RenderResult;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::checkpoint::{Checkpoint, Unfinished};
-use super::{RenderResult, Renderer, StoppingCriteria, not_synced, note_caustics};
+use super::{RenderResult, Renderer, StoppingCriteria, not_synced, note_glass};
 use crate::error::{Result, require};
 use crate::film::{ConvergenceTest, Film, Plane};
 use crate::image::{CONTENTS, Image, Metadata, stops_for};
@@ -77,7 +77,7 @@ impl Renderer {
         self.note_weights(criteria, &mut scene_notes);
         let settings = &checkpoint.adapted(settings);
         let mut metadata = criteria.metadata(scene_notes, camera, settings);
-        note_caustics(scene, settings, &mut metadata);
+        note_glass(scene, settings, &mut metadata);
         checkpoint.admit(metadata, Film::capacity(&self.gpu))?;
         let (window, frame) = (settings.window(), Region::whole(settings.size));
         let tiles = tiles(window, frame, checkpoint.capacity, criteria.denoiser());
@@ -176,6 +176,7 @@ impl Renderer {
                     Some(whole) => whole,
                     none => none.insert(Image {
                         stops: image.stops,
+                        illuminant: image.illuminant,
                         surfaces: image.surfaces,
                         ..Image::black(image.frame, window)?
                     }),
@@ -212,7 +213,7 @@ impl Renderer {
             if let Some(threshold) = criteria.noise.filter(|_| is_at_test) {
                 let stops = match levels {
                     Some(levels) => levels.stops,
-                    None => stops_for(&self.accumulation()?.film.meter().await?),
+                    None => stops_for(&self.accumulation()?.film.meter().await?.levels),
                 };
                 let mut noisy = ConvergenceTest::new(&self.gpu).noisy_pixels(
                     &self.accumulation()?.film,

@@ -44,6 +44,10 @@ pub(super) fn batch_for(
         film_width: window.size.x,
         film_height: window.size.y,
         is_transparent: settings.transparent.into(),
+        frame_width: width,
+        frame_height: height,
+        shadow_strength: settings.shadow_strength,
+        shadow_fade: settings.shadow_fade,
         max_bounces: settings.max_bounces,
         clamp: settings.clamp.map_or(f32::MAX, |clamp| clamp.min(f32::MAX)),
         occlusion_distance: settings

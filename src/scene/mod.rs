@@ -2,6 +2,7 @@
 //!
 //! Units are metres, axes are right-handed with +Y up, and colours are linear Rec.709.
 
+mod background;
 mod bitmap;
 mod camera;
 mod demo;
@@ -31,6 +32,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::DAffine3;
 
+pub use background::Background;
 pub use bitmap::Bitmap;
 #[cfg(feature = "import-core")]
 pub(crate) use camera::facing;

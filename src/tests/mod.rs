@@ -2,6 +2,7 @@
 
 mod albedo_table;
 mod architecture;
+mod backgrounds;
 mod cameras;
 mod caustics;
 mod chi_square;

@@ -121,7 +121,7 @@ fn noise([width, height]: [u32; 2]) -> [Vec<Vec4>; 3] {
 
 /// Returns the output as the network made it, before the curve is undone.
 fn denoised(gpu: &Gpu, size: [u32; 2], planes: &[Vec<Vec4>; 3], uses_f16: bool) -> Vec<Vec3> {
-    let film = Film::new(gpu, size, AovMask { guides: true, matte: false }).unwrap();
+    let film = Film::new(gpu, size, AovMask { guides: true, matte: false, glass: false }).unwrap();
     for (plane, values) in
         [Plane::Radiance, Plane::Albedo, Plane::NormalDepth].into_iter().zip(planes)
     {

@@ -324,6 +324,34 @@ fn the_filter_serves_while_moving_and_the_network_at_rest() {
     assert_near(fixture.frame().mean(), filtered.mean(), 0.1);
 }
 
+#[test]
+fn glass_a_background_and_white_balance_show_as_in_a_file() {
+    let mut fixture = Fixture::new(false);
+    let amber = Material { base_colour: Vec3::new(1.0, 0.7, 0.3), ..Material::glass(1.5, 0.0) };
+    fixture.scene = Scene::new().with_shape(sphere(1.0), amber, at(0.0, 1.0, 0.0)).with_sky(1.0);
+    fixture.scene.add_ground().unwrap();
+    (fixture.display.samples, fixture.settings.transparent) = (2, true);
+    fixture.display.white_balance = Some(WhiteBalance::Kelvin(4000.0));
+    let picture = Bitmap::new([2, 1], vec![[255, 0, 40, 255], [0, 200, 90, 128]]).unwrap();
+    for background in
+        [None, Some(Background::Colour(Vec3::X)), Some(Background::Picture(picture.into()))]
+    {
+        fixture.display.background = background.clone();
+        let image = fixture.converge();
+        let balance = crate::image::balance_for(fixture.display.white_balance, Vec3::ONE);
+        let grade = crate::image::Grade::new(fixture.viewport.exposure(), fixture.display.tone);
+        let grade = crate::image::Grade { balance, background, ..grade };
+        let want: Vec<_> = rayon::iter::ParallelIterator::collect(image.display_pixels(&grade));
+        for (shown, want) in fixture.bytes().into_iter().zip(want) {
+            let shown = glam::Vec4::from(shown.map(f32::from));
+            assert!(
+                shown.abs_diff_eq(want.with_w(1.0) * want.w * 255.0, 1.6),
+                "{shown}, not {want}"
+            );
+        }
+    }
+}
+
 /// With no history, a viewport at rest has just a still's samples.
 #[test]
 fn alpha_and_a_region_are_those_of_a_still_in_every_output() {

@@ -10,6 +10,7 @@ use super::selection::Selection;
 pub enum Action {
     Open,
     OpenEnvironment,
+    OpenBackground,
     OpenDemo,
     /// An index into the recent files.
     OpenRecent(usize),
@@ -53,6 +54,7 @@ impl Action {
         match self {
             Self::Open => "Open…",
             Self::OpenEnvironment => "Open environment map…",
+            Self::OpenBackground => "Open background picture…",
             Self::OpenDemo => "Open the demo",
             Self::OpenRecent(_) => "Open recent",
             Self::SaveScene => "Save scene",
@@ -83,7 +85,7 @@ impl Action {
     pub fn is_enabled(self, document: Option<&Document>) -> bool {
         use Action::*;
         match self {
-            Open | OpenEnvironment | OpenDemo | OpenRecent(_) => true,
+            Open | OpenEnvironment | OpenBackground | OpenDemo | OpenRecent(_) => true,
             Quit | TogglePanels | Shortcuts | ResetDevice => true,
             Undo => document.is_some_and(|document| document.history.can_undo()),
             Redo => document.is_some_and(|document| document.history.can_redo()),

@@ -7,7 +7,7 @@ use super::canvas::Canvas;
 use super::dialogs::{Decision, Dialog, Dialogs};
 use super::document::Document;
 use super::export::{ExportRequest, Exporter};
-use super::file_kinds::{ENVIRONMENT_EXTENSIONS, EXTENSIONS};
+use super::file_kinds::{BACKGROUND_EXTENSIONS, ENVIRONMENT_EXTENSIONS, EXTENSIONS};
 use super::history::Change;
 use super::load::{LoadRequest, Loaded};
 use super::loader::{Loader, is_scene};
@@ -251,8 +251,11 @@ impl<P: Platform> Viewer<P> {
                 edited.sky = sky;
                 Ok(())
             })?,
-            // A map that is opened without a scene lights the demo.
-            (Loaded::Sky(_), None) => self.loader.retry_after_demo(source.clone()),
+            (Loaded::Background(picture), Some(document)) => document.set_background(picture)?,
+            // A map or a picture that is opened without a scene goes with the demo.
+            (Loaded::Sky(_) | Loaded::Background(_), None) => {
+                self.loader.retry_after_demo(source.clone())
+            }
             (Loaded::Scene(scene), document) => {
                 let (imported, edited, built) = *scene;
                 let Some(screen) = &mut self.preview.screen else { return Ok(()) };
@@ -332,6 +335,7 @@ impl<P: Platform> Viewer<P> {
         }
         match (action, &mut self.document) {
             (Action::Open, _) => self.loader.choose_files(context, &EXTENSIONS.concat()),
+            (Action::OpenBackground, _) => self.loader.choose_files(context, BACKGROUND_EXTENSIONS),
             (Action::OpenEnvironment, _) => {
                 self.loader.choose_files(context, ENVIRONMENT_EXTENSIONS)
             }

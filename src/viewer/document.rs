@@ -5,7 +5,10 @@ use super::navigation::Navigator;
 use super::platform::Source;
 use super::selection::Selection;
 use crate::import::Imported;
-use crate::{Camera, Error, OptionGroup, OptionInfo, Overrides, RenderOptions, SceneDocument};
+use crate::{
+    BackgroundChoice, Camera, Error, OptionGroup, OptionInfo, Overrides, RenderOptions,
+    SceneDocument,
+};
 
 pub struct Document {
     pub(super) source: Box<dyn Source>,
@@ -71,6 +74,16 @@ impl Document {
             .change(Change::Render, |edited| set_options(edited, &self.imported, options))?;
         self.follow_camera(&camera);
         Ok(())
+    }
+
+    /// The background takes the place of transparency.
+    pub(super) fn set_background(&mut self, background: BackgroundChoice) -> crate::Result<()> {
+        let options = self.edited().render.clone();
+        self.change(Change::Render, |edited| {
+            edited.render =
+                RenderOptions { background: Some(background), transparent: None, ..options };
+            Ok(())
+        })
     }
 
     /// Changes options on behalf of the host program, which is no edit. One that fails changes nothing.
@@ -168,12 +181,30 @@ impl Document {
     }
 }
 
+/// A path that was typed becomes absolute, so that a scene file that is saved elsewhere still finds it.
+fn read_background(choice: BackgroundChoice) -> crate::Result<BackgroundChoice> {
+    let unread = choice.path().filter(|_| choice.loaded.get().is_none());
+    let choice = match unread.map(std::path::absolute) {
+        None => choice,
+        Some(Ok(path)) if cfg!(not(target_family = "wasm")) => BackgroundChoice::picture(path),
+        Some(_) => {
+            return Err(Error::Invalid("a background picture must be opened as a file".into()));
+        }
+    };
+    choice.load().map(|_| choice)
+}
+
 /// Poses the scene if the time has changed. A view through one of its cameras moves with that camera.
 fn set_options(
     edited: &mut SceneDocument,
     imported: &Imported,
-    options: RenderOptions,
+    mut options: RenderOptions,
 ) -> crate::Result<()> {
+    options.background = match options.background {
+        // The picture that has been read serves again.
+        same if same == edited.render.background => edited.render.background.clone(),
+        other => other.map(read_background).transpose()?,
+    };
     let seconds = options.moment().filter(|_| options.moment() != edited.render.moment());
     if let Some((animation, seconds)) = imported.animation.as_ref().zip(seconds) {
         let SceneDocument { scene, camera, .. } = edited;

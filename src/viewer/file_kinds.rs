@@ -1,6 +1,8 @@
 //! Tells from a file's name what opening it does.
 
 pub const ENVIRONMENT_EXTENSIONS: &[&str] = &["hdr", "exr"];
+/// These are opened only by themselves: beside a model they are its textures.
+pub const BACKGROUND_EXTENSIONS: &[&str] = &["bmp", "jpeg", "jpg", "png", "tif", "tiff", "webp"];
 const WEIGHTS_EXTENSIONS: &[&str] = &["tza"];
 /// The extensions of each kind of file.
 pub const EXTENSIONS: [&[&str]; 3] =
@@ -12,6 +14,8 @@ pub enum FileKind {
     Scene,
     /// An environment map, which relights the open scene.
     Environment,
+    /// A picture to show behind the open scene.
+    Background,
     /// The neural denoiser's weights.
     Weights,
 }
@@ -22,6 +26,8 @@ impl FileKind {
         let is_among = |known: &[&str]| known.iter().any(|known| has_extension(name, known));
         if is_among(ENVIRONMENT_EXTENSIONS) {
             Self::Environment
+        } else if is_among(BACKGROUND_EXTENSIONS) {
+            Self::Background
         } else if is_among(WEIGHTS_EXTENSIONS) {
             Self::Weights
         } else {
@@ -44,6 +50,6 @@ pub fn openable(names: &[String]) -> Vec<usize> {
     }
     let found: Vec<_> =
         EXTENSIONS.iter().filter_map(|kind| kind.iter().find_map(of_kind)).collect();
-    // If none is known, open the first anyway: its error lists the supported formats.
+    // If none is known, open the first anyway: it is a background, or its error lists the supported formats.
     if found.is_empty() { (0..names.len()).take(1).collect() } else { found }
 }

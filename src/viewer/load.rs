@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::history;
 use crate::import::{self, Imported};
-use crate::{Overrides, PreparedScene, SceneDocument, Sky, Weights};
+use crate::{BackgroundChoice, Overrides, PreparedScene, SceneDocument, Sky, Weights};
 
 pub enum Loaded {
     Scene(Box<(Imported, SceneDocument, PreparedScene)>),
     Sky(Sky),
+    Background(BackgroundChoice),
     Weights(Weights),
 }
 

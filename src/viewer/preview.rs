@@ -138,6 +138,8 @@ impl Preview {
         DisplaySettings {
             exposure,
             tone,
+            white_balance: options.white_balance(),
+            background: options.loaded_background(),
             samples: self.sample_goal(document),
             time: options.time_limit(),
             noise: options.noise,

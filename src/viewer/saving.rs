@@ -60,6 +60,10 @@ pub fn check_destination<P: Platform>(
         {
             files.add_input(map, "the environment map")?;
         }
+        let picture = document.edited().render.background.as_ref().and_then(|own| own.path());
+        if let Some(path) = picture.filter(|path| path.is_absolute()) {
+            files.add_input(path, "the background")?;
+        }
         weights.iter().try_for_each(|weights| files.add_input(weights, "the weights"))?;
         files.add_output(&path, role)
     };

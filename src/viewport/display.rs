@@ -3,12 +3,14 @@
 
 use std::collections::VecDeque;
 
+use super::background::GpuBackground;
 use super::picture::{Picture, PictureLayout};
 use crate::error::Result;
 use crate::film::{Film, FilmPass, FilmStep, FilmView, History};
 use crate::gpu::{Binding, Gpu, Stopwatch};
 use crate::layout::FilmParameters;
 use crate::postprocess::{PostProcess, PostProcessor, ProcessedFrame};
+use crate::scene::Background;
 use crate::settings::Denoise;
 
 /// What the display pass reads. It is kept, so that a new exposure needs only that pass again.
@@ -32,6 +34,7 @@ pub(super) struct DisplayPipeline {
     pub history: History,
     pub processor: PostProcessor,
     pass: FilmPass,
+    background: Option<GpuBackground>,
     tasks: VecDeque<Task>,
     source: Option<DisplaySource>,
     /// The last to be finished, which outlives its source.
@@ -45,7 +48,8 @@ impl DisplayPipeline {
             gpu: gpu.clone(),
             history: History::new(gpu)?,
             processor: PostProcessor::new(gpu, true)?,
-            pass: FilmPass::new(gpu, "display", &[Read, Read, Canvas, HalfFloatCanvas]),
+            pass: FilmPass::new(gpu, "display", &[Read, Read, Read, Canvas, HalfFloatCanvas]),
+            background: None,
             tasks: VecDeque::new(),
             source: None,
             picture: None,
@@ -55,7 +59,19 @@ impl DisplayPipeline {
     pub fn bytes(&self) -> u64 {
         self.history.bytes()
             + self.processor.bytes()
+            + self.background.as_ref().map_or(0, |background| background.pixels.size())
             + self.picture.as_ref().map_or(0, Picture::bytes)
+    }
+
+    pub fn set_background(&mut self, wanted: Option<&Background>) -> Result<()> {
+        match (&self.background, wanted) {
+            (None, None) => return Ok(()),
+            (Some(own), Some(wanted)) if own.shows(wanted) => return Ok(()),
+            _ => {}
+        }
+        self.background = wanted.map(|wanted| GpuBackground::new(&self.gpu, wanted)).transpose()?;
+        self.source.iter_mut().for_each(|source| source.shown_with = None);
+        Ok(())
     }
 
     pub fn abandon(&mut self) {
@@ -125,14 +141,18 @@ impl DisplayPipeline {
         source.shown_with = Some(parameters);
         let DisplaySource { film, frame, layout, .. } = &*source;
         let has_alpha = frame.transparency.is_some();
-        let fits =
-            |picture: &Picture| (picture.layout, picture.has_alpha()) == (*layout, has_alpha);
-        let reused = self.picture.clone().filter(fits);
-        let picture = reused.unwrap_or_else(|| Picture::new(&self.gpu, *layout, has_alpha));
-        let planes = [&frame.colours, frame.transparency.as_ref().unwrap_or(&frame.colours)];
+        let reused = self.picture.clone().filter(|picture| picture.fits(*layout, frame));
+        let picture = reused.unwrap_or_else(|| Picture::new(&self.gpu, *layout, frame));
+        let background = self.background.as_ref().map(|background| &background.pixels);
+        let planes = [None, frame.transparency.as_ref(), background]
+            .map(|plane| plane.unwrap_or(&frame.colours));
         let own = planes.map(wgpu::Buffer::as_entire_binding).into_iter().chain(picture.bindings());
         let [left, top] = layout.window.origin();
-        let parameters = FilmParameters { left, top, has_alpha: has_alpha.into(), ..parameters };
+        let mut parameters =
+            FilmParameters { left, top, has_alpha: has_alpha.into(), ..parameters };
+        self.background
+            .iter()
+            .for_each(|background| background.place(layout.frame, &mut parameters));
         let step = self.pass.over(film, own, parameters);
         Some(Task::Show(step, Box::new((picture, frame.clone()))))
     }

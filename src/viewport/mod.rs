@@ -1,6 +1,7 @@
 //! A picture that follows a moving camera and a changing scene, within a time budget.
 
 mod adaptive;
+mod background;
 mod blit;
 mod budget;
 mod display;
@@ -161,6 +162,7 @@ impl Viewport {
         if self.pipeline.processor.set_weights(weights)? {
             self.processed = 0;
         }
+        self.pipeline.set_background(display.background.as_ref())?;
         self.activity = match self.gpu.uncompiled().is_empty() {
             false => Activity::Compiling,
             true => match (self.work(display, is_moving)?, is_moving) {
@@ -306,7 +308,11 @@ impl Viewport {
             most => most,
         };
         self.exposure = display.exposure.or(self.readbacks.exposure).unwrap_or(0.0);
-        let parameters = display.parameters(self.exposure, accumulation.view.focus_distance);
+        let parameters = display.parameters(
+            self.exposure,
+            self.readbacks.illuminant,
+            accumulation.view.focus_distance,
+        );
         let enough = target.min(self.gpu.tuning().neural_samples);
         let is_ready = !is_moving && samples >= enough && self.pipeline.processor.has_network();
         let gain = self.readbacks.network_gain.filter(|_| is_ready);
@@ -388,11 +394,11 @@ impl Viewport {
     /// is `None`, or if the device does.
     pub fn read_image(&self) -> impl Future<Output = Result<Image>> + use<> {
         let reading = self.pipeline.picture.as_ref().map(|picture| picture.read(&self.gpu));
-        let stops = self.auto_exposure();
+        let (stops, illuminant) = (self.auto_exposure(), self.readbacks.illuminant);
         async move {
             let reading =
                 reading.ok_or(Error::Invalid("the viewport has no picture yet".into()))?;
-            Ok(Image { stops, ..reading.await? })
+            Ok(Image { stops, illuminant, ..reading.await? })
         }
     }
 

@@ -29,11 +29,11 @@ pub(super) struct Picture {
 }
 
 impl Picture {
-    pub fn new(gpu: &Gpu, layout: PictureLayout, has_alpha: bool) -> Self {
+    pub fn new(gpu: &Gpu, layout: PictureLayout, frame: &ProcessedFrame) -> Self {
         let usage = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
         let texture = |format| gpu.target("viewport", layout.frame, format, usage);
-        let plane = |each: usize| {
-            let bytes = (layout.window.area() * each) as u64;
+        let plane = || {
+            let bytes = (layout.window.area() * size_of::<Vec4>()) as u64;
             gpu.buffer("viewport", bytes, BufferUsages::COPY_DST | BufferUsages::COPY_SRC)
         };
         Self {
@@ -41,14 +41,16 @@ impl Picture {
             srgb: texture(TextureFormat::Rgba8Unorm),
             linear: texture(TextureFormat::Rgba16Float),
             copy: ProcessedFrame {
-                colours: plane(size_of::<Vec4>()),
-                transparency: has_alpha.then(|| plane(size_of::<f32>())),
+                colours: plane(),
+                transparency: frame.transparency.is_some().then(plane),
+                has_glass: frame.has_glass,
             },
         }
     }
 
-    pub fn has_alpha(&self) -> bool {
-        self.copy.transparency.is_some()
+    pub fn fits(&self, layout: PictureLayout, frame: &ProcessedFrame) -> bool {
+        let planes = |frame: &ProcessedFrame| (frame.transparency.is_some(), frame.has_glass);
+        self.layout == layout && planes(&self.copy) == planes(frame)
     }
 
     pub fn bytes(&self) -> u64 {

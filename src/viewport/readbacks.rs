@@ -4,17 +4,19 @@ use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use glam::Vec4;
+use glam::Vec3;
 use web_time::Instant;
 
 use crate::error::Result;
-use crate::film::{FilmView, Meter, network_gain};
+use crate::film::{FilmView, Meter, MeterReading, network_gain};
 use crate::gpu::{Gpu, PassTimes, Stopwatch};
-use crate::image::stops_for;
+use crate::image::{illuminant_for, stops_for};
 use crate::trace::{Counters, Pool};
 
 /// A change of exposure smaller than this is not worth showing the picture again for.
 const LEAST_STOPS: f32 = 0.02;
+/// Nor is such a change in the light's colour.
+const LEAST_TINT: f32 = 0.005;
 
 /// A future that is `Send` wherever wgpu's objects are.
 trait DeviceFuture<T>: Future<Output = Result<T>> + wgpu::WasmNotSend {}
@@ -38,10 +40,11 @@ pub(super) struct Readbacks {
     gpu: Gpu,
     meter: Meter,
     /// The meter's cells, and the rays traced since a time.
-    film: Pending<(Vec<Vec4>, Counters, Instant)>,
+    film: Pending<(MeterReading, Counters, Instant)>,
     times: Pending<PassTimes>,
     /// None until the scene has been metered.
     pub exposure: Option<f32>,
+    pub illuminant: Vec3,
     pub network_gain: Option<f32>,
     pub rays_per_second: f64,
     pub pass_times: Option<Vec<(&'static str, Duration)>>,
@@ -55,6 +58,7 @@ impl Readbacks {
             film: Pending(None),
             times: Pending(None),
             exposure: None,
+            illuminant: Vec3::ONE,
             network_gain: None,
             rays_per_second: 0.0,
             pass_times: None,
@@ -79,14 +83,19 @@ impl Readbacks {
         self.times.0 = Some(Box::pin(stopwatch.read(&self.gpu)));
     }
 
-    /// Takes in the answers that have come. While `moving`, the exposure adapts gradually.
+    /// Takes in the answers that have come. While `moving`, the exposure and white balance adapt gradually.
     pub fn collect(&mut self, moving: bool) -> Result<()> {
         if let Some((cells, counters, started)) = self.film.answer()? {
-            self.network_gain = Some(network_gain(cells.iter().map(|cell| cell.z)));
-            let wanted = stops_for(&cells);
+            self.network_gain = Some(network_gain(cells.levels.iter().map(|cell| cell.z)));
+            let share = if moving && self.exposure.is_some() { 0.2 } else { 1.0 };
+            let illuminant = illuminant_for(&cells.incident);
+            if !illuminant.abs_diff_eq(self.illuminant, LEAST_TINT) {
+                self.illuminant = self.illuminant.lerp(illuminant, share);
+            }
+            let wanted = stops_for(&cells.levels);
             let exposure = self.exposure.get_or_insert(wanted);
             if (wanted - *exposure).abs() > LEAST_STOPS {
-                *exposure += (wanted - *exposure) * if moving { 0.2 } else { 1.0 };
+                *exposure += (wanted - *exposure) * share;
             }
             let rays: u64 = counters.rays.iter().sum();
             self.rays_per_second = rays as f64 / started.elapsed().as_secs_f64().max(1e-6);

@@ -2,9 +2,13 @@
 
 use std::time::Duration;
 
+use glam::Vec3;
+
 use crate::film::Weights;
+use crate::image::balance_for;
 use crate::layout::{self, FilmParameters};
-use crate::settings::{Denoise, ToneCurve};
+use crate::scene::Background;
+use crate::settings::{Denoise, ToneCurve, WhiteBalance};
 
 /// What a [`Viewport`](super::Viewport) shows of each pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +47,10 @@ pub struct DisplaySettings {
     pub temporal: bool,
     /// In stops; by default the picture is metered.
     pub exposure: Option<f32>,
+    /// By default the light's colour is left as it is.
+    pub white_balance: Option<WhiteBalance>,
+    /// What shows behind the picture, with `Settings::transparent`. The picture is then opaque.
+    pub background: Option<Background>,
     /// The tone curve.
     pub tone: ToneCurve,
     /// What is shown.
@@ -64,6 +72,8 @@ impl Default for DisplaySettings {
             weights: None,
             temporal: true,
             exposure: None,
+            white_balance: None,
+            background: None,
             tone: ToneCurve::default(),
             channel: Channel::default(),
             budget: None,
@@ -74,8 +84,12 @@ impl Default for DisplaySettings {
 
 impl DisplaySettings {
     /// What the display pass is told. `stops` is the exposure, and `focus` is in the units of the film's depths.
-    pub(super) fn parameters(&self, stops: f32, focus: f32) -> FilmParameters {
+    pub(super) fn parameters(&self, stops: f32, illuminant: Vec3, focus: f32) -> FilmParameters {
+        let balance = balance_for(self.white_balance, illuminant);
         FilmParameters {
+            balanced_red: balance.x_axis,
+            balanced_green: balance.y_axis,
+            balanced_blue: balance.z_axis,
             channel: match self.channel {
                 Channel::Colour => layout::CHANNEL_COLOUR,
                 Channel::Albedo => layout::CHANNEL_ALBEDO,

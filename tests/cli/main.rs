@@ -1,6 +1,7 @@
 //! The program as users run it, and the importers on files written here. One binary, to link once.
 
 mod animation;
+mod backgrounds;
 mod commands;
 mod damage;
 mod gltf;

@@ -8,6 +8,10 @@ export interface Settings {
   tone?: "neutral" | "agx" | "linear" | null;
   /** A PNG's exposure, in stops [default: auto] */
   exposure?: number | null;
+  /** The light that is shown as white: the picture's own, or 3200 for tungsten lamps, say [default: off] */
+  whiteBalance?: "auto" | number | null;
+  /** A colour such as '#ffffff', or a picture, that shows in place of the sky and lights nothing [default: off] */
+  background?: string | null;
   /** The image's size in pixels [default: 1280x720] */
   size?: [number, number] | null;
   /** Samples a pixel; with `noise` or `time`, the most [default: 256, or 16 on a software adapter; with `noise`, 16 times that] */
@@ -36,6 +40,12 @@ export interface Settings {
   transparent?: boolean | null;
   /** Stand the model on a ground that is invisible except for the model's shadow */
   ground?: boolean | null;
+  /** How dark the shadow on the ground is, from 0 to 2 [default: 1] */
+  shadow?: number | null;
+  /** The share of the frame, from each edge, over which that shadow fades out; up to 0.5 [default: 0.2 with `ground` and either `background` or `transparent`, else 0] */
+  shadowFade?: number | null;
+  /** Let glass show the environment and a grey ground, and not the background */
+  opaqueGlass?: boolean | null;
   /** Add albedo, normal, depth, object id, variance and sample count to an EXR */
   layers?: boolean | null;
   /** Render only these pixels, counted from the top left [default: off] */

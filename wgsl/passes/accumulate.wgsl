@@ -1,37 +1,13 @@
 // Folds a batch's results into the film's running means. One invocation a pixel takes its samples in
 // order, so the film needs no atomics and does not depend on how samples were batched.
-//import state/paths
+//import shading/matte
 
 @group(1) @binding(2) var<storage, read_write> film_radiance: array<FilmRadiance>;
 @group(1) @binding(3) var<storage, read_write> film_seen: array<FilmSeen>;
 @group(1) @binding(4) var<storage, read_write> film_albedo: array<FilmAlbedo>;
 @group(1) @binding(5) var<storage, read_write> film_surface: array<FilmSurface>;
 @group(1) @binding(6) var<storage, read_write> film_matte: array<FilmMatte>;
-
-// Takes the background out of a result, where that is asked for. Returns the share that is left
-// uncovered.
-//
-// A catcher shows the background, dimmed by the share of its light that is lost. Dividing by the
-// running mean of that light, and not by the sample's own, converges to the ratio of the means.
-fn apply_matte(result: ptr<function, PathResult>, matte: ptr<function, FilmMatte>) -> f32 {
-    if !KEEPS_MATTE || !((*result).met_sky || (*result).met_catcher) {
-        return 0.0;
-    }
-    let uncovered = f32(batch.is_transparent != 0u);
-    (*result).seen *= 1.0 - uncovered;
-    if !(*result).met_catcher {
-        return uncovered;
-    }
-    (*matte).unshadowed += (*result).unshadowed;
-    (*matte).caught_samples += 1.0;
-    let unshadowed = (*matte).unshadowed / (*matte).caught_samples;
-    let lit = 1.0 + select(0.0, (luminance((*result).scattered) - (*result).unshadowed) / unshadowed, unshadowed > 1e-20);
-    (*result).scattered = (*result).seen * (lit + select(vec3f(0.0), (*result).tint / unshadowed, unshadowed > 1e-20));
-    (*result).albedo = min((*result).seen, vec3f(3.0));
-    (*result).seen = vec3f(0.0);
-    (*result).id = 0u;
-    return uncovered * lit;
-}
+@group(1) @binding(7) var<storage, read_write> film_glass: array<FilmGlass>;
 
 fn welford_term(deviation: f32, share: f32) -> f32 {
     return square(clamp(deviation, -1e15, 1e15)) * (1.0 - share);
@@ -49,6 +25,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var albedo: FilmAlbedo;
     var surface: FilmSurface;
     var matte: FilmMatte;
+    var glass: FilmGlass;
     if KEEPS_GUIDES {
         seen = film_seen[at];
         albedo = film_albedo[at];
@@ -57,10 +34,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if KEEPS_MATTE {
         matte = film_matte[at];
     }
+    if KEEPS_GLASS {
+        glass = film_glass[at];
+    }
+    let strength = shadow_strength_at(pixel + vec2u(batch.film_left, batch.film_top));
 
     for (var slot = id.x * batch.sample_count; slot < (id.x + 1u) * batch.sample_count; slot++) {
         var result = load_sample(slot);
-        let uncovered = apply_matte(&result, &matte);
+        let shown = apply_matte(&result, &matte, strength);
+        // Not `luminance`, whose weights need not sum to exactly 1.
+        let uncovered = shown.g + luminance(shown - shown.g);
         radiance.samples += 1.0;
         let share = 1.0 / radiance.samples;
         let change = result.scattered + result.seen - radiance.mean;
@@ -79,6 +62,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             matte.uncovered += uncovering * share;
             matte.squares += welford_term(luminance(change) + uncovering, share);
         }
+        if KEEPS_GLASS {
+            let is_covered = result.met_glass || !(result.met_sky || result.met_catcher);
+            glass.chroma += (shown.rb - shown.g - glass.chroma) * share;
+            glass.coverage += (f32(is_covered) - glass.coverage) * share;
+            glass.glass_coverage += (f32(result.met_glass) - glass.glass_coverage) * share;
+        }
         radiance.mean += change * share;
     }
 
@@ -90,5 +79,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     if KEEPS_MATTE {
         film_matte[at] = matte;
+    }
+    if KEEPS_GLASS {
+        film_glass[at] = glass;
     }
 }

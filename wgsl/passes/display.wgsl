@@ -4,14 +4,17 @@
 
 // The radiance, denoised or not.
 @group(1) @binding(0) var<storage, read> colours: array<vec4f>;
-@group(1) @binding(1) var<storage, read> transparency: array<f32>;
-@group(1) @binding(2) var srgb_output: texture_storage_2d<rgba8unorm, write>;
-@group(1) @binding(3) var linear_output: texture_storage_2d<rgba16float, write>;
+@group(1) @binding(1) var<storage, read> transparency: array<vec4f>;
+// Linear colours, `parameters.background_size` across and down.
+@group(1) @binding(2) var<storage, read> background: array<vec4f>;
+@group(1) @binding(3) var srgb_output: texture_storage_2d<rgba8unorm, write>;
+@group(1) @binding(4) var linear_output: texture_storage_2d<rgba16float, write>;
 
 const LARGEST_F16 = 65504.0;
 
 fn tone_mapped(radiance: vec3f) -> vec3f {
-    let exposed = min(radiance * parameters.gain, vec3f(1e9));
+    let balanced = mat3x3f(parameters.balanced_red, parameters.balanced_green, parameters.balanced_blue) * radiance;
+    let exposed = clamp(balanced * parameters.gain, vec3f(0.0), vec3f(1e9));
     switch parameters.tone {
         case TONE_NEUTRAL: {
             return neutral_curve(exposed);
@@ -25,7 +28,32 @@ fn tone_mapped(radiance: vec3f) -> vec3f {
     }
 }
 
-fn channel_at(at: u32, alpha: f32) -> vec3f {
+fn background_texel(texel: vec2f) -> vec3f {
+    let within = vec2u(clamp(texel, vec2f(0.0), parameters.background_size - 1.0));
+    return background[within.y * u32(parameters.background_size.x) + within.x].rgb;
+}
+
+fn background_at(pixel: vec2i) -> vec3f {
+    let point = (vec2f(pixel) + 0.5) * parameters.background_scale + parameters.background_offset - 0.5;
+    let corner = floor(point);
+    let top = mix(background_texel(corner), background_texel(corner + vec2f(1.0, 0.0)), point.x - corner.x);
+    let bottom = mix(background_texel(corner + vec2f(0.0, 1.0)), background_texel(corner + 1.0), point.x - corner.x);
+    return mix(top, bottom, point.y - corner.y);
+}
+
+// Linear colour and straight alpha, as `src/image/display.rs` works them out.
+fn picture_at(radiance: vec3f, matte: vec4f, pixel: vec2i) -> vec4f {
+    let own = saturate(tone_mapped(radiance / max(matte.w, 1.0 / 255.0))) * matte.w;
+    if parameters.background_size.x > 0.0 {
+        return vec4f(own + matte.rgb * background_at(pixel), 1.0);
+    }
+    let clear = min3(matte.rgb);
+    let colour = own + (matte.rgb - clear);
+    let alpha = saturate(max(1.0 - clear, max3(colour)));
+    return vec4f(colour / max(alpha, 1e-6), alpha);
+}
+
+fn layer_at(at: u32) -> vec3f {
     let surface = film_surface[at];
     let is_surface = f32(surface.depth > 0.0);
     switch parameters.channel {
@@ -38,13 +66,10 @@ fn channel_at(at: u32, alpha: f32) -> vec3f {
         case CHANNEL_DEPTH: {
             return vec3f(square(is_surface / (1.0 + square(surface.depth * parameters.gain))));
         }
-        case CHANNEL_VARIANCE: {
+        default: {
             // The pixel's relative standard error, from 0.1% to 100%.
             let error = sqrt(film_seen[at].scattered_squares) / (max(film_radiance[at].samples, 1.0) * (luminance(film_radiance[at].mean) + 1e-20));
             return heat_colour(1.0 + log2(max(error, 1e-6)) / 10.0);
-        }
-        default: {
-            return tone_mapped(max(colours[at].rgb, vec3f(0.0)) / max(alpha, 1.0 / 255.0));
         }
     }
 }
@@ -54,15 +79,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy + vec2u(0u, parameters.first_row));
     if is_on_film(pixel) {
         let at = film_index(pixel);
-        var alpha = 1.0;
+        var matte = vec4f(0.0, 0.0, 0.0, 1.0);
         if parameters.has_alpha != 0u {
-            alpha = saturate(1.0 - transparency[at]);
+            matte = transparency[at];
         }
+        let alpha = 1.0 - (matte.g + luminance(matte.rgb - matte.g));
         let texel = pixel + vec2i(vec2u(parameters.left, parameters.top));
         textureStore(linear_output, texel, vec4f(clamp(colours[at].rgb, vec3f(0.0), vec3f(LARGEST_F16)), alpha));
         // Under half a step of dither breaks up bands and leaves exact values alone.
         let dither = (fract(dot(vec2f(texel), vec2f(0.7548777, 0.5698403))) - 0.5) * (0.98 / 255.0);
-        let encoded = srgb_encoded(saturate(channel_at(at, alpha))) + dither;
-        textureStore(srgb_output, texel, vec4f(encoded, 1.0) * select(1.0, alpha, parameters.channel == CHANNEL_COLOUR));
+        var shown = picture_at(max(colours[at].rgb, vec3f(0.0)), matte, texel);
+        if parameters.channel != CHANNEL_COLOUR {
+            shown = vec4f(layer_at(at), 1.0);
+        }
+        textureStore(srgb_output, texel, vec4f(srgb_encoded(saturate(shown.rgb)) + dither, 1.0) * shown.a);
     }
 }

@@ -1,23 +1,24 @@
-// Writes one plane of a film whose light is the shadows on the catchers, so that a denoiser can clean
-// them. A pixel with no shadow is black in it, and so stays exactly transparent.
+// Writes one plane of a film whose light is what shadows and glass take from the background, so that a
+// denoiser can clean that. A pixel with no shadow is black in it, and so stays exactly transparent.
 //import state/matte
 
-@group(1) @binding(1) var<storage, read_write> plane: array<vec4f>;
+@group(1) @binding(2) var<storage, read_write> plane: array<vec4f>;
 
-// Shadows have no texture to lose, so the filter is told that their variance is this much higher.
-const VARIANCE_FACTOR = 9.0;
+// Shadows and glass have no texture to lose, so the filter is told that their variance is this much
+// higher. Glass has edges to keep.
+const VARIANCE_FACTORS = vec2f(9.0, 4.0);
 
 fn value_at(at: u32) -> vec4f {
+    let matte = matte_at(at);
     switch parameters.channel {
         case CHANNEL_COLOUR: {
-            let shadow = max(catcher_coverage(at) - film_matte[at].uncovered, 0.0);
-            return vec4f(vec3f(shadow), film_radiance[at].samples);
+            return vec4f(max(matte.open - matte.shown, vec3f(0.0)), film_radiance[at].samples);
         }
         case CHANNEL_VARIANCE: {
-            return vec4f(vec3f(0.0), film_matte[at].squares * VARIANCE_FACTOR);
+            return vec4f(vec3f(0.0), film_matte[at].squares * mix(VARIANCE_FACTORS.x, VARIANCE_FACTORS.y, matte.glass));
         }
         default: {
-            return vec4f(catcher_coverage(at));
+            return vec4f(matte.veiled);
         }
     }
 }

@@ -24,6 +24,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let distance = length(vertex.position - path.origin);
     path.cone.x += path.cone.y * distance;
     record_first_hit(path, id.x, distance);
+    record_glass(path, vertex);
     record_length(path, distance);
 
     leaves_to_photons = path.follows_gather && is_caster(vertex.flags);

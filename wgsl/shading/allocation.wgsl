@@ -1,6 +1,6 @@
 // How many rays a vertex deserves, by the share of its pixel's light that they can be expected to bring
 // (after Vorba and Křivánek 2016, and Rath et al. 2022). Below one is roulette, and above is splitting.
-//import state/paths guiding/sampling scene/vertex
+//import state/paths guiding/sampling scene/vertex shading/see_through
 
 // The scattered rays of a vertex that brings all its pixel's light, and the fewest for any vertex.
 const RAYS_FOR_ALL_LIGHT = 3.0;
@@ -28,7 +28,8 @@ fn response_of(path: Path, bsdf: Bsdf) -> f32 {
 fn allocate(path: ptr<function, Path>, vertex: Vertex, bsdf: Bsdf) -> Allocation {
     var allocation = Allocation(Guide(), 0.0, 1.0, NO_KEY);
     let diffuse = bsdf.chances.x + bsdf.chances.z;
-    if !IS_GUIDED || vertex.in_medium || diffuse < 0.3 {
+    // A sample has room for only one view through glass, so that must not split.
+    if !IS_GUIDED || vertex.in_medium || diffuse < 0.3 || (is_glass(vertex) && is_camera_view(*path)) {
         return allocation;
     }
     allocation.key = cell_key(vertex.position, bsdf.geometric_normal);

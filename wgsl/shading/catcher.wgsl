@@ -1,9 +1,9 @@
 // A path that meets a shadow catcher computes both the shadowed and the unshadowed light there.
 //import state/paths
 
-// Whether the path met a shadow catcher, and has scattered this often.
+// Whether the path met a shadow catcher, and has scattered this often since.
 fn is_catcher_at(path: Path, bounces: u32) -> bool {
-    return HAS_CATCHERS && path.was_caught && path.bounces == bounces;
+    return HAS_CATCHERS && path.was_caught && path.bounces == path.caught_at + bounces;
 }
 
 // A catcher's shadows are grey, except for the light that glass or a mirror has coloured. `tint` is what

@@ -1,5 +1,5 @@
 // Queues a shadow ray from a vertex towards a light.
-//import state/queues shading/allocation shading/catcher lights/direct
+//import state/queues shading/allocation shading/catcher shading/see_through lights/direct
 
 fn connect(path: Path, vertex: Vertex, bsdf: Bsdf, allocation: Allocation, local_lights: LocalLights, numbers: vec4f) {
     var u = numbers;
@@ -19,6 +19,9 @@ fn connect(path: Path, vertex: Vertex, bsdf: Bsdf, allocation: Allocation, local
     }
     if direct.transmitted {
         ray.light *= vertex.compression;
+        if direct.is_distant && is_glass(vertex) {
+            ray.light *= 1.0 - background_share(path, direct.direction);
+        }
     }
     let media = select(vertex.media, vertex.media_beyond, direct.transmitted);
     ray.solid = innermost_solid(media);

@@ -1,5 +1,5 @@
 // Follows a path's ray to where it ends: in a medium, on a surface or in the sky.
-//import shading/boundaries shading/emission shading/guides shading/wavelength scene/vertex
+//import shading/boundaries shading/emission shading/guides shading/see_through shading/wavelength scene/vertex
 
 // Direct light also comes through panes, so a path that looks only for that goes on at one.
 fn is_at_max_depth(path: Path, part_flags: u32) -> bool {
@@ -22,10 +22,7 @@ fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<functio
         }
     }
     if hit.instance == NONE {
-        end_path(*path, distant_light_along(*path));
-        if (*path).bounces == 0u {
-            set_path_result_met_sky((*path).result, true);
-        }
+        end_in_sky(*path);
         return false;
     }
 
@@ -34,10 +31,8 @@ fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<functio
     if pass_hidden_boundary(*path, hit, surface, material) {
         return false;
     }
-    if HAS_CATCHERS && (*path).bounces == 0u && (material.flags & MATERIAL_CATCHER) != 0u {
-        add_radiance(*path, distant_light_along(*path));
-        set_path_result_met_catcher((*path).result, true);
-        (*path).was_caught = true;
+    if HAS_CATCHERS && is_camera_view(*path) && (material.flags & MATERIAL_CATCHER) != 0u {
+        meet_catcher(path);
     }
 
     let width = (*path).cone.x + (*path).cone.y * length(surface.position - (*path).origin);
@@ -54,6 +49,41 @@ fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<functio
     }
     *vertex = surface_vertex(surface, material, lookup, -direction, (*path).media, hit.boundaries, choose_wavelength(path, material));
     return true;
+}
+
+fn end_in_sky(path: Path) {
+    var light = distant_light_along(path);
+    if path.bounces == 0u {
+        set_path_result_met_sky(path.result, true);
+    } else if HAS_SEE_THROUGH_GLASS && !path.has_left_glass {
+        let share = background_share(path, path.direction);
+        light *= 1.0 - share;
+        if !path.was_caught {
+            set_path_result_transmitted(path.result, path.throughput * share);
+        } else if !is_catcher_at(path, 1u) {
+            add_tint(path.result, luminance(light) * (path.throughput - luminance(path.throughput)));
+        }
+    }
+    end_path(path, light);
+}
+
+// From here on the path measures the catcher's light alone, so it starts afresh.
+fn meet_catcher(path: ptr<function, Path>) {
+    let result = (*path).result;
+    leaves_to_photons = false;
+    // No shadow ray has found this sky, since the catcher is in the way.
+    let sky = distant_light(previous_receiver(*path), (*path).direction, 0.0);
+    if HAS_SEE_THROUGH_GLASS && (*path).bounces > 0u {
+        set_path_result_transmitted(result, (*path).throughput * select(sky, vec3f(1.0), batch.is_transparent != 0u));
+        set_path_result_before_catcher(result, path_result_scattered(result));
+        set_path_result_scattered(result, vec3f(0.0));
+        (*path).throughput = vec3f(1.0);
+        (*path).caught_at = (*path).bounces;
+    } else {
+        add_seen(result, (*path).throughput * sky);
+    }
+    set_path_result_met_catcher(result, true);
+    (*path).was_caught = true;
 }
 
 fn end_path(path: Path, radiance: vec3f) {

@@ -25,6 +25,9 @@ fn load_sample(slot: u32) -> PathResult {
     for (var branch = 1u; branch < RESULT_SLOTS; branch++) {
         result.scattered += path_result_scattered(slot + branch * batch_paths());
         result.unshadowed += path_result_unshadowed(slot + branch * batch_paths());
+        if HAS_SEE_THROUGH_GLASS {
+            result.tint += path_result_tint(slot + branch * batch_paths());
+        }
     }
     return result;
 }

@@ -62,6 +62,10 @@ impl Platform for Browser {
                 let map = import::environment_from_bytes(&name, &bytes);
                 return Ok(Loaded::Sky(Sky::map(&name, map.map_err(|error| error.to_string())?)));
             }
+            if kind == FileKind::Background {
+                let picture = rayfront::BackgroundChoice::from_bytes(&name, &bytes);
+                return picture.map(Loaded::Background).map_err(|error| error.to_string());
+            }
             if kind == FileKind::Weights {
                 let weights = Weights::from_bytes(&name, &bytes).map_err(|error| error.to_string());
                 return weights.map(Loaded::Weights);

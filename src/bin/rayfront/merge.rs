@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use rayfront::{FileSet, ImageFormat, OutputFile, PartialRenders, RenderOptions};
 
@@ -46,6 +46,17 @@ impl Merge {
             tell("warning", &format!("no part has the samples {gaps}, so the image is noisier"));
         }
         let options = self.flags.overrides.over(&RenderOptions::of_parts(parts.metadata()));
+        if let Some(background) = &options.background {
+            ensure!(
+                parts.metadata().get("transparent").is_some(),
+                "--background needs parts that were rendered with it, or with --transparent"
+            );
+            background
+                .path()
+                .iter()
+                .try_for_each(|path| files.add_input(path, "the background"))?;
+            background.load()?;
+        }
         let weights = self.weights.for_image(&options)?;
         let (denoise, format) =
             (options.denoiser(weights.is_some()), ImageFormat::of(&self.output)?);

@@ -22,6 +22,10 @@ pub(super) fn decode(bytes: &[u8], depth: Depth) -> Result<Pixels> {
     })
 }
 
+pub(super) fn orientation(bytes: &[u8]) -> Option<image::metadata::Orientation> {
+    with_decoder(bytes, |mut decoder| decoder.orientation()).ok()
+}
+
 fn with_decoder<T>(
     bytes: &[u8],
     read: impl FnOnce(Box<dyn ImageDecoder + '_>) -> ImageResult<T>,

@@ -112,6 +112,13 @@ pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage> {
     image.ok_or_else(|| invalid("it has too few pixels"))
 }
 
+/// In 8 bits, and turned as a camera's Exif tag asks. Textures ignore that tag.
+pub(super) fn upright(bytes: &[u8]) -> Result<Bitmap> {
+    let mut image = image::DynamicImage::from(decode(bytes)?);
+    common::orientation(bytes).into_iter().for_each(|turn| image.apply_orientation(turn));
+    Bitmap::new([image.width(), image.height()], image.into_rgba8().as_chunks().0.to_vec())
+}
+
 /// Whether the file is of a kind that holds floats, even if it is damaged.
 pub(super) fn holds_floats(bytes: &[u8]) -> bool {
     match Format::of(bytes) {

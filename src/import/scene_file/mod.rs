@@ -13,7 +13,7 @@ use toml::Spanned;
 use super::{Imported, Options, Resources, files, images, invalid, text};
 use crate::import;
 use crate::lighting::{Sky, SkySource};
-use crate::options::RenderOptions;
+use crate::options::{BackgroundChoice, RenderOptions};
 use crate::scene::*;
 use crate::scene_file::entries::{EnvironmentEntry, EnvironmentKind, Posed, SceneFile};
 use crate::scene_file::material::MaterialEntry;
@@ -52,6 +52,7 @@ fn build(file: SceneFile, resources: &Resources, options: &Options) -> Built<Imp
     };
     if let Some(render) = &file.render {
         render.get_ref().validate().span_of(render)?;
+        builder.read_background().span_of(render)?;
     }
     let cameras = file.camera.iter().map(|entry| entry.get_ref().camera().span_of(entry));
     let cameras = cameras.collect::<Built<_>>()?;
@@ -104,6 +105,20 @@ impl Builder<'_> {
             let light = entry.get_ref().over(&Light::point(DVec3::ZERO, Vec3::ONE));
             light.and_then(|light| self.imported.scene.add_light(light)).span_of(entry)?;
         }
+        Ok(())
+    }
+
+    /// Its path is relative to the scene file, so it cannot be left until it is needed.
+    fn read_background(&mut self) -> crate::Result<()> {
+        let background = &mut self.imported.render.background;
+        // An override takes its place.
+        let is_used = self.options.background == *background;
+        let Some(path) = background.as_ref().and_then(|own| own.path()).filter(|_| is_used) else {
+            return Ok(());
+        };
+        let name = path.to_string_lossy();
+        *background =
+            Some(BackgroundChoice::from_bytes(&name, &files::fetch(self.resources, &name)?)?);
         Ok(())
     }
 

@@ -53,7 +53,7 @@ impl Menus<'_> {
     fn show<P: Platform>(&mut self, ui: &mut Ui, recent: &[P::Source]) {
         use Action::*;
         ui.menu_button("File", |ui| {
-            self.items(ui, &[Open, OpenEnvironment, OpenDemo]);
+            self.items(ui, &[Open, OpenEnvironment, OpenBackground, OpenDemo]);
             self.recent_files(ui, recent);
             ui.separator();
             self.items(ui, &[SaveScene, SaveSceneAs, SaveImage, CopyCommand]);

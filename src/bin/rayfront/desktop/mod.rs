@@ -77,6 +77,10 @@ impl View {
         {
             overrides.set(env, &std::path::absolute(path)?.to_string_lossy())?;
         }
+        let picture = given.background.as_ref().and_then(|background| background.path());
+        if let Some((path, background)) = picture.zip(RenderOptions::option("background")) {
+            overrides.set(background, &std::path::absolute(path)?.to_string_lossy())?;
+        }
         Ok(overrides)
     }
 }

@@ -55,6 +55,11 @@ impl Platform for Desktop {
                     let map = import::load_environment(path).map_err(|error| error.to_string())?;
                     return Ok(Loaded::Sky(Sky::map(&path.to_string_lossy(), map)));
                 }
+                DesktopSource::File(path) if kind == FileKind::Background => {
+                    let picture = rayfront::BackgroundChoice::picture(path);
+                    picture.load().map_err(|error| error.to_string())?;
+                    return Ok(Loaded::Background(picture));
+                }
                 DesktopSource::File(path) if kind == FileKind::Weights => {
                     let weights = crate::weights::read(path).map_err(|error| format!("{error:#}"));
                     return weights.map(Loaded::Weights);
