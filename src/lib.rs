@@ -121,6 +121,7 @@ pub use crate::settings::{
     Caustics, Choice, Denoise, Guiding, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal,
     Up, WhiteBalance,
 };
+pub use crate::settings::{ProjectionKind, View};
 pub use crate::tuning::Tuning;
 pub use crate::upload::SceneStats;
 pub use crate::viewport::{Activity, Channel, DisplaySettings, Viewport};

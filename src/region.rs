@@ -88,6 +88,18 @@ impl Region {
         self.copy(pixels, to, to, &mut cropped);
         cropped
     }
+
+    /// As [`Region::crop`], with its columns repeated to the right, as a panorama's are.
+    pub(crate) fn crop_around<T: bytemuck::Pod>(self, pixels: &[T], to: Self) -> Vec<T> {
+        let mut cropped = bytemuck::zeroed_vec(to.area());
+        for left in (self.origin.x..to.end().x).step_by(self.size.x as usize) {
+            let repeat = Self { origin: self.origin.with_x(left), ..self };
+            if repeat.overlap(to).area() > 0 {
+                repeat.copy(pixels, to, to, &mut cropped);
+            }
+        }
+        cropped
+    }
 }
 
 /// `X,Y,WIDTH,HEIGHT`.

@@ -52,6 +52,42 @@ choices! {
         Z = "z",
     }
 
+    /// The kinds of [`Projection`](crate::Projection), without their sizes.
+    ProjectionKind {
+        /// Rays fan out from the lens.
+        #[default]
+        Perspective = "perspective",
+        /// Rays are parallel.
+        Orthographic = "orthographic",
+        /// An upright panorama of every direction.
+        Equirectangular = "equirectangular",
+    }
+
+    /// A side from which a model is seen. Its front faces +Z.
+    View {
+        /// From +Z.
+        Front = "front",
+        /// From -Z.
+        Back = "back",
+        /// From -X.
+        Left = "left",
+        /// From +X.
+        Right = "right",
+        /// From above, with the front at the bottom of the picture.
+        Top = "top",
+        /// From below, with the front at the top of the picture.
+        Bottom = "bottom",
+        /// Along a cube's diagonal, showing the front, the right and the top.
+        Iso = "iso",
+        /// Likewise, showing the front, the left and the top.
+        IsoLeft = "iso-left",
+        /// Likewise, showing the back, the left and the top.
+        IsoBack = "iso-back",
+        /// From the front, a little to the right and above, as the default view is.
+        #[default]
+        ThreeQuarter = "three-quarter",
+    }
+
     /// What light is followed.
     Mode {
         /// All of it.
@@ -208,6 +244,8 @@ pub(crate) struct PassParameters {
     pub keeps_matte: bool,
     /// Whether rays go through pixel centres, and bring back only an id and a depth in metres.
     pub is_id_pass: bool,
+    /// Whether the region may run past the frame's right edge, where a panorama's columns repeat.
+    pub wraps: bool,
     /// Whether it is a viewport's, and whether its first sample is a frame of a moving picture.
     pub is_interactive: bool,
     pub is_frame: bool,
@@ -257,8 +295,9 @@ impl Settings {
                 "{width}x{height} is past the limit of {MAX_SIDE} pixels a side and {MAX_PIXELS} in all"
             )));
         }
+        let columns = if self.pass.wraps { 4 * MAX_SIDE } else { width };
         require!(
-            self.window().area() > 0 && Region::whole(self.size).holds(self.window()),
+            self.window().area() > 0 && Region::whole([columns, height]).holds(self.window()),
             "the region {} must have pixels, and lie within the image of {width}x{height}",
             self.window()
         );

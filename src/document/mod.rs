@@ -41,9 +41,13 @@ impl Imported {
 
     pub(crate) fn document_for(&self, camera: Camera) -> Result<SceneDocument> {
         let (scene, sky) = (self.scene.clone(), || self.sky(&camera));
-        let sky =
+        let mut sky =
             self.render.sky_over(sky, &scene, &camera, |path| import::load_environment(path))?;
         self.render.load_background()?;
+        if self.render.names_view() && self.origin.sky().is_some() && self.render.env.is_none() {
+            // A scene file's studio was placed for another camera.
+            sky.rotation += sky.rotation - sky.rotation_for(&camera);
+        }
         let render = self.render.only(|option| !option.group().is_applied_once());
         let mut document = SceneDocument { scene, camera, sky, render };
         document.scene.set_environment(document.sky.environment())?;
@@ -68,6 +72,12 @@ impl Imported {
 }
 
 impl SceneDocument {
+    /// The frame's size, unless a window may choose it.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn fixed_size(&self) -> Option<[u32; 2]> {
+        self.render.fixed_size().or(self.camera.usual_size())
+    }
+
     /// The scene with its ground, if the options ask for one.
     pub(crate) fn scene_to_render(&self) -> Result<Scene> {
         let mut scene = self.scene.clone();

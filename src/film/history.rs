@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, UVec2, Vec2};
+use glam::{DAffine3, Vec2};
 
 use super::{FilmPass, FilmStep, FilmView, PIXEL_BYTES};
 use crate::error::Result;
@@ -20,6 +20,8 @@ pub(crate) struct Viewpoint {
     pub frame: [u32; 2],
     pub window: Region,
     /// As in `LaunchParameters`.
+    pub centre: Vec2,
+    pub column_angle: f32,
     pub pixel_size: f32,
     pub orthographic: u32,
     /// From the camera's axes, in the units of the film's depths, to the world.
@@ -33,7 +35,12 @@ impl Viewpoint {
     }
 
     fn centre(&self) -> Vec2 {
-        UVec2::from(self.frame).as_vec2() / 2.0 - self.window.origin.as_vec2()
+        self.centre - self.window.origin.as_vec2()
+    }
+
+    fn has_projection_of(&self, other: &Self) -> bool {
+        let kind = |view: &Self| (view.orthographic, view.column_angle == 0.0);
+        kind(self) == kind(other)
     }
 
     /// How what it sees has moved since `previous`.
@@ -96,7 +103,7 @@ impl History {
         if std::mem::take(&mut self.is_blended) {
             std::mem::swap(&mut self.previous, &mut self.blended);
         }
-        self.previous.1.take_if(|before| !remembers || before.orthographic != now.orthographic);
+        self.previous.1.take_if(|before| !remembers || !before.has_projection_of(&now));
         let before = self.previous.1.as_ref().unwrap_or(&now);
         let motions = now.motions(before);
         self.motions.fill(&self.gpu, &motions)?;
@@ -111,6 +118,8 @@ impl History {
             pixel_size: now.pixel_size,
             previous_pixel_size: before.pixel_size,
             orthographic: now.orthographic,
+            column_angle: now.column_angle,
+            previous_column_angle: before.column_angle,
             plane: now.plane_texels(),
             previous_plane: before.plane_texels(),
             motion_count: motions.len() as u32,

@@ -29,6 +29,7 @@ modules![
     "bsdf/specular",
     "core/exact_sum",
     "core/math",
+    "core/panorama",
     "core/ray",
     "core/sampler",
     "core/tone",

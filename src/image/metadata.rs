@@ -23,6 +23,9 @@ pub(crate) const SEE_THROUGH_GLASS: &str = "see-through-glass";
 /// The note that holds `Settings::shadow_fade`, unless that is 0.
 pub(crate) const SHADOW_FADE: &str = "shadow-fade";
 
+/// The note that is there if the image's left and right edges meet.
+pub(crate) const PANORAMA: &str = "panorama";
+
 /// What an image was made with, as text by name. Files keep each note as `rayfront/NAME`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata(BTreeMap<String, String>);

@@ -18,7 +18,7 @@ use glam::Vec3;
 pub(crate) use display::Grade;
 pub(crate) use exposure::{SurfaceLevels, stops_for};
 pub use metadata::Metadata;
-pub(crate) use metadata::{CAUSTICS, CONTENTS, SEE_THROUGH_GLASS, SHADOW_FADE, WEIGHTS};
+pub(crate) use metadata::{CAUSTICS, CONTENTS, PANORAMA, SEE_THROUGH_GLASS, SHADOW_FADE, WEIGHTS};
 pub(crate) use white_balance::{balance_for, illuminant_for};
 
 use crate::error::Result;

@@ -53,7 +53,8 @@ impl Image {
         let window = Region::new([origin.x() as u32, origin.y() as u32], sides(header.layer_size));
         let frame = sides(header.shared_attributes.display_window.size);
         let invalid = |cause: String| exr::error::Error::Invalid(cause.into());
-        let limits = Settings { size: frame, region: Some(window), ..Settings::default() };
+        let mut limits = Settings { size: frame, region: Some(window), ..Settings::default() };
+        limits.pass.wraps = metadata_in(header).get(super::PANORAMA).is_some();
         limits.validate().map_err(|error| invalid(error.to_string()))?;
         let channels = &header.channels.list;
         if channels.len() > MAX_CHANNELS

@@ -10,6 +10,7 @@ mod observer;
 mod output;
 mod run;
 mod sequence;
+mod views;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ pub use file_set::FileSet;
 pub use observer::JobObserver;
 pub use output::{ImageFormat, OutputFile};
 use sequence::Sequence;
+use views::Views;
 
 use crate::animation::Animation;
 use crate::error::{Result, require};
@@ -26,7 +28,7 @@ use crate::image::Metadata;
 use crate::import::{self, Imported};
 use crate::lighting::{Sky, SkySource};
 use crate::options::{EnvironmentChoice, OptionGroup, Overrides, RenderOptions};
-use crate::scene::{Camera, Scene};
+use crate::scene::{Camera, Outline, Scene};
 
 /// How often the samples are copied off the device, unless a checkpoint asks for another time.
 const SNAPSHOT_PERIOD: Duration = Duration::from_secs(60);
@@ -114,7 +116,12 @@ impl RenderJob {
             let is_own = *document.sky.source() == SkySource::Model;
             let warning = (!is_own).then(|| darkness::outshone_sky(&scene)).flatten();
             let state = FrameState { scene, camera: document.camera, ..state };
-            let mut job = Self::of(state, is_in_studio, false)?;
+            // A scene file's own studio stays where it is for the file's cameras.
+            let is_placed = imported.origin.sky().is_some()
+                && state.options.env.is_none()
+                && state.options.camera.is_some();
+            let views = Views::plan(&state, is_in_studio && !is_placed)?;
+            let mut job = Self::of(state, views, is_in_studio, false)?;
             job.warnings.extend(warning);
             Result::<_>::Ok(job)
         };
@@ -139,7 +146,14 @@ impl RenderJob {
     pub fn new(mut scene: Scene, camera: Camera, options: RenderOptions) -> Result<Self> {
         options.validate()?;
         require!(options.camera.is_none(), "a job that is given its camera cannot choose another");
-        let camera = options.adjust_camera(camera, || scene.subject_bounds().centre())?;
+        let is_fitted =
+            options.names_view() || (options.padding.is_some() && options.frames_subject(&scene));
+        let camera = if is_fitted {
+            let [width, height] = options.settings(&scene).size;
+            options.refit(camera, &Outline::of(&scene), width as f32 / height as f32)?
+        } else {
+            options.adjust_camera(camera, || scene.subject_bounds().centre())?
+        };
         let mut is_in_studio = false;
         if options.given().any(|option| option.group() == OptionGroup::Lighting) {
             let own = || Sky::new(SkySource::Model, scene.environment().clone());
@@ -152,16 +166,27 @@ impl RenderJob {
         options.load_background()?;
         options.add_ground(&mut scene)?;
         let unused = options.without_effect_on_built(&scene, &camera);
-        let mut job =
-            Self::of(FrameState { scene, camera, options, animation: None }, is_in_studio, true)?;
+        let state = FrameState { scene, camera, options, animation: None };
+        let views = Views::plan(&state, is_in_studio)?;
+        let mut job = Self::of(state, views, is_in_studio, !is_fitted)?;
         job.warnings.extend(unused);
         Ok(job)
     }
 
-    fn of(mut state: FrameState, is_in_studio: bool, has_fixed_camera: bool) -> Result<Self> {
+    fn of(
+        mut state: FrameState,
+        views: Option<Views>,
+        is_in_studio: bool,
+        has_fixed_camera: bool,
+    ) -> Result<Self> {
+        state.options.size = state.options.size.or(state.camera.usual_size());
         state.options.settings(&state.scene).validate()?;
-        let sequence = Sequence::plan(&mut state, is_in_studio, has_fixed_camera)?;
-        let is_static = sequence.as_ref().is_some_and(|sequence| !sequence.is_turntable())
+        let sequence = match views {
+            Some(views) => Some(Sequence::of_views(views, &state)?),
+            None => Sequence::plan(&mut state, is_in_studio, has_fixed_camera)?,
+        };
+        let is_static = state.options.frames.is_some()
+            && sequence.as_ref().is_some_and(|sequence| !sequence.is_turntable())
             && state.animation.is_none();
         let warning = is_static.then(|| "nothing moves in these frames; try --turntable".into());
         Ok(Self {
@@ -208,9 +233,15 @@ impl RenderJob {
         &self.warnings
     }
 
-    /// The numbers of the frames to render, counted from 1. None for a still.
+    /// The numbers of the frames to render, counted from 1. Several views count as frames. None for a
+    /// single still.
     pub fn frames(&self) -> Option<RangeInclusive<u32>> {
         self.sequence.as_ref().map(Sequence::chosen)
+    }
+
+    /// If the frames are several views or all of the cameras, the name that each one's file gets.
+    pub fn view_names(&self) -> Option<Vec<&str>> {
+        self.sequence.as_ref()?.views().map(Views::names)
     }
 
     /// The files that [`RenderJob::run`] reads and writes for this output, for a caller to add its own
@@ -236,6 +267,6 @@ impl RenderJob {
 
     /// Where a frame goes. A still keeps the name that it was given.
     fn frame_path(&self, path: &Path, frame: u32) -> PathBuf {
-        if self.sequence.is_some() { sequence::numbered(path, frame) } else { path.into() }
+        self.sequence.as_ref().map_or(path.into(), |sequence| sequence.path(path, frame))
     }
 }

@@ -9,7 +9,7 @@ use crate::film::ConvergenceTest;
 use crate::import::Imported;
 use crate::options::{EnvironmentChoice, OptionGroup, OptionInfo, RenderOptions};
 use crate::renderer::sees_through_glass;
-use crate::scene::{Camera, LightKind, Scene, TextureSlot};
+use crate::scene::{Camera, LightKind, Projection, Scene, TextureSlot};
 use crate::scene_file::Origin;
 use crate::settings::{Mode, Primary, Settings, Traversal};
 
@@ -115,11 +115,28 @@ fn on_rendering(
         }
         "caustics" if !scene.has_glass_or_mirrors() => "the scene has no smooth glass or mirror",
         "shadow" | "shadow_fade" if !has_catchers => "it needs --ground",
+        "shadow_fade" if camera.is_panorama() => "a panorama has no edges",
         "opaque_glass" if !sees_through_glass(scene, &with_clear_glass) => {
             "it needs glass, and --background, --transparent or --ground"
         }
         "guiding" if mode != Mode::Path => "it needs --mode path",
         "ao_distance" if mode != Mode::AmbientOcclusion => "it needs --mode ao",
+        "shift" | "aperture" | "focus" if camera.is_panorama() => "a panorama has no lens",
+        "two_point" if !camera.is_two_point() => "verticals are vertical in this projection anyway",
+        "fov" if !matches!(camera.projection, Projection::Perspective { .. }) => {
+            "the --projection is not perspective"
+        }
+        "orthographic" if !matches!(camera.projection, Projection::Orthographic { .. }) => {
+            "the --projection is not orthographic"
+        }
+        "padding" if !all.frames_subject(scene) => {
+            "the camera is not fitted to the model; try --view or --camera auto"
+        }
+        "padding" if camera.is_panorama() => "a panorama shows everything",
+        "padding" if all.orthographic.is_some() => {
+            "--orthographic sets the view's height; try --projection orthographic"
+        }
+        "primary" if is_rasterised && camera.is_panorama() => "a panorama's rays are always traced",
         "primary" if is_rasterised && camera.aperture_radius > 0.0 => {
             "camera rays through an aperture are always traced"
         }
@@ -143,6 +160,7 @@ fn on_rendering(
         }
         "light_radius" if are_directional.all(|is| is) => "the scene has no point or spot lights",
         "light_angle" if !are_directional.any(|is| is) => "the scene has no directional lights",
+        "frame" if all.has_several_views(scene) => return None,
         "frame" | "fps" if is_still => "it needs --frames or --turntable",
         _ => return None,
     })

@@ -163,7 +163,7 @@ impl RenderJob {
         Ok(result)
     }
 
-    pub(super) fn show(&mut self, frame: u32) -> Result<()> {
+    pub(crate) fn show(&mut self, frame: u32) -> Result<()> {
         let Some(sequence) = &self.sequence else { return Ok(()) };
         let shown = sequence.show(frame, &mut self.state);
         shown.map_err(|error| self.name.iter().fold(error, |error, name| error.about(name)))

@@ -1,4 +1,4 @@
-//! The frames of an animation or a turntable. They are counted from 1.
+//! The frames of an animation or a turntable, or the views of a still. They are counted from 1.
 
 use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::FrameState;
+use super::views::Views;
 use crate::error::{Error, Result, require};
 use crate::image::Metadata;
 use crate::options::{FrameCount, MAX_FRAMES};
-use crate::scene::{Camera, Geometry, Instance, Material, Scene, Shape};
+use crate::scene::{Camera, Geometry, Instance, Material, Outline, Scene, Shape};
 
 const USUAL_FPS: f32 = 24.0;
 const TURNTABLE_SECONDS: f64 = 4.0;
@@ -30,9 +31,30 @@ pub(super) struct Sequence {
     /// The studio's rotation in the first frame. Its lamps are placed for the camera, so they turn
     /// with it.
     studio_rotation: Option<f32>,
+    /// If there are any, the frames are these, and no time passes between them.
+    views: Option<Views>,
 }
 
 impl Sequence {
+    pub fn of_views(views: Views, FrameState { options, .. }: &FrameState) -> Result<Self> {
+        require!(
+            options.frames.is_none() && options.turntable != Some(true),
+            "--frames and --turntable take one view: give --view or --camera a single name"
+        );
+        let count = views.names().len() as u32;
+        let sequence = Self {
+            count,
+            chosen: options.frame.clone().unwrap_or(1..=count),
+            start: 0.0,
+            fps: USUAL_FPS.into(),
+            pivot: None,
+            camera: None,
+            studio_rotation: None,
+            views: Some(views),
+        };
+        sequence.check(*sequence.chosen.end()).map(|()| sequence)
+    }
+
     /// None for a still.
     pub fn plan(
         state: &mut FrameState,
@@ -58,7 +80,7 @@ impl Sequence {
         require!(count <= MAX_FRAMES.into(), "{count} frames are past the limit of {MAX_FRAMES}");
         let count = count as u32;
         let is_fixed = has_fixed_camera || options.aims_camera();
-        let is_framed = !is_fixed && scene.cameras().is_empty();
+        let is_framed = !is_fixed && options.frames_subject(scene);
         let target =
             || options.look_at.map_or_else(|| scene.subject_bounds().centre(), DVec3::from);
         let mut sequence = Self {
@@ -69,9 +91,13 @@ impl Sequence {
             pivot: is_turntable.then(target),
             camera: is_fixed.then(|| camera.clone()),
             studio_rotation: is_in_studio.then(|| scene.environment().rotation),
+            views: None,
         };
         sequence.check(*sequence.chosen.end())?;
-        if is_framed {
+        if is_framed && options.fits_outline() {
+            let (first, outline) = (camera.clone(), sequence.swept_outline(state)?);
+            sequence.camera = Some(state.options.refit(first, &outline, state.aspect())?);
+        } else if is_framed {
             let boxes = sequence.swept_boxes(state)?;
             sequence.camera = Some(state.options.camera_for(&boxes, state.aspect())?);
         }
@@ -86,7 +112,24 @@ impl Sequence {
         self.pivot.is_some()
     }
 
+    pub fn views(&self) -> Option<&Views> {
+        self.views.as_ref()
+    }
+
+    /// Where a frame goes.
+    pub fn path(&self, path: &Path, frame: u32) -> PathBuf {
+        match &self.views {
+            Some(views) => labelled(path, |_| views.names()[frame as usize - 1].into()),
+            None => numbered(path, frame),
+        }
+    }
+
     pub fn note(&self, frame: u32, metadata: &mut Metadata) {
+        if let Some(views) = &self.views {
+            // The others decide the exposure, so a file from another list of views is not this one.
+            metadata.note("views", views.names().join(","));
+            return metadata.note("view", views.names()[frame as usize - 1]);
+        }
         metadata.note("frame", frame);
         metadata.note("fps", self.fps);
     }
@@ -94,6 +137,9 @@ impl Sequence {
     /// Poses the scene and the camera.
     pub fn show(&self, frame: u32, state: &mut FrameState) -> Result<()> {
         self.check(frame)?;
+        if let Some(views) = &self.views {
+            return views.show(frame, state);
+        }
         self.pose(frame, state)?;
         state.camera = match &self.camera {
             Some(camera) => camera.clone(),
@@ -128,23 +174,41 @@ impl Sequence {
         animation.as_ref().map_or(Ok(()), |animation| animation.pose(scene, seconds))
     }
 
+    /// The frames that a view is fitted to.
+    fn framed_moments(&self) -> impl Iterator<Item = u32> {
+        (1..self.count).step_by(self.count.div_ceil(FRAMED_MOMENTS) as usize).chain([self.count])
+    }
+
+    /// Places the scene of a frame as the first frame's camera would see it.
+    fn turning_back(&self, frame: u32) -> DAffine3 {
+        self.pivot.map_or(DAffine3::IDENTITY, |pivot| {
+            let back = DQuat::from_rotation_y(-self.angle(frame));
+            DAffine3::from_rotation_translation(back, pivot - back * pivot)
+        })
+    }
+
+    fn swept_outline(&self, state: &mut FrameState) -> Result<Outline> {
+        let unmoving = state.animation.is_none().then(|| Outline::of(&state.scene));
+        let moments = self.framed_moments().map(|frame| {
+            self.pose(frame, state)?;
+            let outline = unmoving.clone().unwrap_or_else(|| Outline::of(&state.scene));
+            Ok((outline, self.turning_back(frame)))
+        });
+        Ok(Outline::union_of(&moments.collect::<Result<Vec<_>>>()?))
+    }
+
     /// The scene's bounds at some moments, each placed as the first frame's camera would see it.
     fn swept_boxes(&self, state: &mut FrameState) -> Result<Scene> {
         let mut boxes = Scene::new();
         let material = boxes.add_material(Material::default())?;
-        let step = self.count.div_ceil(FRAMED_MOMENTS) as usize;
-        for frame in (1..self.count).step_by(step).chain([self.count]) {
+        for frame in self.framed_moments() {
             self.pose(frame, state)?;
             let bounds = state.scene.subject_bounds();
             if bounds.size() == DVec3::ZERO {
                 continue;
             }
             let size = bounds.size().max(DVec3::splat(bounds.size().length() * 1e-6)).as_vec3();
-            let turned = self.pivot.map_or(DAffine3::IDENTITY, |pivot| {
-                let back = DQuat::from_rotation_y(-self.angle(frame));
-                DAffine3::from_rotation_translation(back, pivot - back * pivot)
-            });
-            let transform = turned * DAffine3::from_translation(bounds.centre());
+            let transform = self.turning_back(frame) * DAffine3::from_translation(bounds.centre());
             let geometry = Geometry::Shape(Shape::Box { size }, material);
             boxes.add_instance(Instance::new(geometry, transform))?;
         }
@@ -152,14 +216,19 @@ impl Sequence {
     }
 }
 
-/// The frame's number goes in place of the name's last run of `#`, or else after the name.
 pub(super) fn numbered(path: &Path, number: u32) -> PathBuf {
+    labelled(path, |width| format!("{number:0width$}"))
+}
+
+/// The label goes in place of the name's last run of `#`, or else after the name. It is told how many
+/// digits that leaves for a number.
+fn labelled(path: &Path, label: impl FnOnce(usize) -> String) -> PathBuf {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let extension = path.extension().map(|end| format!(".{}", end.display())).unwrap_or_default();
     let (before, after) = stem.rsplit_once('#').unwrap_or((&stem, ""));
     let kept = before.trim_end_matches('#');
     path.with_file_name(match stem.len() - kept.len() - after.len() {
-        0 => format!("{stem}_{number:04}{extension}"),
-        width => format!("{kept}{number:0width$}{after}{extension}"),
+        0 => format!("{stem}_{}{extension}", label(4)),
+        width => format!("{kept}{}{after}{extension}", label(width)),
     })
 }

@@ -342,6 +342,7 @@ records! {
         pixel_size: f32,
         /// The stack of media that the camera is in.
         media: UVec4,
+        /// Where the camera's axis meets the frame, in pixels.
         centre_x: f32,
         centre_y: f32,
         pixel_filter: u32,
@@ -377,7 +378,8 @@ records! {
         /// The width of the guiding field's cells, at a distance of 1 if the view has perspective.
         guide_cell_size: f32,
         focus_count: u32,
-        unused: u32,
+        /// The angle from one column of a panorama to the next; 0 for any other picture.
+        column_angle: f32,
         /// The pixels of all the batches of its run, unless it is for the film.
         run_pixels: u32,
         /// If its first vertices reuse the lights of the frame before, the frame's number; else 0.
@@ -482,7 +484,7 @@ records! {
     /// The views that the film and its history were taken with.
     Reprojection in "" {
         previous_size: Vec2,
-        /// The middle of the picture, in each film's own pixels.
+        /// Where the camera's axis meets the picture, in each film's own pixels.
         centre: Vec2,
         previous_centre: Vec2,
         pixel_size: f32,
@@ -492,7 +494,10 @@ records! {
         plane: u32,
         previous_plane: u32,
         motion_count: u32,
-        unused: Vec3,
+        /// Both are as in `LaunchParameters`.
+        column_angle: f32,
+        previous_column_angle: f32,
+        unused: u32,
         /// What a sample of the history counts for; 0 if there is none.
         trust: f32,
     }

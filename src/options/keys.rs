@@ -31,7 +31,7 @@ impl Written {
             Kind::Number => text.parse().ok().map(Self::Number),
             Kind::Integers(length) => Some(list(length, Kind::Integer)),
             Kind::Numbers(length) => Some(list(length, Kind::Number)),
-            Kind::Choice(_) | Kind::Colour | Kind::Text => None,
+            Kind::Choice(_) | Kind::Colour | Kind::Words | Kind::Text => None,
         };
         parsed.unwrap_or_else(|| Self::Text(text.into()))
     }
@@ -143,6 +143,10 @@ impl<'de> Visitor<'de> for Entry<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         let mut items = Vec::new();
+        if matches!(self.option.kind, Kind::Words) {
+            let words = Vec::<String>::deserialize(de::value::SeqAccessDeserializer::new(list))?;
+            return self.visit_str(&words.join(","));
+        }
         while let Some(item) = list.next_element::<f64>()? {
             items.push(item.to_string());
         }

@@ -7,8 +7,8 @@ use glam::{DVec3, Vec3};
 use super::value::{EnvironmentChoice, FrameCount};
 use crate::math::srgb_to_linear;
 use crate::region::Region;
-use crate::scene::Environment;
-use crate::settings::{Choice, MAX_SAMPLES, WhiteBalance};
+use crate::scene::{Environment, MAX_SHIFT};
+use crate::settings::{Choice, MAX_SAMPLES, View, WhiteBalance};
 
 pub(crate) const MAX_FRAMES: u32 = 100_000;
 /// Longer than any render, and short enough for a `Duration`.
@@ -162,6 +162,34 @@ pub fn colour(text: &str) -> Parsed<Vec3> {
         .ok_or_else(|| format!("`{text}` is not a colour such as \"#ff8800\""))?
         .to_be_bytes();
     Ok(bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0)).into())
+}
+
+pub fn views(text: &str) -> Parsed<Vec<View>> {
+    let views = text.split(',').map(choice).collect::<Parsed<Vec<View>>>()?;
+    let repeated = views.iter().enumerate().find(|(index, view)| views[..*index].contains(view));
+    match repeated {
+        Some((_, view)) => Err(format!("`{}` is listed twice", view.name())),
+        None => Ok(views),
+    }
+}
+
+pub fn elevation(text: &str) -> Parsed<f64> {
+    checked(number(text)?, |degrees| degrees.abs() <= 90.0, "it must be from -90 to 90 degrees")
+}
+
+pub fn padding(text: &str) -> Parsed<f32> {
+    let share = match text.trim().strip_suffix('%') {
+        Some(percent) => number(percent)? / 100.0,
+        None => number(text)?,
+    };
+    let rule = "it must be from 0 to 0.45, or from 0% to 45%";
+    checked(share as f32, |share| (0.0..=0.45).contains(share), rule)
+}
+
+pub fn shift(text: &str) -> Parsed<[f64; 2]> {
+    let is_near = |shift: &[f64; 2]| shift.iter().all(|part| part.abs() <= MAX_SHIFT.into());
+    let rule = format!("each must be from -{MAX_SHIFT} to {MAX_SHIFT} heights of the frame");
+    checked(numbers(text, "X,Y")?, is_near, &rule)
 }
 
 pub fn sun_position(text: &str) -> Parsed<[f64; 2]> {

@@ -11,6 +11,7 @@ use crate::region::Region;
 use crate::settings::{
     Caustics, Denoise, Guiding, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up, WhiteBalance,
 };
+use crate::settings::{ProjectionKind, View};
 
 /// An entry's doc comment is also its help text.
 macro_rules! options {
@@ -65,7 +66,7 @@ options! {
 
     Sampling {
         /// The image's size in pixels.
-        size: [u32; 2] = value("WxH", parse::size).default("1280x720");
+        size: [u32; 2] = value("WxH", parse::size).default("1280x720, or 2048x1024 for a panorama");
         /// Samples a pixel; with `noise` or `time`, the most.
         spp: u32 = value("N", parse::samples)
             .default("256, or 16 on a software adapter; with `noise`, 16 times that");
@@ -136,18 +137,36 @@ options! {
     }
 
     Camera {
-        /// One of the file's cameras.
+        /// One of the file's cameras; `auto` for a view that frames the scene; `all` for an image from
+        /// each.
         camera: String = value("NAME|INDEX", parse::name)
             .default("the first, else a view that frames the scene")
             .conflicts(&["look_from", "look_at"]);
+        /// Fit the model in the frame from front, back, left, right, top, bottom, iso, iso-left,
+        /// iso-back or three-quarter. A list gives an image of each: OUT_front and so on.
+        view: Vec<View> = value("SIDE[,SIDE...]", parse::views)
+            .conflicts(&["camera", "look_from", "look_at", "azimuth", "elevation"]);
+        /// Fit the model in the frame from this direction: 0 is the front (+Z), 90 the right (+X).
+        azimuth: f64 = value("DEGREES", parse::number).conflicts(&["camera", "look_from", "look_at"]);
+        /// Fit the model in the frame from this far above the horizon, from -90 to 90.
+        elevation: f64 =
+            value("DEGREES", parse::elevation).conflicts(&["camera", "look_from", "look_at"]);
+        /// The share of the frame that stays clear on each side of a fitted model, as 0.1 or 10%.
+        padding: f32 = value("SHARE", parse::padding).default("0.08");
         /// Where the camera is.
         look_from: [f64; 3] = value("X,Y,Z", parse::point);
         /// What it looks at.
         look_at: [f64; 3] = value("X,Y,Z", parse::point).default("the middle of the scene");
+        /// Perspective, parallel rays in a view of the height that fits, or a full panorama.
+        projection: ProjectionKind = choice().default("that of the camera");
         /// The vertical field of view, in degrees.
         fov: f32 = value("DEGREES", parse::opening_angle);
         /// Parallel rays, with a view this many metres high.
         orthographic: f32 = value("HEIGHT", parse::positive).conflicts(&["fov"]);
+        /// Slide the frame right and up by these fractions of its height, without turning the camera.
+        shift: [f64; 2] = value("X,Y", parse::shift);
+        /// Keep verticals vertical, by levelling the camera and shifting its frame.
+        two_point: bool = switch();
         /// The radius of the lens, for depth of field.
         aperture: f32 = value("METRES", parse::not_negative);
         /// The distance that is sharp.

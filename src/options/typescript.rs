@@ -30,6 +30,7 @@ fn declarations() -> String {
                 format!("[{}]", vec!["number"; length].join(", "))
             }
             Kind::Choice(names) => format!("\"{}\"", names().join("\" | \"")),
+            Kind::Words => "string | string[]".into(),
             Kind::Text if option.value_name() == Some("NAME|INDEX") => "string | number".into(),
             Kind::Text if option.name == "white_balance" => "\"auto\" | number".into(),
             Kind::Colour | Kind::Text => "string".into(),

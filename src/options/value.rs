@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::math::{linear_to_srgb, to_byte};
 use crate::region::Region;
-use crate::settings::{Choice, WhiteBalance};
+use crate::settings::{Choice, View, WhiteBalance};
 
 /// The value of [`RenderOptions::env`](crate::RenderOptions::env).
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,8 @@ pub(crate) enum Kind {
     Integers(usize),
     Numbers(usize),
     Choice(fn() -> Vec<&'static str>),
+    /// Words with commas between them, or an array of words.
+    Words,
     /// Text that `parse::colour` reads.
     Colour,
     Text,
@@ -94,6 +96,7 @@ values! {
     [f64; 2] as Kind::Numbers(2), |numbers| list(numbers);
     [f64; 3] as Kind::Numbers(3), |numbers| list(numbers);
     Vec3 as Kind::Colour, |linear| colour_text(*linear);
+    Vec<View> as Kind::Words, |views| list(&Vec::from_iter(views.iter().map(|view| view.name())));
     Region as Kind::Integers(4), |region| region.to_string();
     Range<u32> as Kind::Text, |range| format!("{range:?}");
     RangeInclusive<u32> as Kind::Text, |range| format!("{}-{}", range.start(), range.end());

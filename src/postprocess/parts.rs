@@ -9,7 +9,7 @@ use super::{FORMAT, FilmSnapshot, ImageRequest, Levels, tiles};
 use crate::error::{Error, Result, require};
 use crate::film::{AovMask, Film, MeterReading, Plane, Weights, network_gain_of};
 use crate::gpu::Gpu;
-use crate::image::{CONTENTS, Image, Metadata, WEIGHTS, open_exr};
+use crate::image::{CONTENTS, Image, Metadata, PANORAMA, WEIGHTS, open_exr};
 use crate::settings::{Choice, Denoise};
 
 /// OpenEXR files of one frame, each rendered with another [`StoppingCriteria::part`](crate::StoppingCriteria::part).
@@ -105,7 +105,8 @@ impl PartialRenders {
             sum.add(&read(path, Some(&sum))?.1);
         }
         let window = image.window;
-        let tiles = tiles(window, window, capacity, denoise);
+        let wraps = self.metadata.get(PANORAMA).is_some() && window.size.x == image.frame[0];
+        let tiles = tiles(window, window, wraps, capacity, denoise);
         let mut cells = MeterReading::default();
         for tile in &tiles {
             let reading = sum.film(gpu, tile.kept)?.meter().await?;
@@ -123,7 +124,7 @@ impl PartialRenders {
             levels: Some(levels),
         };
         for tile in tiles {
-            image.paste(&request.image(&sum.film(gpu, tile.film)?, tile.film).await?, tile.kept)?;
+            tile.paste(&request.image(&sum.film(gpu, tile.film)?, tile.film).await?, &mut image)?;
         }
         levels.label(&mut image);
         image.recipe = self.metadata.clone();

@@ -47,7 +47,7 @@ impl FilmSnapshot {
     /// Fills a film of the same size with a part of it.
     pub fn load(&self, part: Region, film: &Film) {
         for plane in Plane::ALL.into_iter().filter(|&plane| film.aovs.has(plane)) {
-            film.write(plane, &self.window.crop(&self.planes[plane as usize], part));
+            film.write(plane, &self.window.crop_around(&self.planes[plane as usize], part));
         }
     }
 

@@ -102,6 +102,7 @@ impl Accumulation {
         let may_rasterise = settings.primary == Primary::Rasterised
             && !(has_huge_triangles || has_coincident_faces)
             && settings.mode != Mode::TraversalCost
+            && !camera.is_panorama()
             && camera.aperture_radius == 0.0;
         let draws = may_rasterise.then(|| built.draws(scene));
         let raster = draws.and_then(|draws| Raster::new(gpu, pool, size, draws, raster));
@@ -136,6 +137,8 @@ impl Accumulation {
         // A few lights are all weighed at every vertex, which reuse cannot better.
         variant.resamples_lights =
             settings.pass.is_interactive && settings.mode.shows_light() && !variant.has_few_lights;
+        // Reuse finds a point in the frame before by projecting it on a plane.
+        variant.resamples_lights &= !camera.is_panorama();
         (renderer.adjust)(&mut variant);
         let media = media_around(scene, &built.materials, camera.position);
         let mut view = view::batch_for(camera, settings, &built.top, medium_stack(&media));

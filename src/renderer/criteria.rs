@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::error::{Result, require};
 use crate::gpu::Gpu;
-use crate::image::{Metadata, SHADOW_FADE};
+use crate::image::{Metadata, PANORAMA, SHADOW_FADE};
 use crate::postprocess::FORMAT;
 use crate::scene::{Camera, Projection};
 use crate::settings::{Choice, Denoise, Guiding, MAX_SAMPLES, PassParameters, Settings};
@@ -99,6 +99,7 @@ impl StoppingCriteria {
             first_sample: self.part.as_ref().map_or(0, |part| part.start),
             keeps_matte: self.needs_matte(),
             is_id_pass: false,
+            wraps: false,
             is_interactive: false,
             is_frame: false,
             expected_paths: self.time.map_or(likely, |time| likely.min(time.as_secs_f64() * rate))
@@ -160,6 +161,7 @@ impl StoppingCriteria {
             ("size", Some(format!("{width}x{height}"))),
             ("region", some(region)),
             ("camera", Some(describe(camera))),
+            (PANORAMA, some(camera.is_panorama().then_some("yes"))),
             ("mode", Some(mode.name().into())),
             ("ao-distance", some(occlusion_distance)),
             ("primary", Some(primary.name().into())),
@@ -200,10 +202,17 @@ fn describe(camera: &Camera) -> String {
     let (kind, extent) = match camera.projection {
         Projection::Perspective { fov } => ("fov", fov.to_degrees()),
         Projection::Orthographic { height } => ("height", height),
+        Projection::Equirectangular => ("panorama", 360.0),
     };
     let [extent, aperture, focus] = [extent, camera.aperture_radius, camera.focus_distance]
         .map(|value| list(&[value.into()], 5));
     let position = list(&camera.position.to_array(), 9);
     let turn = list(&camera.orientation.to_array(), 6);
-    format!("at {position} quaternion {turn} {kind} {extent} aperture {aperture} focus {focus}")
+    let mut text = format!(
+        "at {position} quaternion {turn} {kind} {extent} aperture {aperture} focus {focus}"
+    );
+    if camera.shift != glam::Vec2::ZERO {
+        text += &format!(" shift {}", list(&camera.shift.as_dvec2().to_array(), 6));
+    }
+    text + if camera.is_two_point() { " two-point" } else { "" }
 }

@@ -113,7 +113,7 @@ impl Renderer {
         };
         // More paths can fill more cells. A wide view has no use for wider ones than a usual view.
         let view = &mut accumulation.view;
-        let height = 2.0 * view.centre_y * view.pixel_size;
+        let height = view.frame_height as f32 * view.pixel_size;
         let height = if view.orthographic == 0 { height.min(1.0) } else { height };
         view.guide_cell_size =
             CELL_SIZE * height * (FEWEST_TRAINING_PATHS as f32 / paths as f32).powf(0.25);

@@ -239,7 +239,7 @@ impl Renderer {
         Ok(counters)
     }
 
-    fn image_request(&self, settings: &Settings, denoise: Denoise) -> ImageRequest<'_> {
+    pub(crate) fn image_request(&self, settings: &Settings, denoise: Denoise) -> ImageRequest<'_> {
         ImageRequest {
             frame: settings.size,
             denoise,

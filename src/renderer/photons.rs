@@ -25,15 +25,20 @@ impl PhotonPass {
         earlier: Option<Self>,
     ) -> Result<Self> {
         let (tracer, map) = earlier.map(|earlier| (earlier.tracer, earlier.map)).unzip();
-        let half_diagonal = f64::from(view.centre_x.hypot(view.centre_y) * view.pixel_size);
+        let [half_x, half_y] = [view.frame_width, view.frame_height].map(|side| side as f32 / 2.0);
+        // A panorama's is above 1, which leaves nothing outside the view.
+        let half_diagonal = f64::from(half_x.hypot(half_y) * view.pixel_size);
         let (reach, spread) =
             if view.orthographic == 0 { (0.0, half_diagonal) } else { (half_diagonal, 0.0) };
-        let viewpoint = Viewpoint {
-            position: view.position.as_dvec3(),
-            forward: -view.back.as_dvec3(),
-            reach,
-            spread,
-        };
+        let (mut position, mut forward) = (view.position, -view.back);
+        let shift = view.right * (half_x - view.centre_x) + view.up * (view.centre_y - half_y);
+        if view.orthographic != 0 {
+            position += shift * view.pixel_size;
+        } else if shift != glam::Vec3::ZERO {
+            forward = (forward + shift * view.pixel_size).normalize();
+        }
+        let viewpoint =
+            Viewpoint { position: position.as_dvec3(), forward: forward.as_dvec3(), reach, spread };
         Ok(Self {
             tracer: Tracer::new(gpu, Schedule::for_photons(settings, &variant), variant, tracer),
             map: PhotonMap::new(gpu, glass.plan(&viewpoint), settings.size, map)?,

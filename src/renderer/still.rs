@@ -80,10 +80,11 @@ impl Renderer {
         note_glass(scene, settings, &mut metadata);
         checkpoint.admit(metadata, Film::capacity(&self.gpu))?;
         let (window, frame) = (settings.window(), Region::whole(settings.size));
-        let tiles = tiles(window, frame, checkpoint.capacity, criteria.denoiser());
+        let wraps = camera.is_panorama();
+        let tiles = tiles(window, frame, wraps, checkpoint.capacity, criteria.denoiser());
         checkpoint.check(&tiles)?;
         let settings = &Settings {
-            pass: criteria.pass_parameters(settings, self.gpu.tuning()),
+            pass: PassParameters { wraps, ..criteria.pass_parameters(settings, self.gpu.tuning()) },
             ..settings.clone()
         };
         let inputs = RenderInputs { scene, camera, settings, criteria };
@@ -181,7 +182,7 @@ impl Renderer {
                         ..Image::black(image.frame, window)?
                     }),
                 };
-                whole.paste(&image, tile.kept)?;
+                tile.paste(&image, whole)?;
             }
             checkpoint.unfinished = None;
             checkpoint.tiles_done += 1;

@@ -1,5 +1,7 @@
 //! The part of a batch that stays the same through a render.
 
+use std::f32::consts::TAU;
+
 use glam::{DMat3, UVec4};
 
 use crate::layout::{self, LaunchParameters};
@@ -13,10 +15,10 @@ pub(super) fn batch_for(
     top: &TopLevel,
     media: UVec4,
 ) -> LaunchParameters {
-    let space = &top.space;
+    let (camera, space) = (camera.as_rendered(), &top.space);
     let in_units = |metres: f32| (f64::from(metres) * space.scale) as f32;
     let (orthographic, view_height) = match camera.projection {
-        Projection::Perspective { .. } => (0, camera.view_height()),
+        Projection::Perspective { .. } | Projection::Equirectangular => (0, camera.view_height()),
         Projection::Orthographic { height } => (1, in_units(height)),
     };
     let axes = DMat3::from_quat(camera.orientation).as_mat3();
@@ -31,8 +33,9 @@ pub(super) fn batch_for(
         focus_distance: in_units(camera.focus_distance).clamp(1e-18, 1e18),
         pixel_size: view_height / height as f32,
         media,
-        centre_x: width as f32 / 2.0,
-        centre_y: height as f32 / 2.0,
+        column_angle: if camera.is_panorama() { TAU / width as f32 } else { 0.0 },
+        centre_x: width as f32 / 2.0 - camera.shift.x * height as f32,
+        centre_y: height as f32 / 2.0 + camera.shift.y * height as f32,
         pixel_filter: match settings.filter {
             PixelFilter::Box => layout::FILTER_BOX,
             PixelFilter::Tent => layout::FILTER_TENT,

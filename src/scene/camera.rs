@@ -1,10 +1,17 @@
 //! Viewpoints.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DQuat, DVec3, Vec2};
 
 use super::Scene;
 use crate::error::{Result, require};
 use crate::math::Bounds;
+
+/// From the subject towards the default view.
+const THREE_QUARTER: DVec3 = DVec3::new(0.55, 0.36, 1.0);
+/// In degrees. Towards straight up or down, the shift that two-point perspective needs has no bound.
+const STEEPEST_TWO_POINT: f64 = 85.0;
+/// In heights of the frame. Much further, an f32 would no longer tell the pixels apart.
+pub(crate) const MAX_SHIFT: f32 = 10.0;
 
 /// How a [`Camera`] maps the world to the image. The image's size sets the horizontal extent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +27,9 @@ pub enum Projection {
         /// The height of the view, in metres.
         height: f32,
     },
+    /// An upright panorama of every direction, whose centre column is the way that the camera faces.
+    /// It has no shift and no depth of field.
+    Equirectangular,
 }
 
 /// A viewpoint. It looks down its own -Z, with +Y up.
@@ -32,8 +42,13 @@ pub struct Camera {
     pub position: DVec3,
     /// From the camera's axes to the world's.
     pub orientation: DQuat,
-    /// Perspective or orthographic.
+    /// Perspective, orthographic or a panorama.
     pub projection: Projection,
+    /// Slides the frame right and up by these fractions of its height, without turning the camera.
+    pub shift: Vec2,
+    /// Whether a perspective view keeps verticals vertical. The picture is then taken with a level
+    /// camera, whose frame is shifted so that what this one looks at stays in the middle.
+    pub two_point: bool,
     /// The radius of a thin lens in metres; 0 keeps everything sharp.
     pub aperture_radius: f32,
     /// The distance along the view to the sharp plane.
@@ -47,6 +62,8 @@ impl Default for Camera {
             position: DVec3::ZERO,
             orientation: DQuat::IDENTITY,
             projection: Projection::Perspective { fov: 40f32.to_radians() },
+            shift: Vec2::ZERO,
+            two_point: false,
             aperture_radius: 0.0,
             focus_distance: 1.0,
         }
@@ -76,8 +93,7 @@ impl Camera {
         if bounds.size() == DVec3::ZERO {
             bounds = Bounds::around([DVec3::NEG_ONE, DVec3::ONE]);
         }
-        let back = DVec3::new(0.55, 0.36, 1.0).normalize();
-        let orientation = facing(-back, DVec3::Y).unwrap_or_default();
+        let (back, orientation) = (THREE_QUARTER.normalize(), Self::three_quarter());
         let rise = f64::from(fov / 2.0).tan() / MARGIN;
         let distance_to_fit = |corner: DVec3| {
             let seen = orientation.inverse() * (corner - bounds.centre());
@@ -95,11 +111,41 @@ impl Camera {
         }
     }
 
-    /// The height of the view: in metres if it is orthographic, else at one metre from the lens.
+    pub(crate) fn three_quarter() -> DQuat {
+        facing(-THREE_QUARTER.normalize(), DVec3::Y).unwrap_or_default()
+    }
+
+    /// The height of the view: in metres if it is orthographic, else at one metre from the lens. A
+    /// panorama's is measured from pole to pole.
     pub fn view_height(&self) -> f32 {
         match self.projection {
             Projection::Perspective { fov } => 2.0 * (fov / 2.0).tan(),
             Projection::Orthographic { height } => height,
+            Projection::Equirectangular => std::f32::consts::PI,
+        }
+    }
+
+    pub(crate) fn is_panorama(&self) -> bool {
+        self.projection == Projection::Equirectangular
+    }
+
+    /// Whether `two_point` has an effect. Verticals are vertical in the other projections anyway.
+    pub(crate) fn is_two_point(&self) -> bool {
+        self.two_point && matches!(self.projection, Projection::Perspective { .. })
+    }
+
+    /// The camera that takes the picture: a level one for a panorama or two-point perspective.
+    pub(crate) fn as_rendered(&self) -> Self {
+        let (forward, plain) = (self.forward(), Self { two_point: false, ..self.clone() });
+        let orientation = DQuat::from_rotation_y((-forward.x).atan2(-forward.z));
+        if self.is_panorama() {
+            Self { orientation, shift: Vec2::ZERO, aperture_radius: 0.0, ..plain }
+        } else if self.is_two_point() {
+            let run = forward.x.hypot(forward.z);
+            let shift = self.shift + Vec2::Y * (forward.y / run) as f32 / self.view_height();
+            Self { orientation, shift, focus_distance: self.focus_distance * run as f32, ..plain }
+        } else {
+            plain
         }
     }
 
@@ -144,7 +190,18 @@ impl Camera {
             Projection::Orthographic { height } => {
                 require!(is_positive(height), "an orthographic height of {height} is not above 0");
             }
+            Projection::Equirectangular => {}
         }
+        require!(
+            self.shift.abs().cmple(Vec2::splat(MAX_SHIFT)).all(),
+            "the shift must be within {MAX_SHIFT} heights of the frame"
+        );
+        require!(
+            !self.is_two_point() || self.forward().y.abs() <= STEEPEST_TWO_POINT.to_radians().sin(),
+            "--two-point cannot level a camera that looks straight up or down, or within {} degrees \
+             of that",
+            90.0 - STEEPEST_TWO_POINT
+        );
         require!(
             self.aperture_radius == 0.0 || is_positive(self.aperture_radius),
             "the aperture must be finite and not negative"

@@ -18,6 +18,7 @@ mod merge;
 mod mesh;
 #[cfg(feature = "import-core")]
 mod motion;
+mod outline;
 mod overrides;
 mod shape;
 mod sky;
@@ -34,15 +35,17 @@ use glam::DAffine3;
 
 pub use background::Background;
 pub use bitmap::Bitmap;
-#[cfg(feature = "import-core")]
-pub(crate) use camera::facing;
 pub use camera::{Camera, Projection};
+#[cfg(feature = "import-core")]
+pub(crate) use camera::{MAX_SHIFT, facing};
 pub use environment::{Environment, EnvironmentMap};
 pub use light::{Light, LightKind};
 pub use material::{AlphaMode, Material, Texture, TextureSlot, Volume, Wrap};
 #[cfg(feature = "import-core")]
 pub(crate) use merge::{BitmapPool, Prototype};
 pub use mesh::{Mesh, Part};
+#[cfg(feature = "import-core")]
+pub(crate) use outline::Outline;
 pub use shape::Shape;
 use slots::Slots;
 

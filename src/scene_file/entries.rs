@@ -11,7 +11,7 @@ use super::values::{Colour, Name, Triple, exactly, tidy};
 use crate::error::{Error, Result, require};
 use crate::options::RenderOptions;
 use crate::scene::{Camera, Light, LightKind, Projection, Shape, facing};
-use crate::settings::Up;
+use crate::settings::{ProjectionKind, Up};
 
 fn invalid(rule: &str) -> Error {
     Error::Invalid(rule.into())
@@ -247,8 +247,12 @@ pub(crate) struct CameraEntry {
     look_at: [f64; 3],
     #[serde(default, deserialize_with = "exactly")]
     up: Option<[f64; 3]>,
+    projection: Option<ProjectionKind>,
     fov: Option<f32>,
     orthographic: Option<f32>,
+    #[serde(default, deserialize_with = "exactly")]
+    shift: Option<[f64; 2]>,
+    two_point: Option<bool>,
     aperture: Option<f32>,
     focus: Option<f32>,
 }
@@ -264,6 +268,9 @@ impl CameraEntry {
             orthographic,
             aperture,
             focus,
+            projection: self.projection,
+            shift: self.shift,
+            two_point: self.two_point,
             ..Default::default()
         };
         let upright = options.adjust_camera(Camera::default(), || DVec3::ZERO)?;
@@ -282,6 +289,7 @@ impl CameraEntry {
         let (fov, orthographic) = match camera.projection {
             Projection::Perspective { fov } => (Some(fov.to_degrees()), None),
             Projection::Orthographic { height } => (None, Some(height)),
+            Projection::Equirectangular => (None, None),
         };
         Self {
             name: Some(camera.name.clone()),
@@ -290,6 +298,9 @@ impl CameraEntry {
             up: is_rolled.then(|| (camera.orientation * DVec3::Y).to_array().map(tidy)),
             fov,
             orthographic,
+            projection: camera.is_panorama().then_some(ProjectionKind::Equirectangular),
+            shift: Some(camera.shift.as_dvec2().to_array()).filter(|&shift| shift != [0.0; 2]),
+            two_point: camera.two_point.then_some(true),
             aperture: Some(camera.aperture_radius).filter(|&radius| radius > 0.0),
             focus: None,
         }

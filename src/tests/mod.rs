@@ -27,6 +27,7 @@ mod modes;
 mod neural;
 mod oracle;
 mod panes;
+mod panoramas;
 mod queries;
 mod registers;
 mod rendering;
@@ -36,3 +37,5 @@ mod shared_device;
 mod textures;
 mod trees;
 mod viewport;
+#[cfg(feature = "import-core")]
+mod views;

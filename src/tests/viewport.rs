@@ -169,6 +169,28 @@ fn history_halves_the_error_of_a_moving_camera_and_hands_over_smoothly() {
 }
 
 #[test]
+fn history_follows_a_panorama_and_a_shifted_frame() {
+    let panorama = Camera { projection: Projection::Equirectangular, ..Camera::default() };
+    let shifted = Camera { shift: [0.1, -0.1].into(), two_point: true, ..Camera::default() };
+    for lens in [panorama, shifted] {
+        let [(_, plain), (fixture, temporal)] = [false, true].map(|temporal| {
+            let mut fixture = Fixture::new(temporal);
+            (fixture.settings.size, fixture.display.denoise) = ([64, 48], Denoise::Off);
+            let frames = (0..8).map(|frame| {
+                let Camera { position, orientation, .. } = orbit(0.1 * f64::from(frame));
+                fixture.camera = Camera { position: position * 0.5, orientation, ..lens.clone() };
+                fixture.frame()
+            });
+            let last = frames.reduce(|_, later| later).unwrap();
+            (fixture, last)
+        });
+        let reference = fixture.reference();
+        let errors = [&temporal, &plain].map(|image| error(image, &reference));
+        assert!(errors[0] <= 0.7 * errors[1], "{errors:?} with {lens:?}");
+    }
+}
+
+#[test]
 fn moving_frames_reuse_many_lights_with_less_noise_and_no_bias() {
     let mut fixture = Fixture::new(false);
     fixture.scene.set_environment(Environment::default()).unwrap();

@@ -92,7 +92,7 @@ impl<P: Platform> Viewer<P> {
     /// again; [`Platform::on_loaded`] then tells how that went.
     pub fn set_options(&mut self, changes: &Overrides) -> crate::Result<bool> {
         let document = self.document.as_mut().ok_or(Error::Invalid("no scene is open".into()))?;
-        document.apply(changes)?;
+        document.apply(changes, self.preview.size)?;
         let Some(options) = document.needs_reopening.take() else { return Ok(false) };
         self.loader.reopen(document, options, false);
         Ok(true)

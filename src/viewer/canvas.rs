@@ -47,7 +47,7 @@ impl Canvas {
         ui.input(|input| document.history.track_gesture(&input.pointer));
 
         let (rect, size) =
-            picture_rect(area, document.edited().render.fixed_size(), ui.pixels_per_point());
+            picture_rect(area, document.edited().fixed_size(), ui.pixels_per_point());
         preview.size = size;
         if takes_input {
             navigate(ui, &response, rect.height(), document);
@@ -95,7 +95,8 @@ impl Canvas {
             false => PickPurpose::Select,
         };
         let Some(viewport) = preview.viewport() else { return };
-        let place = to_view_heights(pointer - rect.center(), rect.height());
+        let unit = super::navigation::place_unit(&document.edited().camera, rect.size());
+        let place = to_view_heights((pointer - rect.center()) / unit, 1.0);
         self.picks.spawn(ui.ctx(), pick(viewport, &document.edited().camera, place, purpose));
     }
 }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::document::Document;
 use super::preview::Preview;
 use crate::import::Imported;
+use crate::settings::ProjectionKind;
 use crate::{Camera, EnvironmentChoice, Projection, RenderOptions, SceneDocument, SkySource};
 
 /// The command that renders the opened file with the edits as flags. None if the edits need a
@@ -102,8 +103,10 @@ fn describe_camera(
         Camera::looking(camera.position, target)
             .ok()
             .filter(|upright| upright.has_pose_of(camera))?;
-        // Enough decimals for a hundredth of a pixel.
-        let decimals = (5.0 - camera.focus_distance.log10()).max(0.0) as i32;
+        // Enough decimals for a hundredth of a pixel, and for the heading of a view from above.
+        let run = (target - camera.position).with_y(0.0).length();
+        let decimals =
+            (5.0 - run.max(1e-7 * f64::from(camera.focus_distance)).log10()).max(0.0) as i32;
         let point = |point: DVec3| Some(point.to_array().map(|value| rounded(value, decimals)));
         (options.look_from, options.look_at) = (point(camera.position), point(target));
     }
@@ -112,6 +115,19 @@ fn describe_camera(
             options.fov = Some(rounded(fov.to_degrees().into(), 4) as f32)
         }
         Projection::Orthographic { height } => options.orthographic = Some(height),
+        Projection::Equirectangular => options.projection = Some(ProjectionKind::Equirectangular),
+    }
+    // What the file has, in a camera or a key, takes a flag to undo.
+    let (file, cameras) = (&imported.file_options, || own.iter().chain([camera]));
+    if file.projection.is_some() && options.projection.is_none() {
+        let parallel = options.orthographic.map(|_| ProjectionKind::Orthographic);
+        options.projection = parallel.or(Some(ProjectionKind::Perspective));
+    }
+    if file.shift.is_some() || cameras().any(|camera| camera.shift != glam::Vec2::ZERO) {
+        options.shift = Some(camera.shift.to_array().map(|part| rounded(part.into(), 6)));
+    }
+    if file.two_point.is_some() || cameras().any(|camera| camera.two_point) {
+        options.two_point = Some(camera.two_point);
     }
     let has_lens = |camera: &Camera| camera.aperture_radius > 0.0;
     if has_lens(camera) || own.iter().any(has_lens) || imported.file_options.aperture.is_some() {

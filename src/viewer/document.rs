@@ -5,6 +5,7 @@ use super::navigation::Navigator;
 use super::platform::Source;
 use super::selection::Selection;
 use crate::import::Imported;
+use crate::scene::Outline;
 use crate::{
     BackgroundChoice, Camera, Error, OptionGroup, OptionInfo, Overrides, RenderOptions,
     SceneDocument,
@@ -87,7 +88,7 @@ impl Document {
     }
 
     /// Changes options on behalf of the host program, which is no edit. One that fails changes nothing.
-    pub(super) fn apply(&mut self, changes: &Overrides) -> crate::Result<()> {
+    pub(super) fn apply(&mut self, changes: &Overrides, window: [u32; 2]) -> crate::Result<()> {
         let (given, mut edited) = (changes.values(), self.edited().clone());
         given.validate()?;
         if let Some(option) = given.given().find(|option| !option.is_interactive()) {
@@ -113,8 +114,13 @@ impl Document {
         }
         let (before, pivot) =
             (self.edited().camera.clone(), self.navigator.pivot(&self.edited().camera));
+        let [width, height] = edited.render.fixed_size().unwrap_or(window).map(|side| side.max(1));
+        let aspect = width as f32 / height as f32;
         edited.camera = match given.camera {
-            Some(_) => given.camera_for(&edited.scene, 1.0)?,
+            Some(_) => given.camera_for(&edited.scene, aspect)?,
+            None if given.names_view() || (given.padding.is_some() && !given.aims_camera()) => {
+                given.refit(edited.camera, &Outline::of(&edited.scene), aspect)?
+            }
             None => given.adjust_camera(edited.camera, || pivot)?,
         };
         history::validate(&edited)?;

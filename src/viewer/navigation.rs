@@ -1,13 +1,15 @@
 //! Moves the camera: orbit, pan, zoom, fly and frame.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_PI_2, PI};
 
-use glam::{DQuat, DVec2, DVec3, EulerRot};
+use glam::{DQuat, DVec2, DVec3, EulerRot, Vec2};
 
 use crate::{Bounds, Camera, Projection, Scene};
 
 /// Just short of straight up or down, where the yaw is undefined.
 const MAX_PITCH: f64 = FRAC_PI_2 - 1e-3;
+/// Within what two-point perspective can level.
+const MAX_TWO_POINT_PITCH: f64 = 80f64.to_radians();
 
 /// Keeps the distance to the pivot: the point straight ahead of the camera that it orbits.
 #[derive(Clone)]
@@ -62,7 +64,8 @@ impl Navigator {
     /// Turns on the spot, by radians to the right and down, and levels the horizon.
     pub(super) fn look(&self, camera: &mut Camera, turn: DVec2) {
         let (yaw, pitch, _) = camera.orientation.to_euler(EulerRot::YXZ);
-        let pitch = (pitch - turn.y).clamp(-MAX_PITCH, MAX_PITCH);
+        let most = if camera.is_two_point() { MAX_TWO_POINT_PITCH } else { MAX_PITCH };
+        let pitch = (pitch - turn.y).clamp(-most, most);
         camera.orientation = DQuat::from_euler(EulerRot::YXZ, yaw - turn.x, pitch, 0.0);
     }
 
@@ -132,15 +135,39 @@ pub fn height_at(camera: &Camera, depth: f64) -> f64 {
     f64::from(camera.view_height()) * if is_parallel { 1.0 } else { depth }
 }
 
+/// How far a `place` of 1 reaches across and down a picture of this size. A panorama is two of them
+/// wide, whatever its shape.
+pub fn place_unit(camera: &Camera, size: egui::Vec2) -> egui::Vec2 {
+    egui::vec2(if camera.is_panorama() { size.x / 2.0 } else { size.y }, size.y)
+}
+
 /// The point at this depth that appears at `place`, which is measured rightwards and downwards from
-/// the centre of the view, in heights of the view.
+/// the centre of the view, in heights of the view. Depth counts as the focus does.
 pub fn unproject(camera: &Camera, place: DVec2, depth: f64) -> DVec3 {
+    let lens = camera.as_rendered();
+    let place = place - to_place(lens.shift);
+    if camera.is_panorama() {
+        let turn = DQuat::from_euler(EulerRot::YXZ, -place.x * PI, -place.y * PI, 0.0);
+        return camera.position + lens.orientation * turn * DVec3::NEG_Z * depth;
+    }
+    let depth = depth * lens.forward().dot(camera.forward());
     let across = place * height_at(camera, depth);
-    camera.position + camera.orientation * DVec3::new(across.x, -across.y, -depth)
+    camera.position + lens.orientation * DVec3::new(across.x, -across.y, -depth)
 }
 
 /// The inverse of [`unproject`]; none for a point behind the camera.
 pub fn project(camera: &Camera, point: DVec3) -> Option<(DVec2, f64)> {
-    let seen = camera.orientation.inverse() * (point - camera.position);
-    (seen.z < 0.0).then(|| (DVec2::new(seen.x, -seen.y) / height_at(camera, -seen.z), -seen.z))
+    let lens = camera.as_rendered();
+    let seen = lens.orientation.inverse() * (point - camera.position);
+    if camera.is_panorama() {
+        let angles = DVec2::new(seen.x.atan2(-seen.z), -seen.y.atan2(seen.x.hypot(seen.z)));
+        return Some((angles / PI, seen.length()));
+    }
+    let place = DVec2::new(seen.x, -seen.y) / height_at(camera, -seen.z) + to_place(lens.shift);
+    (seen.z < 0.0).then(|| (place, -seen.z / lens.forward().dot(camera.forward())))
+}
+
+/// Where a shift puts the camera's axis.
+fn to_place(shift: Vec2) -> DVec2 {
+    DVec2::new((-shift.x).into(), shift.y.into())
 }

@@ -24,7 +24,8 @@ impl ScreenMapping<'_> {
     fn project(&self, point: DVec3) -> Option<Pos2> {
         let (place, _) = project(self.camera, point)?;
         let offset = vec2(place.x as f32, place.y as f32);
-        (offset.length() < 100.0).then(|| self.rect.center() + offset * self.rect.height())
+        let unit = super::navigation::place_unit(self.camera, self.rect.size());
+        (offset.length() < 100.0).then(|| self.rect.center() + offset * unit)
     }
 }
 
@@ -78,7 +79,10 @@ fn draw_brackets(
     let corners = own.corners().map(|corner| instance.transform.transform_point3(corner));
     for (index, bit) in (0..8).flat_map(|index| [1, 2, 4].map(|bit| (index, bit))) {
         let towards = corners[index].lerp(corners[index ^ bit], BRACKET);
-        if let Some((from, to)) = mapping.project(corners[index]).zip(mapping.project(towards)) {
+        if let Some((from, to)) = mapping.project(corners[index]).zip(mapping.project(towards))
+            // In a panorama, the ends may lie on either side of the edge.
+            && !(mapping.camera.is_panorama() && (from.x - to.x).abs() > mapping.rect.width() / 2.0)
+        {
             painter.line_segment([from, to], Stroke::new(1.5, ACCENT));
         }
     }

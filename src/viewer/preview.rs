@@ -69,7 +69,7 @@ impl Preview {
 
     /// The size of a still that matches the picture.
     pub fn image_size(&self, document: &Document) -> [u32; 2] {
-        document.edited().render.fixed_size().unwrap_or(self.size)
+        document.edited().fixed_size().unwrap_or(self.size)
     }
 
     /// The render options, with the exposure that is on the screen.

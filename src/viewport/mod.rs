@@ -271,11 +271,13 @@ impl Viewport {
         let viewpoint = Viewpoint {
             frame: size,
             window: settings.window(),
+            centre: glam::Vec2::new(view.centre_x, view.centre_y),
+            column_angle: view.column_angle,
             pixel_size: view.pixel_size,
             orthographic: view.orthographic,
             camera: DAffine3::from_scale_rotation_translation(
                 unit,
-                camera.orientation,
+                camera.as_rendered().orientation,
                 camera.position,
             ),
             instances: instances.clone(),

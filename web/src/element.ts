@@ -11,6 +11,9 @@ function ignore(): void {}
 /** These name something in one file, so they do not hold for the next. */
 const PER_SCENE = ["scene", "variant", "animation", "at", "camera"] as const;
 
+/** The ways to place the camera. A setting of one replaces those of the others. */
+const PLACINGS: (keyof Settings)[][] = [["camera"], ["view"], ["azimuth", "elevation"], ["lookFrom", "lookAt"]];
+
 /** The settings as JSON, with keys in snake case as in a scene file. */
 function settingsJson(settings: Settings): string {
   const snake = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -92,6 +95,10 @@ export class RayfrontViewer extends HTMLElement {
   async setSettings(settings: Settings): Promise<void> {
     const applying = this.#opened.then(async () => {
       await this.#workers.shown?.call("setSettings", settingsJson(settings));
+      if (PLACINGS.flat().some((name) => name in settings)) {
+        const others = PLACINGS.filter((names) => !names.some((name) => name in settings));
+        for (const name of others.flat()) delete this.#settings[name];
+      }
       Object.assign(this.#settings, settings);
       if (this.#workers.shown) this.#forgetPerSceneSettings();
     });

@@ -12,7 +12,7 @@ export interface Settings {
   whiteBalance?: "auto" | number | null;
   /** A colour such as '#ffffff', or a picture, that shows in place of the sky and lights nothing [default: off] */
   background?: string | null;
-  /** The image's size in pixels [default: 1280x720] */
+  /** The image's size in pixels [default: 1280x720, or 2048x1024 for a panorama] */
   size?: [number, number] | null;
   /** Samples a pixel; with `noise` or `time`, the most [default: 256, or 16 on a software adapter; with `noise`, 16 times that] */
   spp?: number | null;
@@ -62,16 +62,30 @@ export interface Settings {
   animation?: string | number | null;
   /** Pose the animation at this time, in seconds [default: rest] */
   at?: number | null;
-  /** One of the file's cameras [default: the first, else a view that frames the scene] */
+  /** One of the file's cameras; `auto` for a view that frames the scene; `all` for an image from each [default: the first, else a view that frames the scene] */
   camera?: string | number | null;
+  /** Fit the model in the frame from front, back, left, right, top, bottom, iso, iso-left, iso-back or three-quarter. A list gives an image of each: OUT_front and so on */
+  view?: string | string[] | null;
+  /** Fit the model in the frame from this direction: 0 is the front (+Z), 90 the right (+X) */
+  azimuth?: number | null;
+  /** Fit the model in the frame from this far above the horizon, from -90 to 90 */
+  elevation?: number | null;
+  /** The share of the frame that stays clear on each side of a fitted model, as 0.1 or 10% [default: 0.08] */
+  padding?: number | null;
   /** Where the camera is */
   lookFrom?: [number, number, number] | null;
   /** What it looks at [default: the middle of the scene] */
   lookAt?: [number, number, number] | null;
+  /** Perspective, parallel rays in a view of the height that fits, or a full panorama [default: that of the camera] */
+  projection?: "perspective" | "orthographic" | "equirectangular" | null;
   /** The vertical field of view, in degrees */
   fov?: number | null;
   /** Parallel rays, with a view this many metres high */
   orthographic?: number | null;
+  /** Slide the frame right and up by these fractions of its height, without turning the camera */
+  shift?: [number, number] | null;
+  /** Keep verticals vertical, by levelling the camera and shifting its frame */
+  twoPoint?: boolean | null;
   /** The radius of the lens, for depth of field */
   aperture?: number | null;
   /** The distance that is sharp [default: that of what is looked at] */

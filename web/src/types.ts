@@ -7,7 +7,7 @@ export type Point = [x: number, y: number, z: number];
 export interface Camera {
   position: Point;
   lookAt: Point;
-  /** The vertical field of view; null for an orthographic camera. */
+  /** The vertical field of view; null for an orthographic camera or a panorama. */
   fov: number | null;
   /** The radius of the lens. */
   aperture: number;

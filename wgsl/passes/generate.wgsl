@@ -5,7 +5,7 @@
 // Spreads numbered pixels evenly over the whole frame, by Roberts's R2 sequence.
 fn frame_pixel(number: u32) -> vec2u {
     let unit = vec2f(unit_float(number * 0xc13fa9a9u + batch.seed), unit_float(number * 0x91e10da5u + hash(batch.seed)));
-    return vec2u(unit * 2.0 * vec2f(batch.centre_x, batch.centre_y));
+    return vec2u(unit * vec2f(vec2u(batch.frame_width, batch.frame_height)));
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -21,6 +21,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var pixel = frame_pixel(batch.first_pixel + nth);
     if batch.kind == BATCH_CAMERA {
         pixel = film_pixel(nth) + vec2u(batch.film_left, batch.film_top);
+        // A panorama's film may run past the edge, so that the denoisers see what lies across it.
+        pixel.x %= batch.frame_width;
     }
     let source = sampler_for(batch.seed, pixel, batch.first_sample + id.x % batch.sample_count);
     var path = start_path(pixel, source);

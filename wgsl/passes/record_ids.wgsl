@@ -13,7 +13,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     let surface = surface_at(hit.instance, hit.slot, hit.uv, path.origin + path.direction * hit.t);
     if !pass_hidden_boundary(path, hit, surface, material_of(surface)) {
-        set_path_result_depth(path.result, dot(batch.position - surface.position, batch.back) * scene.metres_per_unit);
+        // A panorama has no one axis to measure along.
+        let away = batch.position - surface.position;
+        let depth = select(dot(away, batch.back), length(away), batch.column_angle != 0.0);
+        set_path_result_depth(path.result, depth * scene.metres_per_unit);
         set_path_result_id(path.result, hit.instance + 1u);
     }
 }

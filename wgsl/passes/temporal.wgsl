@@ -1,7 +1,7 @@
 // Blends the film with the one before it, seen again from the new viewpoint (Schied et al. 2017).
 // The result is a film like any other, with more samples and their variance, for the à-trous
 // filter to read. As the film's own samples grow, the history fades until none of it is left.
-//import state/film
+//import state/film core/panorama
 
 @group(1) @binding(0) var<uniform> views: Reprojection;
 @group(1) @binding(1) var<storage, read> motions: array<vec4u>;
@@ -97,10 +97,16 @@ fn reprojected(pixel: vec2i, now: Pixel) -> vec3f {
     // The sky has no depth.
     let depth = select(1e6, now.normal_depth.w, now.normal_depth.w > 0.0);
     let on_film = (vec2f(pixel) + 0.5 - views.centre) * vec2f(views.pixel_size, -views.pixel_size);
-    let here = select(normalize(vec3f(on_film, -1.0)) * depth, vec3f(on_film, -depth), orthographic);
+    var here = select(normalize(vec3f(on_film, -1.0)) * depth, vec3f(on_film, -depth), orthographic);
+    if views.column_angle != 0.0 {
+        here = panorama_direction(vec2f((f32(pixel.x) + 0.5 - views.centre.x) * views.column_angle, on_film.y)) * depth;
+    }
     let motion = motion_of(u32(abs(now.albedo.w)));
     let there = mat3x3f(motion.x_axis, motion.y_axis, motion.z_axis) * here + motion.position;
-    let before = there.xy / select(max(-there.z, 1e-6 * depth), 1.0, orthographic) / views.previous_pixel_size;
+    var before = there.xy / select(max(-there.z, 1e-6 * depth), 1.0, orthographic) / views.previous_pixel_size;
+    if views.column_angle != 0.0 {
+        before = panorama_angles(there) / vec2f(views.previous_column_angle, views.previous_pixel_size);
+    }
     let place = clamp(vec2f(before.x, -before.y) + views.previous_centre - 0.5, vec2f(-2.0), views.previous_size + 1.0);
     return vec3f(place, max(select(length(there), -there.z, orthographic) / depth, 1e-6));
 }

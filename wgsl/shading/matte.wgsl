@@ -6,7 +6,8 @@ const CLEAR_PIXELS = 2.0;
 
 // How much of the catchers' shadows shows at a pixel of the frame.
 fn shadow_strength_at(pixel: vec2u) -> f32 {
-    if !HAS_CATCHERS || batch.shadow_fade == 0.0 {
+    // A panorama has no edges to fade at.
+    if !HAS_CATCHERS || batch.shadow_fade == 0.0 || batch.column_angle != 0.0 {
         return batch.shadow_strength;
     }
     let size = vec2u(batch.frame_width, batch.frame_height);

@@ -1,5 +1,5 @@
 // The batch's camera.
-//import state/paths
+//import state/paths core/panorama
 
 // `offset` is from the pixel's centre, and `lens` a point in the unit disc.
 fn camera_path(pixel: vec2u, offset: vec2f, lens: vec2f) -> Path {
@@ -7,7 +7,10 @@ fn camera_path(pixel: vec2u, offset: vec2f, lens: vec2f) -> Path {
     let on_film = vec3f(from_centre * vec2f(batch.pixel_size, -batch.pixel_size), 0.0);
     let on_lens = vec3f(lens * batch.aperture_radius, 0.0);
     let orthographic = batch.orthographic != 0u;
-    let through_centre = select(on_film, vec3f(0.0), orthographic) - vec3f(0.0, 0.0, 1.0);
+    var through_centre = select(on_film, vec3f(0.0), orthographic) - vec3f(0.0, 0.0, 1.0);
+    if batch.column_angle != 0.0 {
+        through_centre = panorama_direction(vec2f(from_centre.x * batch.column_angle, on_film.y));
+    }
     let axes = mat3x3f(batch.right, batch.up, batch.back);
 
     var path: Path;

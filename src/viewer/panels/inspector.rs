@@ -87,7 +87,9 @@ impl Inspector {
                     statistics::panel(ui, &self.pass_times, document.as_deref(), preview)
                 }
                 (Tab::Selection, Some(document)) => selection_panel(ui, document)?,
-                (Tab::Camera, Some(document)) => camera::panel(ui, document, picks_focus)?,
+                (Tab::Camera, Some(document)) => {
+                    camera::panel(ui, document, preview.image_size(document), picks_focus)?
+                }
                 (Tab::Sky, Some(document)) => return sky::panel(ui, document),
                 (Tab::Render, Some(document)) => render::panel(ui, document, preview)?,
                 (Tab::File, Some(document)) => file::panel(ui, document)?,

@@ -1,5 +1,6 @@
 //! The whole application without a window, driven through its accessibility tree.
 
+mod camera;
 mod platform;
 
 use std::time::{Duration, Instant};
