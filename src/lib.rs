@@ -115,7 +115,7 @@ pub use crate::renderer::{
 pub use crate::scene::{
     AlphaMode, Background, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry,
     Instance, InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part,
-    Projection, Scene, Shape, Texture, TextureSlot, Volume, Wrap,
+    Projection, Scene, Shape, Studio, Texture, TextureSlot, Volume, Wrap,
 };
 pub use crate::settings::{
     Caustics, Choice, Denoise, Guiding, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal,

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::error::Result;
 use crate::options::{EnvironmentChoice, RenderOptions};
-use crate::scene::{Camera, Environment, EnvironmentMap, LightKind, Scene};
+use crate::scene::{Camera, Environment, EnvironmentMap, LightKind, Scene, Studio};
 
 /// The level from which lamps would outshine a built-in sky, whose own level is about 1.
 const STRONG_LAMPS: f32 = 4.0;
@@ -28,6 +28,15 @@ pub enum SkySource {
     Constant(Vec3),
     /// The map in this file.
     Map(String),
+    /// A built-in studio for one kind of subject.
+    StudioFor(Studio),
+}
+
+impl SkySource {
+    /// Whether it is one of the studios, whose lamps are placed for the camera.
+    pub(crate) fn is_studio(&self) -> bool {
+        matches!(self, Self::Studio | Self::StudioFor(_))
+    }
 }
 
 /// An environment together with where it came from, so that it can be shown and saved.
@@ -53,6 +62,11 @@ impl Sky {
     /// See [`Environment::studio`].
     pub fn studio(camera: &Camera) -> Self {
         Self::new(SkySource::Studio, Environment::studio(camera))
+    }
+
+    /// See [`Environment::studio_for`].
+    pub fn studio_for(studio: Studio, camera: &Camera) -> Self {
+        Self::new(SkySource::StudioFor(studio), Environment::studio_for(studio, camera))
     }
 
     /// See [`Environment::sun_and_sky`].
@@ -86,7 +100,7 @@ impl Sky {
     /// as those in candela and lux.
     pub(crate) fn matched_to(self, scene: &Scene) -> Self {
         let lead = match self.source {
-            SkySource::Studio => 1.0,
+            SkySource::Studio | SkySource::StudioFor(_) => 1.0,
             SkySource::Daylight(_) => DAYLIGHT_LEAD,
             _ => return self,
         };
@@ -113,12 +127,13 @@ impl Sky {
         }
     }
 
-    /// The rotation that gives this very sky if it is made anew for another camera, since the
+    /// The rotation that gives this very sky if it is made anew for another camera, since a
     /// studio turns to face one.
     pub fn rotation_for(&self, camera: &Camera) -> f32 {
-        match self.source {
-            SkySource::Studio => self.rotation + self.base.rotation - camera.heading(),
-            _ => self.rotation,
+        if self.source.is_studio() {
+            self.rotation + self.base.rotation - camera.heading()
+        } else {
+            self.rotation
         }
     }
 }
@@ -136,6 +151,9 @@ impl RenderOptions {
         let mut sky = match self.env.as_ref().or(sun.and(Some(&EnvironmentChoice::Daylight))) {
             None => own(),
             Some(EnvironmentChoice::Studio) => Sky::studio(camera).matched_to(scene),
+            Some(EnvironmentChoice::StudioFor(studio)) => {
+                Sky::studio_for(*studio, camera).matched_to(scene)
+            }
             Some(EnvironmentChoice::Constant(radiance)) => Sky::constant(*radiance),
             Some(EnvironmentChoice::Map(path)) => {
                 Sky::map(&path.to_string_lossy(), read_map(path)?)

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::import::Imported;
 use crate::lighting::{Sky, SkySource};
 use crate::options::{BackgroundChoice, RenderOptions};
-use crate::scene::{Camera, Geometry, Instance, Material, MaterialId, Scene};
+use crate::scene::{Camera, Geometry, Instance, Material, MaterialId, Scene, Studio};
 use crate::scene_file::entries::*;
 use crate::scene_file::{DEMO, FileContents, ModelContents, Origin, VERSION};
 
@@ -277,6 +277,9 @@ fn environment_entry(sky: &Sky, camera: &Camera) -> EnvironmentEntry {
         SkySource::Model => entry.kind = Some(EnvironmentKind::Model),
         SkySource::Studio if sky.passes_backs() => entry.kind = Some(EnvironmentKind::Default),
         SkySource::Studio => entry.kind = Some(EnvironmentKind::Studio),
+        SkySource::StudioFor(Studio::Product) => entry.kind = Some(EnvironmentKind::Product),
+        SkySource::StudioFor(Studio::Jewellery) => entry.kind = Some(EnvironmentKind::Jewellery),
+        SkySource::StudioFor(Studio::Metal) => entry.kind = Some(EnvironmentKind::Metal),
         SkySource::Daylight(sun) => entry.sun = Some(sun.map(f32::to_degrees)),
         SkySource::Constant(radiance) => entry.colour = Some((*radiance).into()),
         SkySource::Map(file) => entry.file = Some(new(file.clone())),

@@ -111,7 +111,7 @@ impl RenderJob {
             let camera = state.options.camera_for(&state.scene, state.aspect())?;
             let document = imported.document_for(camera)?;
             let scene = document.scene_to_render()?;
-            let is_in_studio = *document.sky.source() == SkySource::Studio;
+            let is_in_studio = document.sky.source().is_studio();
             imported.note_lighting(&document.sky, &mut source);
             let is_own = *document.sky.source() == SkySource::Model;
             let warning = (!is_own).then(|| darkness::outshone_sky(&scene)).flatten();
@@ -159,7 +159,7 @@ impl RenderJob {
             let own = || Sky::new(SkySource::Model, scene.environment().clone());
             let sky =
                 options.sky_over(own, &scene, &camera, |path| import::load_environment(path))?;
-            is_in_studio = *sky.source() == SkySource::Studio;
+            is_in_studio = sky.source().is_studio();
             scene.set_environment(sky.environment())?;
             options.adjust_lights(&mut scene)?;
         }

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use super::value::{EnvironmentChoice, FrameCount};
 use crate::math::srgb_to_linear;
 use crate::region::Region;
-use crate::scene::{Environment, MAX_SHIFT};
+use crate::scene::{Environment, MAX_SHIFT, Studio};
 use crate::settings::{Choice, MAX_SAMPLES, View, WhiteBalance};
 
 pub(crate) const MAX_FRAMES: u32 = 100_000;
@@ -243,6 +243,9 @@ pub fn environment(text: &str) -> Parsed<EnvironmentChoice> {
     let is_numeric = |letter: char| letter.is_ascii_digit() || ",.+-eE ()[]".contains(letter);
     Ok(match text.to_lowercase().as_str() {
         "studio" => EnvironmentChoice::Studio,
+        "product" => EnvironmentChoice::StudioFor(Studio::Product),
+        "jewellery" | "jewelry" => EnvironmentChoice::StudioFor(Studio::Jewellery),
+        "metal" => EnvironmentChoice::StudioFor(Studio::Metal),
         "sky" => EnvironmentChoice::Daylight,
         _ if text.chars().all(is_numeric) => {
             let radiance = DVec3::from(numbers(text, "R,G,B")?).as_vec3();

@@ -174,12 +174,13 @@ options! {
     }
 
     Lighting {
-        /// An .hdr or .exr map, a constant radiance, `studio` or `sky`.
-        env: EnvironmentChoice = value("FILE|R,G,B|studio|sky", parse::environment)
+        /// An .hdr or .exr map, a constant radiance, `sky`, or a studio: `studio`, `product`,
+        /// `jewellery` or `metal`.
+        env: EnvironmentChoice = value("FILE|R,G,B|sky|STUDIO", parse::environment)
             .default("the studio, unless the file has a camera and lamps of its own");
         /// Multiplies the environment.
         env_strength: f32 = value("X", parse::not_negative)
-            .default("1; for `studio` and `sky`, enough to match strong lamps in the file");
+            .default("1; for the studios and `sky`, enough to match strong lamps in the file");
         /// Turns the environment counter-clockwise, seen from above, in degrees.
         env_rotation: f64 = value("DEGREES", parse::number);
         /// Where the sun of the `sky` environment is, in degrees; the azimuth runs from +Z to +X.

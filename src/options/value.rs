@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use crate::math::{linear_to_srgb, to_byte};
 use crate::region::Region;
+use crate::scene::Studio;
 use crate::settings::{Choice, View, WhiteBalance};
 
 /// The value of [`RenderOptions::env`](crate::RenderOptions::env).
@@ -21,6 +22,8 @@ pub enum EnvironmentChoice {
     Constant(Vec3),
     /// An equirectangular `.hdr` or `.exr` file.
     Map(PathBuf),
+    /// A built-in studio for one kind of subject, which also turns to face the camera.
+    StudioFor(Studio),
 }
 
 /// The value of [`RenderOptions::frames`](crate::RenderOptions::frames).
@@ -110,6 +113,9 @@ values! {
     };
     EnvironmentChoice as Kind::Text, |choice| match choice {
         EnvironmentChoice::Studio => "studio".into(),
+        EnvironmentChoice::StudioFor(Studio::Product) => "product".into(),
+        EnvironmentChoice::StudioFor(Studio::Jewellery) => "jewellery".into(),
+        EnvironmentChoice::StudioFor(Studio::Metal) => "metal".into(),
         EnvironmentChoice::Daylight => "sky".into(),
         EnvironmentChoice::Constant(radiance) => list(&radiance.to_array()),
         EnvironmentChoice::Map(path) => path.to_string_lossy().into(),

@@ -24,6 +24,7 @@ mod shape;
 mod sky;
 mod slots;
 mod studio;
+mod studios;
 mod subject;
 mod visibility;
 
@@ -48,6 +49,7 @@ pub use mesh::{Mesh, Part};
 pub(crate) use outline::Outline;
 pub use shape::Shape;
 use slots::Slots;
+pub use studios::Studio;
 
 use crate::error::{Error, Result, require};
 use crate::math::Bounds;

@@ -44,6 +44,10 @@ pub(crate) enum EnvironmentKind {
     Model,
     Default,
     Studio,
+    Product,
+    #[serde(alias = "jewelry")]
+    Jewellery,
+    Metal,
     Sky,
     Constant,
     Map,

@@ -34,6 +34,7 @@ mod rendering;
 mod shaders;
 mod shading_normals;
 mod shared_device;
+mod studios;
 mod textures;
 mod trees;
 mod viewport;

@@ -149,6 +149,7 @@ fn describe_sky(
         // No flag asks for the default lighting.
         SkySource::Studio if sky.passes_backs() => opened.passes_backs().then_some(())?,
         SkySource::Studio => options.env = Some(EnvironmentChoice::Studio),
+        SkySource::StudioFor(studio) => options.env = Some(EnvironmentChoice::StudioFor(*studio)),
         source if source == opened.source() => {}
         SkySource::Daylight(sun) => {
             options.sun = Some(sun.map(|angle| rounded(angle.to_degrees().into(), 4)))

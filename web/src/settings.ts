@@ -90,9 +90,9 @@ export interface Settings {
   aperture?: number | null;
   /** The distance that is sharp [default: that of what is looked at] */
   focus?: number | null;
-  /** An .hdr or .exr map, a constant radiance, `studio` or `sky` [default: the studio, unless the file has a camera and lamps of its own] */
+  /** An .hdr or .exr map, a constant radiance, `sky`, or a studio: `studio`, `product`, `jewellery` or `metal` [default: the studio, unless the file has a camera and lamps of its own] */
   env?: string | null;
-  /** Multiplies the environment [default: 1; for `studio` and `sky`, enough to match strong lamps in the file] */
+  /** Multiplies the environment [default: 1; for the studios and `sky`, enough to match strong lamps in the file] */
   envStrength?: number | null;
   /** Turns the environment counter-clockwise, seen from above, in degrees */
   envRotation?: number | null;

@@ -186,12 +186,16 @@ impl Builder<'_> {
             (Some(Kind::Model), None, None, None) => {
                 Sky::new(SkySource::Model, self.own_environment.clone())
             }
-            (None | Some(Kind::Studio | Kind::Default), None, None, None) => {
+            (None | Some(Kind::Studio | Kind::Default), None, None, None)
+            | (Some(Kind::Product | Kind::Jewellery | Kind::Metal), None, None, None) => {
                 let scene = &self.imported.scene;
                 let framing = || Camera::framing(scene, 1.0, Camera::FRAMING_FOV);
                 let camera = scene.cameras().first().cloned().unwrap_or_else(framing);
                 match kind {
                     Some(Kind::Default) => Sky::default_for(scene, &camera),
+                    Some(Kind::Product) => Sky::studio_for(Studio::Product, &camera),
+                    Some(Kind::Jewellery) => Sky::studio_for(Studio::Jewellery, &camera),
+                    Some(Kind::Metal) => Sky::studio_for(Studio::Metal, &camera),
                     _ => Sky::studio(&camera),
                 }
             }

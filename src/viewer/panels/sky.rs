@@ -7,7 +7,7 @@ use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
 use crate::viewer::widgets::*;
-use crate::{Sky, SkySource};
+use crate::{Sky, SkySource, Studio};
 
 /// Enough to match lamps in candela and lux.
 const MAX_STRENGTH: f32 = 1e5;
@@ -18,12 +18,17 @@ pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<Option<Actio
         (before.source().clone(), before.strength, before.rotation);
     let mut sources = vec![
         (SkySource::Studio, "Studio"),
+        (SkySource::StudioFor(Studio::Product), "Product studio"),
+        (SkySource::StudioFor(Studio::Jewellery), "Jewellery studio"),
+        (SkySource::StudioFor(Studio::Metal), "Metal studio"),
         (SkySource::Daylight(Sky::MORNING_SUN), "Sun and sky"),
         (SkySource::Constant(Vec3::ONE), "One colour"),
         (SkySource::Model, "The model's own"),
     ];
-    let is_same_kind =
-        |other: &SkySource| std::mem::discriminant(other) == std::mem::discriminant(&source);
+    let is_same_kind = |other: &SkySource| match other {
+        SkySource::StudioFor(_) => *other == source,
+        _ => std::mem::discriminant(other) == std::mem::discriminant(&source),
+    };
     match (sources.iter_mut().find(|(other, _)| is_same_kind(other)), before.source()) {
         (Some((same, _)), _) => same.clone_from(&source),
         (None, SkySource::Map(path)) => {
@@ -58,6 +63,7 @@ pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<Option<Actio
             SkySource::Studio => {
                 Sky::default_for(&document.edited().scene, &document.edited().camera)
             }
+            SkySource::StudioFor(studio) => Sky::studio_for(studio, &document.edited().camera),
             SkySource::Daylight(sun) => Sky::daylight(sun)?,
             SkySource::Constant(radiance) => Sky::constant(radiance),
             _ => document.imported.own_sky(),

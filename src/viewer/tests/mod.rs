@@ -177,6 +177,18 @@ fn panels_edit_the_scene_and_undo_takes_it_back() {
 }
 
 #[test]
+fn the_sky_panel_goes_from_one_studio_to_another() {
+    let mut app = App::new();
+    app.click("Sky");
+    for (name, studio) in [("Metal", crate::Studio::Metal), ("Product", crate::Studio::Product)] {
+        app.harness.get_by_role_and_label(Role::ComboBox, "Kind").click();
+        app.harness.run_steps(3);
+        app.click(&format!("{name} studio"));
+        assert_eq!(*app.edited().sky.source(), SkySource::StudioFor(studio));
+    }
+}
+
+#[test]
 fn merely_looking_at_the_panels_changes_nothing() {
     let mut app = App::new();
     for label in ["Ball", "Clay", "Bulb", "Sky", "Render", "Model", "Stats"] {
