@@ -4,7 +4,7 @@ use rayfront::{ControlFlow, Gpu, RenderJob, RenderOptions, Renderer};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, model, output] = &std::env::args().collect::<Vec<_>>()[..] else {
-        return Err("give a model, and a PNG or OpenEXR file to write".into());
+        return Err("give a model, and an image file to write".into());
     };
     // Any option that is set here overrides a scene file's `[render]` table. A bare model gets a view
     // that frames it, and studio lighting.

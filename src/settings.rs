@@ -170,7 +170,8 @@ choices! {
         /// Khronos PBR Neutral, which keeps base colours true.
         #[default]
         Neutral = "neutral",
-        /// Sobotka's AgX, which is filmic and holds the widest range.
+        /// Sobotka's original AgX, which is filmic and holds the widest range. It shows mid-grey as
+        /// 128, and Blender's AgX as 118.
         Agx = "agx",
         /// No curve: values above 1 clip.
         Linear = "linear",

@@ -1,12 +1,15 @@
-//! Rendered pixels, and their encoding as PNG and OpenEXR.
+//! Rendered pixels, and their encoding as PNG, JPEG, WebP and OpenEXR.
 
 mod display;
 mod exposure;
 pub(crate) mod file;
+#[cfg(feature = "import-core")]
+pub(crate) mod lossy;
 mod matte;
 mod metadata;
 pub(crate) mod open_exr;
-mod png;
+mod pixmap;
+pub(crate) mod png;
 mod tone;
 mod white_balance;
 
@@ -19,6 +22,7 @@ pub(crate) use display::Grade;
 pub(crate) use exposure::{SurfaceLevels, stops_for};
 pub use metadata::Metadata;
 pub(crate) use metadata::{CAUSTICS, CONTENTS, PANORAMA, SEE_THROUGH_GLASS, SHADOW_FADE, WEIGHTS};
+pub(crate) use pixmap::Pixmap;
 pub(crate) use white_balance::{balance_for, illuminant_for};
 
 use crate::error::Result;

@@ -31,7 +31,7 @@ fn neutral(colour: Vec3) -> Vec3 {
     Vec3::splat(new_peak).lerp(colour * (new_peak / peak), kept)
 }
 
-/// With Wrensch's polynomial for the sigmoid.
+/// Sobotka's original, with Wrensch's polynomial for the sigmoid. Blender's later AgX is darker.
 fn agx(colour: Vec3) -> Vec3 {
     const INSET: Mat3 = Mat3::from_cols_array(&[
         0.842_479, 0.042_328, 0.042_376, 0.078_434, 0.878_469, 0.078_434, 0.079_224, 0.079_166,
@@ -54,6 +54,12 @@ mod tests {
     fn neutral_returns_a_base_colour_under_its_fresnel_reflection() {
         let base = Vec3::new(0.7, 0.3, 0.1);
         assert!(neutral(base + 0.04).abs_diff_eq(base, 1e-6));
+    }
+
+    #[test]
+    fn agx_shows_mid_grey_as_128() {
+        let shown = crate::math::linear_to_srgb(agx(Vec3::splat(0.18)).y);
+        assert_eq!(crate::math::to_byte(shown), 128);
     }
 
     #[test]

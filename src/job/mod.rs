@@ -1,7 +1,9 @@
 //! Runs a render from its options to its files: a still or a sequence, whole or as a part.
 
 mod darkness;
+mod ffmpeg;
 mod file_set;
+mod format;
 mod frame;
 mod metadata;
 mod migration;
@@ -10,6 +12,7 @@ mod observer;
 mod output;
 mod run;
 mod sequence;
+mod video;
 mod views;
 
 use std::ops::RangeInclusive;
@@ -17,8 +20,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use file_set::FileSet;
+pub use format::{ImageFormat, VideoFormat};
 pub use observer::JobObserver;
-pub use output::{ImageFormat, OutputFile};
+pub use output::OutputFile;
 use sequence::Sequence;
 use views::Views;
 
@@ -255,6 +259,11 @@ impl RenderJob {
         // One that a scene file names is among that file's own.
         if let Some(path) = self.overrides.background.as_ref().and_then(|own| own.path()) {
             files.add_input(path, "the background")?;
+        }
+        let mut output = output.as_ref().to_owned();
+        if self.video_format(&output).is_some() {
+            files.add_output(&output, "the video")?;
+            output = video::frame_name(&output);
         }
         for frame in self.frames().unwrap_or(1..=1) {
             files.add_output(self.frame_path(output.as_ref(), frame), "the image")?;

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use super::output::ImageFormat;
+use super::format::{ImageFormat, VideoFormat};
 use crate::document::SceneDocument;
 use crate::film::ConvergenceTest;
 use crate::import::Imported;
@@ -41,6 +41,14 @@ impl RenderOptions {
     /// `all` has them together with any others that the image is made with.
     pub fn without_effect_in(&self, format: ImageFormat, all: &Self) -> Vec<String> {
         self.warn_of(|option| on_writing(option, format, all))
+    }
+
+    pub(super) fn without_effect_in_video(&self, format: VideoFormat, all: &Self) -> Vec<String> {
+        self.warn_of(|option| match format {
+            VideoFormat::Apng => on_writing(option, ImageFormat::Png, all),
+            VideoFormat::Gif if option.name() == "quality" => Some("a GIF always has 256 colours"),
+            _ => on_writing(option, ImageFormat::Webp, all),
+        })
     }
 
     pub(super) fn without_effect_on(
@@ -169,7 +177,11 @@ fn on_rendering(
 fn on_writing(option: &OptionInfo, format: ImageFormat, all: &RenderOptions) -> Reason {
     // A part hands these on to the merge.
     let is_final_exr = format == ImageFormat::Exr && all.sample_range.is_none();
+    let is_lossy = matches!(format, ImageFormat::Jpeg | ImageFormat::Webp);
     match option.name() {
+        "quality" if is_final_exr || format == ImageFormat::Png => Some("this format is lossless"),
+        "bit_depth" if is_final_exr => Some("an EXR holds 32-bit floats"),
+        "bit_depth" if is_lossy && all.bit_depth == Some(16) => Some("only a PNG can have 16 bits"),
         "tone" | "exposure" | "white_balance" if is_final_exr => {
             Some("an EXR holds radiance as it is")
         }

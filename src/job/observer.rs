@@ -33,6 +33,10 @@ pub trait JobObserver {
         Ok(())
     }
 
+    /// All the frames have been joined in this video or animated image, and their own files deleted.
+    /// [`JobObserver::progress`] is asked while that goes on.
+    fn wrote_video(&mut self, file: &Path, frames: u32) {}
+
     /// Opens a device in place of one that is lost; an error ends the job. By default it is on an
     /// adapter of the same name, and has the same tuning.
     fn replace_device(&mut self, lost: &Gpu) -> impl Future<Output = Result<Gpu>> {

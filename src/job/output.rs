@@ -7,37 +7,20 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::file_set::{folder_of, is_same_file, link_target};
+use super::format::ImageFormat;
 use crate::error::{Error, Result};
-use crate::image::{Grade, Image, Metadata, balance_for};
+use crate::image::lossy::{jpeg, webp};
+use crate::image::{Grade, Image, Metadata, balance_for, png};
 use crate::options::{RenderOptions, colour_text};
 use crate::scene::Background;
 use crate::settings::Choice;
 
-/// A kind of image file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ImageFormat {
-    /// 8-bit sRGB, after an exposure and a tone curve.
-    Png,
-    /// Radiance, and any layers.
-    Exr,
-}
-
-impl ImageFormat {
-    /// The format that a file's extension asks for.
-    pub fn of(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("png") => Ok(Self::Png),
-            Some("exr") => Ok(Self::Exr),
-            _ => Err(Error::in_file(path.display(), "the name must end in .png or .exr")),
-        }
-    }
-}
+/// The warning for a transparent image in a format that is opaque.
+pub(super) const OVER_WHITE: &str = "this format is opaque, so the picture is laid over white";
 
 impl RenderOptions {
-    /// Encodes an image. A PNG gets the options' exposure and tone curve, which are added to the
-    /// image's metadata.
+    /// Encodes an image. Every format but OpenEXR gets the options' exposure and tone curve, and their
+    /// quality or bit depth. These are added to the image's metadata.
     pub fn write_image(
         &self,
         image: &mut Image,
@@ -54,8 +37,38 @@ impl RenderOptions {
             image.flatten(&background);
             return image.write_exr(writer);
         }
+        format.check_size(image.size()).map_err(io::Error::other)?;
         let grade = self.grade_for(image);
-        image.encode_png(writer, &grade)
+        self.note_encoding(format, &mut image.recipe);
+        let pixmap = image.pixmap(&grade, self.is_wide(format))?;
+        match format {
+            ImageFormat::Jpeg => jpeg::write(writer, pixmap, self.quality, &image.recipe),
+            ImageFormat::Webp => webp::write(writer, &pixmap, self.quality, &image.recipe),
+            _ => png::write(writer, &pixmap, &image.recipe),
+        }
+    }
+
+    /// A warning if [`RenderOptions::write_image`] has to drop the image's alpha.
+    pub fn lost_alpha(&self, image: &mut Image, format: ImageFormat) -> Option<&'static str> {
+        let grade = (format == ImageFormat::Jpeg).then(|| self.grade_for(image))?;
+        image.displays_alpha(&grade).then_some(OVER_WHITE)
+    }
+
+    fn is_wide(&self, format: ImageFormat) -> bool {
+        format == ImageFormat::Png && self.bit_depth == Some(16)
+    }
+
+    /// An image may have notes from an earlier file, in another format.
+    pub(super) fn note_encoding(&self, format: ImageFormat, metadata: &mut Metadata) {
+        let quality = self.quality.filter(|_| format != ImageFormat::Png);
+        for (name, value) in
+            [("quality", quality), ("bit-depth", self.is_wide(format).then_some(16))]
+        {
+            match value {
+                Some(value) => metadata.note(name, value),
+                None => drop(metadata.take(name)),
+            }
+        }
     }
 
     /// How the options show an image, which is added to its metadata.
@@ -151,6 +164,6 @@ fn take_ownership_and_mode(file: &File, earlier: &std::fs::Metadata) {
     let _ = file.set_permissions(earlier.permissions());
 }
 
-fn failure(path: &Path, cause: impl ToString) -> Error {
+pub(super) fn failure(path: &Path, cause: impl ToString) -> Error {
     Error::Write { name: path.display().to_string(), cause: cause.to_string() }
 }

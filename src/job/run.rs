@@ -6,9 +6,10 @@ use glam::Vec3;
 
 use super::RenderJob;
 use super::darkness::{black_model, is_black};
+use super::format::ImageFormat;
 use super::frame::FrameRender;
 use super::observer::JobObserver;
-use super::output::{ImageFormat, OutputFile};
+use super::output::{OVER_WHITE, OutputFile};
 use crate::error::{Error, Result, require};
 use crate::image::Metadata;
 use crate::options::RenderOptions;
@@ -21,10 +22,13 @@ use crate::settings::{Denoise, Settings, Traversal};
 const METERED_FRAMES: u32 = 8;
 
 impl RenderJob {
-    /// Renders the still or every frame, and writes it as a `.png` or `.exr` file. A sequence's
+    /// Renders the still or every frame, and writes it in an [`ImageFormat`]. A sequence's
     /// files are numbered: in place of `####` in the name, or else after it. A frame whose file
     /// already holds just that frame, whole, is skipped. Nothing is rendered if a file would be written
     /// over one that the job reads; see [`RenderJob::files`].
+    ///
+    /// With the name of a [`VideoFormat`](super::VideoFormat), a sequence becomes one file. Until that
+    /// is written, its frames are kept in the folder `OUTPUT.frames`.
     ///
     /// The neural denoiser is the default if the renderer has weights. If the device is lost, the
     /// renderer is replaced by one on a new device.
@@ -34,15 +38,34 @@ impl RenderJob {
         output: impl AsRef<Path>,
         observer: &mut impl JobObserver,
     ) -> Result<()> {
-        let (output, frames) = (output.as_ref(), self.frames().unwrap_or(1..=1));
-        let format = ImageFormat::of(output)?;
+        let output = output.as_ref();
+        let video = self.check_format(output)?;
+        let format = if video.is_some() { ImageFormat::Png } else { ImageFormat::of(output)? };
         self.check_output(output, format, observer)?;
+        match video {
+            Some(video) => self.run_video(renderer, output, video, observer).await,
+            None => self.write_frames(renderer, output, format, observer).await.map(drop),
+        }
+    }
+
+    /// Returns whether every frame is finished.
+    pub(super) async fn write_frames(
+        &mut self,
+        renderer: &mut Renderer,
+        output: &Path,
+        format: ImageFormat,
+        observer: &mut impl JobObserver,
+    ) -> Result<bool> {
+        let frames = self.frames().unwrap_or(1..=1);
+        for frame in frames.clone() {
+            OutputFile::claim(&self.frame_path(output, frame))?;
+        }
         self.follow_checkpoint(renderer, observer)?;
         for frame in frames {
             let path = self.frame_path(output, frame);
             if self.sequence.is_some() {
                 if observer.progress(0.0) != ControlFlow::Continue {
-                    break;
+                    return Ok(false);
                 }
                 if self.is_finished(renderer, frame, &path, format)? {
                     observer.skipped(&path);
@@ -50,7 +73,7 @@ impl RenderJob {
                 }
             }
             let rendering = self.render_for(renderer, frame, Some(format), observer);
-            let Some(mut result) = rendering.await? else { break };
+            let Some(mut result) = rendering.await? else { return Ok(false) };
             OutputFile::claim(&path)?
                 .write(|file| self.options().write_image(&mut result.image, format, file))?;
             let is_cut_short = result.image.recipe.get("interrupted").is_some();
@@ -63,10 +86,10 @@ impl RenderJob {
             }
             observer.wrote(&path, &result, renderer)?;
             if is_cut_short {
-                break;
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     /// As [`RenderJob::run`] for one frame, which it returns and does not write. A still is frame 1.
@@ -96,14 +119,15 @@ impl RenderJob {
                 observer.warning(&format!("{name}: only an .exr file can hold the layers"));
             }
         }
-        for warning in self.overrides.without_effect_in(format, options) {
-            observer.warning(&warning);
+        if format == ImageFormat::Jpeg && options.transparent == Some(true) {
+            observer.warning(&format!("{name}: {OVER_WHITE}"));
         }
-        self.files(output)?;
-        for frame in self.frames().unwrap_or(1..=1) {
-            OutputFile::claim(&self.frame_path(output, frame))?;
-        }
-        Ok(())
+        let warnings = match self.video_format(output) {
+            Some(video) => self.video_warnings(output, video),
+            None => self.overrides.without_effect_in(format, options),
+        };
+        warnings.iter().for_each(|warning| observer.warning(warning));
+        self.files(output).map(drop)
     }
 
     async fn render_for(
@@ -221,7 +245,8 @@ impl RenderJob {
         let Ok(found) = Metadata::of_file(path) else { return Ok(false) };
         self.show(frame)?;
         let mut wanted = self.frame(renderer, frame, false).full_metadata(&Checkpoint::default());
-        if format == ImageFormat::Png {
+        if format != ImageFormat::Exr {
+            self.options().note_encoding(format, &mut wanted);
             self.options().note_tone_mapping(found.get("stops").unwrap_or_default(), &mut wanted);
         } else if self.options().sample_range.is_none() {
             self.options().note_background(&mut wanted);

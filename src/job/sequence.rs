@@ -23,7 +23,7 @@ pub(super) struct Sequence {
     pub count: u32,
     chosen: RangeInclusive<u32>,
     start: f64,
-    fps: f64,
+    pub fps: f64,
     /// The point that a turntable circles.
     pivot: Option<DVec3>,
     /// None if it is one of the scene's, which may be animated.

@@ -53,6 +53,17 @@ pub fn samples(text: &str) -> Parsed<u32> {
     count.ok_or_else(|| format!("it must be from 1 to {MAX_SAMPLES}"))
 }
 
+pub fn quality(text: &str) -> Parsed<u32> {
+    let quality = text.trim().trim_end_matches('%').parse().ok();
+    let quality = quality.filter(|quality| (1..=100).contains(quality));
+    quality.ok_or_else(|| "it must be a whole number from 1 to 100".into())
+}
+
+pub fn bit_depth(text: &str) -> Parsed<u32> {
+    let bits = text.trim().parse().ok().filter(|bits| matches!(bits, 8 | 16));
+    bits.ok_or_else(|| "it must be 8 or 16".into())
+}
+
 pub fn number(text: &str) -> Parsed<f64> {
     let value = text.trim().parse().ok().filter(|value: &f64| (*value as f32).is_finite());
     value.ok_or_else(|| format!("'{text}' is not a number"))

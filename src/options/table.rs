@@ -52,11 +52,16 @@ macro_rules! options {
 
 options! {
     Output {
+        /// The quality of a JPEG, a WebP or a video. At 100 a WebP is lossless.
+        quality: u32 = value("1..100", parse::quality).default("90");
+        /// The bits in each channel of a PNG.
+        bit_depth: u32 = value("8|16", parse::bit_depth).default("8");
         /// What is done about noise.
         denoise: Denoise = choice().default("neural if there are weights, else filter");
-        /// A PNG's tone curve.
+        /// The tone curve, for every format but EXR. `agx` is Troy Sobotka's original with Wrensch's
+        /// polynomial, which shows mid-grey as 128, and not Blender's AgX, which shows it as 118.
         tone: ToneCurve = choice().default("neutral");
-        /// A PNG's exposure, in stops.
+        /// The exposure in stops, for every format but EXR.
         exposure: f32 = value("auto|STOPS", parse::stops).unset_by("auto");
         /// The light that is shown as white: the picture's own, or 3200 for tungsten lamps, say.
         white_balance: WhiteBalance = value("auto|KELVIN", parse::white_balance).unset_by("off");
@@ -194,8 +199,8 @@ options! {
     }
 
     Frames {
-        /// Write numbered images, from the time `at` on: OUT_0001 and so on, or in place of #### in
-        /// OUT.
+        /// Write a video or numbered images, from the time `at` on: OUT_0001 and so on, or in place of
+        /// #### in OUT.
         frames: FrameCount = value("N|all", parse::frame_count).unset_by("off").not_interactive();
         /// Only these of the frames, counted from 1.
         frame: RangeInclusive<u32> = value("N|A-B", parse::frame_range).not_interactive();

@@ -14,7 +14,9 @@ use super::platform::Platform;
 use super::saving::AfterSaving;
 use super::task::Tasks;
 use super::theme;
-use super::widgets::row;
+use super::widgets::{checkbox, row, slider};
+use crate::ImageFormat;
+use crate::image::lossy::USUAL_QUALITY;
 
 pub enum Dialog<S> {
     Unsaved(AfterSaving<S>),
@@ -150,9 +152,10 @@ impl<S> Dialog<S> {
                 });
                 destination::<P>(ui, path, &["toml"])
             }
-            Self::SaveImage(ExportRequest { path, size, samples }) => {
+            Self::SaveImage(request) => {
+                let ExportRequest { size, samples, .. } = request;
                 ui.heading("Save image");
-                ui.weak("A PNG looks as the picture does. An EXR holds radiance.");
+                ui.weak("A .png, .jpg or .webp looks as the picture does. An .exr holds radiance.");
                 row(ui, "Size", |ui| {
                     let aspect = f64::from(size[0]) / f64::from(size[1]);
                     let width = ui.add(
@@ -166,7 +169,8 @@ impl<S> Dialog<S> {
                     width
                 });
                 row(ui, "Samples", |ui| ui.add(DragValue::new(samples).range(1..=1 << 24)));
-                destination::<P>(ui, path, &["png", "exr"])
+                encoding_rows(ui, request);
+                destination::<P>(ui, &mut request.path, &["png", "jpg", "jpeg", "webp", "exr"])
             }
             Self::Rendering(progress) => {
                 ui.heading("Rendering");
@@ -187,6 +191,29 @@ impl<S> Dialog<S> {
             }
         }
     }
+}
+
+/// What can be chosen for the format that the file's name asks for.
+fn encoding_rows(ui: &mut Ui, request: &mut ExportRequest) {
+    let format = ImageFormat::of(request.path.trim()).unwrap_or(ImageFormat::Png);
+    // In a scope, so that the file's field keeps its id, and so the focus, as these rows change.
+    ui.scope(|ui| {
+        if format == ImageFormat::Png {
+            let mut is_wide = request.bit_depth == Some(16);
+            if checkbox(ui, "16 bits", &mut is_wide) {
+                request.bit_depth = is_wide.then_some(16);
+            }
+        } else if format != ImageFormat::Exr {
+            let mut quality = request.quality.unwrap_or(USUAL_QUALITY);
+            if slider(ui, "Quality", &mut quality, 1..=100) {
+                request.quality = Some(quality);
+            }
+        }
+        if format == ImageFormat::Jpeg && request.is_transparent {
+            let warning = "A JPEG is opaque, so the picture is laid over white.";
+            ui.colored_label(ui.visuals().warn_fg_color, warning);
+        }
+    });
 }
 
 fn shortcuts(ui: &mut Ui) {

@@ -21,15 +21,23 @@ pub struct ExportRequest {
     pub path: String,
     pub size: [u32; 2],
     pub samples: u32,
+    /// For the formats that have one. None is the default.
+    pub quality: Option<u32>,
+    pub bit_depth: Option<u32>,
+    pub is_transparent: bool,
 }
 
 impl ExportRequest {
     /// The defaults, which match the picture on the screen.
     pub fn new(document: &Document, preview: &Preview) -> Self {
+        let options = &document.edited().render;
         Self {
             path: preview.image_path.clone().unwrap_or_else(|| document.source.sibling_path("png")),
             size: preview.image_size(document),
             samples: preview.sample_goal(document),
+            quality: options.quality,
+            bit_depth: options.bit_depth,
+            is_transparent: options.transparent == Some(true),
         }
     }
 }
@@ -104,7 +112,7 @@ impl Exporter {
     ) -> Result<LocalBoxFuture<Result<Vec<u8>, String>>, String> {
         const NO_PICTURE: &str = "there is no picture yet";
         let options = preview.shown_options(document);
-        if format == ImageFormat::Png || options.layers != Some(true) {
+        if format != ImageFormat::Exr || options.layers != Some(true) {
             let reading = preview.viewport().ok_or(NO_PICTURE)?.read_image();
             return Ok(Box::pin(async move {
                 encode(reading.await.map_err(|error| error.to_string())?, format, &options)
@@ -134,10 +142,13 @@ impl Exporter {
         let (edited, mut options) = (document.edited(), preview.shown_options(document));
         options.resize(request.size);
         options.spp = Some(request.samples);
+        (options.quality, options.bit_depth) = (request.quality, request.bit_depth);
         // The picture on the screen falls back to the filter in the same way.
         options.denoise.take_if(|denoise| *denoise == Denoise::Neural && preview.weights.is_none());
         let job = RenderJob::new(edited.scene.clone(), edited.camera.clone(), options.clone());
         let mut job = job.map_err(|error| error.to_string())?;
+        let size = options.settings(job.scene()).window().size();
+        format.check_size(size).map_err(|error| error.to_string())?;
         let Some(mut viewport) = preview.screen.as_mut().and_then(|screen| screen.viewport.take())
         else {
             return Ok(None);

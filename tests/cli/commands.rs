@@ -90,7 +90,7 @@ fn failures_leave_earlier_work_alone() {
     folder.fails("render square.glb -o out.png --size 99999x10", 1, &["limit"]);
     folder.fails("render square.glb -o nowhere/out.png --spp 16000000", 1, &["nowhere/out.png"]);
     for usage in [
-        "-o out.jpg",
+        "-o out.tif",
         "-o out.png --size 10",
         "-o out.png --spp 0",
         "-o out.png --env 1,2",

@@ -8,6 +8,7 @@ mod gltf;
 mod gltf_extensions;
 mod gltf_mirrors;
 mod gltf_pointers;
+mod image_files;
 mod jobs;
 mod messages;
 mod models;

@@ -121,11 +121,12 @@ export class RayfrontViewer extends HTMLElement {
     return alpha ? { width, height, data, alpha } : { width, height, data };
   }
 
-  /** The same, as a file. A PNG looks as the picture does; an EXR holds radiance. */
-  async toBlob(format: "png" | "exr" = "png"): Promise<Blob> {
-    if (!["png", "exr"].includes(format)) throw new Error('The format must be "png" or "exr".');
-    const bytes = await (await this.#shownWorker()).call("encode", format === "png");
-    return new Blob([bytes], { type: format === "png" ? "image/png" : "image/x-exr" });
+  /** The same, as a file. An EXR holds radiance, and the others look as the picture does. */
+  async toBlob(format: "png" | "jpeg" | "jpg" | "webp" | "exr" = "png"): Promise<Blob> {
+    const types = { png: "image/png", jpeg: "image/jpeg", jpg: "image/jpeg", webp: "image/webp", exr: "image/x-exr" };
+    if (!Object.keys(types).includes(format)) throw new Error('The format must be "png", "jpeg", "webp" or "exr".');
+    const bytes = await (await this.#shownWorker()).call("encode", format);
+    return new Blob([bytes], { type: types[format] });
   }
 
   /** Frees the worker and its device. Removing the element does this too; `load` starts it again. */

@@ -44,7 +44,7 @@ export interface Calls {
   setSettings(settings: string): Promise<void>;
   finished(): Promise<void>;
   readImage(): Promise<[number, number, Float32Array, Float32Array | undefined]>;
-  encode(isPng: boolean): Promise<Uint8Array<ArrayBuffer>>;
+  encode(extension: string): Promise<Uint8Array<ArrayBuffer>>;
 }
 
 export type ToWorker =

@@ -2,11 +2,15 @@
 
 /** The `render` flags of the same names, in camel case. Null returns one to its default. */
 export interface Settings {
+  /** The quality of a JPEG, a WebP or a video. At 100 a WebP is lossless [default: 90] */
+  quality?: number | null;
+  /** The bits in each channel of a PNG [default: 8] */
+  bitDepth?: number | null;
   /** What is done about noise [default: neural if there are weights, else filter] */
   denoise?: "off" | "filter" | "neural" | null;
-  /** A PNG's tone curve [default: neutral] */
+  /** The tone curve, for every format but EXR. `agx` is Troy Sobotka's original with Wrensch's polynomial, which shows mid-grey as 128, and not Blender's AgX, which shows it as 118 [default: neutral] */
   tone?: "neutral" | "agx" | "linear" | null;
-  /** A PNG's exposure, in stops [default: auto] */
+  /** The exposure in stops, for every format but EXR [default: auto] */
   exposure?: number | null;
   /** The light that is shown as white: the picture's own, or 3200 for tungsten lamps, say [default: off] */
   whiteBalance?: "auto" | number | null;

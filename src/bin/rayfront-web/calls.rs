@@ -74,10 +74,10 @@ impl App {
         }))
     }
 
-    /// Resolves to the bytes of a PNG or OpenEXR file.
-    pub fn encode(&mut self, is_png: bool) -> Result<Promise, JsError> {
+    /// Resolves to the bytes of an image file with this extension.
+    pub fn encode(&mut self, extension: &str) -> Result<Promise, JsError> {
         let painter = self.painter.as_ref().ok_or_else(|| JsError::new("there is no device"))?;
-        let format = if is_png { ImageFormat::Png } else { ImageFormat::Exr };
+        let format = ImageFormat::of(format!("image.{extension}"))?;
         let encoding =
             self.viewer.encode(&painter.context, format).map_err(|cause| JsError::new(&cause))?;
         Ok(future_to_promise(async move {

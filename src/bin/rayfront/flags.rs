@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
-use rayfront::{ImageFormat, OptionGroup, OptionInfo, Overrides, RenderOptions};
+use rayfront::{ImageFormat, OptionGroup, OptionInfo, Overrides, RenderOptions, VideoFormat};
 
 use crate::output::printable;
 
@@ -119,5 +119,13 @@ pub fn size(text: &str) -> Result<[u32; 2], String> {
 
 pub fn image_path(text: &str) -> Result<PathBuf, &'static str> {
     let format = ImageFormat::of(Path::new(text));
-    format.map(|_| text.into()).map_err(|_| "the name must end in .png or .exr")
+    format.map(|_| text.into()).map_err(|_| "the name must end in .png, .jpg, .webp or .exr")
+}
+
+pub fn image_or_video_path(text: &str) -> Result<PathBuf, String> {
+    let videos = "for a sequence also in .mp4, .mov, .mkv, .webm, .gif or .apng";
+    match VideoFormat::of(text) {
+        Some(_) => Ok(text.into()),
+        None => image_path(text).map_err(|rule| format!("{rule}, or {videos}")),
+    }
 }

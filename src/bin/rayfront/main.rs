@@ -53,7 +53,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Render a scene to a PNG or OpenEXR image
+    /// Render a scene to an image or a video
     Render(Box<render::Render>),
     /// Join the parts of a frame that `render --sample-range` made
     Merge(merge::Merge),

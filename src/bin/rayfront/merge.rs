@@ -21,7 +21,7 @@ pub struct Merge {
     /// Images from `render --sample-range`, in any order
     #[arg(required = true, value_name = "PART.exr")]
     parts: Vec<PathBuf>,
-    /// The image: .png is tone-mapped, .exr holds radiance
+    /// The image: .png, .jpg and .webp are tone-mapped, .exr holds radiance
     #[arg(short, long, value_name = "OUT", value_parser = flags::image_path)]
     output: PathBuf,
     #[command(flatten)]
@@ -65,6 +65,9 @@ impl Merge {
         }
         let mut image =
             parts.merge(&self.adapter.open_for_compute().await?, denoise, weights.as_ref()).await?;
+        if let Some(warning) = options.lost_alpha(&mut image, format) {
+            tell("warning", &format!("{name}: {warning}"));
+        }
         output.write(|file| options.write_image(&mut image, format, file))?;
         let samples = image.recipe.get("spp").unwrap_or_default();
         let (count, exposure) = (self.parts.len(), chosen_exposure(&image));

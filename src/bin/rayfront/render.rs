@@ -31,10 +31,13 @@ Examples:
   rayfront render model.glb -o out.png --size 1920x1080 --noise 0.02
   rayfront render model.glb -o out.exr --env sky.hdr --spp 1024 --denoise off
   rayfront render part.stl -o out.png --up z --ground --transparent
+  rayfront render model.glb -o out.jpg --quality 95
+  rayfront render model.glb -o turn.mp4 --turntable --fps 30
   rayfront render model.glb -o turn.png --turntable --frames 120")]
 pub struct Render {
-    /// The image: .png is tone-mapped, .exr holds radiance
-    #[arg(short, long, value_name = "OUT", value_parser = flags::image_path)]
+    /// The image: .png, .jpg and .webp are tone-mapped, .exr holds radiance. A sequence may be an
+    /// animated .apng or .webp, or through ffmpeg an .mp4, .mov, .mkv, .webm or .gif
+    #[arg(short, long, value_name = "OUT", value_parser = flags::image_or_video_path)]
     output: PathBuf,
     /// Check the flags, the scene and the output, and print what would be rendered; needs no GPU
     #[arg(long)]
@@ -79,11 +82,14 @@ impl Render {
         if let Some(path) = checkpoint {
             job.set_checkpoint(path, self.arguments.checkpoint_every.unwrap_or(CHECKPOINT_PERIOD));
         }
+        let is_video = job.check_format(&self.output)?.is_some();
         self.check_files(&job)?;
         let options = job.options();
         let weights = weights.for_image(options)?;
         if self.dry_run {
-            let frames = job.frames().map(|all| format!("frames {}-{}", all.start(), all.end()));
+            let joined = if is_video { " in one file" } else { "" };
+            let frames =
+                job.frames().map(|all| format!("frames {}-{}{joined}", all.start(), all.end()));
             return crate::output::report(frames.as_deref().unwrap_or("one image"));
         }
         let primary = options.primary.unwrap_or_default();
@@ -100,6 +106,7 @@ impl Render {
             stats_file,
             last_build: None,
             finished: 0,
+            awaits_video: is_video,
         };
         checkpoint.iter().for_each(|_| signals::catch_termination());
         signals::catch_interrupt()?;
@@ -109,7 +116,7 @@ impl Render {
         // Ctrl-C is the way to say that a still is clean enough.
         let is_accepted =
             job.frames().is_none() && outcome.is_ok() && signals::request() == ControlFlow::Stop;
-        let is_unfinished = terminal.finished < wanted && !is_accepted;
+        let is_unfinished = (terminal.finished < wanted || terminal.awaits_video) && !is_accepted;
         if let Some(signal) = signals::received().filter(|_| is_unfinished) {
             match outcome {
                 Ok(()) => tell("stopped", &self.what_is_left(terminal.finished, wanted)),
@@ -146,7 +153,7 @@ impl Render {
         let given = flags.overrides.values();
         given.validate()?;
         ensure!(
-            ImageFormat::of(&self.output)? == ImageFormat::Exr
+            matches!(ImageFormat::of(&self.output), Ok(ImageFormat::Exr))
                 || (given.layers != Some(true) && given.sample_range.is_none()),
             "{}: --layers and --sample-range need an .exr file",
             self.output.display()
@@ -173,6 +180,8 @@ struct Terminal<'a> {
     last_build: Option<Duration>,
     /// The frames whose files have all their samples.
     finished: usize,
+    /// Whether the frames have yet to be joined in one file.
+    awaits_video: bool,
 }
 
 impl Terminal<'_> {
@@ -230,6 +239,13 @@ impl JobObserver for Terminal<'_> {
         let exposure = chosen_exposure(&result.image);
         self.tell("wrote", &format!("{} ({work} on {adapter}{exposure})", file.display()));
         self.stats.write(self.stats_file.as_ref())
+    }
+
+    fn wrote_video(&mut self, file: &Path, frames: u32) {
+        self.clear_bar();
+        self.awaits_video = false;
+        let plural = if frames == 1 { "" } else { "s" };
+        self.tell("wrote", &format!("{} ({frames} frame{plural})", file.display()));
     }
 
     async fn replace_device(&mut self, _: &Gpu) -> rayfront::Result<Gpu> {

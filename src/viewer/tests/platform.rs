@@ -42,6 +42,12 @@ impl Source for TestFile {
 
 pub struct TestPlatform;
 
+impl TestPlatform {
+    pub fn read(path: &str) -> Vec<u8> {
+        FILES.with_borrow(|files| files[path].clone())
+    }
+}
+
 impl Platform for TestPlatform {
     type Source = TestFile;
 

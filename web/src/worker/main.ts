@@ -114,7 +114,7 @@ const calls: Calls = {
     if (viewer.app.setSettings(settings)) await new Promise<void>((resolve, reject) => reopenings.push({ resolve, reject }));
   },
   readImage: () => viewer.app.readImage() as ReturnType<Calls["readImage"]>,
-  encode: (isPng) => viewer.app.encode(isPng) as ReturnType<Calls["encode"]>,
+  encode: (extension) => viewer.app.encode(extension) as ReturnType<Calls["encode"]>,
   async finished() {
     for (let frame = await nextFrame(); frame.progress?.phase !== "converged"; frame = await nextFrame()) {
       if (frame.isStopped) throw new Error("Nothing is being rendered.");
