@@ -118,8 +118,8 @@ pub use crate::scene::{
     Projection, Scene, Shape, Studio, Texture, TextureSlot, Volume, Wrap,
 };
 pub use crate::settings::{
-    Caustics, Choice, Denoise, Guiding, Mode, PixelFilter, Primary, Settings, ToneCurve, Traversal,
-    Up, WhiteBalance,
+    Caustics, Choice, Denoise, Edges, Guiding, Mode, PixelFilter, Primary, Settings, ToneCurve,
+    Traversal, Up, WhiteBalance,
 };
 pub use crate::settings::{ProjectionKind, View};
 pub use crate::tuning::Tuning;
@@ -136,6 +136,7 @@ pub use crate::{
         BackgroundChoice, EnvironmentChoice, FrameCount, OptionGroup, OptionInfo, Overrides,
         RenderOptions,
     },
+    scene::{Section, SectionPlane},
 };
 
 // Earlier names, which stay.

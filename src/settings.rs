@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use glam::Vec3;
+
 use crate::error::{Error, Result, require};
 use crate::region::Region;
 
@@ -195,6 +197,38 @@ pub enum WhiteBalance {
     Kelvin(f32),
 }
 
+/// Lines along silhouettes, creases and the borders of parts, drawn over the finished picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Edges {
+    /// In pixels: above 0, and at most [`Edges::WIDEST`].
+    pub width: f32,
+    /// A line is drawn where the shading normal jumps by more than this, in radians up to pi.
+    pub crease_angle: f32,
+    /// Linear, from 0 to 1. Neither the exposure nor the tone curve changes it.
+    pub colour: Vec3,
+}
+
+impl Default for Edges {
+    fn default() -> Self {
+        Self { width: 1.5, crease_angle: 25f32.to_radians(), colour: Vec3::ZERO }
+    }
+}
+
+impl Edges {
+    /// The greatest width.
+    pub const WIDEST: f32 = 16.0;
+
+    fn validate(&self) -> Result<()> {
+        let (Self { width, crease_angle, colour }, widest) = (*self, Self::WIDEST);
+        require!(width > 0.0 && width <= widest, "edges must be from 0 to {widest} pixels wide");
+        let is_angle = crease_angle > 0.0 && crease_angle <= std::f32::consts::PI;
+        require!(is_angle, "the crease angle must be from 0 to pi");
+        require!(colour == colour.saturate(), "the edges' colour must be from 0 to 1");
+        Ok(())
+    }
+}
+
 /// Changing any of these restarts accumulation.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -234,6 +268,9 @@ pub struct Settings {
     pub shadow_fade: f32,
     /// The pixels to render, if not all.
     pub region: Option<Region>,
+    /// Feature edges. An image keeps them in the channels `edges.R`, `.G`, `.B` and `.A`, and shows
+    /// them once it is tone-mapped.
+    pub edges: Option<Edges>,
     pub(crate) pass: PassParameters,
 }
 
@@ -276,6 +313,7 @@ impl Default for Settings {
             shadow_strength: 1.0,
             shadow_fade: 0.0,
             region: None,
+            edges: None,
             pass: PassParameters::default(),
         }
     }
@@ -310,6 +348,7 @@ impl Settings {
             "the shadow strength must be from 0 to 2"
         );
         require!((0.0..=0.5).contains(&self.shadow_fade), "the shadow fade must be from 0 to 0.5");
+        self.edges.as_ref().map(Edges::validate).transpose()?;
         require!(self.clamp.is_none_or(|clamp| clamp > 0.0), "the clamp must be above 0");
         require!(
             self.occlusion_distance.is_none_or(|distance| distance > 0.0),

@@ -34,7 +34,7 @@ impl Imported {
         let is_camera_set = options.given().any(|option| option.group() == OptionGroup::Camera);
         let camera = match self.scene.cameras() {
             [first, ..] if !is_camera_set => first.clone(),
-            _ => options.camera_for(&self.scene, aspect)?,
+            _ => options.camera_for(&*options.remains_of(&self.scene)?, aspect)?,
         };
         self.document_for(camera)
     }
@@ -78,9 +78,10 @@ impl SceneDocument {
         self.render.fixed_size().or(self.camera.usual_size())
     }
 
-    /// The scene with its ground, if the options ask for one.
+    /// The scene with the section and the ground that the options ask for.
     pub(crate) fn scene_to_render(&self) -> Result<Scene> {
         let mut scene = self.scene.clone();
+        self.render.cut(&mut scene)?;
         self.render.add_ground(&mut scene)?;
         Ok(scene)
     }

@@ -59,7 +59,7 @@ impl Image {
         grade: &Grade,
     ) -> impl IndexedParallelIterator<Item = Vec4> {
         let matte_at = self.mattes();
-        self.pixels.par_iter().enumerate().map(move |(index, &radiance)| {
+        let shown = self.pixels.par_iter().enumerate().map(move |(index, &radiance)| {
             let Matte { shown, coverage } = matte_at(index);
             let own = grade.apply(radiance, coverage);
             let linear = match &grade.background {
@@ -69,7 +69,8 @@ impl Image {
                 None => with_straight_alpha(own, shown),
             };
             linear.truncate().saturate().map(linear_to_srgb).extend(linear.w)
-        })
+        });
+        shown.enumerate().map(self.edge_painter())
     }
 
     /// [`Image::display_pixels`] in 8 bits.

@@ -1,6 +1,7 @@
 //! Rendered pixels, and their encoding as PNG, JPEG, WebP and OpenEXR.
 
 mod display;
+mod edges;
 mod exposure;
 pub(crate) mod file;
 #[cfg(feature = "import-core")]

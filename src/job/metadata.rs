@@ -41,6 +41,8 @@ impl RenderOptions {
             (OptionGroup::Output, _) => self.sample_range.is_some(),
             // What comes of glass is noted where it matters.
             (_, "traversal" | "opaque_glass") => false,
+            // They are all in the note of `edges`.
+            (_, "edge_width" | "edge_angle" | "edge_colour") => false,
             (_, "up") => self.up != Some(Up::Y),
             _ => !option.is_switch() || option.get(self).as_deref() == Some("yes"),
         }

@@ -112,7 +112,8 @@ impl RenderJob {
         source.note("scene", format_args!("{:08x}", imported.digest));
         let build = || {
             state.options.validate()?;
-            let camera = state.options.camera_for(&state.scene, state.aspect())?;
+            let remains = state.options.remains_of(&state.scene)?;
+            let camera = state.options.camera_for(&remains, state.aspect())?;
             let document = imported.document_for(camera)?;
             let scene = document.scene_to_render()?;
             let is_in_studio = document.sky.source().is_studio();
@@ -168,6 +169,7 @@ impl RenderJob {
             options.adjust_lights(&mut scene)?;
         }
         options.load_background()?;
+        options.cut(&mut scene)?;
         options.add_ground(&mut scene)?;
         let unused = options.without_effect_on_built(&scene, &camera);
         let state = FrameState { scene, camera, options, animation: None };
@@ -185,6 +187,7 @@ impl RenderJob {
     ) -> Result<Self> {
         state.options.size = state.options.size.or(state.camera.usual_size());
         state.options.settings(&state.scene).validate()?;
+        let section_warning = state.scene.section_warning().map(String::from);
         let sequence = match views {
             Some(views) => Some(Sequence::of_views(views, &state)?),
             None => Sequence::plan(&mut state, is_in_studio, has_fixed_camera)?,
@@ -201,7 +204,7 @@ impl RenderJob {
             source: None,
             imported: None,
             sequence,
-            warnings: Vec::from_iter(warning),
+            warnings: warning.into_iter().chain(section_warning).collect(),
             checkpoint: None,
             snapshot_period: SNAPSHOT_PERIOD,
             sequence_exposure: None,

@@ -128,6 +128,14 @@ fn on_rendering(
             "it needs glass, and --background, --transparent or --ground"
         }
         "guiding" if mode != Mode::Path => "it needs --mode path",
+        "clip" if scene.is_missed_by_section() => "nothing that can be cut lies beyond the plane",
+        "clip_each" if all.clip.as_ref().is_none_or(|planes| planes.len() < 2) => {
+            "it needs a --clip with two planes or more"
+        }
+        "cap_colour" if all.clip.is_none() => "it needs --clip",
+        "edge_width" | "edge_angle" | "edge_colour" if all.edges != Some(true) => {
+            "it needs --edges"
+        }
         "ao_distance" if mode != Mode::AmbientOcclusion => "it needs --mode ao",
         "shift" | "aperture" | "focus" if camera.is_panorama() => "a panorama has no lens",
         "two_point" if !camera.is_two_point() => "verticals are vertical in this projection anyway",

@@ -171,7 +171,8 @@ impl Sequence {
 
     fn pose(&self, frame: u32, FrameState { scene, animation, .. }: &mut FrameState) -> Result<()> {
         let seconds = self.start + f64::from(frame - 1) / self.fps;
-        animation.as_ref().map_or(Ok(()), |animation| animation.pose(scene, seconds))
+        let Some(animation) = animation else { return Ok(()) };
+        scene.edit_whole(|scene| animation.pose(scene, seconds))
     }
 
     /// The frames that a view is fitted to.

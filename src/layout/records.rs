@@ -466,6 +466,18 @@ records! {
         background_size: Vec2,
     }
 
+    /// How feature edges are found and drawn. Lengths are in pixels.
+    EdgeParameters in "" {
+        srgb: Vec3,
+        opacity: f32,
+        half_width: f32,
+        /// The distance between two unit normals at the crease angle.
+        crease_chord: f32,
+        /// How far beyond the film edges are found.
+        apron: u32,
+        first_row: u32,
+    }
+
     /// One layer of the neural denoiser. A tensor is a rectangle (x, y, width, height) at its own
     /// resolution, for each group of four channels.
     Layer in "" {

@@ -2,9 +2,11 @@
 
 mod background;
 mod camera;
+mod drawing;
 mod keys;
 mod overrides;
 mod parse;
+mod planes;
 mod resolve;
 mod syntax;
 mod table;
@@ -46,6 +48,8 @@ pub enum OptionGroup {
     Lighting,
     /// Sequences.
     Frames,
+    /// Sections and feature edges, as a technical drawing has them.
+    Drawing,
 }
 
 impl OptionGroup {

@@ -8,7 +8,7 @@ use super::value::{EnvironmentChoice, FrameCount};
 use crate::math::srgb_to_linear;
 use crate::region::Region;
 use crate::scene::{Environment, MAX_SHIFT, Studio};
-use crate::settings::{Choice, MAX_SAMPLES, View, WhiteBalance};
+use crate::settings::{Choice, Edges, MAX_SAMPLES, View, WhiteBalance};
 
 pub(crate) const MAX_FRAMES: u32 = 100_000;
 /// Longer than any render, and short enough for a `Duration`.
@@ -108,6 +108,16 @@ pub fn limit(text: &str) -> Parsed<f32> {
 
 pub fn opening_angle(text: &str) -> Parsed<f32> {
     checked(positive(text)?, |&degrees| degrees < 180.0, "it must be below 180 degrees")
+}
+
+pub fn line_width(text: &str) -> Parsed<f32> {
+    let rule = format!("it must be at most {} pixels", Edges::WIDEST);
+    checked(positive(text.trim().trim_end_matches("px"))?, |&width| width <= Edges::WIDEST, &rule)
+}
+
+pub fn crease_angle(text: &str) -> Parsed<f32> {
+    let is_valid = |degrees: &f32| (1.0..=180.0).contains(degrees);
+    checked(number(text)? as f32, is_valid, "it must be from 1 to 180 degrees")
 }
 
 pub fn stops(text: &str) -> Parsed<f32> {

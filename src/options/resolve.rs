@@ -60,6 +60,7 @@ impl RenderOptions {
             shadow_strength: self.shadow.unwrap_or(usual.shadow_strength),
             shadow_fade: self.shadow_fade.unwrap_or(if fades { SHADOW_FADE } else { 0.0 }),
             region: self.region,
+            edges: self.edge_style(),
             pass: usual.pass,
         }
     }

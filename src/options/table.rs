@@ -6,8 +6,9 @@ use std::ops::{Range, RangeInclusive};
 use super::background::BackgroundChoice;
 use super::syntax::{Syntax, choice, switch, value};
 use super::value::{EnvironmentChoice, FrameCount, Value};
-use super::{OptionGroup, OptionInfo, parse};
+use super::{OptionGroup, OptionInfo, parse, planes};
 use crate::region::Region;
+use crate::scene::SectionPlane;
 use crate::settings::{
     Caustics, Denoise, Guiding, Mode, PixelFilter, Primary, ToneCurve, Traversal, Up, WhiteBalance,
 };
@@ -123,6 +124,24 @@ options! {
         layers: bool = switch();
         /// Render only these pixels, counted from the top left.
         region: Region = value("X,Y,W,H", parse::region).unset_by("off");
+    }
+
+    Drawing {
+        /// Cut away each point p with dot((X,Y,Z), p) > D, and cap closed meshes. An axis such as x or
+        /// -y cuts through the middle, z=0.02 at that place, and x,z takes out a quarter.
+        clip: Vec<SectionPlane> = value("X,Y,Z,D|AXIS", planes::parse).unset_by("off");
+        /// Cut away what lies beyond any one of the planes, and not only what lies beyond all.
+        clip_each: bool = switch();
+        /// Paint the caps of the cut in this colour.
+        cap_colour: glam::Vec3 = value("COLOUR", parse::colour).default("the material that is cut").unset_by("off");
+        /// Draw silhouettes, creases and the borders of parts as lines over the picture.
+        edges: bool = switch();
+        /// The width of those lines.
+        edge_width: f32 = value("PIXELS", parse::line_width).default("1.5");
+        /// Faces that meet at more than this many degrees get a line.
+        edge_angle: f32 = value("DEGREES", parse::crease_angle).default("25");
+        /// The colour of the lines.
+        edge_colour: glam::Vec3 = value("COLOUR", parse::colour).default("#000000");
     }
 
     File {

@@ -1,11 +1,13 @@
 //! From a film to a picture: denoised, with alpha and layers. Stills and the viewport share it.
 
+mod edges;
 mod parts;
 mod processor;
 mod snapshot;
 mod still;
 mod tiles;
 
+pub(crate) use edges::{EdgeDrawing, EdgeLayer};
 pub use parts::PartialRenders;
 pub(crate) use processor::{PostProcess, PostProcessor, ProcessedFrame};
 pub(crate) use snapshot::FilmSnapshot;

@@ -8,7 +8,7 @@ use crate::gpu::Gpu;
 use crate::image::{Metadata, PANORAMA, SHADOW_FADE};
 use crate::postprocess::FORMAT;
 use crate::scene::{Camera, Projection};
-use crate::settings::{Choice, Denoise, Guiding, MAX_SAMPLES, PassParameters, Settings};
+use crate::settings::{Choice, Denoise, Edges, Guiding, MAX_SAMPLES, PassParameters, Settings};
 use crate::tuning::Tuning;
 
 /// When a render is finished, at whichever limit comes first, and what is then made of it.
@@ -85,6 +85,7 @@ impl StoppingCriteria {
         let groups =
             [(true, 3), (settings.transparent, 1), (self.layers, 10), (self.part.is_some(), film)];
         let channels: u64 = groups.iter().map(|&(is_kept, count)| u64::from(is_kept) * count).sum();
+        let channels = channels + settings.edges.map_or(0, |_| 4);
         settings.window().area() as u64 * channels * size_of::<f32>() as u64
     }
 
@@ -149,6 +150,7 @@ impl StoppingCriteria {
             shadow_strength,
             shadow_fade,
             region,
+            edges,
             // `note_glass` needs the scene.
             caustics: _,
             opaque_glass: _,
@@ -160,6 +162,7 @@ impl StoppingCriteria {
             ("format", some(Some(FORMAT))),
             ("size", Some(format!("{width}x{height}"))),
             ("region", some(region)),
+            ("edges", edges.map(describe_edges)),
             ("camera", Some(describe(camera))),
             (PANORAMA, some(camera.is_panorama().then_some("yes"))),
             ("mode", Some(mode.name().into())),
@@ -188,6 +191,10 @@ impl StoppingCriteria {
         }
         metadata
     }
+}
+
+fn describe_edges(Edges { width, crease_angle, colour }: Edges) -> String {
+    format!("width {width} angle {:.3} colour {colour:.5}", crease_angle.to_degrees())
 }
 
 /// Rounded, since machines differ in the last bits of a view that they work out.

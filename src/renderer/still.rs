@@ -9,7 +9,7 @@ use super::{RenderResult, Renderer, StoppingCriteria, not_synced, note_glass};
 use crate::error::{Result, require};
 use crate::film::{ConvergenceTest, Film, Plane};
 use crate::image::{CONTENTS, Image, Metadata, stops_for};
-use crate::postprocess::{FilmSnapshot, ImageRequest, Levels, Tile, tiles};
+use crate::postprocess::{EdgeDrawing, FilmSnapshot, ImageRequest, Levels, Tile, tiles};
 use crate::region::Region;
 use crate::scene::{Camera, Scene};
 use crate::settings::{Denoise, Mode, PassParameters, Primary, Settings};
@@ -242,6 +242,12 @@ impl Renderer {
         if criteria.part.is_some() {
             FilmSnapshot::of(film, window).await?.store(&mut image);
         }
+        if let Some(edges) = settings.edges {
+            let (gpu, view) = (&self.gpu, &self.accumulation()?.view);
+            let mut drawing = EdgeDrawing::new(gpu, &self.gpu_scene, view, edges, false, None)?;
+            drawing.finish(&mut Default::default());
+            drawing.layer.read(gpu).await?(&mut image);
+        }
         if criteria.layers {
             self.id_pass(inputs, &mut image).await?;
         }
@@ -291,5 +297,5 @@ pub(crate) fn thumbnail(settings: &Settings) -> (Settings, StoppingCriteria) {
     let longer = settings.size[0].max(settings.size[1]);
     let size = settings.size.map(|length| (length * LONGER_SIDE.min(longer)).div_ceil(longer));
     let criteria = StoppingCriteria { denoise: Denoise::Off, ..StoppingCriteria::samples(16) };
-    (Settings { size, region: None, ..settings.clone() }, criteria)
+    (Settings { size, region: None, edges: None, ..settings.clone() }, criteria)
 }

@@ -20,6 +20,8 @@ mod mesh;
 mod motion;
 mod outline;
 mod overrides;
+#[cfg(feature = "import-core")]
+mod section;
 mod shape;
 mod sky;
 mod slots;
@@ -47,6 +49,8 @@ pub(crate) use merge::{BitmapPool, Prototype};
 pub use mesh::{Mesh, Part};
 #[cfg(feature = "import-core")]
 pub(crate) use outline::Outline;
+#[cfg(feature = "import-core")]
+pub use section::{Section, SectionPlane};
 pub use shape::Shape;
 use slots::Slots;
 pub use studios::Studio;
@@ -137,6 +141,8 @@ pub struct Scene {
     light_strength: f32,
     cameras: Vec<Camera>,
     environment: Environment,
+    #[cfg(feature = "import-core")]
+    section: section::SectionState,
     /// Whether its default view, lighting and ground are the first release's, for a stored checkpoint.
     pub(crate) has_first_defaults: bool,
     pub(crate) revisions: Revisions,
@@ -154,6 +160,8 @@ impl Default for Scene {
             light_strength: 1.0,
             cameras: Vec::new(),
             environment: Environment::default(),
+            #[cfg(feature = "import-core")]
+            section: Default::default(),
             has_first_defaults: false,
             revisions: Revisions::default(),
         }

@@ -10,6 +10,7 @@ mod coincidence;
 #[cfg(feature = "import-core")]
 mod default_lighting;
 mod devices;
+mod edges;
 mod edits;
 mod finals;
 mod framing;
@@ -31,6 +32,8 @@ mod panoramas;
 mod queries;
 mod registers;
 mod rendering;
+#[cfg(feature = "import-core")]
+mod sections;
 mod shaders;
 mod shading_normals;
 mod shared_device;

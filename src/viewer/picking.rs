@@ -7,7 +7,7 @@ use super::document::Document;
 use super::history::Change;
 use super::navigation::unproject;
 use super::selection::Selection;
-use crate::{Camera, Geometry, Hit, Scene, Viewport};
+use crate::{Camera, Geometry, Hit, Scene, SceneDocument, Viewport};
 
 #[derive(Clone, Copy)]
 pub enum PickPurpose {
@@ -45,7 +45,12 @@ impl Pick {
         let Self { purpose, hit, point } = self;
         match purpose {
             PickPurpose::Select => {
-                let selection = selection_at(&document.edited().scene, hit);
+                // A cut mesh numbers its triangles anew, and its caps' paint is not the document's.
+                let SceneDocument { scene, render, .. } = document.edited();
+                let mut selection = selection_at(&*render.remains_of(scene)?, hit);
+                if let Some(Selection::Instance(_, material)) = &mut selection {
+                    material.take_if(|id| id.index() >= scene.materials().len());
+                }
                 return Ok(Some(selection.map_or(Action::Deselect, Action::Select)));
             }
             _ if hit.is_miss() => {}

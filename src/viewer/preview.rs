@@ -12,6 +12,9 @@ use crate::{
 /// By default the viewer gathers this many times the samples of a still.
 const SAMPLES_FACTOR: u32 = 4;
 
+/// A scene's revisions, whether it has a ground, and its section.
+type Staging = (Revisions, bool, Option<crate::Section>);
+
 pub struct Preview {
     /// None while there is no device.
     pub screen: Option<Screen>,
@@ -26,8 +29,8 @@ pub struct Preview {
     pub weights_argument: Option<String>,
     /// Where the user has said that an image should go.
     pub image_path: Option<String>,
-    /// The edited scene's revisions, and that scene with a ground under it.
-    grounded: Option<(Revisions, Scene)>,
+    /// The edited scene with its section and its ground, and what that was made from.
+    staged: Option<(Staging, Scene)>,
 }
 
 /// How far the picture has got.
@@ -50,7 +53,7 @@ impl Preview {
             weights: None,
             weights_argument: None,
             image_path: None,
-            grounded: None,
+            staged: None,
         }
     }
 
@@ -118,13 +121,15 @@ impl Preview {
         document: &Document,
     ) -> crate::Result<()> {
         let (edited, display) = (document.edited(), self.display_settings(document));
-        // Adding the ground anew in every frame would restart the picture.
-        let has_ground = edited.render.ground == Some(true);
-        self.grounded.take_if(|(revisions, _)| !has_ground || *revisions != edited.scene.revisions);
-        if has_ground && self.grounded.is_none() {
-            self.grounded = Some((edited.scene.revisions, edited.scene_to_render()?));
+        // Making it anew in every frame would restart the picture.
+        let (has_ground, section) = (edited.render.ground == Some(true), edited.render.section());
+        let is_staged = has_ground || section.is_some();
+        let inputs = (edited.scene.revisions, has_ground, section);
+        self.staged.take_if(|(known, _)| *known != inputs);
+        if is_staged && self.staged.is_none() {
+            self.staged = Some((inputs, edited.scene_to_render()?));
         }
-        let scene = self.grounded.as_ref().map_or(&edited.scene, |(_, scene)| scene);
+        let scene = self.staged.as_ref().map_or(&edited.scene, |(_, scene)| scene);
         let mut options = edited.render.only(|option| option.is_interactive());
         options.resize(self.size);
         let settings = options.settings(scene);

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::film::{Film, FilmPass, FilmStep, FilmView, History};
 use crate::gpu::{Binding, Gpu, Stopwatch};
 use crate::layout::FilmParameters;
-use crate::postprocess::{PostProcess, PostProcessor, ProcessedFrame};
+use crate::postprocess::{EdgeDrawing, EdgeLayer, PostProcess, PostProcessor, ProcessedFrame};
 use crate::scene::Background;
 use crate::settings::Denoise;
 
@@ -33,6 +33,9 @@ pub(super) struct DisplayPipeline {
     gpu: Gpu,
     pub history: History,
     pub processor: PostProcessor,
+    /// It must be finished before the film is shown.
+    pub edges: Option<EdgeDrawing>,
+    no_edges: wgpu::TextureView,
     pass: FilmPass,
     background: Option<GpuBackground>,
     tasks: VecDeque<Task>,
@@ -48,7 +51,13 @@ impl DisplayPipeline {
             gpu: gpu.clone(),
             history: History::new(gpu)?,
             processor: PostProcessor::new(gpu, true)?,
-            pass: FilmPass::new(gpu, "display", &[Read, Read, Read, Canvas, HalfFloatCanvas]),
+            edges: None,
+            no_edges: EdgeLayer::blank_overlay(gpu),
+            pass: FilmPass::new(
+                gpu,
+                "display",
+                &[Read, Read, Read, Canvas, HalfFloatCanvas, Unfiltered],
+            ),
             background: None,
             tasks: VecDeque::new(),
             source: None,
@@ -142,11 +151,14 @@ impl DisplayPipeline {
         let DisplaySource { film, frame, layout, .. } = &*source;
         let has_alpha = frame.transparency.is_some();
         let reused = self.picture.clone().filter(|picture| picture.fits(*layout, frame));
-        let picture = reused.unwrap_or_else(|| Picture::new(&self.gpu, *layout, frame));
+        let mut picture = reused.unwrap_or_else(|| Picture::new(&self.gpu, *layout, frame));
+        picture.edges = self.edges.as_ref().map(|edges| edges.layer.clone());
         let background = self.background.as_ref().map(|background| &background.pixels);
         let planes = [None, frame.transparency.as_ref(), background]
             .map(|plane| plane.unwrap_or(&frame.colours));
         let own = planes.map(wgpu::Buffer::as_entire_binding).into_iter().chain(picture.bindings());
+        let overlay = picture.edges.as_ref().map_or(&self.no_edges, |layer| &layer.overlay);
+        let own = own.chain([wgpu::BindingResource::TextureView(overlay)]);
         let [left, top] = layout.window.origin();
         let mut parameters =
             FilmParameters { left, top, has_alpha: has_alpha.into(), ..parameters };

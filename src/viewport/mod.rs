@@ -29,12 +29,12 @@ use crate::film::{Film, History, Viewpoint};
 use crate::gpu::{Gpu, Stopwatch};
 use crate::image::Image;
 use crate::pack::PreparedScene;
-use crate::postprocess::PostProcess;
+use crate::postprocess::{EdgeDrawing, PostProcess};
 use crate::query::{Hit, Query, QueryPass, Ray};
 use crate::region::Region;
 use crate::renderer::{BLIND_IN_VIEWPORT, Renderer, Request};
 use crate::scene::{Camera, Revisions, Scene};
-use crate::settings::{Denoise, MAX_SAMPLES, PassParameters, Settings};
+use crate::settings::{Denoise, Edges, MAX_SAMPLES, PassParameters, Settings};
 use crate::upload::SceneStats;
 
 /// How long nothing must change before the full resolution is worth starting on.
@@ -265,6 +265,13 @@ impl Viewport {
             self.query = OnceLock::new();
         }
         let view = self.renderer.accumulation()?.view;
+        let (earlier, scale) =
+            (self.pipeline.edges.take(), size[1] as f32 / inputs.settings.size[1] as f32);
+        if let Some(edges) = settings.edges {
+            let edges = Edges { width: edges.width * scale, ..edges };
+            self.pipeline.edges =
+                Some(EdgeDrawing::new(&self.gpu, gpu_scene, &view, edges, true, earlier)?);
+        }
         let unit = DVec3::splat(
             gpu_scene.built.as_ref().map_or(1.0, |built| built.top.space.scale.recip()),
         );
@@ -341,9 +348,13 @@ impl Viewport {
         }
 
         let next_test = self.adaptive.as_ref().map_or(u32::MAX, |adaptive| adaptive.next_test());
+        let edges = self.pipeline.edges.as_mut().filter(|edges| !edges.is_done());
         let (work, amount) = if is_frame {
+            edges.into_iter().for_each(|edges| edges.finish(stopwatch));
             self.pipeline.advance(u32::MAX, parameters, stopwatch);
             (Work::Frame, accumulation.settings.window().area() as u32)
+        } else if let Some(edges) = edges {
+            (Work::Tracing, edges.advance(allowance(Work::Tracing), stopwatch))
         } else if self.pipeline.has_work(parameters) {
             let pixels = allowance(Work::PostProcessing);
             (Work::PostProcessing, self.pipeline.advance(pixels, parameters, stopwatch))

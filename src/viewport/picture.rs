@@ -8,7 +8,7 @@ use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::image::Image;
-use crate::postprocess::ProcessedFrame;
+use crate::postprocess::{EdgeLayer, ProcessedFrame};
 use crate::region::Region;
 
 /// The size of a picture, and the pixels of it that a film covers.
@@ -24,6 +24,7 @@ pub(super) struct Picture {
     pub layout: PictureLayout,
     pub srgb: wgpu::TextureView,
     pub linear: wgpu::TextureView,
+    pub edges: Option<EdgeLayer>,
     /// A copy, because the next post-process overwrites the original long before it is shown.
     copy: ProcessedFrame,
 }
@@ -40,6 +41,7 @@ impl Picture {
             layout,
             srgb: texture(TextureFormat::Rgba8Unorm),
             linear: texture(TextureFormat::Rgba16Float),
+            edges: None,
             copy: ProcessedFrame {
                 colours: plane(),
                 transparency: frame.transparency.is_some().then(plane),
@@ -81,6 +83,14 @@ impl Picture {
     }
 
     pub fn read(&self, gpu: &Gpu) -> impl Future<Output = Result<Image>> + use<> {
-        self.copy.read(gpu, self.layout.frame, self.layout.window)
+        let image = self.copy.read(gpu, self.layout.frame, self.layout.window);
+        let edges = self.edges.as_ref().map(|layer| layer.read(gpu));
+        async move {
+            let mut image = image.await?;
+            if let Some(edges) = edges {
+                edges.await?(&mut image);
+            }
+            Ok(image)
+        }
     }
 }

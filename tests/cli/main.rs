@@ -16,6 +16,7 @@ mod options;
 mod pbrt;
 mod safety;
 mod samples;
+mod sections;
 mod support;
 #[cfg(target_os = "linux")]
 mod tuning;

@@ -54,6 +54,20 @@ export interface Settings {
   layers?: boolean | null;
   /** Render only these pixels, counted from the top left [default: off] */
   region?: [number, number, number, number] | null;
+  /** Cut away each point p with dot((X,Y,Z), p) > D, and cap closed meshes. An axis such as x or -y cuts through the middle, z=0.02 at that place, and x,z takes out a quarter [default: off] */
+  clip?: string | null;
+  /** Cut away what lies beyond any one of the planes, and not only what lies beyond all */
+  clipEach?: boolean | null;
+  /** Paint the caps of the cut in this colour [default: the material that is cut] */
+  capColour?: string | null;
+  /** Draw silhouettes, creases and the borders of parts as lines over the picture */
+  edges?: boolean | null;
+  /** The width of those lines [default: 1.5] */
+  edgeWidth?: number | null;
+  /** Faces that meet at more than this many degrees get a line [default: 25] */
+  edgeAngle?: number | null;
+  /** The colour of the lines [default: #000000] */
+  edgeColour?: string | null;
   /** The axis that points up in an OBJ, PLY or STL file [default: y] */
   up?: "y" | "z" | null;
   /** Which of a glTF file's scenes to show */

@@ -9,6 +9,8 @@
 @group(1) @binding(2) var<storage, read> background: array<vec4f>;
 @group(1) @binding(3) var srgb_output: texture_storage_2d<rgba8unorm, write>;
 @group(1) @binding(4) var linear_output: texture_storage_2d<rgba16float, write>;
+// Feature edges in sRGB, with their coverage in alpha. Without any it has one clear texel.
+@group(1) @binding(5) var edge_overlay: texture_2d<f32>;
 
 const LARGEST_F16 = 65504.0;
 
@@ -74,6 +76,12 @@ fn layer_at(at: u32) -> vec3f {
     }
 }
 
+// `colour` and the result are premultiplied sRGB.
+fn with_edges(colour: vec4f, pixel: vec2i) -> vec4f {
+    let line = textureLoad(edge_overlay, min(vec2u(pixel), textureDimensions(edge_overlay) - 1u), 0);
+    return mix(colour, vec4f(line.rgb, 1.0), line.a * f32(parameters.channel == CHANNEL_COLOUR));
+}
+
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy + vec2u(0u, parameters.first_row));
@@ -92,6 +100,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if parameters.channel != CHANNEL_COLOUR {
             shown = vec4f(layer_at(at), 1.0);
         }
-        textureStore(srgb_output, texel, vec4f(srgb_encoded(saturate(shown.rgb)) + dither, 1.0) * shown.a);
+        let encoded = vec4f(srgb_encoded(saturate(shown.rgb)) + dither, 1.0) * shown.a;
+        textureStore(srgb_output, texel, with_edges(encoded, pixel));
     }
 }

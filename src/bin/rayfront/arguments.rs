@@ -15,12 +15,14 @@ pub fn parse<T: Parser>(
 }
 
 /// Rewrites `--flag -1,0` as `--flag=-1,0`. No flag begins with a digit or a point, but clap would
-/// take it for one.
+/// take it for one. The same goes for the axis in `--clip -y`.
 fn attach_negative_values(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let (mut attached, mut has_flags_ended) = (Vec::<OsString>::new(), false);
     for word in words {
         has_flags_ended |= word == "--";
-        let is_negative = matches!(word.as_encoded_bytes(), [b'-', b'0'..=b'9' | b'.', ..]);
+        let is_negative = matches!(word.as_encoded_bytes(), [b'-', b'0'..=b'9' | b'.', ..])
+            || (attached.last().is_some_and(|flag| flag == "--clip")
+                && matches!(word.as_encoded_bytes(), [b'-', b'x'..=b'z' | b'X'..=b'Z', ..]));
         let awaits_value = |flag: &&mut OsString| match flag.as_encoded_bytes() {
             [b'-', b'-', name @ ..] => !name.contains(&b'='),
             short => matches!(short, [b'-', _]),

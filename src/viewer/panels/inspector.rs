@@ -3,7 +3,7 @@
 use egui::{Button, ScrollArea, Ui};
 
 use super::pass_times::PassTimes;
-use super::{camera, file, light, material, object, outliner, render, sky, statistics};
+use super::{camera, drawing, file, light, material, object, outliner, render, sky, statistics};
 use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::preview::Preview;
@@ -92,7 +92,10 @@ impl Inspector {
                 }
                 (Tab::Sky, Some(document)) => return sky::panel(ui, document),
                 (Tab::Render, Some(document)) => render::panel(ui, document, preview)?,
-                (Tab::File, Some(document)) => file::panel(ui, document)?,
+                (Tab::File, Some(document)) => {
+                    file::panel(ui, document)?;
+                    drawing::panel(ui, document)?
+                }
                 (Tab::Scene, _) | (_, None) => {}
             }
             Ok(None)

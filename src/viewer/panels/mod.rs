@@ -1,6 +1,7 @@
 //! The panels around the picture. Each edits the state that it is given, or returns an action.
 
 mod camera;
+mod drawing;
 mod file;
 mod inspector;
 mod light;

@@ -1,6 +1,7 @@
 //! The whole application without a window, driven through its accessibility tree.
 
 mod camera;
+mod drawing;
 mod export;
 mod platform;
 
