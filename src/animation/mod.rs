@@ -49,9 +49,17 @@ impl Animation {
         offsets: IndexOffsets,
         to_world: DAffine3,
     ) {
-        let models = self.0.iter().map(|own| own.model.clone());
-        let placed = models.map(|model| PlacedModel { model, offsets, to_world });
+        let placed = self.0.iter().map(|own| {
+            let materials = own.offsets.materials.and(offsets.materials);
+            let offsets = IndexOffsets { materials, ..offsets };
+            PlacedModel { model: own.model.clone(), offsets, to_world }
+        });
         whole.get_or_insert(Self(Vec::new())).0.extend(placed);
+    }
+
+    /// For a model whose materials have been replaced.
+    pub(crate) fn leave_materials(&mut self) {
+        self.0.iter_mut().for_each(|placed| placed.offsets.materials = None);
     }
 
     /// The time of the last keyframe, in seconds. The pose holds still after it.

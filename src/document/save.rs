@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::import::Imported;
 use crate::lighting::{Sky, SkySource};
 use crate::options::{BackgroundChoice, RenderOptions};
-use crate::scene::{Camera, Geometry, Instance, Material, MaterialId, Scene, Studio};
+use crate::scene::{Camera, Geometry, Instance, InstanceId, Material, MaterialId, Scene, Studio};
 use crate::scene_file::entries::*;
 use crate::scene_file::{DEMO, FileContents, ModelContents, Origin, VERSION};
 
@@ -77,17 +77,10 @@ fn check_savable(before: &Scene, after: &Scene) -> Result<()> {
         return lost("the removal of an object or a light");
     }
     // What a model hides itself is hidden again when it is read.
-    let hides =
-        |scene: &Scene, id| scene.try_instance(id).is_ok() && scene.visible_instance(id).is_none();
-    if after.instances().any(|(id, _)| hides(after, id) != hides(before, id))
+    if after.meshes().any(|(id, _)| after.is_mesh_hidden(id) != before.is_mesh_hidden(id))
         || after.lights().any(|(id, _)| after.is_light_hidden(id) != before.is_light_hidden(id))
     {
-        return lost("the hiding or showing of an object or a light");
-    }
-    // Those that were read come from the entries' `material` and `materials`, which are kept.
-    let is_changed = |id| after.material_overrides(id) != before.material_overrides(id);
-    if after.instances().any(|(id, _)| is_changed(id)) {
-        return lost("an object's own materials");
+        return lost("the hiding or showing of a mesh or a light");
     }
     Ok(())
 }
@@ -183,6 +176,8 @@ impl Writer<'_> {
             let index = id.index();
             let moved =
                 index >= names.len() || self.before.instance(id).transform != after.transform;
+            let is_hidden = self.after.is_instance_hidden(id);
+            let assigned = self.assigned_material(id, material_names)?;
             if let Some(model) = self.model_with(index, |placed| &placed.instances) {
                 let (changes, placed) =
                     (&mut self.file.model[model].get_mut().objects, &self.models[model]);
@@ -190,6 +185,12 @@ impl Writer<'_> {
                     names
                         .change_to(changes, &placed.instances, index)
                         .set_transform(placed.transform.inverse() * after.transform);
+                }
+                if is_hidden != self.before.is_instance_hidden(id) {
+                    names.change_to(changes, &placed.instances, index).visible = Some(!is_hidden);
+                }
+                if assigned.is_some() {
+                    names.change_to(changes, &placed.instances, index).material = assigned;
                 }
                 continue;
             }
@@ -204,12 +205,31 @@ impl Writer<'_> {
             let position = if index < names.len() { index } else { self.file.shape.len() - 1 };
             let entry = self.file.shape[position].get_mut();
             entry.set_shape(*shape);
-            entry.material = name_of(*material);
+            entry.material = assigned.or(name_of(*material));
+            entry.visible = is_hidden.then_some(false);
             if moved {
                 entry.set_transform(*transform);
             }
         }
         Ok(())
+    }
+
+    /// The name of the material that an instance has been given since it was read, if any. Overrides that
+    /// were read come from the entries' `material` and `materials`, which are kept.
+    fn assigned_material(
+        &self,
+        id: InstanceId,
+        material_names: &[Option<String>],
+    ) -> Result<Option<Spanned<String>>> {
+        if self.after.material_overrides(id) == self.before.material_overrides(id) {
+            return Ok(None);
+        }
+        let materials = self.after.rendered_materials(id);
+        let only = materials.first().filter(|&first| materials.iter().all(|other| other == first));
+        let name = only.and_then(|material| material_names[material.index()].clone());
+        let lost =
+            "a scene file cannot hold an object's own materials, unless they are one of its own";
+        name.map(|name| Some(new(name))).ok_or_else(|| Error::Invalid(lost.into()))
     }
 
     fn record_lights(&mut self) {

@@ -1,5 +1,7 @@
 //! Scenes and environment maps from files.
 
+mod appearance;
+mod assembly;
 mod background;
 mod decoders;
 mod files;
@@ -19,14 +21,17 @@ mod text;
 mod texture_cache;
 mod udim;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+pub use assembly::load_assembly;
+
 // These are also at the crate's root, where `Edited` is `SceneDocument`.
 use crate::error::{Error, Result};
 use crate::options::Overrides;
-use crate::scene::{EnvironmentMap, Scene};
+use crate::scene::{EnvironmentMap, Instance, InstanceId, MaterialId, Scene};
 use crate::scene_file::Origin;
 pub use crate::{Animation, RenderOptions, SceneDocument as Edited, Sky, SkySource, Up};
 
@@ -68,7 +73,7 @@ impl Options {
             up: options.up.unwrap_or_default(),
             scene: options.scene.clone(),
             clip: options.animation.clone(),
-            overrides: Overrides::default(),
+            overrides: options.only(|option| appearance::OPTIONS.contains(&option.name())).into(),
         }
     }
 
@@ -113,6 +118,10 @@ pub struct Imported {
     /// `render` without the overrides.
     pub(crate) file_options: RenderOptions,
     pub(crate) origin: Origin,
+    /// The thin glasses that `solid_glass` would make solid, if it is unset.
+    pub(crate) hollow_glass: BTreeSet<MaterialId>,
+    /// Whether it has made any solid.
+    pub(crate) has_solidified: bool,
 }
 
 impl Imported {
@@ -131,6 +140,20 @@ impl Imported {
         let Origin::SceneFile(contents) = &self.origin else { return vec![&self.name] };
         let files = contents.file.model.iter().filter_map(|model| model.get_ref().file.as_ref());
         files.map(|file| file.get_ref().as_str()).collect()
+    }
+
+    /// With the overrides among its options, and posed as those ask.
+    fn with(mut self, options: &Options) -> Result<Self> {
+        let render = options.overrides.over(&self.render);
+        self.file_options = std::mem::replace(&mut self.render, render);
+        self.pose(self.render.moment()).map(|()| self)
+    }
+
+    /// The one object of an OBJ, PLY or STL file takes the file's name.
+    fn name_object_after(&mut self, path: &str) -> Result<()> {
+        let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
+        let (id, name) = (InstanceId(0), file.rsplit_once('.').unwrap_or_default().0.into());
+        self.scene.set_instance(id, Instance { name, ..self.scene.try_instance(id)?.clone() })
     }
 
     /// Poses the animation at this time. None leaves the rest pose.
@@ -173,7 +196,14 @@ pub fn from_bytes(
     resources: &Resources,
     options: &Options,
 ) -> Result<Imported> {
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase();
+    let mut imported = read(name, bytes, resources, options)?;
+    imported.warn_of_hollow_glass();
+    Ok(imported)
+}
+
+/// [`from_bytes`] without the warnings that depend on what a scene file makes of a model.
+fn read(name: &str, bytes: &[u8], resources: &Resources, options: &Options) -> Result<Imported> {
+    let extension = extension_of(name);
     // A sum, since files are read in no fixed order.
     let digest = AtomicU32::new(crc32fast::hash(bytes));
     let add = |bytes: &Vec<u8>| _ = digest.fetch_add(crc32fast::hash(bytes), Ordering::Relaxed);
@@ -186,20 +216,29 @@ pub fn from_bytes(
         "ply" => ply::import(bytes, resources, model),
         "stl" => stl::import(bytes, model),
         "toml" => scene_file::import(bytes, resources, options),
-        _ => Err(invalid(format!(
-            "this is not a known kind of scene file; rayfront reads .{}",
-            EXTENSIONS.join(", .")
-        ))),
+        _ => Err(invalid(unknown_format())),
     });
     let overridden = parsed.and_then(|mut imported| {
-        let render = options.overrides.over(&imported.render);
-        imported.file_options = std::mem::replace(&mut imported.render, render);
-        imported.pose(imported.render.moment()).map(|()| imported)
+        if matches!(&*extension, "obj" | "ply" | "stl") {
+            imported.name_object_after(name)?;
+        }
+        if extension != "toml" {
+            imported.set_appearance(&extension, model.overrides.values())?;
+        }
+        imported.with(options)
     });
     let imported = overridden.map_err(|error| Error::in_file(name, error))?;
     // A scene file has counted the files that it uses again without reading them again.
     let digest = digest.load(Ordering::Relaxed).wrapping_add(imported.digest);
     Ok(Imported { digest, name: name.into(), ..imported })
+}
+
+fn extension_of(name: &str) -> String {
+    name.rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase()
+}
+
+fn unknown_format() -> String {
+    format!("this is not a known kind of scene file; rayfront reads .{}", EXTENSIONS.join(", ."))
 }
 
 /// Reads an equirectangular `.hdr` or `.exr` file.

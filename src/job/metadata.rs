@@ -31,6 +31,7 @@ impl RenderOptions {
             let text = self.special_note(option, scene).or_else(|| option.get(self));
             metadata.note(&name, text.unwrap_or_default());
         }
+        scene.smoothing().inspect(|angles| metadata.note("smooth", angles));
     }
 
     fn is_noted(&self, option: &OptionInfo) -> bool {
@@ -43,6 +44,8 @@ impl RenderOptions {
             (_, "traversal" | "opaque_glass") => false,
             // They are all in the note of `edges`.
             (_, "edge_width" | "edge_angle" | "edge_colour") => false,
+            // What it did to the meshes is noted, since it also has a default for some.
+            (_, "smooth") => false,
             (_, "up") => self.up != Some(Up::Y),
             _ => !option.is_switch() || option.get(self).as_deref() == Some("yes"),
         }

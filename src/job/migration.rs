@@ -31,6 +31,7 @@ impl RenderJob {
             return Ok(());
         }
         imported.scene.has_first_defaults = true;
+        imported.undo_default_smoothing();
         let mut earlier = Self::from_imported(self.name.as_deref().unwrap_or_default(), *imported)?;
         if fits(&mut earlier)? {
             observer.warning(&format!(

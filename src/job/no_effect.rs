@@ -90,6 +90,15 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
         "occlusion_maps" if materials.all(|own| own.texture(TextureSlot::Occlusion).is_none()) => {
             Some("no material has an occlusion texture")
         }
+        "material" | "colour" if !has_model(crate::import::EXTENSIONS) => {
+            Some("no model is read from a file")
+        }
+        "smooth" if imported.render.smooth != Some(0.0) && imported.scene.smoothing().is_none() => {
+            Some("no mesh without normals has an edge that is flatter")
+        }
+        "solid_glass" if !imported.has_solidified => {
+            Some("no model has thin glass on a closed mesh, other than window panes")
+        }
         // A file has had this warning when it was posed.
         "at" | "animation" if matches!(imported.origin, Origin::Demo) => {
             Some("nothing is animated")

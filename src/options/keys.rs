@@ -85,7 +85,11 @@ struct Key(&'static OptionInfo);
 impl<'de> Deserialize<'de> for Key {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
-        let option = RenderOptions::option(if name == "samples" { "spp" } else { &name });
+        let option = RenderOptions::option(match &*name {
+            "samples" => "spp",
+            "color" => "colour",
+            name => name,
+        });
         option.map(Self).ok_or_else(|| de::Error::unknown_field(&name, RenderOptions::NAMES))
     }
 }

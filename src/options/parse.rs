@@ -120,6 +120,12 @@ pub fn crease_angle(text: &str) -> Parsed<f32> {
     checked(number(text)? as f32, is_valid, "it must be from 1 to 180 degrees")
 }
 
+/// Between the normals of two faces, in degrees. `off` is 0.
+pub fn edge_angle(text: &str) -> Parsed<f32> {
+    let degrees = if text.trim().eq_ignore_ascii_case("off") { 0.0 } else { not_negative(text)? };
+    checked(degrees, |&degrees| degrees <= 180.0, "it must be at most 180 degrees")
+}
+
 pub fn stops(text: &str) -> Parsed<f32> {
     checked(number(text)? as f32, |stops| stops.abs() <= 100.0, "it must be within 100 stops")
 }

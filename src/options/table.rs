@@ -4,9 +4,11 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::background::BackgroundChoice;
+use glam::Vec3;
+
 use super::syntax::{Syntax, choice, switch, value};
 use super::value::{EnvironmentChoice, FrameCount, Value};
-use super::{OptionGroup, OptionInfo, parse, planes};
+use super::{OptionGroup, OptionInfo, parse, planes, preset_name};
 use crate::region::Region;
 use crate::scene::SectionPlane;
 use crate::settings::{
@@ -153,6 +155,15 @@ options! {
         variant: String = value("NAME|INDEX", parse::name);
         /// Apply baked occlusion textures on top of the occlusion that is traced.
         occlusion_maps: bool = switch();
+        /// Shade meshes that have no normals smoothly across edges that are flatter than this.
+        smooth: f32 = value("off|DEGREES", parse::edge_angle).default("30 for STL, else off");
+        /// Make thin glass solid where it encloses something, so that it bends light.
+        solid_glass: bool = switch();
+        /// Replace the model's materials with a preset, such as steel, brushed-aluminium, car-paint or
+        /// diamond.
+        material: String = value("PRESET", preset_name).unset_by("own");
+        /// The colour of the model's materials, as sRGB '#rrggbb' or linear R,G,B.
+        colour: Vec3 = value("COLOUR", parse::colour).unset_by("own");
         /// The one animation clip to play.
         animation: String =
             value("NAME|INDEX", parse::name).default("the first, and all that move other things");

@@ -20,6 +20,7 @@ const VALUES: &[&str] = &[
     "product",
     "jewelry",
     "metal",
+    "Brushed steel",
     "--odd name",
     "sky.hdr",
     "#ff8001",

@@ -65,11 +65,55 @@ impl Part {
     }
 }
 
+#[cfg(feature = "import-core")]
+impl Part {
+    /// A part with these of its vertices, and triangles that count through them.
+    pub(crate) fn with_vertices(&self, used: &[u32], triangles: Vec<[u32; 3]>) -> Self {
+        fn gather<T: Copy>(used: &[u32], values: &[T]) -> Vec<T> {
+            let used = if values.is_empty() { &[] } else { used };
+            used.iter().map(|&index| values[index as usize]).collect()
+        }
+        Self {
+            normals: gather(used, &self.normals),
+            tangents: gather(used, &self.tangents),
+            uvs: self.uvs.each_ref().map(|set| gather(used, set)),
+            colours: gather(used, &self.colours),
+            ..Self::new(gather(used, &self.positions), triangles, self.material)
+        }
+    }
+
+    /// Some of its triangles, with only the vertices that they use.
+    pub(crate) fn extract(&self, triangles: std::ops::Range<usize>) -> Self {
+        let (mut numbers, mut used) = (foldhash::HashMap::default(), Vec::new());
+        let mut renumber = |index: u32| {
+            *numbers.entry(index).or_insert_with(|| {
+                used.push(index);
+                used.len() as u32 - 1
+            })
+        };
+        let triangles = self.triangles[triangles].iter().map(|t| t.map(&mut renumber)).collect();
+        self.with_vertices(&used, triangles)
+    }
+
+    /// Whether two vertices are equal in every attribute.
+    pub(super) fn are_alike(&self, one: u32, other: u32) -> bool {
+        let attributes = |index: u32| {
+            let i = index as usize;
+            let uvs = self.uvs.each_ref().map(|set| set.get(i));
+            (self.positions[i], self.normals.get(i), self.tangents.get(i), uvs, self.colours.get(i))
+        };
+        attributes(one) == attributes(other)
+    }
+}
+
 /// One or more [`Part`]s that are placed together and share a BVH.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     parts: Vec<Part>,
     bounds: Bounds,
+    /// The angle in degrees by which it was given its normals, if it was.
+    #[cfg_attr(not(feature = "import-core"), expect(dead_code))]
+    pub(super) smoothing: Option<f32>,
 }
 
 impl Mesh {
@@ -78,7 +122,7 @@ impl Mesh {
         parts.iter().try_for_each(Part::validate)?;
         let corners = parts.iter().flat_map(|p| (0..p.triangles.len()).flat_map(|i| p.corners(i)));
         let bounds = Bounds::around(corners.map(|corner| corner.as_dvec3()));
-        Ok(Self { parts, bounds })
+        Ok(Self { parts, bounds, smoothing: None })
     }
 
     /// The parts. Ray queries number triangles through them in this order.
@@ -92,6 +136,18 @@ impl Mesh {
         self.parts.iter_mut().map(|part| &mut part.material)
     }
 
+    /// For changes that keep the parts valid and their triangles in place.
+    #[cfg(feature = "import-core")]
+    pub(super) fn parts_mut(&mut self) -> &mut [Part] {
+        &mut self.parts
+    }
+
+    /// For valid parts that have the same triangles.
+    #[cfg(feature = "import-core")]
+    pub(super) fn with_parts(&self, parts: Vec<Part>) -> Self {
+        Self { parts, ..*self }
+    }
+
     /// A box around the triangles.
     pub fn bounds(&self) -> Bounds {
         self.bounds
@@ -100,5 +156,17 @@ impl Mesh {
     /// The number of triangles in all parts.
     pub fn triangle_count(&self) -> usize {
         self.parts.iter().map(|part| part.triangles.len()).sum()
+    }
+}
+
+#[cfg(feature = "import-core")]
+impl super::Scene {
+    /// They would multiply whatever colour a material is given.
+    pub(crate) fn remove_vertex_colours(&mut self) {
+        for mesh in self.meshes.values_mut() {
+            let parts = std::sync::Arc::make_mut(mesh).parts_mut();
+            parts.iter_mut().for_each(|part| part.colours = Vec::new());
+        }
+        self.revisions.meshes = super::stamp();
     }
 }

@@ -20,14 +20,23 @@ mod mesh;
 mod motion;
 mod outline;
 mod overrides;
+mod presets;
 #[cfg(feature = "import-core")]
 mod section;
 mod shape;
+#[cfg(feature = "import-core")]
+mod shells;
 mod sky;
 mod slots;
+#[cfg(feature = "import-core")]
+mod smoothing;
+#[cfg(feature = "import-core")]
+mod solid_glass;
 mod studio;
 mod studios;
 mod subject;
+#[cfg(feature = "import-core")]
+mod topology;
 mod visibility;
 
 use std::collections::BTreeMap;
@@ -49,6 +58,8 @@ pub(crate) use merge::{BitmapPool, Prototype};
 pub use mesh::{Mesh, Part};
 #[cfg(feature = "import-core")]
 pub(crate) use outline::Outline;
+#[cfg(feature = "import-core")]
+pub(crate) use presets::split_finish;
 #[cfg(feature = "import-core")]
 pub use section::{Section, SectionPlane};
 pub use shape::Shape;

@@ -13,9 +13,16 @@ impl Scene {
         if self.meshes.is_removed(index) {
             return Ok(());
         }
-        let parts = self.try_mesh(MeshId(index as u32))?.parts();
-        shape.materials_mut().zip(parts).for_each(|(material, part)| *material = part.material);
-        self.set_mesh(MeshId(index as u32), shape)
+        let before = self.try_mesh(MeshId(index as u32))?;
+        for (part, before) in shape.parts_mut().iter_mut().zip(before.parts()) {
+            part.material = before.material;
+            if before.colours.is_empty() {
+                part.colours = Vec::new();
+            }
+        }
+        let smoothed = before.smoothing.and_then(|degrees| shape.smoothed(degrees));
+        shape.smoothing = before.smoothing;
+        self.set_mesh(MeshId(index as u32), smoothed.unwrap_or(shape))
     }
 
     pub(crate) fn move_instance(&mut self, index: usize, transform: DAffine3) -> Result<()> {

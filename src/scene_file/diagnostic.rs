@@ -6,7 +6,7 @@ use toml::Spanned;
 
 pub(crate) struct Diagnostic {
     span: Range<usize>,
-    cause: String,
+    pub cause: String,
 }
 
 impl Diagnostic {

@@ -109,6 +109,7 @@ placed! {
         radius: Option<f32>,
         size: Option<Triple>,
         material: Option<Spanned<String>>,
+        visible: Option<bool>,
     } then {}
 
     ModelEntry {
@@ -117,6 +118,8 @@ placed! {
         scene: Option<Name>,
         variant: Option<Name>,
         occlusion_maps: Option<bool>,
+        smooth: Option<f32>,
+        solid_glass: Option<bool>,
         animation: Option<Name>,
         at: Option<f64>,
         material: Option<Spanned<String>>,
@@ -126,7 +129,21 @@ placed! {
         lights: LightEntry,
     }
 
-    ObjectEntry {} then {}
+    ObjectEntry {
+        visible: Option<bool>,
+        material: Option<Spanned<String>>,
+    } then {}
+}
+
+impl ObjectEntry {
+    /// Whether it replaces the object's transform. A table with no keys at all resets it.
+    pub fn has_pose(&self) -> bool {
+        let Self { position, rotation, scale, matrix, .. } = self;
+        position.or(*rotation).is_some()
+            || scale.is_some()
+            || matrix.is_some()
+            || toml::to_string(self).is_ok_and(|keys| keys.is_empty())
+    }
 }
 
 impl ModelEntry {
@@ -138,6 +155,8 @@ impl ModelEntry {
             scene: text(&self.scene),
             variant: text(&self.variant),
             occlusion_maps: self.occlusion_maps,
+            smooth: self.smooth,
+            solid_glass: self.solid_glass,
             animation: text(&self.animation),
             at: self.at,
             ..RenderOptions::default()

@@ -7,32 +7,19 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::values::{Colour, exactly};
+use crate::options::preset_name;
 use crate::scene::{AlphaMode, BitmapId, Material, Texture, TextureSlot, Volume};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Preset {
-    Plastic,
-    Matte,
-    Metal,
-    Mirror,
-    Glass,
-    Lamp,
-    Fog,
-}
+/// The name of one of [`Material::presets`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+struct Preset(String);
 
-impl Preset {
-    fn material(self) -> Material {
-        let light_grey = Material::default().base_colour;
-        match self {
-            Self::Plastic => Material::default(),
-            Self::Matte => Material::matte(light_grey),
-            Self::Metal => Material::metal(light_grey, 0.3),
-            Self::Mirror => Material::metal(Vec3::splat(0.95), 0.0),
-            Self::Glass => Material::glass(1.5, 0.0),
-            Self::Lamp => Material::lamp(Vec3::splat(10.0)),
-            Self::Fog => Material::fog(Vec3::splat(0.9), 10.0),
-        }
+impl TryFrom<String> for Preset {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        preset_name(&name).map(Self)
     }
 }
 
@@ -119,13 +106,19 @@ entry! {
 }
 
 impl MaterialEntry {
+    /// The entry that gives just this preset, if there is one.
+    pub fn like(name: &str) -> Option<Self> {
+        Some(Self { like: Some(Preset(Material::preset(name)?.name)), ..Self::default() })
+    }
+
     /// `base`, with whatever the entry gives. `bitmap` supplies the image in a file, if it can.
     pub fn over(
         &self,
         base: &Material,
         mut bitmap: impl FnMut(&str) -> Option<BitmapId>,
     ) -> Material {
-        let mut material = self.like.map_or_else(|| base.clone(), Preset::material);
+        let preset = self.like.as_ref().and_then(|preset| Material::preset(&preset.0));
+        let mut material = preset.unwrap_or_else(|| base.clone());
         material.name.clone_from(&base.name);
         let transform = Affine2::from_scale(Vec2::splat(self.texture_scale.unwrap_or(1.0)));
         for (&slot, file) in &self.textures {
@@ -165,6 +158,11 @@ impl MaterialEntry {
 
     /// Adds the keys that turn `before`, which the entry now gives, into `after`.
     pub fn record(&mut self, before: &Material, after: &Material) {
+        // No key takes a texture away, but starting anew from a preset does.
+        if after.textures.is_empty() && !before.textures.is_empty() {
+            *self = Self::like("plastic").unwrap_or_default();
+            return self.record(&Material::default(), after);
+        }
         self.record_plain_fields(before, after);
         if before.anisotropy_rotation != after.anisotropy_rotation {
             self.anisotropy_rotation = Some(after.anisotropy_rotation.to_degrees());

@@ -23,13 +23,13 @@ pub fn for_opened_file(document: &Document, preview: &Preview) -> Option<String>
         (strength != imported.file_options.light_strength.unwrap_or(1.0)).then_some(strength);
     describe_camera(imported, edited, &mut wanted)?;
     describe_sky(imported, edited, &mut wanted)?;
-    Some(line(document.source.cli_argument(), flags(&wanted, &imported.file_options)?, preview))
+    Some(line(document.source.cli_arguments(), flags(&wanted, &imported.file_options)?, preview))
 }
 
 /// The command that renders the scene file that has just been saved.
 pub fn for_saved_file(document: &Document, preview: &Preview) -> String {
     let flags = flags(&with_window_options(document, preview), &document.edited().render);
-    line(document.saved_as.clone(), flags.unwrap_or_default(), preview)
+    line(Vec::from_iter(document.saved_as.clone()), flags.unwrap_or_default(), preview)
 }
 
 /// The document's options, and those that depend on the window and the device.
@@ -59,13 +59,14 @@ fn flags(wanted: &RenderOptions, file: &RenderOptions) -> Option<Vec<String>> {
 }
 
 /// Quotes every word.
-fn line(scene: Option<String>, flags: Vec<String>, preview: &Preview) -> String {
+fn line(scene: Vec<String>, flags: Vec<String>, preview: &Preview) -> String {
     // A file name that starts with a dash would be read as a flag.
-    let scene = scene.map(|path| if path.starts_with('-') { format!("./{path}") } else { path });
+    let scene = scene
+        .into_iter()
+        .map(|path| if path.starts_with('-') { format!("./{path}") } else { path });
     let weights =
         preview.weights_argument.iter().flat_map(|path| ["--weights".into(), path.clone()]);
-    let words =
-        scene.into_iter().chain(["-o".into(), "render.png".into()]).chain(flags).chain(weights);
+    let words = scene.chain(["-o".into(), "render.png".into()]).chain(flags).chain(weights);
     words.fold("rayfront render".into(), |line, word| format!("{line} {}", quoted(&word)))
 }
 

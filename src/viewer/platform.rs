@@ -11,6 +11,11 @@ pub trait Source: 'static {
     /// The argument that names this file on the command line. The demo has none.
     fn cli_argument(&self) -> Option<String>;
 
+    /// The arguments that name it on the command line, of which an assembly has several.
+    fn cli_arguments(&self) -> Vec<String> {
+        Vec::from_iter(self.cli_argument())
+    }
+
     /// A path to propose for a new file with this extension, next to this one.
     fn sibling_path(&self, extension: &str) -> String;
 

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::document::Document;
 use super::platform::{Platform, Source};
-use crate::scene_file::Origin;
 use crate::{FileSet, RenderOptions, SkySource};
 
 const HEADER: &str = "# A rayfront scene.\n";
@@ -28,7 +27,7 @@ pub fn default_path(document: &Document) -> String {
 pub fn write<P: Platform>(document: &mut Document, path: &str) -> Result<String, String> {
     let Document { source, imported, .. } = &*document;
     // A scene file may be saved over itself.
-    let own = usize::from(matches!(imported.origin, Origin::SceneFile(_)));
+    let own = usize::from(imported.name.to_lowercase().ends_with(".toml"));
     let inputs = imported.files.get(own..).unwrap_or_default();
     check_destination::<P>(path, "the scene file", inputs, document, None)?;
     let relocate = |file: &str| source.relocate(file, path);

@@ -13,6 +13,7 @@ mod jobs;
 mod messages;
 mod models;
 mod options;
+mod parts;
 mod pbrt;
 mod safety;
 mod samples;

@@ -27,10 +27,12 @@ fn baked_occlusion(material: Material, lookup: Lookup) -> f32 {
     return mix(1.0, texel(material, SLOT_OCCLUSION, lookup).r, material.occlusion_strength);
 }
 
-// Any frame about the normal serves where the tangent is missing or collapsed.
-fn tangent_frame(surface: Surface) -> mat3x3f {
+// Any frame about the normal serves where the tangent is missing or collapsed. Anisotropy would show
+// that frame's seam, so its tangent then circles the vertical, as a sphere's does.
+fn tangent_frame(surface: Surface, is_anisotropic: bool) -> mat3x3f {
     let n = surface.shading_normal;
-    let given = normalize_or(surface.tangent.xyz, n);
+    let circling = select(vec3f(n.z, 0.0, -n.x), vec3f(1.0, 0.0, 0.0), abs(n.y) > 0.999);
+    let given = normalize_or(surface.tangent.xyz, select(n, circling, is_anisotropic));
     let across = given - n * dot(n, given);
     let tangent = normalize(select(basis_about(n)[0], across, length_squared(across) > 1e-8));
     return mat3x3f(tangent, cross(n, tangent) * side(surface.tangent.w), n);
@@ -47,7 +49,7 @@ fn mapped_normal(material: Material, slot: u32, scale: f32, lookup: Lookup, fram
 // `facing` is 1 if the front is seen and -1 for the back. The caller sets `eta` and `solid`.
 fn layers_at(material: Material, surface: Surface, lookup: Lookup, facing: f32) -> Layers {
     var layers: Layers;
-    let frame = tangent_frame(surface);
+    let frame = tangent_frame(surface, HAS_ANISOTROPY && material.anisotropy > 0.0);
     layers.geometric_normal = surface.normal * facing;
     layers.normal = mapped_normal(material, SLOT_NORMAL, material.normal_scale, lookup, frame) * facing;
     layers.tangent = frame[0];

@@ -52,6 +52,7 @@ impl<S: OptionFilter> Flags<S> {
         let conflicts = Self::options().filter(|other| option.conflicts_with(other));
         let flag = Arg::new(option.name())
             .long(option.flag())
+            .aliases((option.name() == "colour").then_some("color"))
             .help(option.help())
             .help_heading(format!("{:?}", option.group()))
             .conflicts_with_all(conflicts.map(OptionInfo::name));

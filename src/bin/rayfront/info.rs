@@ -1,7 +1,7 @@
 //! `rayfront info`.
 
 use std::fmt::{self, Display};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -14,15 +14,18 @@ use crate::load;
 use crate::output::{printable, show, tell, warn_of_no_effect};
 use crate::stats::{Memory, adapter_label};
 
+/// Of each kind of name, in text.
+const MOST_LISTED: usize = 30;
+
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   rayfront info
   rayfront info model.glb --json")]
 pub struct Info {
-    /// A model, or a .toml scene file; without one, the adapters are listed
+    /// A model, several that make an assembly, or a .toml scene file; without one, the adapters are listed
     #[arg(value_name = "SCENE")]
-    file: Option<PathBuf>,
+    files: Vec<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -34,9 +37,9 @@ pub struct Info {
 
 impl Info {
     pub async fn run(self) -> Result<()> {
-        match &self.file {
-            Some(path) => show(&self.contents(path).await?, self.json),
-            None => show(&self.adapters().await?, self.json),
+        match self.files[..] {
+            [] => show(&self.adapters().await?, self.json),
+            _ => show(&self.contents().await?, self.json),
         }
     }
 
@@ -59,17 +62,15 @@ impl Info {
         Ok(Adapters { adapters: adapters.iter().enumerate().map(describe).collect() })
     }
 
-    async fn contents(&self, path: &Path) -> Result<Contents> {
-        let (imported, _) = load::contents(path, &self.flags.overrides)?;
-        let scene = &imported.scene;
+    async fn contents(&self) -> Result<Contents> {
+        let (imported, _) = load::contents(&self.files, &self.flags.overrides)?;
+        let (scene, name) = (&imported.scene, load::name(&self.files));
         let mut renderer = Renderer::new(&self.adapter.open().await?)?;
         let mut settings = Settings::default();
         settings.size = [1, 1];
-        renderer
-            .sync(scene, &Camera::default(), &settings)
-            .with_context(|| path.display().to_string())?;
+        renderer.sync(scene, &Camera::default(), &settings).with_context(|| name.clone())?;
         for warning in &renderer.scene_stats().warnings {
-            tell("warning", &format!("{}: {warning}", path.display()));
+            tell("warning", &format!("{name}: {warning}"));
         }
         let triangles: Vec<usize> = scene.meshes().map(|(_, mesh)| mesh.triangle_count()).collect();
         let placed =
@@ -85,6 +86,9 @@ impl Info {
             materials: scene.materials().len(),
             images: scene.bitmaps().len(),
             lights: scene.lights().len(),
+            object_names: scene.instances().map(|(_, object)| object.name.clone()).collect(),
+            material_names: scene.materials().map(|(_, material)| material.name.clone()).collect(),
+            light_names: scene.lights().map(|(_, light)| light.name.clone()).collect(),
             cameras: scene.cameras().iter().map(|camera| camera.name.clone()).collect(),
             bounds: [scene.bounds().min, scene.bounds().max].map(Into::into),
             memory: renderer.scene_stats().into(),
@@ -132,6 +136,9 @@ struct Contents {
     materials: usize,
     images: usize,
     lights: usize,
+    object_names: Vec<String>,
+    material_names: Vec<String>,
+    light_names: Vec<String>,
     cameras: Vec<String>,
     variants: Vec<String>,
     scenes: Vec<String>,
@@ -148,14 +155,20 @@ impl Display for Contents {
         writeln!(f, "materials  {} with {} images", self.materials, self.images)?;
         writeln!(f, "lights     {}", self.lights)?;
         for (what, names) in [
+            ("object", &self.object_names),
+            ("material", &self.material_names),
+            ("light", &self.light_names),
             ("camera", &self.cameras),
             ("variant", &self.variants),
             ("scene", &self.scenes),
             ("animation", &self.animations),
         ] {
-            names.iter().enumerate().try_for_each(|(index, name)| {
+            names.iter().take(MOST_LISTED).enumerate().try_for_each(|(index, name)| {
                 writeln!(f, "{what:11}{index} {}", printable(name))
             })?;
+            if names.len() > MOST_LISTED {
+                writeln!(f, "{what:11}and {} more, which --json lists", names.len() - MOST_LISTED)?;
+            }
         }
         if let Some(seconds) = self.animation_seconds {
             writeln!(f, "duration   {} s", seconds as f32)?;

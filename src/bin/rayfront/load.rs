@@ -1,6 +1,6 @@
 //! Opens the scene that a command names, and shows its warnings.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -16,24 +16,44 @@ pub struct LoadedJob {
     pub load_time: Duration,
 }
 
-/// Without a path it is the demo.
-pub fn job(path: Option<&Path>, overrides: &Overrides) -> Result<LoadedJob> {
-    let start = Instant::now();
-    let name = path.map_or("the demo".into(), |path| printable(&path.display().to_string()));
-    let job = match path {
-        Some(path) => RenderJob::open(path, overrides.clone())?,
-        None => RenderJob::from_imported(&name, Imported::demo_with(overrides))?,
-    };
-    job.warnings().iter().for_each(|warning| tell("warning", warning));
-    Ok(LoadedJob { job, name, load_time: start.elapsed() })
+/// What messages call the scene.
+pub fn name(paths: &[PathBuf]) -> String {
+    match paths {
+        [] => "the demo".into(),
+        [only] => only.display().to_string(),
+        _ => "the assembly".into(),
+    }
 }
 
-/// Only the file's own contents, and the time that they took.
-pub fn contents(path: &Path, overrides: &Overrides) -> Result<(Imported, Duration)> {
+/// Without a path it is the demo, and with several an assembly.
+pub fn job(paths: &[PathBuf], overrides: &Overrides) -> Result<LoadedJob> {
+    let (start, name) = (Instant::now(), name(paths));
+    overrides.values().validate()?;
+    let imported = match paths {
+        [] => Imported::demo_with(overrides),
+        _ => import::load_assembly(paths, &overrides.clone().into())?,
+    };
+    let job = RenderJob::from_imported(&name, imported)?;
+    job.warnings().iter().for_each(|warning| tell("warning", warning));
+    hint_at_up(paths, overrides);
+    Ok(LoadedJob { job, name: printable(&name), load_time: start.elapsed() })
+}
+
+/// Only the files' own contents, and the time that they took.
+pub fn contents(paths: &[PathBuf], overrides: &Overrides) -> Result<(Imported, Duration)> {
     let start = Instant::now();
-    let imported = import::load(path, &overrides.clone().into())?;
+    let imported = import::load_assembly(paths, &overrides.clone().into())?;
     for warning in imported.warnings.iter().chain(&imported.options_without_effect(None)) {
-        tell("warning", &format!("{}: {warning}", path.display()));
+        tell("warning", &format!("{}: {warning}", name(paths)));
     }
     Ok((imported, start.elapsed()))
+}
+
+/// An STL file does not say which way is up, and CAD programs differ from rayfront.
+pub fn hint_at_up(paths: &[PathBuf], overrides: &Overrides) {
+    let is_stl =
+        |path: &PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("stl"));
+    if overrides.values().up.is_none() && paths.iter().any(is_stl) {
+        tell("note", "most STL files have +Z up; if the model lies on its side, add --up z");
+    }
 }

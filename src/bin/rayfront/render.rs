@@ -49,9 +49,9 @@ pub struct Render {
 /// All but the output, which `view` does not require.
 #[derive(Args)]
 pub struct RenderArguments {
-    /// A model, or a .toml scene file [default: the built-in demo]
+    /// A model, several that make an assembly, or a .toml scene file [default: the built-in demo]
     #[arg(value_name = "SCENE")]
-    pub file: Option<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// Save the samples here as they are gathered; the same command then resumes
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
@@ -72,8 +72,8 @@ pub struct RenderArguments {
 impl Render {
     pub async fn run(self) -> Result<()> {
         let stats_file = self.check_flags()?;
-        let RenderArguments { file, checkpoint, weights, adapter, flags, .. } = &self.arguments;
-        let LoadedJob { mut job, load_time, .. } = load::job(file.as_deref(), &flags.overrides)?;
+        let RenderArguments { files, checkpoint, weights, adapter, flags, .. } = &self.arguments;
+        let LoadedJob { mut job, load_time, .. } = load::job(files, &flags.overrides)?;
         // Otherwise a still would be written under the name that was meant for the frames.
         if job.frames().is_none() && flags.overrides.values().frame.is_some() {
             let message = "--frame needs --frames or --turntable\n";

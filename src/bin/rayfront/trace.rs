@@ -5,13 +5,16 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use rayfront::{FileSet, OutputFile, Query, RayCaster};
+use rayfront::{FileSet, OutputFile, Query, RayCaster, RenderOptions};
 
 use crate::flags::{FileOptions, Flags};
 use crate::load;
 use crate::output::warn_of_no_effect;
 use crate::stats::{self, Stats};
 use crate::{AdapterChoice, npy, stored_tuning};
+
+const SHADING: [&str; 6] =
+    ["variant", "occlusion_maps", "smooth", "solid_glass", "material", "colour"];
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -50,14 +53,18 @@ impl Trace {
         self.stats.iter().try_for_each(|path| files.add_output(path, stats::ROLE))?;
         let mut overrides = self.flags.overrides.clone();
         for option in self.flags.overrides.values().given() {
-            if ["variant", "occlusion_maps"].contains(&option.name()) {
-                warn_of_no_effect(&option.flag(), "ray queries see no materials");
+            if SHADING.contains(&option.name()) {
+                warn_of_no_effect(&option.flag(), "ray queries see no materials or shading");
                 overrides.forget(option);
             }
         }
+        // Neither is worth its time here, nor a warning.
+        for option in ["smooth", "solid_glass"].into_iter().filter_map(RenderOptions::option) {
+            overrides.set(option, "off")?;
+        }
         let in_rays = || self.rays.display().to_string();
         let rays = npy::read_rays(&self.rays).with_context(in_rays)?;
-        let (imported, load_time) = load::contents(&self.file, &overrides)?;
+        let (imported, load_time) = load::contents(std::slice::from_ref(&self.file), &overrides)?;
         files.add_scene(&imported.files)?;
         stored_tuning::add_to(&mut files)?;
         let gpu = self.adapter.open_for_compute().await?;

@@ -6,9 +6,7 @@ mod faces;
 mod header;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
-use foldhash::HashMap;
 use glam::DVec3;
 
 use body::Body;
@@ -46,7 +44,7 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
         vec![part]
     } else {
         let ends = runs[1..].iter().map(|run| run.first_triangle).chain([part.triangles.len()]);
-        runs.iter().zip(ends).map(|(run, end)| extract(&part, run.first_triangle..end)).collect()
+        runs.iter().zip(ends).map(|(run, end)| part.extract(run.first_triangle..end)).collect()
     };
     for (part, run) in parts.iter_mut().zip(&runs) {
         part.material = materials[&path(run)];
@@ -79,28 +77,6 @@ fn add_materials<'a>(
         Ok((path, imported.scene.add_material(material)?))
     };
     paths.into_iter().map(add).collect()
-}
-
-/// Some of a part's triangles, with only the vertices that they use.
-fn extract(part: &Part, triangles: Range<usize>) -> Part {
-    fn gather<T: Copy>(used: &[u32], values: &[T]) -> Vec<T> {
-        let used = if values.is_empty() { &[] } else { used };
-        used.iter().map(|&index| values[index as usize]).collect()
-    }
-    let (mut numbers, mut used) = (HashMap::default(), Vec::new());
-    let mut renumber = |index: u32| {
-        *numbers.entry(index).or_insert_with(|| {
-            used.push(index);
-            used.len() as u32 - 1
-        })
-    };
-    let triangles = part.triangles[triangles].iter().map(|t| t.map(&mut renumber)).collect();
-    Part {
-        normals: gather(&used, &part.normals),
-        uvs: [gather(&used, &part.uvs[0]), Vec::new()],
-        colours: gather(&used, &part.colours),
-        ..Part::new(gather(&used, &part.positions), triangles, part.material)
-    }
 }
 
 pub(super) struct PlyMesh {

@@ -38,7 +38,12 @@ pub(super) fn import(
     built.map_err(|diagnostic| invalid(diagnostic.describe(&text)))
 }
 
-fn build(file: SceneFile, resources: &Resources, options: &Options) -> Built<Imported> {
+pub(super) fn build(
+    mut file: SceneFile,
+    resources: &Resources,
+    options: &Options,
+) -> Built<Imported> {
+    define_presets(&mut file);
     let render = file.render.as_ref().map(|render| render.get_ref().clone()).unwrap_or_default();
     let mut builder = Builder {
         file: &file,
@@ -70,6 +75,22 @@ fn build(file: SceneFile, resources: &Resources, options: &Options) -> Built<Imp
     Ok(imported)
 }
 
+/// Adds a `[material.NAME]` for each preset that the file names and does not define itself.
+fn define_presets(file: &mut SceneFile) {
+    let models = file.model.iter().map(Spanned::get_ref);
+    let objects = models.clone().flat_map(|model| model.objects.values());
+    let names = (file.shape.iter().map(|shape| &shape.get_ref().material))
+        .chain(models.map(|model| &model.material))
+        .chain(objects.map(|object| &object.get_ref().material));
+    for name in names.flatten() {
+        if !file.material.contains_key(name.get_ref()) {
+            // Any other name is reported where it is used.
+            let Some(entry) = MaterialEntry::like(name.get_ref()) else { continue };
+            file.material.insert(name.get_ref().clone(), Spanned::new(name.span(), entry));
+        }
+    }
+}
+
 struct Builder<'a> {
     file: &'a SceneFile,
     resources: &'a Resources<'a>,
@@ -99,7 +120,9 @@ impl Builder<'_> {
             let geometry = Geometry::Shape(shape.shape().span_of(entry)?, material);
             let instance = Instance::new(geometry, shape.transform().span_of(entry)?);
             let name = shape.name.clone().unwrap_or_default();
-            self.imported.scene.add_instance(Instance { name, ..instance }).span_of(entry)?;
+            let scene = &mut self.imported.scene;
+            let id = scene.add_instance(Instance { name, ..instance }).span_of(entry)?;
+            scene.set_instance_hidden(id, shape.visible == Some(false)).span_of(entry)?;
         }
         for entry in &self.file.light {
             let light = entry.get_ref().over(&Light::point(DVec3::ZERO, Vec3::ONE));
@@ -123,7 +146,7 @@ impl Builder<'_> {
     }
 
     fn material_named(&self, name: &Spanned<String>) -> Built<MaterialId> {
-        Ok(MaterialId(self.material_names.find(name.get_ref(), name.span())?[0] as u32))
+        self.material_names.material(name)
     }
 
     fn material(&mut self, entry: &Spanned<MaterialEntry>, base: &Material) -> Material {

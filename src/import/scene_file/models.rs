@@ -4,7 +4,7 @@
 //! bitmaps. Those that also ask for the same materials share an [`Appearance`].
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use glam::Vec3;
@@ -45,6 +45,7 @@ struct Source {
     prototype: Prototype,
     animation: Option<Animation>,
     digest: u32,
+    hollow_glass: BTreeSet<MaterialId>,
     is_used: bool,
     /// These are made when an entry first names an item, since there may be millions.
     material_names: OnceCell<Names>,
@@ -92,10 +93,20 @@ impl<'a> Builder<'a> {
         let names = || Names::new("object", contents.instances().map(|(_, found)| &found.name));
         for (index, change) in matching(&model.objects, &source.object_names, names)? {
             let id = InstanceId((first_instance + index) as u32);
-            let transform = transform * change.get_ref().transform().span_of(change)?;
-            scene
-                .set_instance(id, Instance { transform, ..scene.instance(id).clone() })
-                .span_of(change)?;
+            let object = change.get_ref();
+            if object.has_pose() {
+                let transform = transform * object.transform().span_of(change)?;
+                scene
+                    .set_instance(id, Instance { transform, ..scene.instance(id).clone() })
+                    .span_of(change)?;
+            }
+            if let Some(is_visible) = object.visible {
+                scene.set_instance_hidden(id, !is_visible).span_of(change)?;
+            }
+            if let Some(name) = &object.material {
+                let material = self.material_names.material(name)?;
+                scene.set_instance_material(id, material).span_of(change)?;
+            }
         }
         let names = || Names::new("light", contents.lights().map(|(_, light)| &light.name));
         for (index, change) in matching(&model.lights, &source.light_names, names)? {
@@ -135,6 +146,8 @@ impl<'a> Builder<'a> {
         let first = scene.materials().len();
         let contents = scene.absorb(&mut source.prototype, paint, &mut self.models.bitmaps);
         let materials = first..scene.materials().len();
+        let hollow = source.hollow_glass.iter().filter(|_| paint.is_none());
+        self.imported.hollow_glass.extend(hollow.map(|id| MaterialId(first as u32 + id.0)));
         let name = |index| &scene.material(MaterialId(index as u32)).name;
         let names = || Names::new("material", materials.clone().map(name));
         for (index, change) in matching(&model.materials, &source.material_names, names)? {
@@ -158,7 +171,7 @@ impl<'a> Builder<'a> {
         if let Some(&known) = self.models.source_indices.get(&key) {
             return Ok(known);
         }
-        let Imported { scene, animation, digest, .. } = match path {
+        let Imported { scene, animation, digest, hollow_glass, .. } = match path {
             Some(_) => self.read_model(entry, file)?,
             None => Imported::demo(),
         };
@@ -178,6 +191,7 @@ impl<'a> Builder<'a> {
             prototype: self.imported.scene.take_meshes(scene, first_mesh),
             animation,
             digest,
+            hollow_glass,
             is_used: false,
             material_names: OnceCell::new(),
             object_names: OnceCell::new(),
@@ -200,10 +214,11 @@ impl<'a> Builder<'a> {
         let own = entry.get_ref().options();
         own.validate().span_of(entry)?;
         let options = Options::reading(&Overrides::from(own.clone()).over(&self.options));
-        let mut imported = import::from_bytes(&path, &bytes, &beside, &options).span_of(file)?;
+        let mut imported = import::read(&path, &bytes, &beside, &options).span_of(file)?;
         imported.pose(own.moment()).span_of(entry)?;
         // A model with a time of its own is held in that pose.
         imported.animation.take_if(|_| own.at.is_some());
+        self.imported.has_solidified |= imported.has_solidified;
         for warning in &imported.warnings {
             self.imported.warn(format!("{path}: {warning}"));
         }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use toml::Spanned;
 
 use crate::import::text::composed;
+use crate::scene::{Material, MaterialId};
 use crate::scene_file::Diagnostic;
 use crate::scene_file::entries::Named;
 
@@ -33,6 +34,16 @@ impl Names {
         let known = self.listed.iter().map(String::as_str);
         let unknown = || Diagnostic::unknown(span, self.what, name, known);
         self.indices.get(&*composed(name)).map(Vec::as_slice).ok_or_else(unknown)
+    }
+
+    /// For the names of a scene file's own materials. A wrong one may also be a misspelt preset.
+    pub fn material(&self, name: &Spanned<String>) -> Result<MaterialId, Diagnostic> {
+        let found = self.find(name.get_ref(), name.span()).map_err(|_| {
+            let presets: Vec<_> = Material::presets().map(|preset| preset.name).collect();
+            let known = self.listed.iter().chain(&presets).map(String::as_str);
+            Diagnostic::unknown(name.span(), self.what, name.get_ref(), known)
+        });
+        Ok(MaterialId(found?[0] as u32))
     }
 
     /// Pairs each change with every item that its key names. A key of `#3` is the fourth item, and

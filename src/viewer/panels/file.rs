@@ -16,7 +16,9 @@ pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<()> {
     if !imported.variants.is_empty() {
         named_choice(ui, "Variant", &mut options.variant, &imported.variants);
     }
-    remaining_rows(ui, &mut options, OptionGroup::File, &["scene", "variant", "animation", "at"])?;
+    super::material::preset_option(ui, &mut options.material);
+    let laid_out = ["scene", "variant", "material", "animation", "at"];
+    remaining_rows(ui, &mut options, OptionGroup::File, &laid_out)?;
 
     if let Some(animation) = &imported.animation {
         title(ui, "Animation");

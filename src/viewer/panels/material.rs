@@ -3,11 +3,12 @@
 use egui::Ui;
 use glam::Vec3;
 
+use crate::scene::split_finish;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
 use crate::viewer::selection::Selection;
 use crate::viewer::widgets::*;
-use crate::{AlphaMode, Material, MaterialId, Volume};
+use crate::{AlphaMode, InstanceId, Material, MaterialId, Volume};
 
 pub fn panel(ui: &mut Ui, document: &mut Document, id: MaterialId) -> crate::Result<()> {
     title(ui, &name_or(&document.edited().scene.material(id).name, "Material", id.index()));
@@ -26,8 +27,62 @@ pub fn fields(ui: &mut Ui, document: &mut Document, id: MaterialId) -> crate::Re
     })
 }
 
+/// Hides an object, or gives it alone a new material.
+pub fn object_rows(ui: &mut Ui, document: &mut Document, id: InstanceId) -> crate::Result<()> {
+    let change = Change::Contents(Selection::Instance(id, None));
+    let mut is_visible = !document.edited().scene.is_instance_hidden(id);
+    if checkbox(ui, "Visible", &mut is_visible) {
+        document.change(change, |edited| edited.scene.set_instance_hidden(id, !is_visible))?;
+    }
+    if let Some(preset) = preset_menu(ui, "Own material", "Choose") {
+        document.change(change, |edited| {
+            let material = edited.scene.add_material(preset)?;
+            edited.scene.set_instance_material(id, material)
+        })?;
+        document.selection = Some(Selection::Instance(id, None));
+    }
+    Ok(())
+}
+
+/// The option that replaces all of a model's materials.
+pub fn preset_option(ui: &mut Ui, chosen: &mut Option<String>) {
+    if let Some(preset) = preset_menu(ui, "Material", chosen.as_deref().unwrap_or("Its own")) {
+        *chosen = Some(preset.name);
+    }
+    chosen.take_if(|_| row(ui, "", |ui| ui.button("Use its own")).clicked());
+}
+
+/// A menu of the presets, with each metal's finishes under it. Returns the one that is clicked.
+fn preset_menu(ui: &mut Ui, label: &str, shown: &str) -> Option<Material> {
+    let mut clicked = None;
+    let mut list = |ui: &mut Ui| {
+        let presets: Vec<_> = Material::presets().collect();
+        let mut item = |ui: &mut Ui, preset: &Material| {
+            if ui.button(&preset.name).clicked() {
+                clicked = Some(preset.clone());
+            }
+        };
+        for preset in presets.iter().filter(|preset| split_finish(&preset.name).is_none()) {
+            let is_finish =
+                |other: &&Material| split_finish(&other.name).is_some_and(|s| s.1 == preset.name);
+            match &presets.iter().filter(is_finish).collect::<Vec<_>>()[..] {
+                [] => item(ui, preset),
+                all => {
+                    _ = ui.menu_button(&preset.name, |ui| all.iter().for_each(|one| item(ui, one)))
+                }
+            }
+        }
+    };
+    let scrolled = |ui: &mut Ui| egui::ScrollArea::vertical().max_height(360.0).show(ui, &mut list);
+    row(ui, label, |ui| ui.menu_button(shown, scrolled).response);
+    clicked
+}
+
 /// A layer that the material uses starts unfolded.
 fn edit(ui: &mut Ui, m: &mut Material, scene_size: f32) {
+    if let Some(preset) = preset_menu(ui, "Preset", "Choose") {
+        *m = preset.in_place_of(m);
+    }
     colour(ui, "Colour", &mut m.base_colour);
     fraction(ui, "Metallic", &mut m.metallic);
     fraction(ui, "Roughness", &mut m.roughness);

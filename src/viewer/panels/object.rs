@@ -25,6 +25,8 @@ pub fn panel(
         })?;
     }
 
+    material::object_rows(ui, document, id)?;
+
     materials.sort();
     materials.dedup();
     let Some(mut shown) = picked.or(materials.first().copied()) else { return Ok(()) };

@@ -4,6 +4,7 @@ mod camera;
 mod drawing;
 mod export;
 mod platform;
+mod presets;
 
 use std::time::{Duration, Instant};
 

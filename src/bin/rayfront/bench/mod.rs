@@ -81,7 +81,7 @@ impl Bench {
                 _ => {}
             }
         }
-        let LoadedJob { job, name, load_time } = load::job(self.file.as_deref(), &overrides)?;
+        let LoadedJob { job, name, load_time } = load::job(self.file.as_slice(), &overrides)?;
         let subject =
             BenchScene { name: &name, scene: job.scene(), camera: job.camera(), load_time };
         let figures = Figures::measure(&gpu, subject, &settings, samples).await?;

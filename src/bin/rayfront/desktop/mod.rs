@@ -45,7 +45,8 @@ impl View {
 
     fn viewer(self) -> Result<Viewer<Desktop>> {
         let (mut viewer, overrides) = (Viewer::new(false), self.overrides()?);
-        let RenderArguments { file, weights, .. } = self.arguments;
+        let RenderArguments { files, weights, .. } = self.arguments;
+        crate::load::hint_at_up(&files, &overrides);
         if let Some(found) = crate::weights::find(weights.weights.as_deref())? {
             let argument =
                 weights.weights.and_then(|path| DesktopSource::file(path).cli_argument());
@@ -54,7 +55,7 @@ impl View {
         if let Some(path) = self.output.and_then(|path| DesktopSource::file(path).cli_argument()) {
             viewer.set_image_path(path);
         }
-        viewer.open_with(vec![file.map_or(DesktopSource::Demo, DesktopSource::file)], overrides);
+        viewer.open_with(vec![DesktopSource::of(&files)], overrides);
         Ok(viewer)
     }
 

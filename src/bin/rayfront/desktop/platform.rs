@@ -65,6 +65,9 @@ impl Platform for Desktop {
                     return weights.map(Loaded::Weights);
                 }
                 DesktopSource::File(path) => import::load(path, &request.import_options()),
+                DesktopSource::Assembly(paths) => {
+                    import::load_assembly(paths, &request.import_options())
+                }
             };
             let imported = imported.map_err(|error| error.to_string())?;
             let loaded = request.build(imported);

@@ -9,6 +9,8 @@ pub enum DesktopSource {
     Demo,
     /// An absolute path.
     File(PathBuf),
+    /// Two or more absolute paths.
+    Assembly(Vec<PathBuf>),
 }
 
 impl DesktopSource {
@@ -16,10 +18,20 @@ impl DesktopSource {
         Self::File(absolute(path.as_ref()))
     }
 
+    /// What a command line names.
+    pub fn of(paths: &[PathBuf]) -> Self {
+        match paths {
+            [] => Self::Demo,
+            [only] => Self::file(only),
+            _ => Self::Assembly(paths.iter().map(|path| absolute(path)).collect()),
+        }
+    }
+
     fn path(&self) -> PathBuf {
         match self {
             Self::Demo => absolute("demo".as_ref()),
             Self::File(path) => path.clone(),
+            Self::Assembly(paths) => paths[0].with_file_name("assembly"),
         }
     }
 }
@@ -31,6 +43,15 @@ impl Source for DesktopSource {
 
     fn cli_argument(&self) -> Option<String> {
         (*self != Self::Demo).then(|| self.path().to_string_lossy().into())
+    }
+
+    fn cli_arguments(&self) -> Vec<String> {
+        match self {
+            Self::Assembly(paths) => {
+                paths.iter().map(|path| path.to_string_lossy().into()).collect()
+            }
+            _ => Vec::from_iter(self.cli_argument()),
+        }
     }
 
     /// Numbered if need be, so that no file has this name yet.

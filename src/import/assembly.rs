@@ -1,0 +1,55 @@
+//! Several models as one scene, each in its own coordinates.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use toml::Spanned;
+
+use super::{Imported, Options, files, invalid, load, scene_file, text};
+use crate::error::{Error, Result, require};
+use crate::scene_file::VERSION;
+use crate::scene_file::entries::{ModelEntry, SceneFile};
+
+/// Reads several models into one scene, as a scene file that lists them would. The options apply to
+/// each. One path is read as [`load`] reads it, and only then may it be a scene file.
+pub fn load_assembly(paths: &[impl AsRef<Path>], options: &Options) -> Result<Imported> {
+    require!(!paths.is_empty(), "an assembly needs at least one file");
+    let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+    if let [only] = paths[..] {
+        return load(only, options);
+    }
+    let names = paths.iter().map(|path| name_of(path)).collect::<Result<Vec<_>>>()?;
+    let entry = |name: &String| {
+        let file = Some(Spanned::new(0..0, name.clone()));
+        Spanned::new(0..0, ModelEntry { file, ..ModelEntry::default() })
+    };
+    let model = names.iter().map(entry).collect();
+    let file = SceneFile { version: VERSION, model, ..SceneFile::default() };
+
+    // Each model counts by its place in the list, which decides the numbers of its objects.
+    let (folder, digest) = (files::SceneFolder::new(Path::new("")), AtomicU32::new(0));
+    let resources = |path: &str| {
+        let index = names.iter().position(|name| name == path);
+        let bytes = index.map_or_else(|| folder.read(path), |i| files::read(paths[i]))?;
+        let factor = index.map_or(1, |index| 2 * index as u32 + 3);
+        digest.fetch_add(crc32fast::hash(&bytes).wrapping_mul(factor), Ordering::Relaxed);
+        Ok(bytes)
+    };
+    let built = scene_file::build(file, &resources, options);
+    let mut imported = built.map_err(|diagnostic| invalid(diagnostic.cause))?.with(options)?;
+    imported.warn_of_hollow_glass();
+    imported.digest = imported.digest.wrapping_add(digest.into_inner());
+    let given = paths.iter().map(|&path| path.into());
+    Ok(Imported { files: given.chain(folder.into_found()).collect(), ..imported })
+}
+
+/// The path as a scene file would spell it.
+fn name_of(path: &Path) -> Result<String> {
+    let refusal = match super::extension_of(&path.to_string_lossy()).as_str() {
+        "toml" => Some("a scene file cannot be part of an assembly; list the models in it".into()),
+        extension => (!super::EXTENSIONS.contains(&extension)).then(super::unknown_format),
+    };
+    let name = || files::local_path(&text::escaped(path.as_os_str().as_encoded_bytes()));
+    let named = refusal.map_or_else(name, |cause| Err(invalid(cause)));
+    named.map_err(|error| Error::in_file(path.display(), error))
+}

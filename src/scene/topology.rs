@@ -1,0 +1,161 @@
+//! How the triangles of some parts are joined, whether or not they share their vertices.
+
+use foldhash::HashMap;
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::Part;
+
+/// Triangles whose corners have the same index wherever they are in the same place. They keep the
+/// order that they have in their parts, and corner `3 * t + i` is corner `i` of triangle `t`.
+pub(super) struct Welded {
+    points: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// The side of a triangle that runs from one corner to the next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Side {
+    /// The lower index comes first.
+    ends: [u32; 2],
+    corner: u32,
+}
+
+impl Side {
+    pub fn triangle(self) -> usize {
+        self.corner as usize / 3
+    }
+
+    pub fn corners(self) -> [usize; 2] {
+        let corner = self.corner as usize;
+        [corner, corner - corner % 3 + (corner + 1) % 3]
+    }
+}
+
+/// The sides of all triangles, edge by edge.
+pub(super) struct Edges(Vec<Side>);
+
+impl Edges {
+    /// For each edge, the sides that lie on it.
+    pub fn iter(&self) -> impl Iterator<Item = &[Side]> {
+        self.0.chunk_by(|one, other| one.ends == other.ends)
+    }
+}
+
+impl Welded {
+    pub fn new<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Self {
+        let (mut points, mut triangles, mut known) = (Vec::new(), Vec::new(), HashMap::default());
+        for part in parts {
+            let index_of = |&position: &Vec3| {
+                *known.entry(place_of(position)).or_insert_with(|| {
+                    points.push(position);
+                    points.len() as u32 - 1
+                })
+            };
+            let indices: Vec<_> = part.positions.iter().map(index_of).collect();
+            triangles.extend(part.triangles.iter().map(|own| own.map(|i| indices[i as usize])));
+        }
+        Self { points, triangles }
+    }
+
+    pub fn corners(&self, triangle: usize) -> [DVec3; 3] {
+        self.triangles[triangle].map(|index| self.points[index as usize].as_dvec3())
+    }
+
+    /// The triangle's normal times its area.
+    pub fn area(&self, triangle: usize) -> DVec3 {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(c - a) / 2.0
+    }
+
+    pub fn length(&self, side: Side) -> f64 {
+        let [from, to] = side.ends.map(|index| self.points[index as usize].as_dvec3());
+        from.distance(to)
+    }
+
+    /// Whether two of its corners are in one place. Such a triangle has no sides.
+    pub fn is_collapsed(&self, triangle: usize) -> bool {
+        let [a, b, c] = self.triangles[triangle];
+        a == b || b == c || c == a
+    }
+
+    pub fn edges(&self) -> Edges {
+        let mut sides = Vec::with_capacity(3 * self.triangles.len());
+        for triangle in (0..self.triangles.len()).filter(|&index| !self.is_collapsed(index)) {
+            let [a, b, c] = self.triangles[triangle];
+            let own = (3 * triangle as u32..).zip([[a, b], [b, c], [c, a]]);
+            sides.extend(own.map(|(corner, [a, b])| Side { ends: [a.min(b), a.max(b)], corner }));
+        }
+        sides.par_sort_unstable();
+        Edges(sides)
+    }
+
+    /// Whether the triangles on two sides of one edge are wound against each other.
+    pub fn disagree(&self, one: Side, other: Side) -> bool {
+        let start = |side: Side| self.triangles.as_flattened()[side.corner as usize];
+        start(one) == start(other)
+    }
+}
+
+/// Rounds off the last bits of the largest coordinate, in which the two sides of a seam often differ.
+fn place_of(position: Vec3) -> [u32; 3] {
+    const EXPONENT: u32 = 0xff << 23;
+    let power_of_two = f32::from_bits(position.abs().max_element().to_bits() & EXPONENT);
+    let step = (power_of_two * 8.0 * f32::EPSILON).max(f32::MIN_POSITIVE);
+    // Adding zero turns -0 into 0.
+    ((position / step).round() * step + 0.0).to_array().map(f32::to_bits)
+}
+
+/// Disjoint sets, in which each member either agrees with its set's first or is flipped against it.
+pub(super) struct Groups {
+    /// No member's parent comes after it.
+    parents: Vec<u32>,
+    /// Against its parent.
+    is_flipped: Vec<bool>,
+}
+
+/// The finished [`Groups`].
+pub(super) struct Labels {
+    pub count: usize,
+    /// By member, the number of its group.
+    pub groups: Vec<u32>,
+    pub is_flipped: Vec<bool>,
+}
+
+impl Groups {
+    pub fn new(members: usize) -> Self {
+        Self { parents: (0..members as u32).collect(), is_flipped: vec![false; members] }
+    }
+
+    /// It changes nothing if the two are in one group already.
+    pub fn join(&mut self, one: usize, other: usize, disagree: bool) {
+        let [(one, one_flip), (other, other_flip)] = [one, other].map(|member| self.root(member));
+        if one != other {
+            self.parents[one.max(other)] = one.min(other) as u32;
+            self.is_flipped[one.max(other)] = one_flip ^ other_flip ^ disagree;
+        }
+    }
+
+    fn root(&mut self, mut member: usize) -> (usize, bool) {
+        let mut is_flipped = false;
+        while self.parents[member] as usize != member {
+            let parent = self.parents[member] as usize;
+            self.parents[member] = self.parents[parent];
+            self.is_flipped[member] ^= self.is_flipped[parent];
+            is_flipped ^= self.is_flipped[member];
+            member = self.parents[member] as usize;
+        }
+        (member, is_flipped)
+    }
+
+    pub fn labels(self) -> Labels {
+        let (Self { parents: mut groups, mut is_flipped }, mut count) = (self, 0);
+        for member in 0..groups.len() {
+            let parent = groups[member] as usize;
+            groups[member] = if parent == member { count as u32 } else { groups[parent] };
+            is_flipped[member] ^= is_flipped[parent];
+            count += usize::from(parent == member);
+        }
+        Labels { count, groups, is_flipped }
+    }
+}
