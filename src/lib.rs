@@ -114,8 +114,8 @@ pub use crate::renderer::{
 };
 pub use crate::scene::{
     AlphaMode, Background, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry,
-    Instance, InstanceId, Light, LightId, LightKind, Material, MaterialId, Mesh, MeshId, Part,
-    Projection, Scene, Shape, Studio, Texture, TextureSlot, Volume, Wrap,
+    Instance, InstanceId, Light, LightId, LightKind, LightProfile, Material, MaterialId, Mesh,
+    MeshId, Part, Projection, Scene, Shape, Studio, Texture, TextureSlot, Visibility, Volume, Wrap,
 };
 pub use crate::settings::{
     Caustics, Choice, Denoise, Edges, Guiding, Mode, PixelFilter, Primary, Settings, ToneCurve,

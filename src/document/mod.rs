@@ -1,5 +1,7 @@
 //! A scene that is ready to be shown, edited and saved: with its camera, sky and options.
 
+#[cfg(test)]
+mod light_tests;
 mod save;
 #[cfg(test)]
 mod tests;

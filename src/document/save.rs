@@ -11,7 +11,9 @@ use crate::error::{Error, Result};
 use crate::import::Imported;
 use crate::lighting::{Sky, SkySource};
 use crate::options::{BackgroundChoice, RenderOptions};
-use crate::scene::{Camera, Geometry, Instance, InstanceId, Material, MaterialId, Scene, Studio};
+use crate::scene::{
+    Camera, Geometry, Instance, InstanceId, Material, MaterialId, Scene, Studio, Visibility,
+};
 use crate::scene_file::entries::*;
 use crate::scene_file::{DEMO, FileContents, ModelContents, Origin, VERSION};
 
@@ -42,7 +44,7 @@ impl Imported {
             Writer { file: &mut file, models, before: &before, after: &document.scene };
         let material_names = writer.record_materials();
         writer.record_instances(&material_names)?;
-        writer.record_lights();
+        writer.record_lights()?;
 
         file.version = VERSION;
         let picture = document.render.background.as_ref().and_then(BackgroundChoice::path);
@@ -178,6 +180,7 @@ impl Writer<'_> {
                 index >= names.len() || self.before.instance(id).transform != after.transform;
             let is_hidden = self.after.is_instance_hidden(id);
             let assigned = self.assigned_material(id, material_names)?;
+            let shown = self.before.try_instance(id).map_or(Visibility::ALL, |was| was.visibility);
             if let Some(model) = self.model_with(index, |placed| &placed.instances) {
                 let (changes, placed) =
                     (&mut self.file.model[model].get_mut().objects, &self.models[model]);
@@ -192,9 +195,14 @@ impl Writer<'_> {
                 if assigned.is_some() {
                     names.change_to(changes, &placed.instances, index).material = assigned;
                 }
+                if shown != after.visibility {
+                    let change = names.change_to(changes, &placed.instances, index);
+                    change.record_visibility(shown, after.visibility);
+                }
                 continue;
             }
-            let Instance { geometry: Geometry::Shape(shape, material), name, transform } = after
+            let Instance { geometry: Geometry::Shape(shape, material), name, transform, .. } =
+                after
             else {
                 return Err(Error::Invalid("a mesh that is from no file cannot be saved".into()));
             };
@@ -205,6 +213,7 @@ impl Writer<'_> {
             let position = if index < names.len() { index } else { self.file.shape.len() - 1 };
             let entry = self.file.shape[position].get_mut();
             entry.set_shape(*shape);
+            entry.record_visibility(shown, after.visibility);
             entry.material = assigned.or(name_of(*material));
             entry.visible = is_hidden.then_some(false);
             if moved {
@@ -232,10 +241,10 @@ impl Writer<'_> {
         name.map(|name| Some(new(name))).ok_or_else(|| Error::Invalid(lost.into()))
     }
 
-    fn record_lights(&mut self) {
+    fn record_lights(&mut self) -> Result<()> {
         let mut names = Names::new(self.before.lights().map(|(_, light)| &*light.name));
         for (id, after) in self.after.lights() {
-            let (index, entry) = (id.index(), LightEntry::of(after));
+            let (index, entry) = (id.index(), LightEntry::of(after)?);
             match self.model_with(index, |placed| &placed.lights) {
                 _ if index >= names.len() => self.file.light.push(new(entry)),
                 _ if self.before.light(id) == after => {}
@@ -246,6 +255,7 @@ impl Writer<'_> {
                 }
             }
         }
+        Ok(())
     }
 }
 
@@ -310,10 +320,13 @@ fn environment_entry(sky: &Sky, camera: &Camera) -> EnvironmentEntry {
 /// Every path in the file.
 fn paths(file: &mut SceneFile) -> impl Iterator<Item = &mut String> {
     let (mut files, mut materials) = (Vec::new(), Vec::from_iter(file.material.values_mut()));
+    let mut lights = Vec::from_iter(&mut file.light);
     for model in file.model.iter_mut().map(Spanned::get_mut) {
+        lights.extend(model.lights.values_mut());
         files.extend(&mut model.file);
         materials.extend(model.materials.values_mut());
     }
+    files.extend(lights.into_iter().flat_map(|light| &mut light.get_mut().profile));
     files.extend(file.environment.iter_mut().flat_map(|sky| &mut sky.get_mut().file));
     files.extend(
         materials.into_iter().flat_map(|material| material.get_mut().textures.values_mut()),

@@ -130,7 +130,8 @@ fn a_texture_shows_as_painted_unless_its_key_is_given() {
 
 #[test]
 fn a_change_to_a_light_keeps_what_still_applies() {
-    let over = |keys, base: &Light| toml::from_str::<LightEntry>(keys).unwrap().over(base).unwrap();
+    let over =
+        |keys, base: &Light| toml::from_str::<LightEntry>(keys).unwrap().over(base, None).unwrap();
     let spot = over("cone = [5, 10]\nradius = 0.5", &Light::point(DVec3::ZERO, Vec3::ONE));
     assert_eq!(over("kind = 'spot'", &spot), spot);
     assert_eq!(over("kind = 'point'", &spot).radius, 0.5);

@@ -11,7 +11,7 @@ const REC709_TO_XYZ: DMat3 = DMat3::from_cols_array(&[
 ]);
 /// Light above the level that this share of the picture stays under gets no more say, since a patch
 /// of sun burns out whatever its colour.
-const ORDINARY: f32 = 0.7;
+const ORDINARY: f32 = 0.9;
 /// A metered light is taken to have at least this much of each primary, beside its strongest. Light of a
 /// purer colour is meant to be seen as coloured.
 const LEAST_PRIMARY: f32 = 0.125;

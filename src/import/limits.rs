@@ -18,6 +18,9 @@ pub(super) const IMAGE_PIXELS: Limit = Limit(1 << 28, "pixels in an image");
 /// Of 8 bits. A pixel with more counts as several.
 pub(super) const TEXTURE_PIXELS: Limit =
     Limit(if usize::BITS > 32 { 1 << 31 } else { 1 << 29 }, "pixels of textures");
+pub(super) const PROFILE_BYTES: Limit = Limit(64 << 20, "bytes in an IES file");
+pub(super) const PROFILE_VALUES: Limit =
+    Limit(crate::scene::MAX_PROFILE_VALUES as u64, "values in a light's profile");
 pub(super) const KEYFRAME_VALUES: Limit = Limit(1 << 27, "values in keyframes");
 pub(super) const TESSELLATED: Limit = Limit(1 << 26, "triangles from curved shapes");
 pub(super) const NESTED_BLOCKS: Limit = Limit(1 << 10, "nested blocks");

@@ -6,6 +6,7 @@ mod background;
 mod decoders;
 mod files;
 mod gltf;
+mod ies;
 mod images;
 mod limits;
 mod obj;
@@ -27,6 +28,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use assembly::load_assembly;
+
+pub use ies::{light_profile_from_bytes, load_light_profile};
 
 // These are also at the crate's root, where `Edited` is `SceneDocument`.
 use crate::error::{Error, Result};

@@ -183,7 +183,9 @@ fn on_rendering(
         "light_strength" if are_directional.next().is_none() => {
             "the scene has no point, spot or directional lights"
         }
-        "light_radius" if are_directional.all(|is| is) => "the scene has no point or spot lights",
+        "light_radius" if !scene.visible_lights().any(|light| light.kind.is_from_a_point()) => {
+            "the scene has no point or spot lights"
+        }
         "light_angle" if !are_directional.any(|is| is) => "the scene has no directional lights",
         "frame" if all.has_several_views(scene) => return None,
         "frame" | "fps" if is_still => "it needs --frames or --turntable",

@@ -59,6 +59,18 @@ constants! {
     /// A light sends photons if it fills less than one over this many steradians.
     HARD_LIGHT_DENSITY = 20;
 
+    /// In the flags of an instance or a light. They lie above those of materials.
+    HIDDEN_FROM_CAMERA = 1 << 28;
+    HIDDEN_FROM_REFLECTIONS = 1 << 29;
+    HIDDEN_FROM_SHADOWS = 1 << 30;
+    HIDDEN_FROM_ANY = 7 << 28;
+
+    LIGHT_RECTANGLE = 1;
+    LIGHT_DISC = 2;
+    /// A softbox that sends photons.
+    LIGHT_SMALL = 4;
+
+    /// Also a spot light or a softbox.
     SOURCE_POINT = 0;
     SOURCE_SUN = 1;
     SOURCE_SKY = 2;

@@ -64,7 +64,7 @@ const RECORDS: [Record; 5] = [
             has_guides: Bool, if |v| v.keeps_guides;
             has_wavelength: Bool, if |v| v.has_dispersion;
             /// Whether it has left a rough lobe.
-            has_spread: Bool, if |v| v.only_direct || v.has_photons;
+            has_spread: Bool, if |v| v.only_direct || v.has_photons || v.has_hidden_lights;
             /// Whether it has met a shadow catcher, straight from the camera or through glass.
             was_caught: Bool, if |v| v.has_catchers;
             /// Whether its ray is the one that left that catcher.
@@ -87,10 +87,12 @@ const RECORDS: [Record; 5] = [
             pixel_light: Floats(1), if |v| v.is_guided;
             /// How many result slots it has beside its own, for the branches that it may split into.
             spare_slots: Bits(8), if |v| v.is_guided;
+            /// One of `wgsl/scene/visibility.wgsl`'s kinds of ray, once it has scattered.
+            kind: Bits(2), if |v| v.has_ray_kinds();
             /// The shading normal at the origin.
-            normal: Direction, if |v| v.has_area_lights || (v.has_sky && !v.has_sky_map);
+            normal: Direction, if |v| v.has_area_lights || v.has_softboxes || (v.has_sky && !v.has_sky_map);
             /// How far the ray has come through panes before `origin`, and its balance in them.
-            pane_distance: Floats(1), if |v| v.has_panes && v.has_area_lights;
+            pane_distance: Floats(1), if |v| v.has_panes && (v.has_area_lights || v.has_softboxes);
             pane_balance: Floats(1), if |v| v.has_panes && v.has_volumes;
             /// The ray cone's width at the origin, and its growth (Akenine-Möller et al. 2019).
             cone: Floats(2), if |v| v.used_slots != 0;
@@ -113,7 +115,7 @@ const RECORDS: [Record; 5] = [
             slot: Bits(32);
             /// A triangle's barycentrics.
             uv: Floats(2);
-            t: Floats(1), if |v| v.has_shapes || v.has_volumes || v.has_huge_triangles;
+            t: Floats(1), if |v| v.has_shapes || v.has_volumes || v.has_huge_triangles || v.has_softboxes;
             /// The boundaries of media that coincide with the hit, or 0.
             boundaries: Words(2), if |v| v.has_volumes && v.has_coincident_faces;
             /// The light of the photons there, on a surface that faces it, and where it comes from.
@@ -146,6 +148,9 @@ const RECORDS: [Record; 5] = [
             /// The innermost solid at its origin, and the sum over the fogs there.
             solid: Bits(16), if |v| v.has_volumes;
             fog_extinction: Floats(3), if |v| v.has_scattering;
+            /// Whether it is for glossy lobes, and one more than the instance that it goes to, or 0.
+            is_glossy: Bool, if |v| v.has_hidden_objects;
+            lamp: Bits(25), if |v| v.has_hidden_objects;
         },
     },
     // What one sample of one pixel has found. Its slot is the pixel's place in the batch times the
@@ -349,7 +354,7 @@ mod tests {
     #[test]
     fn a_variant_pays_only_for_its_features_and_no_fields_overlap() {
         let (plain, full) = (ShaderVariant::default(), ShaderVariant::with_switches(|| true));
-        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 133]);
+        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 134]);
         let mut random = fastrand::Rng::with_seed(1);
         for variant in (0..50).map(|_| ShaderVariant::with_switches(|| random.bool())) {
             for record in &RECORDS {

@@ -93,6 +93,10 @@ records! {
         light_nodes: u32,
         emitters: u32,
         sun_count: u32,
+        light_profiles: u32,
+        softbox_nodes: u32,
+        softbox_node_count: u32,
+        also_unused: u32,
         /// Always 0, which a shader's compiler cannot know.
         zero: u32,
         huge_triangles: u32,
@@ -138,7 +142,8 @@ records! {
         position: Vec3,
         unused: u32,
         size: Vec3,
-        also_unused: u32,
+        /// Its `HIDDEN_FROM` flags.
+        hidden_from: u32,
     }
 
     /// One part of a mesh, or of one instance of it if that is a light.
@@ -235,6 +240,25 @@ records! {
         cone_scale: f32,
         intensity: Vec3,
         cone_offset: f32,
+        /// Along a softbox's width, and towards a profile's azimuth 0.
+        right: Vec3,
+        flags: u32,
+        /// Of a softbox, whose `intensity` is its radiance.
+        half_size: Vec2,
+        /// The word at which its profile starts, or NONE.
+        profile: u32,
+        emitter: u32,
+    }
+
+    /// A sphere around softboxes. Its children follow it.
+    SoftboxNode in "tables" {
+        centre: Vec3,
+        radius: f32,
+        /// A leaf's light, or NONE.
+        light: u32,
+        /// The node after its last descendant.
+        skip: u32,
+        unused: Vec2,
     }
 
     LightNode in "tables" {

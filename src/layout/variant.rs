@@ -88,6 +88,15 @@ variant! {
         sky_passes_backs,
         has_suns,
         has_point_lights,
+        /// With these, `has_point_lights` is on too.
+        has_softboxes,
+        has_light_profiles,
+        /// Whether any object is hidden from some rays, and whether any light is, other than a softbox
+        /// from the camera.
+        has_hidden_objects,
+        has_hidden_lights,
+        /// Whether rays from matte lobes and from glossy ones may meet different things.
+        splits_lobes,
         has_area_lights,
         has_shape_lights,
         /// Whether they are so few that each is weighed, with no walk down their tree.
@@ -163,6 +172,11 @@ impl ShaderVariant {
             has_iridescence: false,
             ..*self
         }
+    }
+
+    /// Whether paths keep the kinds of their rays.
+    pub fn has_ray_kinds(&self) -> bool {
+        self.has_softboxes || self.has_hidden_objects || self.has_hidden_lights
     }
 
     /// The slots of the pool that one sample takes.

@@ -10,6 +10,7 @@ mod face_order;
 mod geometry;
 mod glass;
 mod huge_triangles;
+mod light_profiles;
 mod light_tree;
 mod lights;
 mod materials;
@@ -19,10 +20,12 @@ mod mesh;
 mod patch;
 mod prepared;
 mod requirements;
+mod softbox_tree;
 mod tangents;
 mod top_level;
 mod trees;
 mod vertex;
+mod visibility;
 
 use bytemuck::Pod;
 
@@ -98,7 +101,8 @@ impl Tables {
                 (first_part, joined_flags)
             });
             instances[id.index()].first_part = first_part;
-            flags[id.index()] = joined_flags;
+            instances[id.index()].hidden_from = visibility::hiding_flags(instance.visibility);
+            flags[id.index()] = joined_flags | instances[id.index()].hidden_from;
         }
         let with_flags = |p: &layout::TlasInstance| layout::TlasInstance {
             flags: flags[p.instance as usize],
@@ -132,7 +136,10 @@ impl Tables {
             materials: append(&mut rows, &materials.records),
             textures: append(&mut rows, &materials.textures),
             media: append(&mut rows, &materials.media),
-            lights: append(&mut rows, &lights.punctual),
+            lights: append(&mut rows, &lights.records(&glass.small_softboxes)),
+            light_profiles: append(&mut rows, &lights.profile_rows()),
+            softbox_nodes: append(&mut rows, &lights.softbox_nodes),
+            softbox_node_count: lights.softbox_nodes.len() as u32,
             light_nodes: append(&mut rows, &lights.nodes),
             emitters: append(&mut rows, &lights.emitters),
             huge_triangles: append(&mut rows, &built.huge_triangles),
@@ -161,6 +168,7 @@ impl Tables {
         };
         materials.switch_on(&mut variant);
         lights.switch_on(&mut variant);
+        visibility::switch_on(scene, &mut variant);
         glass.switch_on(&mut variant);
         Self { header, rows, variant }
     }

@@ -7,7 +7,7 @@ use crc32fast::Hasher;
 
 use super::{Renderer, StoppingCriteria};
 use crate::image::{CAUSTICS, CONTENTS, Metadata, SEE_THROUGH_GLASS, WEIGHTS};
-use crate::scene::{Geometry, Material, Part, Scene};
+use crate::scene::{Geometry, Material, Part, Scene, Visibility};
 use crate::settings::{Caustics, Choice, Denoise, Settings};
 
 impl Renderer {
@@ -69,6 +69,7 @@ fn checksum(scene: &Scene) -> u32 {
             Geometry::Mesh(mesh) => sum.add(&mesh.0.to_le_bytes()),
             shape => sum.add_text(shape),
         };
+        (instance.visibility != Visibility::ALL).then(|| sum.add_text(instance.visibility));
         scene.material_overrides(id).iter().for_each(|material| _ = sum.add_text(material));
     }
     for (_, material) in scene.materials() {

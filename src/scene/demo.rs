@@ -43,14 +43,14 @@ fn still_life() -> Result<Scene> {
     ] {
         let material = scene.add_material(Material { name: name.into(), ..material })?;
         let geometry = Geometry::Shape(shape, material);
-        scene.add_instance(Instance { name: name.into(), geometry, transform })?;
+        scene.add_instance(Instance { name: name.into(), ..Instance::new(geometry, transform) })?;
     }
 
     let gold = Material { name: "Gold".into(), ..Material::metal(vec3(1.0, 0.74, 0.3), 0.24) };
     let gold = scene.add_material(gold)?;
     let knot = Geometry::Mesh(scene.add_mesh(trefoil(gold)?)?);
     let upright = at(0.0, 1.2, -0.5) * turned(14.0) * DAffine3::from_rotation_z(0.52);
-    scene.add_instance(Instance { name: "Knot".into(), geometry: knot, transform: upright })?;
+    scene.add_instance(Instance { name: "Knot".into(), ..Instance::new(knot, upright) })?;
     for index in 0..9 {
         let angle = f64::from(index - 4) * 0.33;
         let transform = DAffine3::from_scale_rotation_translation(
@@ -59,7 +59,7 @@ fn still_life() -> Result<Scene> {
             dvec3(4.0 * angle.sin(), 0.288, -0.6 - 3.2 * angle.cos()),
         );
         let name = format!("Small knot {}", index + 1);
-        scene.add_instance(Instance { name, geometry: knot, transform })?;
+        scene.add_instance(Instance { name, ..Instance::new(knot, transform) })?;
     }
 
     let mut camera = Camera::looking(dvec3(0.5, 2.1, 6.6), dvec3(0.05, 0.72, 0.1))?;

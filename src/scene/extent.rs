@@ -96,8 +96,15 @@ pub(super) struct PlacedPart<'a> {
 impl Scene {
     /// Every part of which something can be seen, except infinite planes.
     pub(super) fn placed_parts(&self) -> Vec<PlacedPart<'_>> {
+        self.parts_of(self.seen_instances())
+    }
+
+    pub(super) fn parts_of<'a>(
+        &self,
+        instances: impl Iterator<Item = (super::InstanceId, &'a super::Instance)>,
+    ) -> Vec<PlacedPart<'_>> {
         let (mut measured, mut placed) = (HashMap::new(), Vec::new());
-        for (id, instance) in self.visible_instances() {
+        for (id, instance) in instances {
             // Only a mesh that stands on one of its own axes is searched for a floor.
             let up = instance.transform.matrix3.row(1).normalize_or_zero();
             let up = if up.abs().max_element() > 0.999_999 { up.round() } else { DVec3::ZERO };

@@ -12,7 +12,7 @@ use crate::math::luminance;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LampLevel {
     pub directional: f32,
-    /// From point lights, spot lights and emissive surfaces.
+    /// From point lights, spot lights, softboxes and emissive surfaces.
     pub local: f32,
 }
 
@@ -46,7 +46,10 @@ impl Scene {
         if !self.materials.iter().any(Material::is_lamp) {
             return Vec::new();
         }
-        let emitters = self.placed_parts().into_iter().filter(|part| part.material.is_lamp());
+        let emitters = self
+            .parts_of(self.visible_instances())
+            .into_iter()
+            .filter(|part| part.material.is_lamp());
         let light = |part: PlacedPart| {
             let bounds = part.extent.bounds();
             // On average a convex body shows a quarter of its area.
@@ -66,7 +69,20 @@ fn level_at(point: DVec3, lamp: &Light) -> f64 {
         return 0.0;
     }
     let distance = offset.length().max(lamp.radius.into()).max(1e-9);
-    f64::from(luminance(lamp.intensity)) / (PI * distance * distance)
+    let [right, up, ahead] = lamp.axes().map(|axis| offset.dot(axis.as_dvec3()) / distance);
+    let level = f64::from(luminance(lamp.tilted_intensity())) / (PI * distance * distance);
+    match &lamp.profile {
+        Some(profile) => {
+            let angles = [right.hypot(up).atan2(ahead), up.atan2(right)];
+            let [polar, azimuth] = angles.map(|angle| angle.to_degrees() as f32);
+            level * f64::from(profile.at(polar, azimuth))
+        }
+        // Exact on the axis of a disc.
+        None if lamp.is_softbox() => {
+            level * ahead.max(0.0) * lamp.area() / (1.0 + lamp.area() / (PI * distance * distance))
+        }
+        None => level,
+    }
 }
 
 impl Environment {

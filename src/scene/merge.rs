@@ -156,7 +156,10 @@ impl Scene {
             let scale = if light.kind == LightKind::Directional { 1.0 } else { scale };
             light.position = transform.transform_point3(light.position);
             light.direction = transform.transform_vector3(light.direction.as_dvec3()).as_vec3();
-            light.intensity = light.intensity * scale * scale;
+            match light.kind.size_mut() {
+                Some(size) => *size *= scale,
+                None => light.intensity = light.intensity * scale * scale,
+            }
             light.radius *= scale;
             light.validate()?;
         }

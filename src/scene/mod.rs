@@ -12,6 +12,7 @@ mod extent;
 mod glass;
 mod lamp_level;
 mod light;
+mod light_profile;
 mod material;
 #[cfg(feature = "import-core")]
 mod merge;
@@ -52,6 +53,9 @@ pub use camera::{Camera, Projection};
 pub(crate) use camera::{MAX_SHIFT, facing};
 pub use environment::{Environment, EnvironmentMap};
 pub use light::{Light, LightKind};
+pub use light_profile::LightProfile;
+#[cfg(feature = "import-core")]
+pub(crate) use light_profile::{MAX_PROFILE_VALUES, check_angles, locate};
 pub use material::{AlphaMode, Material, Texture, TextureSlot, Volume, Wrap};
 #[cfg(feature = "import-core")]
 pub(crate) use merge::{BitmapPool, Prototype};
@@ -65,6 +69,7 @@ pub use section::{Section, SectionPlane};
 pub use shape::Shape;
 use slots::Slots;
 pub use studios::Studio;
+pub use visibility::Visibility;
 
 use crate::error::{Error, Result, require};
 use crate::math::Bounds;
@@ -109,12 +114,14 @@ pub struct Instance {
     pub geometry: Geometry,
     /// From the geometry's own space to the world. It may mirror, shear or flatten.
     pub transform: DAffine3,
+    /// Where it shows.
+    pub visibility: Visibility,
 }
 
 impl Instance {
     /// An unnamed instance.
     pub fn new(geometry: Geometry, transform: DAffine3) -> Self {
-        Self { name: String::new(), geometry, transform }
+        Self { name: String::new(), geometry, transform, visibility: Visibility::ALL }
     }
 }
 
@@ -257,7 +264,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Adds a point, spot or directional light.
+    /// Adds a light.
     pub fn add_light(&mut self, light: Light) -> Result<LightId> {
         light.validate()?;
         self.revisions.lights = stamp();
@@ -272,7 +279,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Multiplies every point, spot and directional light, whatever edits and animations do to it.
+    /// Multiplies every light, whatever edits and animations do to it.
     #[cfg(feature = "import-core")]
     pub(crate) fn set_light_strength(&mut self, strength: f32) {
         if std::mem::replace(&mut self.light_strength, strength) != strength {
@@ -320,7 +327,7 @@ impl Scene {
         self.instances.iter().map(|(i, instance)| (InstanceId(i), instance))
     }
 
-    /// Every point, spot and directional light that has not been removed, in the order added.
+    /// Every light that has not been removed, in the order added.
     pub fn lights(&self) -> impl ExactSizeIterator<Item = (LightId, &Light)> {
         self.lights.iter().map(|(i, light)| (LightId(i), light))
     }

@@ -36,7 +36,7 @@ impl Scene {
         if is_smaller && !self.has_first_defaults {
             return subject;
         }
-        let boxes = self.visible_instances().filter_map(|(_, instance)| self.bounds_of(instance));
+        let boxes = self.seen_instances().filter_map(|(_, instance)| self.bounds_of(instance));
         boxes.filter(|bounds| !bounds.is_empty()).collect()
     }
 

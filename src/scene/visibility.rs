@@ -1,9 +1,40 @@
-//! Hiding and removing instances, meshes and lights.
+//! Hiding instances, meshes and lights, from some rays or from all, and removing them.
 
 use glam::{DAffine3, Vec3};
 
 use super::{Geometry, Instance, InstanceId, Light, LightId, MeshId, Scene, stamp};
 use crate::error::Result;
+
+/// Where an instance or a light shows. Ray queries ignore it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Visibility {
+    /// Whether the camera sees it, directly or through a clear sheet or pane of glass. It never sees a
+    /// point or spot light.
+    pub camera: bool,
+    /// Whether it shows in reflections and refractions, sharp or blurred. A light that does not has no
+    /// highlights and no caustics, and lights only matte surfaces.
+    pub reflections: bool,
+    /// Whether it casts shadows. An instance that does not is absent for matte surfaces, so it bounces
+    /// no light onto them either. A light that does not shines through everything.
+    pub shadows: bool,
+}
+
+impl Visibility {
+    /// Everywhere, which is the default.
+    pub const ALL: Self = Self { camera: true, reflections: true, shadows: true };
+
+    /// Whether it is hidden from nothing but, perhaps, the camera.
+    pub(crate) fn is_all_lighting(self) -> bool {
+        self.reflections && self.shadows
+    }
+}
+
+impl Default for Visibility {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
 
 impl Scene {
     /// Removes an instance. Its mesh stays, for other instances to place.
@@ -74,6 +105,11 @@ impl Scene {
     /// The instances that rays can meet: neither they nor their meshes are hidden.
     pub fn visible_instances(&self) -> impl Iterator<Item = (InstanceId, &Instance)> {
         self.instances().filter(|&(id, _)| self.visible_instance(id).is_some())
+    }
+
+    /// Those of them that the camera sees.
+    pub(crate) fn seen_instances(&self) -> impl Iterator<Item = (InstanceId, &Instance)> {
+        self.visible_instances().filter(|(_, instance)| instance.visibility.camera)
     }
 
     pub(crate) fn visible_instance(&self, id: InstanceId) -> Option<&Instance> {

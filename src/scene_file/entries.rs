@@ -1,16 +1,17 @@
 //! The tables of a scene file, and their conversion to and from a scene's contents.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec3};
+use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::material::MaterialEntry;
-use super::values::{Colour, Name, Triple, exactly, tidy};
+use super::values::{Colour, Name, Pair, Triple, exactly, tidy};
 use crate::error::{Error, Result, require};
 use crate::options::RenderOptions;
-use crate::scene::{Camera, Light, LightKind, Projection, Shape, facing};
+use crate::scene::{Camera, Light, LightKind, LightProfile, Projection, Shape, Visibility, facing};
 use crate::settings::{ProjectionKind, Up};
 
 fn invalid(rule: &str) -> Error {
@@ -71,7 +72,39 @@ pub(crate) trait Posed {
     fn set_transform(&mut self, transform: DAffine3);
 }
 
-/// A table with the keys that place something. serde's `flatten` would lose lines and columns.
+/// A table with the keys that hide something from some rays.
+pub(crate) trait Hideable {
+    /// `base`, with whatever the table gives.
+    fn visibility(&self, base: Visibility) -> Visibility;
+    /// Sets the keys that differ between the two.
+    fn record_visibility(&mut self, before: Visibility, after: Visibility);
+}
+
+macro_rules! hideable {
+    ($name:ident) => {
+        impl Hideable for $name {
+            fn visibility(&self, base: Visibility) -> Visibility {
+                Visibility {
+                    camera: self.visible_to_camera.unwrap_or(base.camera),
+                    reflections: self.visible_in_reflections.unwrap_or(base.reflections),
+                    shadows: self.casts_shadows.unwrap_or(base.shadows),
+                }
+            }
+
+            fn record_visibility(&mut self, before: Visibility, after: Visibility) {
+                for (key, before, after) in [
+                    (&mut self.visible_to_camera, before.camera, after.camera),
+                    (&mut self.visible_in_reflections, before.reflections, after.reflections),
+                    (&mut self.casts_shadows, before.shadows, after.shadows),
+                ] {
+                    *key = (before != after).then_some(after).or(*key);
+                }
+            }
+        }
+    };
+}
+
+/// A table with the keys that place and hide something. serde's `flatten` would lose lines and columns.
 macro_rules! placed {
     ($($name:ident { $($(#[$note:meta])* $field:ident: $kind:ty,)* } then { $($table:ident: $entry:ty,)* })+) => {$(
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -85,8 +118,13 @@ macro_rules! placed {
             pub scale: Option<Triple>,
             #[serde(default, deserialize_with = "exactly")]
             pub matrix: Option<[Row; 3]>,
+            pub visible_to_camera: Option<bool>,
+            pub visible_in_reflections: Option<bool>,
+            pub casts_shadows: Option<bool>,
             $(#[serde(default, skip_serializing_if = "BTreeMap::is_empty")] pub $table: Named<$entry>,)*
         }
+
+        hideable!($name);
 
         impl Posed for $name {
             fn transform(&self) -> Result<DAffine3> {
@@ -337,6 +375,9 @@ enum LightName {
     Spot,
     #[serde(alias = "sun")]
     Directional,
+    Rectangle,
+    #[serde(alias = "disk")]
+    Disc,
 }
 
 /// A light, or the changes to one of a model's.
@@ -360,25 +401,59 @@ pub(crate) struct LightEntry {
     radius: Option<f32>,
     /// A directional light's diameter, in degrees.
     angle: Option<f32>,
+    /// A softbox's width and height.
+    size: Option<Pair>,
+    /// In degrees.
+    roll: Option<f32>,
+    /// An IES file.
+    #[serde(alias = "ies")]
+    pub profile: Option<Spanned<String>>,
+    visible_to_camera: Option<bool>,
+    visible_in_reflections: Option<bool>,
+    casts_shadows: Option<bool>,
 }
 
+hideable!(LightEntry);
+
 impl LightEntry {
-    /// `base`, with whatever the entry gives.
-    pub fn over(&self, base: &Light) -> Result<Light> {
+    fn kind_over(&self, base: &Light) -> Result<LightKind> {
+        let size = self.size.map(Vec2::from).or(base.kind.size()).unwrap_or(Vec2::ONE);
         let spot = |[inner, outer]: [f32; 2]| LightKind::Spot {
             inner_angle: inner.to_radians(),
             outer_angle: outer.to_radians(),
         };
-        let kind = match (self.kind, self.cone) {
+        let mut kind = match (self.kind, self.cone) {
             (None, None) => base.kind,
             (Some(LightName::Spot), None) if matches!(base.kind, LightKind::Spot { .. }) => {
                 base.kind
             }
             (Some(LightName::Point), None) => LightKind::Point,
             (Some(LightName::Directional), None) => LightKind::Directional,
+            (Some(LightName::Rectangle), None) => LightKind::Rectangle { size },
+            (Some(LightName::Disc), None) => LightKind::Disc { size },
             (Some(LightName::Spot) | None, cone) => spot(cone.unwrap_or([30.0, 45.0])),
             _ => return Err(invalid("only a spot light has a `cone`")),
         };
+        match kind.size_mut() {
+            Some(own) => {
+                let is_sized = self.radius.is_none() && self.angle.is_none();
+                require!(is_sized, "a softbox takes `size`, and no `radius` or `angle`");
+                *own = size;
+            }
+            None => {
+                require!(self.size.is_none(), "only a \"rectangle\" or a \"disc\" has a `size`");
+            }
+        }
+        Ok(kind)
+    }
+
+    /// `base`, with whatever the entry gives. `profile` is the one that it names.
+    pub fn over(&self, base: &Light, profile: Option<Arc<LightProfile>>) -> Result<Light> {
+        let (kind, profile) = (self.kind_over(base)?, profile.or(base.profile.clone()));
+        require!(
+            self.roll.is_none() || kind.size().is_some() || profile.is_some(),
+            "only a softbox or a light with a `profile` has a `roll`"
+        );
         let is_sun = kind == LightKind::Directional;
         require!(
             if is_sun { self.radius } else { self.angle }.is_none(),
@@ -390,6 +465,7 @@ impl LightEntry {
         );
         let position = self.position.map_or(base.position, DVec3::from);
         let aimed = self.look_at.map(|target| (DVec3::from(target) - position).as_vec3());
+        require!(aimed != Some(Vec3::ZERO), "`look_at` must differ from `position`");
         let (colour, intensity) = split(base.intensity);
         // A sun's radius is an angle, and the others' a length.
         let keeps_radius = is_sun == (base.kind == LightKind::Directional);
@@ -403,32 +479,52 @@ impl LightEntry {
                 .radius
                 .or(self.angle.map(|angle| angle.to_radians() / 2.0))
                 .unwrap_or(if keeps_radius { base.radius } else { 0.0 }),
+            roll: self.roll.map_or(base.roll, f32::to_radians),
+            profile,
+            visibility: self.visibility(default_visibility(kind)),
         })
     }
 
-    pub fn of(light: &Light) -> Self {
+    pub fn of(light: &Light) -> Result<Self> {
         let (kind, cone) = match light.kind {
             LightKind::Point => (LightName::Point, None),
             LightKind::Directional => (LightName::Directional, None),
+            LightKind::Rectangle { .. } => (LightName::Rectangle, None),
+            LightKind::Disc { .. } => (LightName::Disc, None),
             LightKind::Spot { inner_angle, outer_angle } => {
                 (LightName::Spot, Some([inner_angle, outer_angle].map(f32::to_degrees)))
             }
         };
         let is_sun = kind == LightName::Directional;
         let (colour, intensity) = split(light.intensity);
-        Self {
+        let file = light.profile.as_ref().map(|profile| {
+            profile.file.clone().ok_or(invalid("a profile that is from no file cannot be saved"))
+        });
+        let can_roll = light.is_softbox() || light.profile.is_some();
+        let mut entry = Self {
             name: Some(light.name.clone()).filter(|name| !name.is_empty()),
             kind: Some(kind),
             colour: Some(colour.into()),
             intensity: Some(intensity),
             position: (!is_sun).then(|| light.position.to_array().map(tidy)),
-            direction: (kind != LightName::Point).then_some(light.direction.into()),
+            direction: (kind != LightName::Point || can_roll).then_some(light.direction.into()),
             look_at: None,
             cone,
-            radius: (!is_sun).then_some(light.radius),
+            radius: light.kind.is_from_a_point().then_some(light.radius),
             angle: is_sun.then_some(2.0 * light.radius.to_degrees()),
-        }
+            size: light.kind.size().map(|size| Pair::Each(size.into())),
+            roll: (can_roll && light.roll != 0.0).then_some(light.roll.to_degrees()),
+            profile: file.transpose()?.map(|file| Spanned::new(0..0, file)),
+            ..Self::default()
+        };
+        entry.record_visibility(default_visibility(light.kind), light.visibility);
+        Ok(entry)
     }
+}
+
+/// No model's format can hide a light from some rays, so this is the base of every entry.
+fn default_visibility(kind: LightKind) -> Visibility {
+    Visibility { camera: kind.size().is_none(), ..Visibility::ALL }
 }
 
 /// A colour whose brightest channel is 1, and what multiplies it.

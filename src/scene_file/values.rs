@@ -1,6 +1,6 @@
 //! Values that a scene file can spell in more than one way.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::options::parse_colour;
@@ -17,6 +17,22 @@ impl From<Triple> for DVec3 {
         match triple {
             Triple::All(value) => Self::splat(value),
             Triple::Each(values) => values.into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number, or two as in [1, 2]")]
+pub(crate) enum Pair {
+    Both(f32),
+    Each([f32; 2]),
+}
+
+impl From<Pair> for Vec2 {
+    fn from(pair: Pair) -> Self {
+        match pair {
+            Pair::Both(value) => Self::splat(value),
+            Pair::Each(values) => values.into(),
         }
     }
 }

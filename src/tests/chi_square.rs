@@ -183,7 +183,7 @@ fn assert_light_fits(scene: &Scene, sample: &str, pdf: &str, name: &str) {
             return local_light_pdf(receiver, surface_of(ray, hit)) / f32(TREE_DRAWS);
         }}
         fn per_draw(sample: LightSample) -> LightSample {{
-            return LightSample(sample.direction, sample.end, sample.weight, sample.pdf / f32(TREE_DRAWS));
+            return light_sample(sample.direction, sample.end, sample.weight, sample.pdf / f32(TREE_DRAWS));
         }}
         fn draw(u: vec4f) -> Drawn {{ let receiver = Receiver(vec3f(0.0), given[1].xyz); let s = {sample}; return Drawn(s.direction, false, s.pdf); }}
         fn density(d: vec3f, transmitted: bool) -> f32 {{

@@ -43,6 +43,14 @@ fn hardware_traversal_renders_the_same_images() {
     thinned.set_instance_hidden(InstanceId(4), true).unwrap();
     thinned.set_material_overrides(InstanceId(1), &[Some(MaterialId(0))]).unwrap();
 
+    // Meshes that are opaque to the device, and that some rays must pass.
+    let softbox = Light::disc(DVec3::new(1.0, 2.0, 3.0), DVec3::ZERO, 1.0, Vec3::splat(9.0));
+    let mut hidden = plain.clone().with_light(softbox);
+    for (id, camera) in [(InstanceId(0), true), (InstanceId(2), false)] {
+        let visibility = Visibility { camera, shadows: !camera, reflections: true };
+        hidden.set_instance(id, Instance { visibility, ..plain.instance(id).clone() }).unwrap();
+    }
+
     // On large faces, the device's test errs by more than rays are offset.
     let corners = [
         [-9.0, -2.0, 9.0],
@@ -59,7 +67,7 @@ fn hardware_traversal_renders_the_same_images() {
     let gpu = block_on(Gpu::open_for(None, Traversal::Hardware)).unwrap();
     let mut renderer = Renderer::new(&gpu).unwrap();
     let empty = Scene::new().with_sky(1.0);
-    for scene in [&plain, &busy, &moved, &dense, &faded, &thinned, &room, &empty] {
+    for scene in [&plain, &busy, &moved, &dense, &faded, &thinned, &hidden, &room, &empty] {
         let mut setup = Setup::parallel([0.5, 0.6, 4.0], 3.0).size(32, 32).bounces(5);
         let software = setup.of(scene);
         setup.settings.traversal = Traversal::Hardware;

@@ -37,6 +37,7 @@ mod sections;
 mod shaders;
 mod shading_normals;
 mod shared_device;
+mod studio_lights;
 mod studios;
 mod textures;
 mod trees;

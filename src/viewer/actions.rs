@@ -11,6 +11,7 @@ pub enum Action {
     Open,
     OpenEnvironment,
     OpenBackground,
+    OpenLightProfile,
     OpenDemo,
     /// An index into the recent files.
     OpenRecent(usize),
@@ -55,6 +56,7 @@ impl Action {
             Self::Open => "Open…",
             Self::OpenEnvironment => "Open environment map…",
             Self::OpenBackground => "Open background picture…",
+            Self::OpenLightProfile => "Open IES profile…",
             Self::OpenDemo => "Open the demo",
             Self::OpenRecent(_) => "Open recent",
             Self::SaveScene => "Save scene",
@@ -87,6 +89,7 @@ impl Action {
         match self {
             Open | OpenEnvironment | OpenBackground | OpenDemo | OpenRecent(_) => true,
             Quit | TogglePanels | Shortcuts | ResetDevice => true,
+            OpenLightProfile => document.is_some(),
             Undo => document.is_some_and(|document| document.history.can_undo()),
             Redo => document.is_some_and(|document| document.history.can_redo()),
             FrameSelection | Deselect => {

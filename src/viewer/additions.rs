@@ -1,11 +1,13 @@
 //! The shapes and lights of the Add menu.
 
-use glam::{DAffine3, DVec3, Vec3};
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 use super::document::Document;
 use super::history::Change;
 use super::selection::Selection;
-use crate::{Geometry, Instance, Light, LightKind, Material, SceneDocument, Shape};
+use crate::{Geometry, Instance, Light, LightKind, LightProfile, Material, SceneDocument, Shape};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Addition {
@@ -15,6 +17,8 @@ pub enum Addition {
     PointLight,
     SpotLight,
     Sun,
+    Softbox,
+    RoundSoftbox,
 }
 
 impl Addition {
@@ -26,16 +30,48 @@ impl Addition {
             Self::PointLight => "Point light",
             Self::SpotLight => "Spot light",
             Self::Sun => "Sun",
+            Self::Softbox => "Softbox",
+            Self::RoundSoftbox => "Round softbox",
         }
     }
 }
 
 /// Adds it at the point that the camera orbits, at a size that suits the view.
 pub fn add(document: &mut Document, addition: Addition) -> crate::Result<Selection> {
-    let camera = &document.edited().camera;
-    let (pivot, size) =
-        (document.navigator.pivot(camera), 0.25 * document.navigator.view_height(camera));
+    let (pivot, size) = place(document);
     document.change(Change::Addition, |edited| add_to(edited, addition, pivot, size))
+}
+
+/// Gives the profile to the selected point or spot light, or else to a new one that points down. The
+/// light stays as bright as it was in its brightest direction.
+pub fn add_profile(document: &mut Document, profile: LightProfile) -> crate::Result<Selection> {
+    let (pivot, size) = place(document);
+    let selected = match document.selection {
+        Some(Selection::Light(id)) => Some(id),
+        _ => None,
+    };
+    document.change(Change::Addition, |edited| {
+        let scene = &mut edited.scene;
+        let id = match selected.filter(|&id| scene.light(id).kind.is_from_a_point()) {
+            Some(id) => id,
+            None => {
+                let intensity = Vec3::splat(12.0 * (size * size) as f32);
+                let light = Light::point(pivot + DVec3::Y * 2.0 * size, intensity);
+                scene.add_light(Light { name: "Luminaire".into(), ..light })?
+            }
+        };
+        let mut light = scene.light(id).clone();
+        light.intensity *=
+            light.profile.as_deref().map_or(1.0, LightProfile::peak) / profile.peak();
+        light.profile = Some(Arc::new(profile));
+        scene.set_light(id, light).map(|()| Selection::Light(id))
+    })
+}
+
+/// The point that the camera orbits, and a size that suits the view.
+fn place(document: &Document) -> (DVec3, f64) {
+    let camera = &document.edited().camera;
+    (document.navigator.pivot(camera), 0.25 * document.navigator.view_height(camera))
 }
 
 /// A shape goes at `pivot`, and a light goes above it on the camera's side.
@@ -54,6 +90,16 @@ fn add_to(
             (Shape::Plane, pivot.with_y(bounds.min.y - 1e-4 * bounds.size().y))
         }
         Addition::Floor => (Shape::Plane, DVec3::ZERO),
+        Addition::Softbox | Addition::RoundSoftbox => {
+            let position = pivot + edited.camera.orientation * DVec3::new(-2.4, 2.8, 2.4) * size;
+            let (side, radiance) = (3.0 * size as f32, Vec3::splat(7.0));
+            let light = match addition {
+                Addition::Softbox => Light::rectangle(position, pivot, Vec2::splat(side), radiance),
+                _ => Light::disc(position, pivot, side, radiance),
+            };
+            let added = edited.scene.add_light(Light { name: name.into(), ..light });
+            return added.map(Selection::Light);
+        }
         Addition::PointLight | Addition::SpotLight | Addition::Sun => {
             let offset = edited.camera.orientation * DVec3::new(1.2, 1.4, 1.2) * size;
             let mut light =

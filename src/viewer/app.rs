@@ -7,7 +7,9 @@ use super::canvas::Canvas;
 use super::dialogs::{Decision, Dialog, Dialogs};
 use super::document::Document;
 use super::export::{ExportRequest, Exporter};
-use super::file_kinds::{BACKGROUND_EXTENSIONS, ENVIRONMENT_EXTENSIONS, EXTENSIONS};
+use super::file_kinds::{
+    BACKGROUND_EXTENSIONS, ENVIRONMENT_EXTENSIONS, EXTENSIONS, PROFILE_EXTENSIONS,
+};
 use super::history::Change;
 use super::load::{LoadRequest, Loaded};
 use super::loader::{Loader, is_scene};
@@ -252,8 +254,11 @@ impl<P: Platform> Viewer<P> {
                 Ok(())
             })?,
             (Loaded::Background(picture), Some(document)) => document.set_background(picture)?,
-            // A map or a picture that is opened without a scene goes with the demo.
-            (Loaded::Sky(_) | Loaded::Background(_), None) => {
+            (Loaded::LightProfile(profile), Some(document)) => {
+                document.selection = Some(additions::add_profile(document, profile)?)
+            }
+            // What is opened without a scene goes with the demo.
+            (Loaded::Sky(_) | Loaded::Background(_) | Loaded::LightProfile(_), None) => {
                 self.loader.retry_after_demo(source.clone())
             }
             (Loaded::Scene(scene), document) => {
@@ -339,6 +344,7 @@ impl<P: Platform> Viewer<P> {
             (Action::OpenEnvironment, _) => {
                 self.loader.choose_files(context, ENVIRONMENT_EXTENSIONS)
             }
+            (Action::OpenLightProfile, _) => self.loader.choose_files(context, PROFILE_EXTENSIONS),
             (Action::OpenDemo, _) => self.open(vec![P::DEMO]),
             (Action::OpenRecent(index), _) => {
                 self.open(self.loader.recent_files().get(index).cloned().into_iter().collect())

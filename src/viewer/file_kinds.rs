@@ -3,10 +3,11 @@
 pub const ENVIRONMENT_EXTENSIONS: &[&str] = &["hdr", "exr"];
 /// These are opened only by themselves: beside a model they are its textures.
 pub const BACKGROUND_EXTENSIONS: &[&str] = &["bmp", "jpeg", "jpg", "png", "tif", "tiff", "webp"];
+pub const PROFILE_EXTENSIONS: &[&str] = &["ies"];
 const WEIGHTS_EXTENSIONS: &[&str] = &["tza"];
 /// The extensions of each kind of file.
-pub const EXTENSIONS: [&[&str]; 3] =
-    [crate::import::EXTENSIONS, ENVIRONMENT_EXTENSIONS, WEIGHTS_EXTENSIONS];
+pub const EXTENSIONS: [&[&str]; 4] =
+    [crate::import::EXTENSIONS, ENVIRONMENT_EXTENSIONS, PROFILE_EXTENSIONS, WEIGHTS_EXTENSIONS];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
@@ -18,6 +19,8 @@ pub enum FileKind {
     Background,
     /// The neural denoiser's weights.
     Weights,
+    /// An IES profile, which goes on the selected light or on a new one.
+    LightProfile,
 }
 
 impl FileKind {
@@ -28,6 +31,8 @@ impl FileKind {
             Self::Environment
         } else if is_among(BACKGROUND_EXTENSIONS) {
             Self::Background
+        } else if is_among(PROFILE_EXTENSIONS) {
+            Self::LightProfile
         } else if is_among(WEIGHTS_EXTENSIONS) {
             Self::Weights
         } else {

@@ -12,6 +12,7 @@ pub enum Loaded {
     Sky(Sky),
     Background(BackgroundChoice),
     Weights(Weights),
+    LightProfile(crate::LightProfile),
 }
 
 /// What the background work needs to know. Clones share its progress.

@@ -8,7 +8,7 @@ use super::history::Change;
 use super::navigation::{height_at, project};
 use super::selection::Selection;
 use super::theme::{ACCENT, AXES};
-use crate::{Camera, Instance, LightKind, Scene};
+use crate::{Camera, Instance, Light, LightKind, Scene};
 
 const HANDLE_LENGTH: f32 = 64.0;
 /// The fraction of each edge of the bounding box that is drawn at either end.
@@ -42,6 +42,7 @@ pub fn selection(
             draw_brackets(&painter, &mapping, &edited.scene, edited.scene.instance(id))
         }
         Selection::Light(id) if edited.scene.light(id).kind != LightKind::Directional => {
+            draw_softbox(&painter, &mapping, edited.scene.light(id));
             edited.scene.light(id).position
         }
         _ => return Ok(()),
@@ -87,6 +88,24 @@ fn draw_brackets(
         }
     }
     instance.transform.transform_point3(own.centre())
+}
+
+/// Draws a softbox's rim, which the picture does not show, and a line the way that it shines.
+fn draw_softbox(painter: &egui::Painter, mapping: &ScreenMapping, light: &Light) {
+    let Some(size) = light.kind.size().map(|size| size.as_dvec2() / 2.0) else { return };
+    let [right, up, ahead] = light.axes().map(|axis| axis.as_dvec3());
+    let rim = |step: u32| {
+        let round = glam::DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 48.0);
+        let is_disc = matches!(light.kind, LightKind::Disc { .. });
+        let place = size * if is_disc { round } else { round / round.abs().max_element() };
+        light.position + right * place.x + up * place.y
+    };
+    let axis = (light.position, light.position + ahead * size.length());
+    for (from, to) in (0..48).map(|step| (rim(step), rim(step + 1))).chain([axis]) {
+        if let Some((from, to)) = mapping.project(from).zip(mapping.project(to)) {
+            painter.line_segment([from, to], Stroke::new(1.5, ACCENT));
+        }
+    }
 }
 
 /// Draws a handle for each axis, and returns how far they were dragged.

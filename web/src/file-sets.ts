@@ -29,9 +29,9 @@ export function fileSetOf(source?: Source): FileSet {
   return ofFiles(files.map((file) => [file.webkitRelativePath || file.name, file]));
 }
 
-/** Whether it holds only maps and denoiser weights, which add to the scene that is open. */
+/** Whether it holds only maps, IES profiles and denoiser weights, which add to the scene that is open. */
 export function keepsScene(fileSet: FileSet): boolean {
-  return fileSet.paths.length > 0 && fileSet.paths.every((path) => /\.(hdr|exr|tza)$/i.test(path));
+  return fileSet.paths.length > 0 && fileSet.paths.every((path) => /\.(hdr|exr|ies|tza)$/i.test(path));
 }
 
 export function isWeights(fileSet: FileSet): boolean {

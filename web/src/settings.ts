@@ -76,6 +76,14 @@ export interface Settings {
   variant?: string | number | null;
   /** Apply baked occlusion textures on top of the occlusion that is traced */
   occlusionMaps?: boolean | null;
+  /** Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for STL, else off] */
+  smooth?: number | null;
+  /** Make thin glass solid where it encloses something, so that it bends light */
+  solidGlass?: boolean | null;
+  /** Replace the model's materials with a preset, such as steel, brushed-aluminium, car-paint or diamond [default: own] */
+  material?: string | null;
+  /** The colour of the model's materials, as sRGB '#rrggbb' or linear R,G,B [default: own] */
+  colour?: string | null;
   /** The one animation clip to play [default: the first, and all that move other things] */
   animation?: string | number | null;
   /** Pose the animation at this time, in seconds [default: rest] */

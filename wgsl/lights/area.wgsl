@@ -86,5 +86,9 @@ fn sample_area_light(emitter: Emitter, position: vec3f, u: vec3f) -> LightSample
     let radiance = emitted(material, surface, -direction) * select(coverage(material, surface), 0.0, is_behind_twin || is_lamp_left_to_photons(surface));
     let clearance = surface.offset + surface.offset_per_length * length(towards);
     let end = surface.position - surface.normal * (side(dot(surface.normal, direction)) * clearance);
-    return LightSample(direction, end, select(vec3f(0.0), radiance / max(pdf, 1e-18), pdf > 0.0), pdf);
+    let weight = select(vec3f(0.0), radiance / max(pdf, 1e-18), pdf > 0.0);
+    if HAS_HIDDEN_OBJECTS {
+        return LightSample(direction, end, weight, pdf, instance.hidden_from, emitter.instance + 1u);
+    }
+    return light_sample(direction, end, weight, pdf);
 }

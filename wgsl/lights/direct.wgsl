@@ -1,6 +1,6 @@
 // Next-event estimation. The sky, each directional light and a few draws from the light tree are
 // candidates. One gets the shadow ray, chosen by what it would add (Talbot et al. 2005).
-//import lights/environment lights/punctual lights/area lights/tree guiding/sampling
+//import lights/environment lights/punctual lights/area lights/softbox lights/tree bsdf/split guiding/sampling
 
 struct DirectLight {
     direction: vec3f,
@@ -11,6 +11,10 @@ struct DirectLight {
     transmitted: bool,
     // What it adds if nothing is in the way.
     light: vec3f,
+    // The kind of its shadow ray, whether nothing can stop that, and the sample's `lamp`.
+    is_glossy: bool,
+    is_unblocked: bool,
+    lamp: u32,
 }
 
 // See `has_left_for_sky` in the path's result.
@@ -35,8 +39,14 @@ fn sample_local_light(receiver: Receiver, resampled: Resampled, u: vec3f) -> Lig
     }
     let emitter = emitter_at(choice.emitter);
     if HAS_POINT_LIGHTS && (!HAS_AREA_LIGHTS || emitter.instance == NONE) {
-        sample = sample_point_light(light_at(emitter.slot), receiver.position, u.xy);
-        sample.weight *= f32(!is_point_light_left_to_photons());
+        let light = light_at(emitter.slot);
+        if is_softbox(light) {
+            sample = sample_softbox(light, receiver.position, u.xy);
+        } else {
+            sample = sample_point_light(light, receiver.position, u.xy);
+        }
+        sample.weight *= f32(!is_light_left_to_photons(light));
+        sample.hidden_from = light_hidden_from(light);
     } else {
         sample = sample_area_light(emitter, receiver.position, vec3f(u.xy, pick));
     }
@@ -80,8 +90,8 @@ fn scatter_weight(scatter_pdf: f32, light_pdf: f32) -> f32 {
     return select(0.0, mis_weight(scatter_pdf, light_pdf), SAMPLES_BSDFS);
 }
 
-// What a ray that leaves the scene finds.
-fn distant_light(receiver: Receiver, direction: vec3f, scatter_pdf: f32) -> vec3f {
+// What a ray that leaves the scene finds. It misses the lights that have any of the flags `hiding`.
+fn distant_light(receiver: Receiver, direction: vec3f, scatter_pdf: f32, hiding: u32) -> vec3f {
     var light = vec3f(0.0);
     if HAS_SKY && !(SKY_PASSES_BACKS && ignores_sky) {
         let sky = sky_towards(receiver, direction);
@@ -89,7 +99,8 @@ fn distant_light(receiver: Receiver, direction: vec3f, scatter_pdf: f32) -> vec3
     }
     for (var i = 0u; HAS_SUNS && i < scene.sun_count; i++) {
         let sun = sun_towards(light_at(i), direction);
-        light += sun.rgb * select(scatter_weight(scatter_pdf, sun.a), 0.0, is_sun_left_to_photons(sun.a));
+        let is_hidden = (light_hidden_from(light_at(i)) & hiding) != 0u;
+        light += sun.rgb * select(scatter_weight(scatter_pdf, sun.a), 0.0, is_hidden || is_sun_left_to_photons(sun.a));
     }
     return light;
 }
@@ -111,8 +122,12 @@ fn choose_direct_light(receiver: Receiver, bsdf: Bsdf, guide: Guide, local_light
             sample = sample_sky(receiver, u.xy);
             sample.weight *= f32(!(SKY_PASSES_BACKS && ignores_sky) && !is_sky_left_to_photons(sample.pdf));
         } else if HAS_SUNS && is_distant {
-            sample = sample_sun(light_at(i - u32(HAS_SKY)), u.xy);
+            let sun = light_at(i - u32(HAS_SKY));
+            sample = sample_sun(sun, u.xy);
             sample.weight *= f32(!is_sun_left_to_photons(sample.pdf));
+            sample.hidden_from = light_hidden_from(sun);
+            // A scattered ray cannot find it behind an object.
+            sample.pdf = select(sample.pdf, 0.0, (sample.hidden_from & HIDDEN_FROM_SHADOWS) != 0u);
         } else {
             sample = waiting[0];
             if TREE_DRAWS > 1u {
@@ -121,16 +136,26 @@ fn choose_direct_light(receiver: Receiver, bsdf: Bsdf, guide: Guide, local_light
         }
         let transmitted = bsdf_transmits(bsdf) && dot(sample.direction, bsdf.geometric_normal) < 0.0;
         let scattered = bsdf_evaluate(bsdf, sample.direction, transmitted);
-        var light = sample.weight * scattered.value;
+        let only_matte = (sample.hidden_from & HIDDEN_FROM_REFLECTIONS) != 0u;
+        var lobes = LobeChoice(false, vec3f(1.0));
+        // With no scattered ray to agree with, a light's shadows are the same for every lobe.
+        if sample.pdf > 0.0 || only_matte {
+            lobes = choose_lobes(bsdf, sample.direction, transmitted, scattered.value, only_matte, u.w);
+        }
+        let casts_no_shadows = (sample.hidden_from & HIDDEN_FROM_SHADOWS) != 0u;
+        var light = sample.weight * scattered.value * lobes.weight;
         if sample.pdf > 0.0 {
             let scatter_pdf = guided_pdf(guide, scattered.pdf, sample.direction, transmitted);
-            light *= occlusion * select(1.0, mis_weight(sample.pdf, scatter_pdf), SAMPLES_BSDFS && (is_distant || !owns_lamps)) * f32(SAMPLES_LIGHTS);
+            // Matte rays pass through an emissive object that casts no shadows.
+            let is_passed = casts_no_shadows && sample.lamp != 0u && !lobes.is_glossy;
+            let has_rival = SAMPLES_BSDFS && (is_distant || !owns_lamps) && !is_passed;
+            light *= occlusion * select(1.0, mis_weight(sample.pdf, scatter_pdf), has_rival) * f32(SAMPLES_LIGHTS);
         }
         let worth = mean3(light);
         if worth > 1e-30 {
             totals += select(vec2f(0.0, worth), vec2f(worth, 0.0), is_distant);
             if decide(&pick, worth / select(totals.y, totals.x, is_distant)) {
-                let candidate = DirectLight(sample.direction, sample.end, is_distant, SKY_PASSES_BACKS && i == 0u, transmitted, light / worth);
+                let candidate = DirectLight(sample.direction, sample.end, is_distant, SKY_PASSES_BACKS && i == 0u, transmitted, light / worth, lobes.is_glossy, casts_no_shadows && sample.lamp == 0u, sample.lamp);
                 if is_distant {
                     far = candidate;
                 } else {

@@ -100,5 +100,5 @@ fn sample_sky(receiver: Receiver, u: vec2f) -> LightSample {
         direction = select(cap_direction(u, 2.0), basis_about(receiver.normal) * cosine_direction(u), is_one_sided(receiver));
         value = sky_towards(receiver, direction);
     }
-    return LightSample(direction, vec3f(0.0), select(vec3f(0.0), value.rgb / max(value.a, 1e-12), value.a > 1e-12), value.a);
+    return light_sample(direction, vec3f(0.0), select(vec3f(0.0), value.rgb / max(value.a, 1e-12), value.a > 1e-12), value.a);
 }

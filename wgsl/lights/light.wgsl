@@ -16,6 +16,14 @@ struct LightSample {
     weight: vec3f,
     // The density by solid angle, or 0 if no scattered ray can find this light.
     pdf: f32,
+    // The light's `HIDDEN_FROM` flags.
+    hidden_from: u32,
+    // One more than its instance, in a scene with hidden objects; else 0.
+    lamp: u32,
+}
+
+fn light_sample(direction: vec3f, end: vec3f, weight: vec3f, pdf: f32) -> LightSample {
+    return LightSample(direction, end, weight, pdf, 0u, 0u);
 }
 
 fn is_one_sided(receiver: Receiver) -> bool {

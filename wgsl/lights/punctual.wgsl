@@ -1,9 +1,13 @@
 // Point, spot and directional lights (KHR_lights_punctual), optionally with a size.
-//import lights/light scene/tables core/warp
+//import lights/light lights/profile scene/tables core/warp
 
 // Directional lights come first.
 fn light_at(index: u32) -> Light {
     return read_light(scene.lights + index * LIGHT_ROWS);
+}
+
+fn light_hidden_from(light: Light) -> u32 {
+    return select(0u, light.flags & HIDDEN_FROM_ANY, HAS_HIDDEN_LIGHTS);
 }
 
 // A directional light's `size` is the height of its cap, 1 - cos(angular radius).
@@ -18,7 +22,7 @@ fn sun_weight(light: Light) -> vec3f {
 
 fn sample_sun(light: Light, u: vec2f) -> LightSample {
     let direction = basis_about(-light.direction) * cap_direction(u, light.size);
-    return LightSample(direction, vec3f(0.0), sun_weight(light), sun_pdf(light));
+    return light_sample(direction, vec3f(0.0), sun_weight(light), sun_pdf(light));
 }
 
 // Radiance (rgb) and density (a) of a ray that left the scene.
@@ -27,8 +31,10 @@ fn sun_towards(light: Light, direction: vec3f) -> vec4f {
     return select(vec4f(0.0), vec4f(sun_weight(light), 1.0) * sun_pdf(light), inside);
 }
 
-fn spot_falloff(light: Light, outgoing: vec3f) -> f32 {
-    return square(saturate(dot(light.direction, outgoing) * light.cone_scale + light.cone_offset));
+// Of a point or spot light.
+fn intensity_towards(light: Light, outgoing: vec3f) -> vec3f {
+    let in_cone = square(saturate(dot(light.direction, outgoing) * light.cone_scale + light.cone_offset));
+    return light.intensity * in_cone * profile_towards(light, outgoing);
 }
 
 // A light with a radius is an emissive sphere that only shadow rays see.
@@ -43,5 +49,5 @@ fn sample_point_light(light: Light, position: vec3f, u: vec2f) -> LightSample {
     let reach = sqrt(distance_squared) * (local.z - safe_sqrt(sine_squared - dot(local.xy, local.xy)));
     let falloff = 2.0 / ((1.0 + cosine) * max(distance_squared, light.size * light.size));
     // Stopping just short lets a light that sits on a surface shine.
-    return LightSample(direction, position + direction * (reach * 0.9999), light.intensity * spot_falloff(light, -axis) * falloff, 0.0);
+    return light_sample(direction, position + direction * (reach * 0.9999), intensity_towards(light, -axis) * falloff, 0.0);
 }

@@ -28,6 +28,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     ray.is_indirect = path.bounces > 1u;
     ray.spare_bounces = min(batch.max_bounces - path.bounces, 63u);
     ray.is_sky = true;
+    ray.is_glossy = path.kind == RAY_GLOSSY;
     ray.is_past_wall = true;
     if HAS_VOLUMES {
         ray.solid = innermost_solid(path.media);

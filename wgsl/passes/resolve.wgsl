@@ -11,7 +11,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     }
     let seen = textureLoad(visibility, film_pixel(id.x), 0);
     var hit = Hit(FAR, bitcast<vec2f>(seen.zw), seen.x - 1u, 0u, seen.y);
-    if HAS_SHAPES || HAS_VOLUMES || HAS_ALPHA || HAS_CULLING {
+    if HAS_SHAPES || HAS_VOLUMES || HAS_ALPHA || HAS_CULLING || HAS_HIDDEN_OBJECTS || HAS_SOFTBOXES {
         var ray = start_ray(id.x);
         only_shapes = true;
         if hit.instance != NONE {
@@ -19,7 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
             let surface = triangle_surface(instance_at(hit.instance), triangle, hit.uv);
             hit.t = distance(surface.position, ray.origin);
             hit.primitive = triangle.primitive;
-            only_shapes = stops_ray(hit, dot(surface.normal, ray.direction) > 0.0, material_at(surface.material).flags);
+            only_shapes = stops_ray(hit, dot(surface.normal, ray.direction) > 0.0, material_at(surface.material).flags | instance_at(hit.instance).hidden_from);
             ray.t_max = select(FAR, hit.t, only_shapes);
         }
         if HAS_SHAPES || !only_shapes {

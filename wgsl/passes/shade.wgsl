@@ -3,7 +3,7 @@
 //
 // The order spares registers. Local lights are sampled before the BSDF is built, and most of the path
 // is done with before the lights are weighed.
-//import shading/next_vertex shading/caustics shading/connect shading/guides shading/scatter
+//import shading/next_vertex shading/caustics shading/connect shading/guides shading/scatter shading/softboxes
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -16,6 +16,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if ignores_sky && !(HAS_SUNS || HAS_POINT_LIGHTS || HAS_EMISSION || HAS_UNLIT) {
             return;
         }
+    }
+    if add_softboxes(&path, load_path_hit(id.x)) {
+        return;
     }
     var vertex: Vertex;
     if !find_next_vertex(&path, load_path_hit(id.x), &vertex) {

@@ -1,5 +1,5 @@
 // Adds the light of every queued shadow ray that arrives. Blended surfaces, panes and fog dim it on the way.
-//import state/queues core/exact_sum scene/coverage scene/materials scene/medium_stack scene/panes scene/sky_walls shading/catcher
+//import state/queues state/ray_kind core/exact_sum scene/coverage scene/materials scene/medium_stack scene/panes scene/sky_walls shading/catcher
 
 // Traversal meets surfaces in any order, so every sum here is of quantised terms. Such a sum is exact
 // below this.
@@ -30,7 +30,7 @@ fn start_ray(slot: u32) -> Ray {
 }
 
 fn may_pass_opaque() -> bool {
-    return SKY_PASSES_BACKS;
+    return SKY_PASSES_BACKS || HAS_HIDDEN_OBJECTS;
 }
 
 // The ends of a shadow ray are clear of coincident faces, and the order of the others does not matter.
@@ -62,6 +62,9 @@ fn cross_pane(shadow: ShadowRay, surface: Surface, material: Material, t: f32, b
 }
 
 fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
+    if is_hidden_from_shadow_ray(shadow_slot, candidate, flags) {
+        return false;
+    }
     let see_through = select(0u, MATERIAL_MASK | MATERIAL_BLEND, HAS_ALPHA) | select(0u, MATERIAL_FOG_BOUNDARY, HAS_SCATTERING) | select(0u, MATERIAL_PANE, HAS_PANES);
     let may_pass = SKY_PASSES_BACKS && !back && (flags & MATERIAL_CULLED) != 0u && shadow_ray_is_sky(shadow_slot);
     if (flags & see_through) == 0u && !may_pass {

@@ -1,5 +1,5 @@
 // Where a photon leaves a light, which way, and with what power.
-//import state/batch photons/aim lights/area lights/environment lights/punctual
+//import state/batch photons/aim lights/area lights/environment lights/punctual lights/softbox
 
 @group(2) @binding(0) var<storage, read> targets: array<PhotonTarget>;
 @group(2) @binding(1) var<storage, read> sources: array<PhotonSource>;
@@ -88,6 +88,9 @@ fn emit_photon(lattice: vec2f, u: vec4f) -> Emission {
     } else {
         light = light_at(source.first);
         start = light.position;
+        if is_softbox(light) {
+            start += on_softbox(light, u.xy);
+        }
     }
 
     let aim = aim_photon(is_parallel, start, light.size, vec2f(min((lattice.x - source.start) / source.probability, BELOW_ONE), lattice.y));
@@ -101,10 +104,13 @@ fn emit_photon(lattice: vec2f, u: vec4f) -> Emission {
         emission.origin = start + surface.normal * (side(cosine) * surface.offset);
         emission.power = emitted(material, surface, aim.direction) * (coverage(material, surface) * abs(cosine) * point.area);
         emission.power *= f32(!(is_twinned(surface) && cosine < 0.0));
+    } else if is_softbox(light) {
+        emission.origin = start + light.direction * (64.0 * ULP * max3(abs(start)));
+        emission.power = light.intensity * (max(dot(light.direction, aim.direction), 0.0) * softbox_area(light));
     } else {
         // Starting a little way out lets a light that sits on a surface shine.
         emission.origin = start + basis_about(aim.direction) * cosine_direction(u.xy) * light.size + aim.direction * (64.0 * ULP * max3(abs(start)));
-        emission.power = light.intensity * spot_falloff(light, aim.direction);
+        emission.power = intensity_towards(light, aim.direction);
     }
     emission.power /= max(aim.pdf * source.probability, 1e-36);
     emission.media = source.media;

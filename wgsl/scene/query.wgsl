@@ -15,6 +15,9 @@ const INFINITY_BITS = 0x7f800000u;
 
 // A ray that PICKS finds what the camera sees, apart from alpha.
 fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
+    if PICKS && (flags & HIDDEN_FROM_CAMERA) != 0u {
+        return false;
+    }
     let unseen = MATERIAL_FOG_BOUNDARY | select(0u, MATERIAL_CULLED, back);
     if !PICKS || (flags & unseen) == 0u {
         return true;

@@ -30,6 +30,9 @@ fn connect(path: Path, vertex: Vertex, bsdf: Bsdf, allocation: Allocation, local
         ray.direction = normalize_or(direct.end - origin, direct.direction);
         ray.length = length(direct.end - origin) * (1.0 - 16.0 * ULP);
     }
+    ray.is_glossy = direct.is_glossy;
+    ray.lamp = direct.lamp;
+    ray.length = select(ray.length, 0.0, direct.is_unblocked);
     if is_catcher_at(path, 0u) {
         add_unshadowed(path, ray.light);
     }

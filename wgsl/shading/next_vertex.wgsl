@@ -72,7 +72,7 @@ fn meet_catcher(path: ptr<function, Path>) {
     let result = (*path).result;
     leaves_to_photons = false;
     // No shadow ray has found this sky, since the catcher is in the way.
-    let sky = distant_light(previous_receiver(*path), (*path).direction, 0.0);
+    let sky = distant_light(previous_receiver(*path), (*path).direction, 0.0, light_hiding_flags(*path));
     if HAS_SEE_THROUGH_GLASS && (*path).bounces > 0u {
         set_path_result_transmitted(result, (*path).throughput * select(sky, vec3f(1.0), batch.is_transparent != 0u));
         set_path_result_before_catcher(result, path_result_scattered(result));

@@ -1,6 +1,6 @@
 // Picks a path's next rays from a vertex and queues them: one, none if the path ends there, or several
 // if it splits.
-//import state/queues shading/emission shading/leave shading/see_through shading/training
+//import state/queues shading/emission shading/kinds shading/leave shading/see_through shading/training
 
 const ROULETTE_FROM_BOUNCE = 2u;
 // Paths are spared until their throughput falls below one over this.
@@ -52,6 +52,7 @@ fn scatter_ray(arriving: Path, slot: u32, vertex: Vertex, bsdf: Bsdf, guide: Gui
     }
     path.throughput *= sample.weight * (vertex.occlusion * select(1.0, vertex.compression, sample.transmitted));
     path.has_left_glass = path.has_left_glass || !(is_catcher_at(path, 0u) || stays_with_glass(path, vertex, sample));
+    choose_kind(&path, vertex, bsdf, sample, u.z);
     leave_vertex(&path, vertex, sample);
 
     // Russian roulette, on the throughput that will be left once the path is out of any glass.

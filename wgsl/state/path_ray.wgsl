@@ -1,6 +1,6 @@
 // A path's ray, and what stops it. Alpha and back faces are settled during traversal, so that a ray
 // which passes through them costs no bounce.
-//import state/queues scene/coverage scene/coincidence
+//import state/queues state/ray_kind scene/coverage scene/coincidence
 
 // Few rays need more of their path than this, so the rest stays in the pool.
 var<private> path_slot: u32;
@@ -74,11 +74,11 @@ fn culls() -> bool {
 }
 
 fn may_pass_opaque() -> bool {
-    return culls() || resume_t > 0.0;
+    return culls() || resume_t > 0.0 || HAS_HIDDEN_OBJECTS;
 }
 
 fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
-    if is_crossed(candidate) {
+    if is_crossed(candidate) || is_hidden_from_path(path_slot, candidate, flags) {
         return false;
     }
     let may_be_culled = HAS_CULLING && back && (flags & MATERIAL_CULLED) != 0u && culls();

@@ -66,6 +66,10 @@ impl Platform for Browser {
                 let picture = rayfront::BackgroundChoice::from_bytes(&name, &bytes);
                 return picture.map(Loaded::Background).map_err(|error| error.to_string());
             }
+            if kind == FileKind::LightProfile {
+                let profile = import::light_profile_from_bytes(&name, &bytes, &read);
+                return profile.map(Loaded::LightProfile).map_err(|error| error.to_string());
+            }
             if kind == FileKind::Weights {
                 let weights = Weights::from_bytes(&name, &bytes).map_err(|error| error.to_string());
                 return weights.map(Loaded::Weights);

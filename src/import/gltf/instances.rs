@@ -64,7 +64,7 @@ pub(super) fn add(
             let (geometry, mut copies) = (Geometry::Mesh(mesh), Vec::new());
             for copy in copies_of(file, node)? {
                 let instance =
-                    Instance { name: name.clone(), geometry, transform: transform * copy };
+                    Instance { name: name.clone(), ..Instance::new(geometry, transform * copy) };
                 let id = scene.add_instance(instance)?;
                 scene.set_instance_hidden(id, *is_hidden)?;
                 copies.extend((!tracks.is_empty()).then_some((id, copy)));

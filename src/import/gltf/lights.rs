@@ -56,9 +56,9 @@ fn light(definition: &Value, flat: &FlatNode) -> Result<Light> {
         kind,
         intensity: Vec3::from(definition.field_or("color", [1.0; 3])?)
             * definition.field_or("intensity", 1f32)?,
-        position: flat.transform.translation,
         direction: light_direction(&flat.transform),
         // Any application may write `extras`, so a value of another type is not an error.
         radius: definition["extras"][size].as_f64().unwrap_or(0.0) as f32,
+        ..Light::point(flat.transform.translation, Vec3::ONE)
     })
 }

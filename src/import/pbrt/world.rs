@@ -156,7 +156,7 @@ impl World {
         for (name, object, outer) in placed {
             for &(geometry, inner) in object {
                 let instance =
-                    Instance { name: name.into(), geometry, transform: axes * outer * inner };
+                    Instance { name: name.into(), ..Instance::new(geometry, axes * outer * inner) };
                 builder.imported.scene.add_instance(instance).at("a shape")?;
             }
         }

@@ -1,5 +1,6 @@
 //! From the entries of a scene file to a scene.
 
+mod lights;
 mod models;
 mod names;
 #[cfg(test)]
@@ -15,9 +16,10 @@ use crate::import;
 use crate::lighting::{Sky, SkySource};
 use crate::options::{BackgroundChoice, RenderOptions};
 use crate::scene::*;
-use crate::scene_file::entries::{EnvironmentEntry, EnvironmentKind, Posed, SceneFile};
+use crate::scene_file::entries::{EnvironmentEntry, EnvironmentKind, Hideable, Posed, SceneFile};
 use crate::scene_file::material::MaterialEntry;
 use crate::scene_file::{Diagnostic, FileContents, Origin, WithSpan, parse};
+use lights::Profiles;
 use models::Models;
 use names::Names;
 
@@ -52,6 +54,7 @@ pub(super) fn build(
         imported: Imported { render, ..Imported::default() },
         own_environment: Environment::default(),
         bitmaps: HashMap::new(),
+        profiles: Profiles::default(),
         material_names: Names::new("material", file.material.keys()),
         models: Models::default(),
     };
@@ -99,6 +102,7 @@ struct Builder<'a> {
     imported: Imported,
     own_environment: Environment,
     bitmaps: HashMap<String, Option<BitmapId>>,
+    profiles: Profiles,
     /// Those of the file's own, which come first in the scene.
     material_names: Names,
     models: Models<'a>,
@@ -120,13 +124,16 @@ impl Builder<'_> {
             let geometry = Geometry::Shape(shape.shape().span_of(entry)?, material);
             let instance = Instance::new(geometry, shape.transform().span_of(entry)?);
             let name = shape.name.clone().unwrap_or_default();
+            let visibility = shape.visibility(Visibility::ALL);
             let scene = &mut self.imported.scene;
-            let id = scene.add_instance(Instance { name, ..instance }).span_of(entry)?;
+            let id =
+                scene.add_instance(Instance { name, visibility, ..instance }).span_of(entry)?;
             scene.set_instance_hidden(id, shape.visible == Some(false)).span_of(entry)?;
         }
         for entry in &self.file.light {
-            let light = entry.get_ref().over(&Light::point(DVec3::ZERO, Vec3::ONE));
-            light.and_then(|light| self.imported.scene.add_light(light)).span_of(entry)?;
+            let base = Light::point(DVec3::ZERO, Vec3::ONE);
+            let light = self.profiles.light(entry, &base, self.resources)?;
+            self.imported.scene.add_light(light).span_of(entry)?;
         }
         Ok(())
     }

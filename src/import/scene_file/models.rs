@@ -16,7 +16,7 @@ use crate::animation::{Animation, IndexOffsets};
 use crate::import::{self, Imported, Options, files, limits};
 use crate::options::{Overrides, RenderOptions};
 use crate::scene::*;
-use crate::scene_file::entries::{ModelEntry, Named, Posed};
+use crate::scene_file::entries::{Hideable, ModelEntry, Named, Posed};
 use crate::scene_file::{DEMO, ModelContents, WithSpan};
 
 /// A file's path, or none for the demo.
@@ -89,17 +89,24 @@ impl<'a> Builder<'a> {
             animation.add_to(&mut self.imported.animation, offsets, transform);
         }
         scene.place(contents, transform).span_of(entry)?;
+        let (visibility, end) = (model.visibility(Visibility::ALL), scene.instances().len());
+        if visibility != Visibility::ALL {
+            for id in (first_instance..end).map(|id| InstanceId(id as u32)) {
+                let instance = Instance { visibility, ..scene.instance(id).clone() };
+                scene.set_instance(id, instance).span_of(entry)?;
+            }
+        }
 
         let names = || Names::new("object", contents.instances().map(|(_, found)| &found.name));
         for (index, change) in matching(&model.objects, &source.object_names, names)? {
             let id = InstanceId((first_instance + index) as u32);
             let object = change.get_ref();
+            let mut instance = scene.instance(id).clone();
             if object.has_pose() {
-                let transform = transform * object.transform().span_of(change)?;
-                scene
-                    .set_instance(id, Instance { transform, ..scene.instance(id).clone() })
-                    .span_of(change)?;
+                instance.transform = transform * object.transform().span_of(change)?;
             }
+            instance.visibility = object.visibility(instance.visibility);
+            scene.set_instance(id, instance).span_of(change)?;
             if let Some(is_visible) = object.visible {
                 scene.set_instance_hidden(id, !is_visible).span_of(change)?;
             }
@@ -111,8 +118,8 @@ impl<'a> Builder<'a> {
         let names = || Names::new("light", contents.lights().map(|(_, light)| &light.name));
         for (index, change) in matching(&model.lights, &source.light_names, names)? {
             let id = LightId((first_light + index) as u32);
-            let light = change.get_ref().over(scene.light(id));
-            light.and_then(|light| scene.set_light(id, light)).span_of(change)?;
+            let light = self.profiles.light(change, scene.light(id), self.resources)?;
+            scene.set_light(id, light).span_of(change)?;
         }
         Ok(ModelContents {
             transform,

@@ -30,6 +30,8 @@ pub(crate) struct Glass {
     has_panes: bool,
     casters: Vec<Caster>,
     sources: Vec<Source>,
+    /// The slots of the softboxes that send photons.
+    pub small_softboxes: Vec<u32>,
 }
 
 /// What the instances of a mesh's part have in common.

@@ -7,8 +7,8 @@ use glam::DVec3;
 use super::Glass;
 use super::targets::{Viewpoint, targets};
 use crate::layout::{
-    HARD_LIGHT_DENSITY, PART_SMALL_LAMP, PhotonSource, PhotonTarget, SOURCE_LAMP, SOURCE_POINT,
-    SOURCE_SKY, SOURCE_SUN,
+    HARD_LIGHT_DENSITY, HIDDEN_FROM_REFLECTIONS, HIDDEN_FROM_SHADOWS, Light, PART_SMALL_LAMP,
+    PhotonSource, PhotonTarget, SOURCE_LAMP, SOURCE_POINT, SOURCE_SKY, SOURCE_SUN,
 };
 use crate::pack::lights::Lamp;
 use crate::pack::{Lights, Materials, TopLevel, media_around, medium_stack};
@@ -46,6 +46,10 @@ impl Source {
     }
 }
 
+fn throws_caustics(light: &Light) -> bool {
+    light.flags & (HIDDEN_FROM_REFLECTIONS | HIDDEN_FROM_SHADOWS) == 0
+}
+
 impl Glass {
     pub(super) fn find_sources(
         &mut self,
@@ -69,19 +73,29 @@ impl Glass {
             self.sources.push(distant(SOURCE_SKY, 0, from_sky));
         }
         for (slot, sun) in (0..lights.sun_count).zip(&lights.punctual) {
-            if std::f32::consts::TAU * sun.size * HARD_LIGHT_DENSITY as f32 <= 1.0 {
+            if std::f32::consts::TAU * sun.size * HARD_LIGHT_DENSITY as f32 <= 1.0
+                && throws_caustics(sun)
+            {
                 self.sources.push(distant(SOURCE_SUN, slot, sun.intensity.element_sum() / 3.0));
             }
         }
         for lamp in lights.lamps.iter().filter(|lamp| lamp.intensity > 0.0) {
             let position = lamp.centre.as_dvec3();
             let kind = match lamp.part {
-                None => SOURCE_POINT,
-                Some(part) if self.is_small(lamp) => {
+                None if !throws_caustics(&lights.punctual[lamp.records.start as usize]) => continue,
+                None if lamp.area == 0.0 => SOURCE_POINT,
+                None if self.is_small(lamp) => {
+                    self.small_softboxes.push(lamp.records.start);
+                    SOURCE_POINT
+                }
+                Some(part)
+                    if scene.instance(part.0).visibility.is_all_lighting()
+                        && self.is_small(lamp) =>
+                {
                     *self.flags.entry(part).or_default() |= PART_SMALL_LAMP;
                     SOURCE_LAMP
                 }
-                Some(_) => continue,
+                _ => continue,
             };
             let mut media =
                 media_around(scene, materials, position / top.space.scale + top.space.origin);

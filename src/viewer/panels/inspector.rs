@@ -86,7 +86,7 @@ impl Inspector {
                 (Tab::Statistics, document) => {
                     statistics::panel(ui, &self.pass_times, document.as_deref(), preview)
                 }
-                (Tab::Selection, Some(document)) => selection_panel(ui, document)?,
+                (Tab::Selection, Some(document)) => return selection_panel(ui, document),
                 (Tab::Camera, Some(document)) => {
                     camera::panel(ui, document, preview.image_size(document), picks_focus)?
                 }
@@ -104,15 +104,15 @@ impl Inspector {
     }
 }
 
-fn selection_panel(ui: &mut Ui, document: &mut Document) -> crate::Result<()> {
+fn selection_panel(ui: &mut Ui, document: &mut Document) -> crate::Result<Option<Action>> {
     match document.selection {
-        Some(Selection::Instance(id, material)) => object::panel(ui, document, id, material),
-        Some(Selection::Material(id)) => material::panel(ui, document, id),
-        Some(Selection::Light(id)) => light::panel(ui, document, id),
+        Some(Selection::Instance(id, material)) => object::panel(ui, document, id, material)?,
+        Some(Selection::Material(id)) => material::panel(ui, document, id)?,
+        Some(Selection::Light(id)) => return light::panel(ui, document, id),
         None => {
             ui.add_space(8.0);
             ui.weak("Click something in the picture or in the scene's list to edit it.");
-            Ok(())
         }
     }
+    Ok(None)
 }

@@ -67,6 +67,7 @@ impl Menus<'_> {
             self.items(ui, &[Addition::Sphere, Addition::Box, Addition::Floor].map(Add));
             ui.separator();
             self.items(ui, &[Addition::PointLight, Addition::SpotLight, Addition::Sun].map(Add));
+            self.items(ui, &[Addition::Softbox, Addition::RoundSoftbox].map(Add));
         });
         ui.menu_button("View", |ui| self.items(ui, &[FrameAll, FrameSelection, TogglePanels]));
         ui.menu_button("Help", |ui| {

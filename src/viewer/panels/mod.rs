@@ -15,6 +15,7 @@ mod render;
 mod sky;
 mod statistics;
 mod status;
+mod visibility;
 
 use egui::Ui;
 

@@ -1,9 +1,9 @@
-//! Edits an instance's transform, and the material of one of its parts.
+//! Edits an instance's transform and visibility, and the material of one of its parts.
 
 use egui::Ui;
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
-use super::material;
+use super::{material, visibility};
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
 use crate::viewer::selection::Selection;
@@ -19,7 +19,9 @@ pub fn panel(
     let mut instance = document.edited().scene.instance(id).clone();
     title(ui, &name_or(&instance.name, "Object", id.index()));
     let mut materials = document.edited().scene.rendered_materials(id);
-    if edit(ui, &mut instance.transform, document.navigator.scene_size()) {
+    if edit(ui, &mut instance.transform, document.navigator.scene_size())
+        | visibility::fields(ui, &mut instance.visibility, true)
+    {
         document.change(Change::Contents(Selection::Instance(id, None)), |edited| {
             edited.scene.set_instance(id, instance)
         })?;

@@ -3,6 +3,7 @@
 mod camera;
 mod drawing;
 mod export;
+mod lights;
 mod platform;
 mod presets;
 

@@ -80,6 +80,10 @@ impl Platform for TestPlatform {
                 |name: &str| files.get(name).cloned().ok_or(std::io::ErrorKind::NotFound.into());
             let imported = match &source {
                 TestFile::Demo => Ok(request.demo()),
+                TestFile::Named(name) if name.ends_with(".ies") => {
+                    let profile = import::light_profile_from_bytes(name, &files[name], &read);
+                    return profile.map(Loaded::LightProfile).map_err(|error| error.to_string());
+                }
                 TestFile::Named(name) => {
                     import::from_bytes(name, &files[name], &read, &request.import_options())
                 }

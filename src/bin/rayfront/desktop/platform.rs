@@ -60,6 +60,10 @@ impl Platform for Desktop {
                     picture.load().map_err(|error| error.to_string())?;
                     return Ok(Loaded::Background(picture));
                 }
+                DesktopSource::File(path) if kind == FileKind::LightProfile => {
+                    let profile = import::load_light_profile(path);
+                    return profile.map(Loaded::LightProfile).map_err(|error| error.to_string());
+                }
                 DesktopSource::File(path) if kind == FileKind::Weights => {
                     let weights = crate::weights::read(path).map_err(|error| format!("{error:#}"));
                     return weights.map(Loaded::Weights);

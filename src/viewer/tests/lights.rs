@@ -1,0 +1,31 @@
+//! Adding softboxes and profiles, and hiding an object.
+
+use super::*;
+use crate::LightKind;
+
+#[test]
+fn softboxes_profiles_and_hidden_objects_are_edited_and_saved() {
+    let mut app = App::new();
+    app.click("Bulb");
+    let profile = b"TILT=NONE\n1 -1 1 2 1 1 2 0 0 0\n1 1 10\n0 90\n0\n100 0\n";
+    app.open(&TestPlatform::write("down.ies", profile).unwrap());
+    app.click("Add");
+    app.click("Softbox");
+    app.set("Width", 0.5);
+    app.click("Ball");
+    app.click("Seen directly");
+    app.harness.key_press(Key::Escape);
+    app.settle();
+    assert!(app.shown().abs_diff_eq(Vec3::ONE, 1e-3), "the sky shows through the ball");
+    app.harness.get_by_label("Picture").click();
+    app.settle();
+    assert_eq!(app.document().selection, None, "a click goes through it too");
+
+    app.save_scene("lit");
+    app.open("lit.toml");
+    let scene = &app.edited().scene;
+    let [bulb, softbox] = [0, 1].map(|index| scene.lights().nth(index).unwrap().1);
+    assert_eq!(bulb.intensity * bulb.profile.as_ref().unwrap().peak(), Vec3::ONE);
+    assert!(matches!(softbox.kind, LightKind::Rectangle { size } if size.x == 0.5));
+    assert!(!scene.instances().next().unwrap().1.visibility.camera);
+}
