@@ -78,14 +78,19 @@ impl StoppingCriteria {
         self.layers || self.noise.is_some() || self.part.is_some()
     }
 
-    /// The size of the finished image in memory.
+    /// The most that the finished image takes in memory.
     #[cfg(feature = "import-core")]
     pub(crate) fn image_bytes(&self, settings: &Settings) -> u64 {
         let film = 4 * crate::film::Plane::ALL.len() as u64;
-        let groups =
-            [(true, 3), (settings.transparent, 1), (self.layers, 10), (self.part.is_some(), film)];
+        let groups = [
+            (true, 3),
+            (settings.transparent, 1),
+            (settings.transparent && !settings.opaque_glass, 4),
+            (settings.edges.is_some(), 4),
+            (self.layers, 10),
+            (self.part.is_some(), film),
+        ];
         let channels: u64 = groups.iter().map(|&(is_kept, count)| u64::from(is_kept) * count).sum();
-        let channels = channels + settings.edges.map_or(0, |_| 4);
         settings.window().area() as u64 * channels * size_of::<f32>() as u64
     }
 

@@ -6,6 +6,8 @@ mod background;
 mod bitmap;
 mod camera;
 mod demo;
+#[cfg(feature = "import-core")]
+mod disjoint_sets;
 mod environment;
 mod extent;
 #[cfg(feature = "import-core")]
@@ -34,7 +36,7 @@ mod smoothing;
 #[cfg(feature = "import-core")]
 mod solid_glass;
 mod studio;
-mod studios;
+mod studio_rigs;
 mod subject;
 #[cfg(feature = "import-core")]
 mod topology;
@@ -68,7 +70,7 @@ pub(crate) use presets::split_finish;
 pub use section::{Section, SectionPlane};
 pub use shape::Shape;
 use slots::Slots;
-pub use studios::Studio;
+pub use studio_rigs::Studio;
 pub use visibility::Visibility;
 
 use crate::error::{Error, Result, require};

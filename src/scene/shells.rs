@@ -2,7 +2,8 @@
 
 use glam::{DMat3, DVec3};
 
-use super::topology::{Groups, Welded};
+use super::disjoint_sets::DisjointSets;
+use super::topology::Welded;
 use crate::math::Bounds;
 
 /// Only so many of the largest shells are taken to have cavities, which bounds the search.
@@ -23,7 +24,7 @@ impl Shell {
     /// The shells of a surface. Its other triangles belong to open sheets.
     pub fn all_of(surface: &Welded) -> Vec<Self> {
         let (count, edges) = (surface.triangles.len(), surface.edges());
-        let mut groups = Groups::new(count);
+        let mut groups = DisjointSets::new(count);
         for sides in edges.iter() {
             if let &[one, other] = sides {
                 groups.join(one.triangle(), other.triangle(), surface.disagree(one, other));

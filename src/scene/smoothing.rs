@@ -11,7 +11,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::topology::{Groups, Labels, Welded};
+use super::disjoint_sets::{DisjointSets, Labels};
+use super::topology::Welded;
 use super::{Mesh, Part, Scene, stamp};
 use crate::math::smoothstep;
 
@@ -108,7 +109,7 @@ impl Fans {
         let [flat, smooth] =
             [COPLANAR, degrees - MARGIN].map(|angle| 2.0 * (angle.to_radians() / 2.0).sin());
 
-        let (mut faces, mut fans) = (Groups::new(count), Groups::new(3 * count));
+        let (mut faces, mut fans) = (DisjointSets::new(count), DisjointSets::new(3 * count));
         let (mut borders, mut is_curved) = (vec![0.0; count], false);
         for sides in surface.edges().iter() {
             let mut bend = f32::INFINITY;

@@ -33,9 +33,9 @@ impl Side {
 }
 
 /// The sides of all triangles, edge by edge.
-pub(super) struct Edges(Vec<Side>);
+pub(super) struct Sides(Vec<Side>);
 
-impl Edges {
+impl Sides {
     /// For each edge, the sides that lie on it.
     pub fn iter(&self) -> impl Iterator<Item = &[Side]> {
         self.0.chunk_by(|one, other| one.ends == other.ends)
@@ -79,7 +79,7 @@ impl Welded {
         a == b || b == c || c == a
     }
 
-    pub fn edges(&self) -> Edges {
+    pub fn edges(&self) -> Sides {
         let mut sides = Vec::with_capacity(3 * self.triangles.len());
         for triangle in (0..self.triangles.len()).filter(|&index| !self.is_collapsed(index)) {
             let [a, b, c] = self.triangles[triangle];
@@ -87,7 +87,7 @@ impl Welded {
             sides.extend(own.map(|(corner, [a, b])| Side { ends: [a.min(b), a.max(b)], corner }));
         }
         sides.par_sort_unstable();
-        Edges(sides)
+        Sides(sides)
     }
 
     /// Whether the triangles on two sides of one edge are wound against each other.
@@ -104,58 +104,4 @@ fn place_of(position: Vec3) -> [u32; 3] {
     let step = (power_of_two * 8.0 * f32::EPSILON).max(f32::MIN_POSITIVE);
     // Adding zero turns -0 into 0.
     ((position / step).round() * step + 0.0).to_array().map(f32::to_bits)
-}
-
-/// Disjoint sets, in which each member either agrees with its set's first or is flipped against it.
-pub(super) struct Groups {
-    /// No member's parent comes after it.
-    parents: Vec<u32>,
-    /// Against its parent.
-    is_flipped: Vec<bool>,
-}
-
-/// The finished [`Groups`].
-pub(super) struct Labels {
-    pub count: usize,
-    /// By member, the number of its group.
-    pub groups: Vec<u32>,
-    pub is_flipped: Vec<bool>,
-}
-
-impl Groups {
-    pub fn new(members: usize) -> Self {
-        Self { parents: (0..members as u32).collect(), is_flipped: vec![false; members] }
-    }
-
-    /// It changes nothing if the two are in one group already.
-    pub fn join(&mut self, one: usize, other: usize, disagree: bool) {
-        let [(one, one_flip), (other, other_flip)] = [one, other].map(|member| self.root(member));
-        if one != other {
-            self.parents[one.max(other)] = one.min(other) as u32;
-            self.is_flipped[one.max(other)] = one_flip ^ other_flip ^ disagree;
-        }
-    }
-
-    fn root(&mut self, mut member: usize) -> (usize, bool) {
-        let mut is_flipped = false;
-        while self.parents[member] as usize != member {
-            let parent = self.parents[member] as usize;
-            self.parents[member] = self.parents[parent];
-            self.is_flipped[member] ^= self.is_flipped[parent];
-            is_flipped ^= self.is_flipped[member];
-            member = self.parents[member] as usize;
-        }
-        (member, is_flipped)
-    }
-
-    pub fn labels(self) -> Labels {
-        let (Self { parents: mut groups, mut is_flipped }, mut count) = (self, 0);
-        for member in 0..groups.len() {
-            let parent = groups[member] as usize;
-            groups[member] = if parent == member { count as u32 } else { groups[parent] };
-            is_flipped[member] ^= is_flipped[parent];
-            count += usize::from(parent == member);
-        }
-        Labels { count, groups, is_flipped }
-    }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use super::outline::{Loop, Source};
+use super::loops::{Loop, Source};
 use crate::math::Bounds;
 
 /// One connected face of the cut.

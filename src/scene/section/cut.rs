@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::caps::{Cap, caps};
 use super::cutter::{Corner, Cutter, Scratch};
-use super::outline::{Source, loops};
+use super::loops::{Source, loops};
 use super::shells::Shells;
 use super::stagger::shell_cutters;
 use crate::error::Result;

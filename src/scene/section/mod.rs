@@ -4,7 +4,7 @@
 mod caps;
 mod cut;
 mod cutter;
-mod outline;
+mod loops;
 mod shapes;
 mod shells;
 mod stagger;

@@ -1,4 +1,5 @@
-//! Finds the closed surfaces of a mesh, which are what gets capped.
+//! Finds the closed surfaces of a mesh, which are what gets capped. Unlike solid glass, a cap can
+//! forgive cracks, so this asks less of a surface than `scene::shells` does.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -7,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::math::Bounds;
 use crate::scene::Mesh;
+use crate::scene::disjoint_sets::DisjointSets;
 
 /// Vertices are joined on a grid with this many cells across the mesh, since the two sides of a seam
 /// often differ in their last bits.
@@ -55,24 +57,24 @@ impl Shells {
 
     fn number(&mut self, mesh: &Mesh, faces: &[Face]) {
         let (points, triangles) = welded(mesh, faces);
-        let mut connected = Sets::new(points.len());
+        let mut connected = DisjointSets::new(points.len());
         for &[a, b, c] in &triangles {
-            connected.join(a, b);
-            connected.join(a, c);
+            connected.join(a as usize, b as usize, false);
+            connected.join(a as usize, c as usize, false);
         }
         // Each surface's area times the allowed share, less its openings.
         let mut allowance = vec![0.0; points.len()];
         for triangle in &triangles {
             let [a, b, c] = triangle.map(|index| points[index as usize]);
             let area = (b - a).cross(c - a).length() / 2.0;
-            allowance[connected.root(triangle[0]) as usize] += LARGEST_OPENING * area;
+            allowance[connected.root(triangle[0] as usize)] += LARGEST_OPENING * area;
         }
         for (vertex, area) in openings(&points, &triangles) {
-            allowance[connected.root(vertex) as usize] -= area;
+            allowance[connected.root(vertex)] -= area;
         }
         let mut numbers = vec![None; points.len()];
         for (&(part, nth), triangle) in faces.iter().zip(&triangles) {
-            let root = connected.root(triangle[0]) as usize;
+            let root = connected.root(triangle[0] as usize);
             if allowance[root] > 0.0 {
                 let number = *numbers[root].get_or_insert_with(|| {
                     self.all.push(Shell { bounds: Bounds::EMPTY, volume: 0.0 });
@@ -105,7 +107,7 @@ fn welded(mesh: &Mesh, faces: &[Face]) -> (Vec<DVec3>, Vec<[u32; 3]>) {
 }
 
 /// A vertex of each rim, and roughly the area inside that rim.
-fn openings(points: &[DVec3], triangles: &[[u32; 3]]) -> Vec<(u32, f64)> {
+fn openings(points: &[DVec3], triangles: &[[u32; 3]]) -> Vec<(usize, f64)> {
     let undirected = |&[a, b]: &[u32; 2]| (a.min(b), a.max(b));
     let edges = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
     let mut edges: Vec<_> = edges.filter(|[a, b]| a != b).collect();
@@ -114,12 +116,12 @@ fn openings(points: &[DVec3], triangles: &[[u32; 3]]) -> Vec<(u32, f64)> {
     let unpaired = uses.filter(|uses| uses.len() % 2 == 1);
     let unpaired: Vec<_> = unpaired.map(|uses| uses[uses.len() / 2]).collect();
 
-    let mut joined = Sets::new(points.len());
-    unpaired.iter().for_each(|&[a, b]| joined.join(a, b));
+    let mut joined = DisjointSets::new(points.len());
+    unpaired.iter().for_each(|&[a, b]| joined.join(a as usize, b as usize, false));
     let mut rims = BTreeMap::<_, (DVec3, DMat3, f64)>::new();
     for edge in unpaired {
-        let root = joined.root(edge[0]);
-        let [a, b] = edge.map(|index| points[index as usize] - points[root as usize]);
+        let root = joined.root(edge[0] as usize);
+        let [a, b] = edge.map(|index| points[index as usize] - points[root]);
         let (own, centre) = (a.cross(b) / 2.0, (a + b) / 3.0);
         let (area, moment, reach) = rims.entry(root).or_insert((DVec3::ZERO, DMat3::ZERO, 0.0));
         *area += own;
@@ -132,26 +134,4 @@ fn openings(points: &[DVec3], triangles: &[[u32; 3]]) -> Vec<(u32, f64)> {
         area.length().max(largest / reach)
     };
     rims.into_iter().map(|(root, rim)| (root, area_of(rim))).collect()
-}
-
-/// Union-find.
-struct Sets(Vec<u32>);
-
-impl Sets {
-    fn new(count: usize) -> Self {
-        Self((0..count as u32).collect())
-    }
-
-    fn root(&mut self, mut item: u32) -> u32 {
-        while self.0[item as usize] != item {
-            self.0[item as usize] = self.0[self.0[item as usize] as usize];
-            item = self.0[item as usize];
-        }
-        item
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
 }
