@@ -197,4 +197,17 @@ impl RenderOptions {
         }
         Ok(())
     }
+
+    /// Adds the ground, if it is asked for.
+    pub(crate) fn add_ground(&self, scene: &mut Scene, sky: &SkySource) -> Result<()> {
+        if self.ground != Some(true) {
+            return Ok(());
+        }
+        let id = scene.add_ground()?;
+        let mut ground = scene.instance(id).clone();
+        // Seen from above, upright metal mirrors what lies below the horizon. The ground would cover
+        // the strips and cards that these studios have there, and leave it a flat grey.
+        ground.visibility.reflections = !matches!(sky, SkySource::StudioFor(_));
+        scene.set_instance(id, ground)
+    }
 }

@@ -84,7 +84,7 @@ impl SceneDocument {
     pub(crate) fn scene_to_render(&self) -> Result<Scene> {
         let mut scene = self.scene.clone();
         self.render.cut(&mut scene)?;
-        self.render.add_ground(&mut scene)?;
+        self.render.add_ground(&mut scene, self.sky.source())?;
         Ok(scene)
     }
 }

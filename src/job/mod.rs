@@ -159,22 +159,22 @@ impl RenderJob {
         } else {
             options.adjust_camera(camera, || scene.subject_bounds().centre())?
         };
-        let mut is_in_studio = false;
+        let mut source = SkySource::Model;
         if options.given().any(|option| option.group() == OptionGroup::Lighting) {
             let own = || Sky::new(SkySource::Model, scene.environment().clone());
             let sky =
                 options.sky_over(own, &scene, &camera, |path| import::load_environment(path))?;
-            is_in_studio = sky.source().is_studio();
+            source = sky.source().clone();
             scene.set_environment(sky.environment())?;
             options.adjust_lights(&mut scene)?;
         }
         options.load_background()?;
         options.cut(&mut scene)?;
-        options.add_ground(&mut scene)?;
+        options.add_ground(&mut scene, &source)?;
         let unused = options.without_effect_on_built(&scene, &camera);
         let state = FrameState { scene, camera, options, animation: None };
-        let views = Views::plan(&state, is_in_studio)?;
-        let mut job = Self::of(state, views, is_in_studio, !is_fitted)?;
+        let views = Views::plan(&state, source.is_studio())?;
+        let mut job = Self::of(state, views, source.is_studio(), !is_fitted)?;
         job.warnings.extend(unused);
         Ok(job)
     }

@@ -151,6 +151,8 @@ const RECORDS: [Record; 5] = [
             /// Whether it is for glossy lobes, and one more than the instance that it goes to, or 0.
             is_glossy: Bool, if |v| v.has_hidden_objects;
             lamp: Bits(25), if |v| v.has_hidden_objects;
+            /// Whether shadow catchers stop it, even those that are hidden from reflections.
+            meets_catchers: Bool, if |v| v.has_hidden_objects && v.has_catchers;
         },
     },
     // What one sample of one pixel has found. Its slot is the pixel's place in the batch times the

@@ -122,11 +122,6 @@ impl RenderOptions {
         self.size = Some(size);
     }
 
-    /// Adds the ground, if it is asked for.
-    pub(crate) fn add_ground(&self, scene: &mut Scene) -> Result<()> {
-        (self.ground == Some(true)).then(|| scene.add_ground()).transpose().map(drop)
-    }
-
     /// The time at which an animation is posed. None for the rest pose.
     pub(crate) fn moment(&self) -> Option<f64> {
         self.at.or(self.animation.as_ref().map(|_| 0.0))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 
-use crate::math::{linear_to_srgb, to_byte};
+use crate::math::{linear_to_srgb, srgb_to_linear, to_byte};
 use crate::region::Region;
 use crate::scene::Studio;
 use crate::settings::{Choice, View, WhiteBalance};
@@ -79,8 +79,9 @@ fn list(values: &[impl ToString]) -> String {
 
 /// As `#rrggbb` where that is exact.
 pub(crate) fn colour_text(linear: Vec3) -> String {
-    let hex = hex_colour(linear);
-    if super::parse::colour(&hex) == Ok(linear) { hex } else { list(&linear.to_array()) }
+    let nearest =
+        linear.map(|value| srgb_to_linear(f32::from(to_byte(linear_to_srgb(value))) / 255.0));
+    if nearest == linear { hex_colour(linear) } else { list(&linear.to_array()) }
 }
 
 /// The nearest `#rrggbb`.

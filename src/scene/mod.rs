@@ -12,6 +12,7 @@ mod environment;
 mod extent;
 #[cfg(feature = "import-core")]
 mod glass;
+mod hiding;
 mod lamp_level;
 mod light;
 mod light_profile;

@@ -87,6 +87,34 @@ fn the_ground_shows_only_its_shadow_through_glass_too() {
     }
 }
 
+/// A white ground under an even sky looks like that sky in the glass's own reflection.
+#[test]
+fn a_ground_that_is_hidden_from_reflections_still_shows_through_glass() {
+    let mut scene = Scene::new().with_shape(sphere(1.0), grey(0.0), at(0.0, 1.0, 0.0));
+    let white = Material { shadow_catcher: true, ..grey(1.0) };
+    scene = scene.with_shape(Shape::Plane, white, DAffine3::IDENTITY).with_sky(1.0);
+    let (id, ground) = scene.instances().last().map(|(id, own)| (id, own.clone())).unwrap();
+    let mut scene = scene.with_shape(sphere(0.1), Material::glass(1.2, 0.4), at(1.1, 1.9, 0.0));
+    let setup = beside_the_ball();
+    let want = setup.of(&scene).mean();
+    let visibility = Visibility { reflections: false, ..Visibility::ALL };
+    scene.set_instance(id, Instance { visibility, ..ground }).unwrap();
+    assert!(want.x < 0.85, "{want}");
+    assert_near(setup.of(&scene).mean(), want, 0.02);
+}
+
+#[test]
+fn a_mirror_keeps_its_shadow_on_a_ground_that_is_hidden_from_reflections() {
+    let mirror = Material::metal(Vec3::ONE, 0.2);
+    let mut scene = Scene::new().with_shape(sphere(1.0), mirror, at(0.0, 1.0, 0.0)).with_sky(1.0);
+    let (id, setup) = (scene.add_ground().unwrap(), transparent(beside_the_ball()));
+    let want = mean_of(&setup.of(&scene), "A");
+    let visibility = Visibility { reflections: false, ..Visibility::ALL };
+    scene.set_instance(id, Instance { visibility, ..scene.instance(id).clone() }).unwrap();
+    let got = mean_of(&setup.of(&scene), "A");
+    assert!(want > 0.1 && (got - want).abs() < 0.01, "{got} {want}");
+}
+
 #[test]
 fn a_fading_shadow_leaves_the_border_clear_and_the_middle_alone() {
     let (scene, mut setup) =

@@ -42,6 +42,23 @@ fn a_white_object_is_near_1_and_neutral_and_its_shadow_is_short() {
 }
 
 #[test]
+fn upright_metal_mirrors_the_studio_and_not_the_ground() {
+    let mirror = Material::metal(Vec3::ONE, 0.0);
+    let scene = Scene::new().with_part(square(4.0), mirror, DAffine3::IDENTITY);
+    let mut renderer = Renderer::new(gpu()).unwrap();
+    let mut mirrored = |env: &str, ground: bool| {
+        let keys = format!("size = [4, 4]\nspp = 16\nenv = '{env}'\nground = {ground}");
+        let camera = Setup::parallel([1.0, 1.0, 4.0], 0.1).camera;
+        let mut job =
+            RenderJob::new(scene.clone(), camera, toml::from_str(&keys).unwrap()).unwrap();
+        let result = block_on(job.render(&mut renderer, 1, &mut |_| ControlFlow::Continue));
+        result.unwrap().unwrap().image.mean()
+    };
+    assert_near(mirrored("metal", true), mirrored("metal", false), 1e-3);
+    assert!(mirrored("1,1,1", true).x < 0.5);
+}
+
+#[test]
 fn a_studio_turns_with_the_camera_and_the_turntable() {
     let mirror = Material::metal(Vec3::ONE, 0.0);
     let scene = Scene::new().with_shape(sphere(1.0), mirror, DAffine3::IDENTITY);

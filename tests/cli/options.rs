@@ -112,6 +112,7 @@ fn time_ends_a_render_whatever_samples_the_file_asks_for() {
 }
 
 /// Stored checkpoints and parts are matched by these notes, so they must stay as the first release wrote them.
+/// That release's shadows did not fade.
 #[test]
 fn the_metadata_of_every_flag_keeps_its_form() {
     let folder = with_models();
@@ -119,7 +120,7 @@ fn the_metadata_of_every_flag_keeps_its_form() {
         --max-bounces 1 --filter box --clamp 9 --transparent --ground --layers --region 1,1,4,4 --up z --scene 0 \
         --occlusion-maps --animation weights --at 1.5 --look-from 0,0,5 --look-at 0,0,0 --fov 30 --env 1,2,3 \
         --env-strength 0.5 --env-rotation -10 --sun 20,30 --light-radius 0.25 --light-angle 2 --denoise off \
-        --tone agx --exposure -1 --frames 2 --frame 2 --fps 12";
+        --tone agx --exposure -1 --frames 2 --frame 2 --fps 12 --shadow-fade 0";
     folder.succeeds(&format!("render a.gltf -o a.exr {flags}"));
     let found = Metadata::of_file(folder.path("a_0002.exr")).unwrap();
     let mut want = Metadata::default();

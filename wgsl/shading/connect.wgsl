@@ -32,6 +32,7 @@ fn connect(path: Path, vertex: Vertex, bsdf: Bsdf, allocation: Allocation, local
     }
     ray.is_glossy = direct.is_glossy;
     ray.lamp = direct.lamp;
+    ray.meets_catchers = path.was_caught || (direct.transmitted && is_glass(vertex) && is_camera_view(path));
     ray.length = select(ray.length, 0.0, direct.is_unblocked);
     if is_catcher_at(path, 0u) {
         add_unshadowed(path, ray.light);

@@ -18,7 +18,8 @@ fn matte_at(at: u32) -> Matte {
     let uncovered = film_matte[at].uncovered;
     let caught = film_matte[at].caught_samples / max(film_radiance[at].samples, 1.0);
     if parameters.has_glass == 0u {
-        return Matte(vec3f(uncovered), max(uncovered, caught), 0.0, caught);
+        // Noise can take `uncovered` above 1, which would come back as specks in a denoised shadow.
+        return Matte(vec3f(uncovered), max(min(uncovered, 1.0), caught), 0.0, caught);
     }
     let glass = film_glass[at];
     let chroma = vec3f(glass.chroma.x, 0.0, glass.chroma.y);
