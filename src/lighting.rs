@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::Vec3;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::options::{EnvironmentChoice, RenderOptions};
 use crate::scene::{Camera, Environment, EnvironmentMap, LightKind, Scene, Studio};
 
@@ -156,7 +156,14 @@ impl RenderOptions {
             }
             Some(EnvironmentChoice::Constant(radiance)) => Sky::constant(*radiance),
             Some(EnvironmentChoice::Map(path)) => {
-                Sky::map(&path.to_string_lossy(), read_map(path)?)
+                let map = read_map(path).map_err(|error| match path.extension() {
+                    Some(_) => error,
+                    // It is more likely a misspelt name than a file.
+                    None => Error::Invalid(format!(
+                        "{error}; --env takes a file, R,G,B, sky, studio, product, jewellery or metal"
+                    )),
+                })?;
+                Sky::map(&path.to_string_lossy(), map)
             }
             Some(EnvironmentChoice::Daylight) => {
                 Sky::daylight(sun.unwrap_or(Sky::MORNING_SUN))?.matched_to(scene)

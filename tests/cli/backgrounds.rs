@@ -93,6 +93,7 @@ fn bad_values_name_their_flag() {
         ("--background white --transparent", 2, ["--background", "--transparent"]),
         ("--background missing.jpg", 1, ["--background", "missing.jpg"]),
         ("--background text.png", 1, ["--background", "text.png"]),
+        ("--env jewel", 1, ["--env", "jewellery"]),
         ("--white-balance 65", 2, ["--white-balance", "2000 to 25000"]),
         ("--shadow 3", 2, ["--shadow", "from 0 to 2"]),
         ("--shadow-fade 60%", 2, ["--shadow-fade", "from 0 to 0.5"]),

@@ -9,6 +9,7 @@ use crate::Cli;
 
 /// Returns how many there were.
 fn check_commands_in(text: &str) -> usize {
+    let text = text.replace("\\\n", " ");
     let commands = text.lines().map(str::trim).filter(|line| line.starts_with("rayfront "));
     let check = |line: &&str| {
         let words = shlex::split(line).unwrap().into_iter().take_while(|word| word != ">");
