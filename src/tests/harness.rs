@@ -284,3 +284,22 @@ impl Probe {
         block_on(gpu().read(&results, 0..results.size())).unwrap()
     }
 }
+
+/// Light sampling and BSDF sampling must each find the picture that they find together.
+pub fn assert_strategies_agree(setup: &Setup, scene: &Scene) {
+    let render = |adjust: fn(&mut crate::layout::ShaderVariant)| {
+        let mut renderer = Renderer::new(gpu()).unwrap();
+        renderer.adjust = adjust;
+        setup.on(&mut renderer, scene).unwrap()
+    };
+    let both = render(|_| {});
+    for alone in [render(|v| v.samples_bsdfs = false), render(|v| v.samples_lights = false)] {
+        assert_ne!(alone.pixels(), both.pixels());
+        assert_near(alone.mean(), both.mean(), 0.01);
+        alone
+            .pixels()
+            .iter()
+            .zip(both.pixels())
+            .for_each(|(&got, &want)| assert_near(got, want, 0.04));
+    }
+}

@@ -5,7 +5,6 @@ use std::f32::consts::PI;
 use glam::{DAffine3, DVec3, Vec3, vec3};
 
 use super::harness::*;
-use crate::layout::ShaderVariant;
 use crate::*;
 
 /// What a white Lambertian floor shows at the origin: the irradiance over pi.
@@ -174,19 +173,5 @@ fn light_sampling_bsdf_sampling_and_mis_find_one_image() {
         .with_shape(cuboid(1.0, 1.0, 1.0), lamp, at(2.5, 0.0, 0.0) * tilted)
         .with_light(Light { radius: 0.5, ..Light::directional(vec3(0.0, -1.0, -1.0), Vec3::ONE) });
     let setup = Setup::parallel([0.0, 2.0, 4.0], 2.4).size(3, 3).samples(32768).bounces(4);
-    let render = |adjust: fn(&mut ShaderVariant)| {
-        let mut renderer = Renderer::new(gpu()).unwrap();
-        renderer.adjust = adjust;
-        setup.on(&mut renderer, &scene).unwrap()
-    };
-    let both = render(|_| {});
-    for alone in [render(|v| v.samples_bsdfs = false), render(|v| v.samples_lights = false)] {
-        assert_ne!(alone.pixels(), both.pixels());
-        assert_near(alone.mean(), both.mean(), 0.01);
-        alone
-            .pixels()
-            .iter()
-            .zip(both.pixels())
-            .for_each(|(&got, &want)| assert_near(got, want, 0.04));
-    }
+    assert_strategies_agree(&setup, &scene);
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Vec2, Vec3, dvec3, vec2};
 
 use super::harness::*;
-use crate::layout::ShaderVariant;
 use crate::*;
 
 const UNSEEN: Visibility = Visibility { camera: false, ..Visibility::ALL };
@@ -183,18 +182,7 @@ fn every_strategy_finds_one_image_of_softboxes_and_hidden_objects() {
         .with_light(Light { visibility: SHADOWLESS, ..aimed(2.0, 1.0, -1.0) })
         .with_light(Light::disc(DVec3::Y * 3.0, DVec3::ZERO, 2.0, Vec3::new(3.0, 2.0, 1.0)));
     let setup = Setup::parallel([0.0, 2.0, 4.0], 2.4).size(3, 3).samples(16384).bounces(3);
-    let render = |adjust: fn(&mut ShaderVariant)| {
-        let mut renderer = Renderer::new(gpu()).unwrap();
-        renderer.adjust = adjust;
-        setup.on(&mut renderer, &scene).unwrap()
-    };
-    let both = render(|_| {});
-    for alone in [render(|v| v.samples_bsdfs = false), render(|v| v.samples_lights = false)] {
-        assert_ne!(alone.pixels(), both.pixels());
-        assert_near(alone.mean(), both.mean(), 0.01);
-        let pairs = alone.pixels().iter().zip(both.pixels());
-        pairs.for_each(|(&got, &want)| assert_near(got, want, 0.04));
-    }
+    assert_strategies_agree(&setup, &scene);
 }
 
 #[test]
