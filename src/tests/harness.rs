@@ -287,7 +287,7 @@ impl Probe {
 
 /// Light sampling and BSDF sampling must each find the picture that they find together.
 pub fn assert_strategies_agree(setup: &Setup, scene: &Scene) {
-    let render = |adjust: fn(&mut crate::layout::ShaderVariant)| {
+    let render = |adjust: fn(&mut ShaderVariant)| {
         let mut renderer = Renderer::new(gpu()).unwrap();
         renderer.adjust = adjust;
         setup.on(&mut renderer, scene).unwrap()
