@@ -83,13 +83,13 @@ impl Ffmpeg {
             .stdout(Stdio::null())
             .stderr(log.try_clone()?)
             .spawn()?;
-        let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        // Waiting for the child closes it.
+        let input = child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         let mut sent = Ok(());
         for frame in [Ok(first)].into_iter().chain(frames) {
             sent = match frame {
                 Ok(frame) => input.write_all(&frame.bytes),
                 Err(error) => {
-                    drop(input);
                     let _ = child.kill().and_then(|()| child.wait());
                     return Err(error);
                 }
@@ -98,7 +98,6 @@ impl Ffmpeg {
                 break;
             }
         }
-        drop(input);
         let status = child.wait()?;
         if !status.success() {
             let mut printed = Vec::new();
