@@ -47,20 +47,23 @@ test("the packed module runs in another page, and renders what the native progra
     }, settings);
     return blockMeans(Buffer.from(bytes));
   };
-  native("render", "scene.toml", "-o", "native.png", "--size", "96x64");
-  const wanted = blockMeans(readFileSync(join(folder, "native.png")));
+  const nativePicture = (...flags) => {
+    native("render", "scene.toml", "-o", "native.png", "--size", "96x64", ...flags);
+    return blockMeans(readFileSync(join(folder, "native.png")));
+  };
+  const apart = (means, others) => Math.max(...means.map((mean, index) => Math.abs(mean / others[index] - 1)));
+  // The two take different samples, and the sun in the glass is noisy, so each is compared with its own kind.
   for (const primary of ["traced", "raster"]) {
-    const worst = Math.max(...(await picture({ primary })).map((mean, index) => Math.abs(mean / wanted[index] - 1)));
+    const worst = apart(await picture({ primary }), nativePicture("--primary", primary));
     t.diagnostic(`${primary}: block means differ by up to ${(100 * worst).toFixed(2)}%`);
-    assert(worst < 0.02);
+    assert(worst < 0.01);
   }
   assert.deepEqual(await page.evaluate(() => window.viewer.progress), { phase: "converged", samples: 64, goal: 64 });
   copyFileSync(join(root, "target/small.tza"), join(folder, "small.tza"));
   await page.evaluate(() => window.viewer.load("small.tza"));
-  native("render", "scene.toml", "-o", "neural.png", "--size", "96x64", "--denoise", "neural", "--weights", "small.tza");
-  const [neural, nativeNeural] = [await picture({ primary: "traced", denoise: "neural" }), blockMeans(readFileSync(join(folder, "neural.png")))];
-  const apart = (means, others) => Math.max(...means.map((mean, index) => Math.abs(mean / others[index] - 1)));
-  assert(apart(neural, nativeNeural) < 0.05 && apart(neural, wanted) > 0.2, `${apart(neural, nativeNeural)} ${apart(neural, wanted)}`);
+  const neural = await picture({ primary: "traced", denoise: "neural" });
+  const [fromNeural, fromRaw] = [apart(neural, nativePicture("--denoise", "neural", "--weights", "small.tza")), apart(neural, nativePicture())];
+  assert(fromNeural < 0.05 && fromRaw > 0.2, `${fromNeural} ${fromRaw}`);
   assert.deepEqual(page.complaints, []);
 
   const composited = await page.evaluate(async () => {
