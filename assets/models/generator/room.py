@@ -109,7 +109,7 @@ def add_cases(document: Document) -> None:
 
 def build() -> bytes:
     document = Document(is_compact=True)
-    document.add_camera("Sofa", (1.3, 1.4, 2.3), (-0.4, 1.15, -2.2), 48)
+    document.add_camera("Sofa", (1.3, 1.4, 2.3), (-0.49, 1.04, -2.2), 48)
     document.add_camera("Shelves", (-1.05, 1.45, 1.75), (1.6, 1.15, -1.5), 48)
     document.add_camera("Middle", (0, 1.45, 0.45), (0, 1.45, -2.6), 70)
     architecture.add_to(document)
