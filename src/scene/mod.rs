@@ -10,9 +10,9 @@ mod demo;
 mod disjoint_sets;
 mod environment;
 mod extent;
-#[cfg(feature = "import-core")]
 mod glass;
 mod hiding;
+#[cfg(feature = "import-core")]
 mod lamp_level;
 mod light;
 mod light_profile;
