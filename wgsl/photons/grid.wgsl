@@ -36,7 +36,7 @@ fn level_for(radius: f32) -> i32 {
 
 // In cells of this level. Each map has another offset, so that no seams add up.
 fn grid_position(position: vec3f, level: i32) -> vec3f {
-    let offset = vec3f(vec3u(hash(batch.photon_seed + 2u)) >> vec3u(0u, 10u, 20u) & vec3u(1023u)) / 1024.0;
+    let offset = vec3f((vec3u(hash(batch.photon_seed + 2u)) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) / 1024.0;
     return position * power_of_two(-level) + offset;
 }
 
