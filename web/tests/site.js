@@ -40,7 +40,7 @@ async function download(page, keys, name) {
 }
 
 test("the site opens on the demo; a user picks a model, orbits, edits and downloads", async (t) => {
-  const page = await visit(t, SITE);
+  const page = await visit(t, SITE, { viewport: { width: 900, height: 520 } });
   await page.evaluate(() => window.viewer.setSettings({ spp: 1, maxBounces: 1 }));
   await settle(page);
   assert.equal(await page.getByRole("application").getAttribute("aria-label"), "demo - rayfront");
@@ -50,7 +50,7 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   await picker.setFiles(files);
   await page.getByLabel(card.name).waitFor();
   await settle(page);
-  assert(isRed(await pixel(page, 395, 230)));
+  assert(isRed(await pixel(page, 395, 280)));
   assert.deepEqual(page.requests.slice(requested).filter((url) => !url.endsWith(".js")), []);
 
   const before = await page.evaluate(() => window.viewer.getCamera());
@@ -62,9 +62,9 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   const after = await page.evaluate(() => window.viewer.getCamera());
   assert(Math.abs(after.position[0] - before.position[0]) > 0.3 && Math.abs(after.lookAt[0] - before.lookAt[0]) < 1e-6);
 
-  await page.mouse.click(395, 230);
-  while (!isRed(await pixel(page, 790, 238))) await settle(page); // The swatch of the picked material.
-  await page.mouse.click(858, 292); // Roughness.
+  await page.mouse.click(395, 280);
+  while (!isRed(await pixel(page, 790, 400))) await settle(page); // The swatch of the picked material.
+  await page.mouse.click(858, 454); // Roughness.
   await enter(page, "0.25");
   await settle(page);
   assert.match(String(await download(page, "Control+s", "edited.toml")), /materials\.Red\]\nroughness = 0\.25/);
@@ -75,7 +75,7 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   await page.locator("input[type=file]").setInputFiles(files[1]);
   await page.waitForFunction(() => window.errors.length > 0);
   assert.match(await page.evaluate(() => window.errors[0]), /^<img.*café 1\.bin.*not among the files/);
-  assert(isRed(await pixel(page, 370, 200)), "the scene stays");
+  assert(isRed(await pixel(page, 370, 250)), "the scene stays");
   assert.deepEqual(page.complaints, []);
 });
 
@@ -112,6 +112,29 @@ test("on a phone, fingers orbit and zoom; a lost device is replaced until that i
   await breakDevices(99);
   await page.touchscreen.tap(30, 200);
   assert.match(await page.getByRole("alert").textContent(), /device was lost.*Try again/s);
+});
+
+test("glass with caustics stands on an exact background, and is saved in each format", async (t) => {
+  writeFileSync(join(folder, "shop.toml"), `version = 1
+render = { spp = 4, size = [64, 64], ground = true, background = "#204060", edges = true, denoise = "off" }
+material = { glass = { like = "glass" } }
+shape = [{ kind = "sphere", material = "glass" }]
+light = [{ position = [-4, 6, 4], intensity = 40 }]`);
+  const page = await visit(t, `${SITE}?scene=../shop.toml`);
+  await settle(page);
+  const [png, jpeg, webp] = await page.evaluate(async () => {
+    const files = [];
+    for (const format of ["png", "jpeg", "webp"]) {
+      const context = new OffscreenCanvas(64, 64).getContext("2d", { willReadFrequently: true });
+      context.drawImage(await createImageBitmap(await window.viewer.toBlob(format)), 0, 0);
+      files.push([0, 32].flatMap((at) => [...context.getImageData(at, at, 1, 1).data]));
+    }
+    return files;
+  });
+  assert.deepEqual(png.slice(0, 4), [0x20, 0x40, 0x60, 255]);
+  assert(png[6] > png[4] + 20, `the background shows through the glass: ${png}`);
+  for (const file of [jpeg, webp]) assert(file.slice(0, 4).every((value, index) => Math.abs(value - png[index]) <= 5), `${file}`);
+  assert.deepEqual([page.complaints, await page.evaluate(() => window.errors)], [[], []]);
 });
 
 test("without WebGPU the page says what to do", async (t) => {

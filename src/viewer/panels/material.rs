@@ -27,13 +27,9 @@ pub fn fields(ui: &mut Ui, document: &mut Document, id: MaterialId) -> crate::Re
     })
 }
 
-/// Hides an object, or gives it alone a new material.
-pub fn object_rows(ui: &mut Ui, document: &mut Document, id: InstanceId) -> crate::Result<()> {
+/// Gives one object alone a new material.
+pub fn own_material(ui: &mut Ui, document: &mut Document, id: InstanceId) -> crate::Result<()> {
     let change = Change::Contents(Selection::Instance(id, None));
-    let mut is_visible = !document.edited().scene.is_instance_hidden(id);
-    if checkbox(ui, "Visible", &mut is_visible) {
-        document.change(change, |edited| edited.scene.set_instance_hidden(id, !is_visible))?;
-    }
     if let Some(preset) = preset_menu(ui, "Own material", "Choose") {
         document.change(change, |edited| {
             let material = edited.scene.add_material(preset)?;

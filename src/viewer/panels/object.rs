@@ -19,15 +19,16 @@ pub fn panel(
     let mut instance = document.edited().scene.instance(id).clone();
     title(ui, &name_or(&instance.name, "Object", id.index()));
     let mut materials = document.edited().scene.rendered_materials(id);
-    if edit(ui, &mut instance.transform, document.navigator.scene_size())
-        | visibility::fields(ui, &mut instance.visibility, true)
-    {
-        document.change(Change::Contents(Selection::Instance(id, None)), |edited| {
-            edited.scene.set_instance(id, instance)
-        })?;
+    let change = Change::Contents(Selection::Instance(id, None));
+    let is_moved = edit(ui, &mut instance.transform, document.navigator.scene_size());
+    let mut is_visible = !document.edited().scene.is_instance_hidden(id);
+    if checkbox(ui, "Visible", &mut is_visible) {
+        document.change(change, |edited| edited.scene.set_instance_hidden(id, !is_visible))?;
     }
-
-    material::object_rows(ui, document, id)?;
+    if is_moved | visibility::fields(ui, &mut instance.visibility, true) {
+        document.change(change, |edited| edited.scene.set_instance(id, instance))?;
+    }
+    material::own_material(ui, document, id)?;
 
     materials.sort();
     materials.dedup();
