@@ -481,3 +481,13 @@ fn noise_and_time_end_the_sampling_on_any_thread() {
     assert_near(image.mean(), want.image.mean(), 0.01);
     assert!((1.0..1e6).contains(&timed), "{timed}");
 }
+
+#[test]
+fn a_start_at_a_lower_resolution_leaves_the_finished_picture_its_seed() {
+    let mut fixture = Fixture::new(true);
+    fixture.settings = Settings { size: [384, 256], max_bounces: 1, seed: 7, ..fixture.settings };
+    fixture.display.budget = None;
+    assert!(fixture.frame().size()[0] < 384);
+    assert_eq!(fixture.converge().size(), [384, 256]);
+    assert_eq!(fixture.viewport.renderer().accumulation().unwrap().settings.seed, 7);
+}

@@ -87,8 +87,9 @@ pub struct Viewport {
     adaptive: Option<Adaptive>,
     /// In stops, as of the last update.
     exposure: f32,
-    /// The films so far. Each has its own seed, since a history of equal samples adds nothing.
-    films: u32,
+    /// The changes that the history has lasted through. Each has its own seed, since a history of equal
+    /// samples adds nothing.
+    moves: u32,
     /// Whether the film is small enough to get its first sample and be shown in one update.
     is_frame: bool,
     /// The samples that the film had when it was last post-processed, and last metered.
@@ -116,7 +117,7 @@ impl Viewport {
             last_update: Instant::now(),
             adaptive: None,
             exposure: 0.0,
-            films: 0,
+            moves: 0,
             is_frame: false,
             processed: 0,
             metered: 0,
@@ -213,6 +214,7 @@ impl Viewport {
                 && Settings { size: settings.size, ..before.settings.clone() } == *settings
         };
         let remembers = display.temporal && before.as_ref().is_some_and(only_moved);
+        self.moves = if remembers { self.moves.wrapping_add(1) } else { 0 };
         let instances = match before.filter(|before| before.revisions.instances == now.instances) {
             Some(before) => before.instances,
             None => scene.instance_transforms().collect(),
@@ -239,10 +241,12 @@ impl Viewport {
         let Inputs { camera, settings, noise, instances, .. } = inputs;
         self.pipeline.abandon();
         self.pipeline.processor.set_alpha(settings.transparent)?;
-        self.films = if remembers { self.films.wrapping_add(1) } else { 0 };
+        // Whether a smaller film comes first depends on the device's speed, so it must not change the
+        // seed of the full one.
+        let is_reduced = size != settings.size;
         let settings = Settings {
             size,
-            seed: settings.seed.wrapping_add(self.films),
+            seed: settings.seed.wrapping_add(self.moves) ^ (u32::from(is_reduced) << 31),
             guides: true,
             region: settings.region.map(|region| region.scaled(settings.size, size)),
             pass: PassParameters {
