@@ -53,7 +53,8 @@ test("the packed module runs in another page, and renders what the native progra
   };
   const apart = (means, others) => Math.max(...means.map((mean, index) => Math.abs(mean / others[index] - 1)));
   // The two take different samples, and the sun in the glass is noisy, so each is compared with its own kind.
-  for (const primary of ["traced", "raster"]) {
+  // Each step changes the setting, which starts the picture at the seed that the program uses.
+  for (const primary of ["raster", "traced"]) {
     const worst = apart(await picture({ primary }), nativePicture("--primary", primary));
     t.diagnostic(`${primary}: block means differ by up to ${(100 * worst).toFixed(2)}%`);
     assert(worst < 0.01);
