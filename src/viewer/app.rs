@@ -100,6 +100,12 @@ impl<P: Platform> Viewer<P> {
         Ok(true)
     }
 
+    /// The messages since the last call, for a program that passes them on. A failed load is among them.
+    /// An embedded viewer shows none itself.
+    pub fn take_notices(&mut self) -> Vec<(Severity, String)> {
+        self.notices.take_new()
+    }
+
     /// The path that the dialog for saving an image proposes.
     pub fn set_image_path(&mut self, path: String) {
         self.preview.image_path = Some(path);
@@ -323,6 +329,9 @@ impl<P: Platform> Viewer<P> {
             let document = self.document.as_mut();
             self.canvas.show::<P>(ui, document, &mut self.preview, &mut self.notices, takes_input);
         });
+        if self.is_embedded {
+            return;
+        }
         let compiling = self.progress().filter(|progress| progress.activity == Activity::Compiling);
         let progress =
             self.loader.progress().or(compiling.map(|_| ("Compiling shaders".into(), 0.85)));

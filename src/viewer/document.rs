@@ -90,13 +90,7 @@ impl Document {
     /// Changes options on behalf of the host program, which is no edit. One that fails changes nothing.
     pub(super) fn apply(&mut self, changes: &Overrides, window: [u32; 2]) -> crate::Result<()> {
         let (given, mut edited) = (changes.values(), self.edited().clone());
-        given.validate()?;
-        if let Some(option) = given.given().find(|option| !option.is_interactive()) {
-            return Err(Error::Invalid(format!(
-                "`{}` is only for `rayfront render`",
-                option.name()
-            )));
-        }
+        check_options(changes)?;
         let mut options = edited.render.clone();
         changes.edit(&mut options);
         let options = options.only(|option| !option.group().is_applied_once());
@@ -184,6 +178,18 @@ impl Document {
 
     fn drop_stale_selection(&mut self) {
         self.selection.take_if(|selection| !selection.exists_in(&self.history.current().scene));
+    }
+}
+
+/// Refuses the options that would be wrong for any scene.
+pub fn check_options(changes: &Overrides) -> crate::Result<()> {
+    let given = changes.values();
+    given.validate()?;
+    match given.given().find(|option| !option.is_interactive()) {
+        Some(option) => {
+            Err(Error::Invalid(format!("`{}` is only for `rayfront render`", option.name())))
+        }
+        None => Ok(()),
     }
 }
 

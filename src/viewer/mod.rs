@@ -39,9 +39,9 @@ mod theme;
 mod widgets;
 
 pub use app::Viewer;
-pub use document::Document;
-
+pub use document::{Document, check_options};
 pub use file_kinds::{FileKind, openable};
 pub use load::{LoadRequest, Loaded};
+pub use notices::Severity;
 pub use platform::{Platform, Source};
 pub use preview::RenderProgress;

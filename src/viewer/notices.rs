@@ -24,13 +24,18 @@ struct Notice {
 }
 
 #[derive(Default)]
-pub struct Notices(Vec<Notice>);
+pub struct Notices(Vec<Notice>, Vec<(Severity, String)>);
 
 impl Notices {
     pub fn push(&mut self, severity: Severity, text: impl ToString) {
         let text = text.to_string();
         self.0.retain(|notice| notice.text != text && notice.severity != Severity::Info);
+        self.1.push((severity, text.clone()));
         self.0.push(Notice { severity, text, since: Instant::now() });
+    }
+
+    pub fn take_new(&mut self) -> Vec<(Severity, String)> {
+        std::mem::take(&mut self.1)
     }
 
     /// Shows the error, if there is one.

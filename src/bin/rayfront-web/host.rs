@@ -29,8 +29,10 @@ extern "C" {
     #[wasm_bindgen(js_name = pipelinesReady)]
     pub async fn pipelines_ready();
 
+    /// Shows the browser's file dialog. Resolves to a file set's `id` and `paths` as JSON, or to null if
+    /// the user cancels. `accept` is as the attribute of `<input>`.
     #[wasm_bindgen(js_name = chooseFiles)]
-    pub fn choose_files();
+    pub async fn choose_files(accept: &str) -> JsValue;
     pub fn download(name: &str, bytes: &[u8]);
     pub fn warn(text: &str);
     pub fn panicked(text: &str);

@@ -92,10 +92,15 @@ impl Platform for Browser {
         Vec::new()
     }
 
-    /// The page shows the dialog, and later opens the chosen files as a file set.
     async fn choose_files(_extensions: Vec<&'static str>) -> Result<Vec<BrowserSource>, String> {
-        host::choose_files();
-        Ok(Vec::new())
+        #[derive(serde::Deserialize)]
+        struct FileSet {
+            id: u32,
+            paths: Vec<String>,
+        }
+        let Some(json) = host::choose_files("").await.as_string() else { return Ok(Vec::new()) };
+        let FileSet { id, paths } = serde_json::from_str(&json).map_err(|error| error.to_string())?;
+        Ok(crate::source::sources(id, paths))
     }
 
     async fn choose_destination(_: String) -> Option<String> {
