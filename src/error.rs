@@ -51,6 +51,15 @@ impl Error {
         }
     }
 
+    /// Adds a line to what is wrong with a file.
+    #[cfg(feature = "import-core")]
+    pub(crate) fn followed_by(self, line: impl std::fmt::Display) -> Self {
+        match self {
+            Self::File { name, cause } => Self::File { name, cause: format!("{cause}\n{line}") },
+            other => other,
+        }
+    }
+
     pub(crate) fn in_file(name: impl ToString, cause: impl ToString) -> Self {
         Self::File { name: name.to_string(), cause: cause.to_string() }
     }

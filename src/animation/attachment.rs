@@ -12,7 +12,8 @@ pub(crate) struct IndexOffsets {
     pub meshes: usize,
     pub instances: usize,
     pub lights: usize,
-    pub cameras: usize,
+    /// None if the model's cameras were left out.
+    pub cameras: Option<usize>,
     /// None if the model was given another material in place of its own.
     pub materials: Option<usize>,
 }
@@ -20,7 +21,7 @@ pub(crate) struct IndexOffsets {
 impl IndexOffsets {
     /// For a scene that holds only the model.
     pub const ZERO: Self =
-        Self { meshes: 0, instances: 0, lights: 0, cameras: 0, materials: Some(0) };
+        Self { meshes: 0, instances: 0, lights: 0, cameras: Some(0), materials: Some(0) };
 }
 
 /// The ids are those of the scene that the model was imported as.
@@ -86,11 +87,13 @@ impl Attachment {
                 (light.position, light.direction) =
                     (transform.translation, light_direction(&transform))
             }),
-            Self::Camera(index) => Camera::posed(&transform).map_or(Ok(()), |posed| {
-                scene.edit_camera(offsets.cameras + index, |camera| {
-                    (camera.position, camera.orientation) = (posed.position, posed.orientation)
+            Self::Camera(index) => {
+                Camera::posed(&transform).zip(offsets.cameras).map_or(Ok(()), |(posed, first)| {
+                    scene.edit_camera(first + index, |camera| {
+                        (camera.position, camera.orientation) = (posed.position, posed.orientation)
+                    })
                 })
-            }),
+            }
         }
     }
 }

@@ -9,13 +9,14 @@ mod parameter;
 mod track;
 mod transform;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DAffine3;
 
 pub(crate) use attachment::{Attachment, IndexOffsets, light_direction};
 pub(crate) use deform::{DeformableMesh, DeformablePart, Skin};
-pub(crate) use model::{AnimatedModel, RestPose};
+pub(crate) use model::{AnimatedModel, MovedNodes, RestPose};
 pub(crate) use parameter::{AnimatedParameter, Input, Setter};
 pub(crate) use track::{Interpolation, Keyframes, Property, Track};
 pub(crate) use transform::LocalTransform;
@@ -33,13 +34,19 @@ struct PlacedModel {
     model: Arc<AnimatedModel>,
     offsets: IndexOffsets,
     to_world: DAffine3,
+    moved_nodes: MovedNodes,
 }
 
 impl Animation {
     /// For a scene that holds only this model.
     pub(crate) fn of(model: AnimatedModel) -> Self {
         let (offsets, to_world) = (IndexOffsets::ZERO, DAffine3::IDENTITY);
-        Self(vec![PlacedModel { model: model.into(), offsets, to_world }])
+        Self(vec![PlacedModel {
+            model: model.into(),
+            offsets,
+            to_world,
+            moved_nodes: BTreeMap::new(),
+        }])
     }
 
     /// Adds this model's animation to that of a larger scene, in which the model was placed.
@@ -48,11 +55,17 @@ impl Animation {
         whole: &mut Option<Self>,
         offsets: IndexOffsets,
         to_world: DAffine3,
+        moved_nodes: &MovedNodes,
     ) {
         let placed = self.0.iter().map(|own| {
             let materials = own.offsets.materials.and(offsets.materials);
             let offsets = IndexOffsets { materials, ..offsets };
-            PlacedModel { model: own.model.clone(), offsets, to_world }
+            PlacedModel {
+                model: own.model.clone(),
+                offsets,
+                to_world,
+                moved_nodes: moved_nodes.clone(),
+            }
         });
         whole.get_or_insert(Self(Vec::new())).0.extend(placed);
     }
@@ -70,8 +83,8 @@ impl Animation {
     /// Edits only what is animated, so a renderer need not upload the rest again.
     pub fn pose(&self, scene: &mut Scene, seconds: f64) -> Result<()> {
         require!(seconds.is_finite(), "the time is not finite");
-        self.0.iter().try_for_each(|PlacedModel { model, offsets, to_world }| {
-            model.pose(scene, offsets, to_world, seconds)
+        self.0.iter().try_for_each(|PlacedModel { model, offsets, to_world, moved_nodes }| {
+            model.pose(scene, offsets, to_world, moved_nodes, seconds)
         })
     }
 }

@@ -12,6 +12,10 @@ use super::transform::LocalTransform;
 use crate::error::{Error, Result};
 use crate::scene::Scene;
 
+/// By node index, how a user has moved a node's meshes and lights from where the animation puts them,
+/// in the model's coordinates.
+pub(crate) type MovedNodes = BTreeMap<usize, DAffine3>;
+
 /// A model's nodes as they are where no track changes them.
 #[derive(Debug)]
 pub(crate) struct RestPose {
@@ -78,6 +82,7 @@ impl AnimatedModel {
         scene: &mut Scene,
         offsets: &IndexOffsets,
         to_world: &DAffine3,
+        moved_nodes: &MovedNodes,
         seconds: f64,
     ) -> Result<()> {
         let (mut locals, mut hides) = (self.rest.transforms.clone(), self.rest.hides.clone());
@@ -107,6 +112,8 @@ impl AnimatedModel {
                 attachment.set_hidden(hidden[node], offsets, scene)?;
             }
             if self.moves[node] {
+                let moved = moved_nodes.get(&node).map(|moved| *to_world * *moved);
+                let to_world = moved.as_ref().unwrap_or(to_world);
                 attachment
                     .update(node, &globals, weights.get(&node), offsets, to_world, scene)
                     .map_err(|error| {

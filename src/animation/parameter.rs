@@ -72,9 +72,9 @@ impl AnimatedParameter {
                 };
                 light.intensity = of(values) * scale * scale;
             }),
-            Setter::Camera(set) => {
-                scene.edit_camera(offsets.cameras + self.index, |camera| set(camera, values))
-            }
+            Setter::Camera(set) => offsets.cameras.map_or(Ok(()), |first| {
+                scene.edit_camera(first + self.index, |camera| set(camera, values))
+            }),
         }
     }
 }

@@ -1,19 +1,35 @@
 //! A scene that is ready to be shown, edited and saved: with its camera, sky and options.
 
+#[cfg(feature = "viewer")]
+mod editing;
 #[cfg(test)]
 mod light_tests;
+#[cfg(feature = "viewer")]
+mod pack;
 mod save;
+#[cfg(all(test, feature = "viewer"))]
+pub(crate) mod test_files;
 #[cfg(test)]
 mod tests;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glam::{DAffine3, Vec3};
+
+#[cfg(feature = "viewer")]
+pub(crate) use editing::Item;
 
 use crate::error::Result;
 use crate::import::{self, Imported};
 use crate::lighting::{Sky, SkySource};
 use crate::options::{OptionGroup, RenderOptions};
-use crate::scene::{Camera, Scene};
+use crate::scene::{BitmapId, Camera, Scene};
+use crate::scene_file::entries::ModelEntry;
+use crate::scene_file::{DEMO, ModelContents, Origin, PlacedModel};
 
-/// An imported scene as it stands after edits. Materials, transforms and lights may be changed,
-/// and shapes, their materials and lights added.
+/// An imported scene as it stands after edits. Objects and lights may be changed, hidden or
+/// removed, and materials changed. Shapes, materials, lights and cameras may be added.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SceneDocument {
@@ -26,6 +42,10 @@ pub struct SceneDocument {
     /// How to render it. The camera and lighting options have become part of the fields above, and
     /// are unset here.
     pub render: RenderOptions,
+    /// In the order of their instances. One that is deleted stays here, with nothing left of it.
+    pub(crate) models: Vec<PlacedModel>,
+    /// The path of each bitmap that is a file of its own.
+    pub(crate) bitmap_files: BTreeMap<BitmapId, String>,
 }
 
 impl Imported {
@@ -38,9 +58,54 @@ impl Imported {
             [first, ..] if !is_camera_set => first.clone(),
             _ => options.camera_for(&*options.remains_of(&self.scene)?, aspect)?,
         };
-        self.document_for(camera)
+        let (models, bitmap_files) = match &self.origin {
+            Origin::SceneFile(contents) => (contents.models.clone(), contents.bitmap_files.clone()),
+            Origin::Demo => (vec![self.as_only_model(DEMO)], BTreeMap::new()),
+            Origin::Model => {
+                let file_name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
+                (vec![self.as_only_model(file_name)], BTreeMap::new())
+            }
+        };
+        Ok(SceneDocument { models, bitmap_files, ..self.document_for(camera)? })
     }
 
+    fn as_only_model(&self, file: &str) -> PlacedModel {
+        let contents =
+            self.contents_in(&self.scene, self.scene.clone(), 0, 0..self.scene.materials().len());
+        PlacedModel {
+            entry: ModelEntry::of_file(file).into(),
+            contents: contents.into(),
+            name: None,
+            transform: DAffine3::IDENTITY,
+            first_instance: 0,
+            first_light: 0,
+            first_camera: Some(0),
+            node_edits: BTreeMap::new(),
+        }
+    }
+
+    /// For a model whose meshes and materials are in `scene`.
+    fn contents_in(
+        &self,
+        scene: &Scene,
+        unplaced: Scene,
+        first_mesh: usize,
+        materials: Range<usize>,
+    ) -> ModelContents {
+        let given_materials = ModelContents::materials_in(scene, materials.clone());
+        ModelContents {
+            unplaced,
+            nodes: self.nodes.clone(),
+            animation: self.animation.clone(),
+            first_mesh,
+            materials,
+            material_names: given_materials.iter().map(|material| material.name.clone()).collect(),
+            given_materials,
+            has_environment: self.scene.environment().radiance != Vec3::ZERO,
+        }
+    }
+
+    /// One that can be rendered, but not saved.
     pub(crate) fn document_for(&self, camera: Camera) -> Result<SceneDocument> {
         let (scene, sky) = (self.scene.clone(), || self.sky(&camera));
         let mut sky =
@@ -51,7 +116,8 @@ impl Imported {
             sky.rotation += sky.rotation - sky.rotation_for(&camera);
         }
         let render = self.render.only(|option| !option.group().is_applied_once());
-        let mut document = SceneDocument { scene, camera, sky, render };
+        let (models, bitmap_files) = Default::default();
+        let mut document = SceneDocument { scene, camera, sky, render, models, bitmap_files };
         document.scene.set_environment(document.sky.environment())?;
         self.render.adjust_lights(&mut document.scene)?;
         Ok(document)
@@ -78,6 +144,17 @@ impl SceneDocument {
     #[cfg(feature = "viewer")]
     pub(crate) fn fixed_size(&self) -> Option<[u32; 2]> {
         self.render.fixed_size().or(self.camera.usual_size())
+    }
+
+    /// The index of the model that has this instance or light. The models' ranges follow each other.
+    fn model_with(&self, index: usize, range: fn(&PlacedModel) -> Range<usize>) -> Option<usize> {
+        let model = self.models.partition_point(|placed| range(placed).end <= index);
+        self.models.get(model).filter(|placed| range(placed).contains(&index)).map(|_| model)
+    }
+
+    /// Whether the camera with this index is the scene file's, rather than a model's.
+    pub(crate) fn is_own_camera(&self, index: usize) -> bool {
+        !self.models.iter().any(|model| model.cameras().contains(&index))
     }
 
     /// The scene with the section and the ground that the options ask for.

@@ -290,8 +290,10 @@ fn an_edit_to_a_tinted_copy_is_saved_for_that_copy_alone() {
     assert_eq!(coats, [0.0, 0.0, 0.25, 1.0]);
     assert_eq!(scene.meshes().len(), 1);
 
+    // Without its tint it has the first copy's material.
     document.scene.set_material_overrides(knot, &[]).unwrap();
-    assert!(imported.scene_file("scene.toml", &document, &str::to_owned).is_err());
+    let saved = read(imported.scene_file("scene.toml", &document, &str::to_owned).unwrap());
+    assert_same(&saved.unwrap().scene, &document.scene);
 }
 
 #[test]
@@ -309,11 +311,14 @@ fn the_examples_open() {
 #[test]
 fn edits_that_a_scene_file_cannot_hold_are_refused() {
     let imported = read(SCENE).unwrap();
-    let edits: [fn(&mut Scene) -> crate::Result<()>; 4] = [
-        |scene| scene.remove_instance(InstanceId(3)),
-        |scene| scene.remove_light(LightId(0)),
+    let edits: [fn(&mut Scene) -> crate::Result<()>; 2] = [
         |scene| scene.set_mesh_hidden(MeshId(0), true),
-        |scene| scene.set_material_overrides(InstanceId(0), &[Some(MaterialId(1))]),
+        |scene| {
+            let mut material = Material::default();
+            let bitmap = scene.add_bitmap(Bitmap::new([1, 1], vec![[0; 4]])?);
+            material.textures.insert(TextureSlot::Normal, Texture::new(bitmap));
+            scene.set_material(MaterialId(0), material)
+        },
     ];
     for edit in edits {
         let mut document = imported.edit(1.0).unwrap();

@@ -3,12 +3,10 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use toml::Spanned;
-
-use super::{Imported, Options, files, invalid, load, scene_file, text};
+use super::{Imported, Options, Resources, files, invalid, load, scene_file, text};
 use crate::error::{Error, Result, require};
 use crate::scene_file::VERSION;
-use crate::scene_file::entries::{ModelEntry, SceneFile};
+use crate::scene_file::entries::{ModelEntry, SceneFile, unspanned};
 
 /// Reads several models into one scene, as a scene file that lists them would. The options apply to
 /// each. One path is read as [`load`] reads it, and only then may it be a scene file.
@@ -19,12 +17,6 @@ pub fn load_assembly(paths: &[impl AsRef<Path>], options: &Options) -> Result<Im
         return load(only, options);
     }
     let names = paths.iter().map(|path| name_of(path)).collect::<Result<Vec<_>>>()?;
-    let entry = |name: &String| {
-        let file = Some(Spanned::new(0..0, name.clone()));
-        Spanned::new(0..0, ModelEntry { file, ..ModelEntry::default() })
-    };
-    let model = names.iter().map(entry).collect();
-    let file = SceneFile { version: VERSION, model, ..SceneFile::default() };
 
     // Each model counts by its place in the list, which decides the numbers of its objects.
     let (folder, digest) = (files::SceneFolder::new(Path::new("")), AtomicU32::new(0));
@@ -35,18 +27,32 @@ pub fn load_assembly(paths: &[impl AsRef<Path>], options: &Options) -> Result<Im
         digest.fetch_add(crc32fast::hash(&bytes).wrapping_mul(factor), Ordering::Relaxed);
         Ok(bytes)
     };
-    let built = scene_file::build(file, &resources, options);
-    let mut imported = built.map_err(|diagnostic| invalid(diagnostic.cause))?.with(options)?;
-    imported.warn_of_hollow_glass();
+    let mut imported = assembly_from(&names, &resources, options)?;
     imported.digest = imported.digest.wrapping_add(digest.into_inner());
     let given = paths.iter().map(|&path| path.into());
     Ok(Imported { files: given.chain(folder.into_found()).collect(), ..imported })
 }
 
+/// As [`load_assembly`], without a file system.
+pub(crate) fn assembly_from(
+    paths: &[String],
+    resources: &Resources,
+    options: &Options,
+) -> Result<Imported> {
+    let model = paths.iter().map(|path| unspanned(ModelEntry::of_file(path))).collect();
+    let file = SceneFile { version: VERSION, model, ..SceneFile::default() };
+    let built = scene_file::build(file, resources, options);
+    let mut imported = built.map_err(|diagnostic| invalid(diagnostic.cause))?.with(options)?;
+    imported.warn_of_hollow_glass();
+    Ok(imported)
+}
+
 /// The path as a scene file would spell it.
 fn name_of(path: &Path) -> Result<String> {
     let refusal = match super::extension_of(&path.to_string_lossy()).as_str() {
-        "toml" => Some("a scene file cannot be part of an assembly; list the models in it".into()),
+        "toml" | "zip" => {
+            Some("a scene file cannot be part of an assembly; list the models in it".into())
+        }
         extension => (!super::EXTENSIONS.contains(&extension)).then(super::unknown_format),
     };
     let name = || files::local_path(&text::escaped(path.as_os_str().as_encoded_bytes()));

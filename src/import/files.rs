@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use super::{At, Resources, invalid, limits, text};
 use crate::error::{Result, require};
 
-pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
     // A device or a pipe could be read for ever.
     if !metadata.is_file() {
@@ -80,7 +80,7 @@ pub(super) fn local_path(name: &str) -> Result<String> {
 
 /// Reads a file that a scene names. A path from its author's machine, such as
 /// `C:\work\maps\wood.png`, is also tried as `maps/wood.png` and `wood.png`.
-pub(super) fn fetch(resources: &Resources, name: &str) -> Result<Vec<u8>> {
+pub(crate) fn fetch(resources: &Resources, name: &str) -> Result<Vec<u8>> {
     let path = local_path(name)?;
     let mut found = resources(&path);
     for (slash, _) in [1, 0].into_iter().filter_map(|nth| path.rmatch_indices('/').nth(nth)) {
@@ -109,13 +109,20 @@ pub(super) fn fetch_unpacked(resources: &Resources, name: &str) -> Result<Vec<u8
 }
 
 /// The path of `name`, which the file at `path` gave relative to itself.
-pub(super) fn beside(path: &str, name: &str) -> String {
+pub(crate) fn beside(path: &str, name: &str) -> String {
     match path.rfind(['/', '\\']) {
         Some(end) if !name.starts_with(['/', '\\']) && !name.contains(':') => {
             format!("{}/{name}", &path[..end])
         }
         _ => name.into(),
     }
+}
+
+/// Paths for a message.
+pub(crate) fn listed(paths: &[String]) -> String {
+    const MOST: usize = 50;
+    let more = (paths.len() > MOST).then(|| format!("and {} more", paths.len() - MOST));
+    Vec::from_iter(paths.iter().take(MOST).map(|path| format!("'{path}'")).chain(more)).join(", ")
 }
 
 pub(super) fn check_is_content(bytes: &[u8]) -> Result<()> {

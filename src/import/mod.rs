@@ -1,6 +1,7 @@
 //! Scenes and environment maps from files.
 
 mod appearance;
+mod archive;
 mod assembly;
 mod background;
 mod decoders;
@@ -25,21 +26,28 @@ mod udim;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
+pub(crate) use archive::Archive;
+#[cfg(feature = "viewer")]
+pub(crate) use assembly::assembly_from;
 pub use assembly::load_assembly;
+#[cfg(feature = "viewer")]
+pub(crate) use files::{beside, fetch, listed, read as read_file};
+pub(crate) use text::composed;
 
 pub use ies::{light_profile_from_bytes, load_light_profile};
 
 // These are also at the crate's root, where `Edited` is `SceneDocument`.
 use crate::error::{Error, Result};
 use crate::options::Overrides;
-use crate::scene::{EnvironmentMap, Instance, InstanceId, MaterialId, Scene};
+use crate::scene::{EnvironmentMap, Instance, InstanceId, MaterialId, Nodes, Scene};
 use crate::scene_file::Origin;
 pub use crate::{Animation, RenderOptions, SceneDocument as Edited, Sky, SkySource, Up};
 
 /// The extensions of the files that [`load`] reads.
-pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "pbrt", "ply", "stl", "toml"];
+pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "pbrt", "ply", "stl", "toml", "zip"];
 /// A damaged file could earn a warning on every line.
 const MAX_WARNINGS: usize = 100;
 
@@ -121,6 +129,10 @@ pub struct Imported {
     /// `render` without the overrides.
     pub(crate) file_options: RenderOptions,
     pub(crate) origin: Origin,
+    /// The tree that a model's file puts its objects in.
+    pub(crate) nodes: Arc<Nodes>,
+    /// What holds the files of a packed scene.
+    pub(crate) archive: Option<Arc<Archive>>,
     /// The thin glasses that `solid_glass` would make solid, if it is unset.
     pub(crate) hollow_glass: BTreeSet<MaterialId>,
     /// Whether it has made any solid.
@@ -131,6 +143,16 @@ impl Imported {
     /// [`Scene::demo`], as if read from a file.
     pub fn demo() -> Self {
         Self { scene: Scene::demo(), origin: Origin::Demo, ..Self::default() }
+    }
+
+    /// A scene with nothing in it, as if read from a scene file.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn empty_with(overrides: &Overrides) -> Self {
+        Self {
+            render: overrides.values().clone(),
+            origin: Origin::SceneFile(Box::default()),
+            ..Self::default()
+        }
     }
 
     /// The demo, with these options.
@@ -199,9 +221,87 @@ pub fn from_bytes(
     resources: &Resources,
     options: &Options,
 ) -> Result<Imported> {
-    let mut imported = read(name, bytes, resources, options)?;
+    if extension_of(name) == "zip" {
+        return unpack(bytes, options)
+            .map(|imported| Imported { name: name.into(), ..imported })
+            .map_err(|error| Error::in_file(name, error));
+    }
+    let has_failed_read = AtomicBool::new(false);
+    let watched = |path: &str| {
+        resources(path).inspect_err(|_| has_failed_read.store(true, Ordering::Relaxed))
+    };
+    let mut imported = read(name, bytes, &watched, options).map_err(|error| {
+        // Otherwise a user would learn of them one attempt at a time.
+        let missing =
+            has_failed_read.load(Ordering::Relaxed).then(|| missing_files(name, bytes, resources));
+        match missing.filter(|missing| missing.len() > 1) {
+            Some(missing) => error.followed_by(format_args!(
+                "{} files are missing: {}",
+                missing.len(),
+                files::listed(&missing)
+            )),
+            None => error,
+        }
+    })?;
     imported.warn_of_hollow_glass();
     Ok(imported)
+}
+
+fn unpack(bytes: &[u8], options: &Options) -> Result<Imported> {
+    files::check_is_content(bytes)?;
+    let archive = Archive::open(bytes)?;
+    let text = archive.scene_file().at(&archive.scene_path)?;
+    let imported = from_bytes(&archive.scene_path, &text, &|path| archive.read(path), options)?;
+    Ok(Imported { archive: Some(archive.into()), ..imported })
+}
+
+/// The files that this one refers to and that cannot be read, for the formats that list theirs.
+fn missing_files(name: &str, bytes: &[u8], resources: &Resources) -> Vec<String> {
+    fn in_model(name: &str, bytes: &[u8], resources: &Resources) -> Vec<String> {
+        let is_gltf = matches!(&*extension_of(name), "glb" | "gltf");
+        if is_gltf { gltf::missing_files(bytes, resources) } else { Vec::new() }
+    }
+    let missing = match is_scene_file(name) {
+        true => scene_file::missing_files(bytes, resources, in_model),
+        false => in_model(name, bytes, resources),
+    };
+    Vec::from_iter(BTreeSet::from_iter(missing))
+}
+
+/// Whether it names a scene file, packed or not, rather than a model.
+pub(crate) fn is_scene_file(name: &str) -> bool {
+    matches!(&*extension_of(name), "toml" | "zip")
+}
+
+/// A model as a scene file with these options would read it: at rest, in its own coordinates.
+#[cfg(feature = "viewer")]
+pub(crate) fn model_from_bytes(
+    name: &str,
+    bytes: &[u8],
+    resources: &Resources,
+    options: &RenderOptions,
+) -> Result<Imported> {
+    if is_scene_file(name) {
+        return Err(Error::in_file(
+            name,
+            "a scene file cannot be added to a scene; add its models",
+        ));
+    }
+    from_bytes(name, bytes, resources, &Options::reading(options))
+}
+
+/// An image as a texture's pixels. `name` is for messages.
+#[cfg(feature = "viewer")]
+pub(crate) fn bitmap_from_bytes(name: &str, bytes: &[u8]) -> Result<crate::scene::Bitmap> {
+    files::check_is_content(bytes)
+        .and_then(|()| images::bitmap(bytes))
+        .map_err(|error| Error::in_file(name, error))
+}
+
+/// Reads a file as a scene in this folder would, whatever the case of its name's letters.
+#[cfg(feature = "viewer")]
+pub(crate) fn read_in_folder(folder: &Path, path: &str) -> io::Result<Vec<u8>> {
+    files::SceneFolder::new(folder).read(path)
 }
 
 /// [`from_bytes`] without the warnings that depend on what a scene file makes of a model.

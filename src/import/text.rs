@@ -62,7 +62,7 @@ pub(super) fn number(word: &str) -> Result<f64> {
 }
 
 /// A name in Unicode NFC. macOS stores an accent apart from its letter, and most programs do not.
-pub(super) fn composed(name: &str) -> Cow<'_, str> {
+pub(crate) fn composed(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }
 

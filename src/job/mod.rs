@@ -148,7 +148,17 @@ impl RenderJob {
     /// and the scene; those about reading a file do nothing.
     ///
     /// Parts and checkpoints know the scene by a checksum of its contents.
-    pub fn new(mut scene: Scene, camera: Camera, options: RenderOptions) -> Result<Self> {
+    pub fn new(scene: Scene, camera: Camera, options: RenderOptions) -> Result<Self> {
+        Self::under(SkySource::Model, scene, camera, options)
+    }
+
+    /// As [`RenderJob::new`], where the scene's environment came from `source`. The ground depends on that.
+    pub(crate) fn under(
+        mut source: SkySource,
+        mut scene: Scene,
+        camera: Camera,
+        options: RenderOptions,
+    ) -> Result<Self> {
         options.validate()?;
         require!(options.camera.is_none(), "a job that is given its camera cannot choose another");
         let is_fitted =
@@ -159,7 +169,6 @@ impl RenderJob {
         } else {
             options.adjust_camera(camera, || scene.subject_bounds().centre())?
         };
-        let mut source = SkySource::Model;
         if options.given().any(|option| option.group() == OptionGroup::Lighting) {
             let own = || Sky::new(SkySource::Model, scene.environment().clone());
             let sky =

@@ -105,6 +105,14 @@ impl RenderJob {
         self.render_for(renderer, frame, None, observer).await
     }
 
+    /// See [`Renderer::request_shaders`].
+    #[cfg(feature = "viewer")]
+    pub(crate) fn request_shaders(&self, renderer: &mut Renderer) -> Result<()> {
+        let FrameRender { scene, camera, settings, criteria, .. } =
+            self.frame(renderer, 1, self.options().is_metered());
+        renderer.request_shaders(scene, camera, &settings, &criteria)
+    }
+
     /// Fails before any work is done, rather than after it.
     fn check_output(
         &self,

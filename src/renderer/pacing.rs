@@ -1,6 +1,7 @@
 //! Cuts a render into batches that each take a short time, whatever the device and the scene.
 
 use std::collections::VecDeque;
+use std::task::Poll;
 use std::time::Duration;
 
 use futures_channel::oneshot;
@@ -20,6 +21,20 @@ const UNSEEN_SHARE: u32 = 16;
 const SMALL_BATCH: u32 = 1 << 12;
 /// The device works on one segment while the next waits.
 const IN_FLIGHT: usize = 2;
+/// A render hands control back to its executor at the first batch after this time.
+const LONGEST_TURN: Duration = Duration::from_millis(30);
+
+async fn yield_now() {
+    let mut has_yielded = false;
+    std::future::poll_fn(|context| {
+        if std::mem::replace(&mut has_yielded, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await
+}
 
 struct InFlight {
     submitted: Instant,
@@ -61,6 +76,7 @@ impl Costs {
 pub(super) struct Pacer {
     in_flight: VecDeque<InFlight>,
     last_finish: Instant,
+    last_yield: Instant,
     /// In the segments of a batch that have finished.
     spent: Duration,
     costs: Costs,
@@ -69,7 +85,13 @@ pub(super) struct Pacer {
 impl Pacer {
     pub fn new(batch_time: Duration) -> Self {
         let (in_flight, last_finish) = (VecDeque::new(), Instant::now());
-        Self { in_flight, last_finish, spent: Duration::ZERO, costs: Costs::unknown(batch_time) }
+        Self {
+            in_flight,
+            last_finish,
+            last_yield: last_finish,
+            spent: Duration::ZERO,
+            costs: Costs::unknown(batch_time),
+        }
     }
 
     /// Starts small again, for work whose cost is unknown.
@@ -104,6 +126,12 @@ impl Pacer {
     }
 
     pub async fn room(&mut self, gpu: &Gpu) -> Result<()> {
+        // Some drivers do the work as it is submitted. The render would then never wait, and a
+        // program that polls it between frames would freeze until it ends.
+        if self.last_yield.elapsed() > LONGEST_TURN && cfg!(not(target_family = "wasm")) {
+            yield_now().await;
+            self.last_yield = Instant::now();
+        }
         while !self.has_room() {
             let oldest = &mut self.in_flight[0];
             let finished = gpu.wait_for(&mut oldest.finished).await?;

@@ -117,6 +117,19 @@ impl Renderer {
         Ok(())
     }
 
+    /// Asks for the shaders that such a render begins with, so that another thread can compile them.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn request_shaders(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        settings: &Settings,
+        criteria: &StoppingCriteria,
+    ) -> Result<()> {
+        let pass = criteria.pass_parameters(settings, self.gpu.tuning());
+        self.sync(scene, camera, &Settings { pass, ..thumbnail(settings).0 })
+    }
+
     /// Returns whether it paused. The checkpoint changes only once nothing can fail.
     async fn render_tile(
         &mut self,

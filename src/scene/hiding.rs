@@ -101,6 +101,17 @@ impl Scene {
         self.visible_lights().map(scaled)
     }
 
+    /// False for one that was removed, or is from a larger scene.
+    #[cfg(feature = "import-core")]
+    pub(crate) fn has_instance(&self, id: InstanceId) -> bool {
+        self.instances.get(id.0).is_some()
+    }
+
+    #[cfg(feature = "import-core")]
+    pub(crate) fn has_light(&self, id: LightId) -> bool {
+        self.lights.get(id.0).is_some()
+    }
+
     /// One more than the highest number that an instance has had.
     pub(crate) fn instance_numbers(&self) -> usize {
         self.instances.end()

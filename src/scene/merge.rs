@@ -7,8 +7,8 @@ use bytemuck::cast_slice;
 use glam::DAffine3;
 
 use super::{
-    Bitmap, BitmapId, Camera, Geometry, InstanceId, LightKind, MaterialId, Mesh, MeshId, Part,
-    Scene, stamp,
+    Bitmap, BitmapId, Camera, Geometry, InstanceId, Light, LightKind, MaterialId, Mesh, MeshId,
+    Part, Scene, stamp,
 };
 use crate::error::Result;
 
@@ -143,8 +143,12 @@ impl Scene {
 
     /// Adds a copy of the instances, lights and cameras of a scene that has been absorbed. Their
     /// numbers all shift by the same amount, even past removed ones, as an animation expects.
-    pub(crate) fn place(&mut self, other: &Scene, transform: DAffine3) -> Result<()> {
-        let scale = transform.matrix3.determinant().abs().cbrt() as f32;
+    pub(crate) fn place(
+        &mut self,
+        other: &Scene,
+        transform: DAffine3,
+        has_cameras: bool,
+    ) -> Result<()> {
         self.check_room_for_instances(other.instances.end())?;
         let (mut instances, mut lights) = (other.instances.clone(), other.lights.clone());
         for instance in instances.values_mut() {
@@ -152,15 +156,7 @@ impl Scene {
             self.validate_instance(instance)?;
         }
         for light in lights.values_mut() {
-            // A model that is scaled with its lamps stays as brightly lit.
-            let scale = if light.kind == LightKind::Directional { 1.0 } else { scale };
-            light.position = transform.transform_point3(light.position);
-            light.direction = transform.transform_vector3(light.direction.as_dvec3()).as_vec3();
-            match light.kind.size_mut() {
-                Some(size) => *size *= scale,
-                None => light.intensity = light.intensity * scale * scale,
-            }
-            light.radius *= scale;
+            *light = light.placed(&transform);
             light.validate()?;
         }
         let first = self.instances.end() as u32;
@@ -170,24 +166,57 @@ impl Scene {
         self.instances.append(instances);
         self.lights.append(lights);
         [self.revisions.instances, self.revisions.lights] = [stamp(); 2];
-        for camera in &other.cameras {
-            let pose = DAffine3::from_rotation_translation(camera.orientation, camera.position);
-            let Camera { position, orientation, .. } =
-                Camera::posed(&(transform * pose)).unwrap_or_default();
-            self.add_camera(Camera {
-                position,
-                orientation,
-                aperture_radius: camera.aperture_radius * scale,
-                focus_distance: camera.focus_distance * scale,
-                ..camera.clone()
-            })?;
+        for camera in other.cameras.iter().filter(|_| has_cameras) {
+            self.add_camera(camera.placed(&transform))?;
         }
         Ok(())
     }
 
-    /// Puts cameras ahead of those that the scene has, so that the first is the default.
-    pub(crate) fn prefer_cameras(&mut self, cameras: Vec<Camera>) {
-        self.cameras.splice(..0, cameras);
+    /// One more than the highest number that a light has had.
+    pub(crate) fn light_numbers(&self) -> usize {
+        self.lights.end()
+    }
+
+    /// The cameras that are put here must be valid.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn cameras_mut(&mut self) -> &mut Vec<Camera> {
+        &mut self.cameras
+    }
+}
+
+fn mean_scale(transform: &DAffine3) -> f32 {
+    transform.matrix3.determinant().abs().cbrt() as f32
+}
+
+impl Light {
+    /// As part of a model that is moved. A model that is scaled with its lamps stays as brightly lit.
+    pub(crate) fn placed(&self, transform: &DAffine3) -> Self {
+        let mut light = self.clone();
+        let scale = if light.kind == LightKind::Directional { 1.0 } else { mean_scale(transform) };
+        light.position = transform.transform_point3(light.position);
+        light.direction = transform.transform_vector3(light.direction.as_dvec3()).as_vec3();
+        match light.kind.size_mut() {
+            Some(size) => *size *= scale,
+            None => light.intensity = light.intensity * scale * scale,
+        }
+        light.radius *= scale;
+        light
+    }
+}
+
+impl Camera {
+    /// As part of a model that is moved.
+    pub(crate) fn placed(&self, transform: &DAffine3) -> Self {
+        let pose = DAffine3::from_rotation_translation(self.orientation, self.position);
+        let Self { position, orientation, .. } =
+            Self::posed(&(*transform * pose)).unwrap_or_default();
+        Self {
+            position,
+            orientation,
+            aperture_radius: self.aperture_radius * mean_scale(transform),
+            focus_distance: self.focus_distance * mean_scale(transform),
+            ..self.clone()
+        }
     }
 }
 

@@ -22,6 +22,8 @@ mod merge;
 mod mesh;
 #[cfg(feature = "import-core")]
 mod motion;
+#[cfg(feature = "import-core")]
+mod nodes;
 mod outline;
 mod overrides;
 mod presets;
@@ -63,6 +65,8 @@ pub use material::{AlphaMode, Material, Texture, TextureSlot, Volume, Wrap};
 #[cfg(feature = "import-core")]
 pub(crate) use merge::{BitmapPool, Prototype};
 pub use mesh::{Mesh, Part};
+#[cfg(feature = "import-core")]
+pub(crate) use nodes::{Node, Nodes};
 #[cfg(feature = "import-core")]
 pub(crate) use outline::Outline;
 #[cfg(feature = "import-core")]

@@ -25,17 +25,6 @@ impl Scene {
         Ok(())
     }
 
-    /// Gives every part of an instance this material.
-    #[cfg(feature = "import-core")]
-    pub(crate) fn set_instance_material(
-        &mut self,
-        id: InstanceId,
-        material: MaterialId,
-    ) -> Result<()> {
-        let parts = self.materials_of(self.try_instance(id)?).len();
-        self.set_material_overrides(id, &vec![Some(material); parts])
-    }
-
     /// What [`Scene::set_material_overrides`] gave an instance; empty if it has none.
     pub fn material_overrides(&self, id: InstanceId) -> &[Option<MaterialId>] {
         self.material_overrides.get(&id).map_or(&[], Vec::as_slice)

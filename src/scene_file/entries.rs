@@ -7,6 +7,7 @@ use glam::{DAffine3, DQuat, DVec3, EulerRot, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::DEMO;
 use super::material::MaterialEntry;
 use super::values::{Colour, Name, Pair, Triple, exactly, tidy};
 use crate::error::{Error, Result, require};
@@ -16,6 +17,11 @@ use crate::settings::{ProjectionKind, Up};
 
 fn invalid(rule: &str) -> Error {
     Error::Invalid(rule.into())
+}
+
+/// For a value that comes from no file's text.
+pub(crate) fn unspanned<T>(value: T) -> Spanned<T> {
+    Spanned::new(0..0, value)
 }
 
 /// Tables by a name or an index.
@@ -37,6 +43,25 @@ pub(crate) struct SceneFile {
     pub shape: Vec<Spanned<ShapeEntry>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub light: Vec<Spanned<LightEntry>>,
+}
+
+impl SceneFile {
+    /// Every path in the file but the background's, which is an option.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let (mut files, mut materials) = (Vec::new(), Vec::from_iter(self.material.values_mut()));
+        let mut lights = Vec::from_iter(&mut self.light);
+        for model in self.model.iter_mut().map(Spanned::get_mut) {
+            lights.extend(model.lights.values_mut());
+            files.extend(model.file.iter_mut().filter(|file| file.get_ref() != DEMO));
+            materials.extend(model.materials.values_mut());
+        }
+        files.extend(lights.into_iter().flat_map(|light| &mut light.get_mut().profile));
+        files.extend(self.environment.iter_mut().flat_map(|sky| &mut sky.get_mut().file));
+        files.extend(
+            materials.into_iter().flat_map(|material| material.get_mut().textures.values_mut()),
+        );
+        files.into_iter().map(Spanned::get_mut).filter(|path| !path.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -151,6 +176,7 @@ placed! {
     } then {}
 
     ModelEntry {
+        name: Option<String>,
         file: Option<Spanned<String>>,
         up: Option<Up>,
         scene: Option<Name>,
@@ -161,16 +187,57 @@ placed! {
         animation: Option<Name>,
         at: Option<f64>,
         material: Option<Spanned<String>>,
+        only: Option<Vec<Spanned<String>>>,
+        cameras: Option<bool>,
     } then {
         materials: MaterialEntry,
+        nodes: NodeEntry,
         objects: ObjectEntry,
         lights: LightEntry,
     }
 
     ObjectEntry {
+        name: Option<String>,
+        removed: Option<bool>,
         visible: Option<bool>,
         material: Option<Spanned<String>>,
-    } then {}
+    } then {
+        materials: String,
+    }
+}
+
+/// Changes to one of a model's nodes, which carry over to all below it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NodeEntry {
+    pub name: Option<String>,
+    #[serde(default, deserialize_with = "exactly")]
+    offset: Option<[f64; 3]>,
+    #[serde(default, deserialize_with = "exactly")]
+    rotation: Option<[f64; 3]>,
+    scale: Option<Triple>,
+    #[serde(default, deserialize_with = "exactly")]
+    matrix: Option<[Row; 3]>,
+}
+
+impl NodeEntry {
+    /// The node turns and scales about `origin`, which is its own.
+    pub fn offset(&self, origin: DVec3) -> Result<DAffine3> {
+        let Self { offset: position, rotation, scale, matrix, .. } = *self;
+        let about_origin = Pose { position, rotation, scale, matrix }.transform()?;
+        Ok(DAffine3::from_translation(origin) * about_origin * DAffine3::from_translation(-origin))
+    }
+
+    pub fn set_offset(&mut self, offset: DAffine3, origin: DVec3) {
+        let about_origin =
+            DAffine3::from_translation(-origin) * offset * DAffine3::from_translation(origin);
+        Pose {
+            position: self.offset,
+            rotation: self.rotation,
+            scale: self.scale,
+            matrix: self.matrix,
+        } = Pose::of(about_origin);
+    }
 }
 
 impl ObjectEntry {
@@ -185,6 +252,28 @@ impl ObjectEntry {
 }
 
 impl ModelEntry {
+    /// Only the keys that decide what is read and which materials it has.
+    pub fn unplaced(&self) -> Self {
+        Self {
+            file: self.file.clone(),
+            up: self.up,
+            scene: self.scene.clone(),
+            variant: self.variant.clone(),
+            occlusion_maps: self.occlusion_maps,
+            smooth: self.smooth,
+            solid_glass: self.solid_glass,
+            animation: self.animation.clone(),
+            at: self.at,
+            material: self.material.clone(),
+            materials: self.materials.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn of_file(path: &str) -> Self {
+        Self { file: Some(unspanned(path.into())), ..Self::default() }
+    }
+
     /// Its own choices of what the model's file shows.
     pub fn options(&self) -> RenderOptions {
         let text = |name: &Option<Name>| name.as_ref().map(Name::to_string);
@@ -408,6 +497,8 @@ pub(crate) struct LightEntry {
     /// An IES file.
     #[serde(alias = "ies")]
     pub profile: Option<Spanned<String>>,
+    pub removed: Option<bool>,
+    pub visible: Option<bool>,
     visible_to_camera: Option<bool>,
     visible_in_reflections: Option<bool>,
     casts_shadows: Option<bool>,
@@ -514,7 +605,7 @@ impl LightEntry {
             angle: is_sun.then_some(2.0 * light.radius.to_degrees()),
             size: light.kind.size().map(|size| Pair::Each(size.into())),
             roll: (can_roll && light.roll != 0.0).then_some(light.roll.to_degrees()),
-            profile: file.transpose()?.map(|file| Spanned::new(0..0, file)),
+            profile: file.transpose()?.map(unspanned),
             ..Self::default()
         };
         entry.record_visibility(default_visibility(light.kind), light.visibility);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::values::{Colour, exactly};
+use crate::error::{Error, Result};
 use crate::options::preset_name;
 use crate::scene::{AlphaMode, BitmapId, Material, Texture, TextureSlot, Volume};
 
@@ -47,6 +48,7 @@ macro_rules! entry {
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(deny_unknown_fields)]
         pub(crate) struct MaterialEntry {
+            name: Option<String>,
             like: Option<Preset>,
             $($(#[$note])* $(#[serde(alias = $alias)])? $field: Option<$kind>,)+
             alpha_mode: Option<AlphaName>,
@@ -119,12 +121,14 @@ impl MaterialEntry {
     ) -> Material {
         let preset = self.like.as_ref().and_then(|preset| Material::preset(&preset.0));
         let mut material = preset.unwrap_or_else(|| base.clone());
-        material.name.clone_from(&base.name);
+        material.name.clone_from(self.name.as_ref().unwrap_or(&base.name));
         let transform = Affine2::from_scale(Vec2::splat(self.texture_scale.unwrap_or(1.0)));
         for (&slot, file) in &self.textures {
-            let Some(bitmap) = bitmap(file.get_ref()) else { continue };
-            material.textures.insert(slot, Texture { transform, ..Texture::new(bitmap) });
-            show_as_painted(&mut material, slot);
+            if file.get_ref().is_empty() {
+                material.textures.remove(&slot);
+            } else if let Some(bitmap) = bitmap(file.get_ref()) {
+                material.set_texture(slot, Texture { transform, ..Texture::new(bitmap) });
+            }
         }
 
         self.apply_plain_fields(&mut material);
@@ -156,12 +160,17 @@ impl MaterialEntry {
         material
     }
 
-    /// Adds the keys that turn `before`, which the entry now gives, into `after`.
-    pub fn record(&mut self, before: &Material, after: &Material) {
-        // No key takes a texture away, but starting anew from a preset does.
-        if after.textures.is_empty() && !before.textures.is_empty() {
-            *self = Self::like("plastic").unwrap_or_default();
-            return self.record(&Material::default(), after);
+    /// Adds the keys that turn `before`, which the entry now gives, into `after`. `files` has the path
+    /// of each bitmap that is a file of its own.
+    pub fn record(
+        &mut self,
+        before: &Material,
+        after: &Material,
+        files: &BTreeMap<BitmapId, String>,
+    ) -> Result<()> {
+        self.record_textures(before, after, files)?;
+        if before.name != after.name {
+            self.name = Some(after.name.clone());
         }
         self.record_plain_fields(before, after);
         if before.anisotropy_rotation != after.anisotropy_rotation {
@@ -183,28 +192,88 @@ impl MaterialEntry {
                 anisotropy: Some(volume.scattering_anisotropy),
             });
         }
+        Ok(())
+    }
+
+    fn record_textures(
+        &mut self,
+        before: &Material,
+        after: &Material,
+        files: &BTreeMap<BitmapId, String>,
+    ) -> Result<()> {
+        for &slot in TextureSlot::ALL {
+            let texture = after.textures.get(&slot);
+            if texture == before.textures.get(&slot) {
+                continue;
+            }
+            let file =
+                texture.map_or(Some(String::new()), |texture| files.get(&texture.bitmap).cloned());
+            let lost =
+                || Error::Invalid("a scene file cannot hold a texture that is from no file".into());
+            self.textures.insert(slot, Spanned::new(0..0, file.ok_or_else(lost)?));
+            if let Some(texture) = texture {
+                self.texture_scale =
+                    Some(texture.transform.matrix2.x_axis.x).filter(|&scale| scale != 1.0);
+            }
+            self.record_factors(slot, after);
+        }
+        Ok(())
+    }
+
+    /// Spells out the keys whose defaults depend on whether the entry has this texture.
+    fn record_factors(&mut self, slot: TextureSlot, after: &Material) {
+        use TextureSlot::*;
+        let (roughness, specular_colour) =
+            (Some(after.roughness), Some(after.specular_colour.into()));
+        match slot {
+            BaseColour => self.base_colour = Some(after.base_colour.into()),
+            MetallicRoughness => {
+                (self.metallic, self.roughness) = (Some(after.metallic), roughness)
+            }
+            Emission => self.emission = Some(after.emission.into()),
+            Specular => self.specular = Some(after.specular),
+            SpecularColour => self.specular_colour = specular_colour,
+            SpecularGlossiness => {
+                (self.specular_colour, self.roughness) = (specular_colour, roughness)
+            }
+            Transmission => self.transmission = Some(after.transmission),
+            DiffuseTransmission => self.diffuse_transmission = Some(after.diffuse_transmission),
+            DiffuseTransmissionColour => {
+                self.diffuse_transmission_colour = Some(after.diffuse_transmission_colour.into())
+            }
+            Clearcoat => self.clearcoat = Some(after.clearcoat),
+            ClearcoatRoughness => self.clearcoat_roughness = Some(after.clearcoat_roughness),
+            SheenColour => self.sheen_colour = Some(after.sheen_colour.into()),
+            SheenRoughness => self.sheen_roughness = Some(after.sheen_roughness),
+            Anisotropy => self.anisotropy = Some(after.anisotropy),
+            Iridescence => self.iridescence = Some(after.iridescence),
+            Normal | Occlusion | ClearcoatNormal | IridescenceThickness => {}
+        }
     }
 }
 
-/// A texture multiplies its factor, which should not darken or hide it unasked.
-fn show_as_painted(material: &mut Material, slot: TextureSlot) {
-    use TextureSlot::*;
-    match slot {
-        BaseColour => material.base_colour = Vec3::ONE,
-        MetallicRoughness => (material.metallic, material.roughness) = (1.0, 1.0),
-        Emission if material.emission == Vec3::ZERO => material.emission = Vec3::ONE,
-        Specular => material.specular = 1.0,
-        SpecularColour => material.specular_colour = Vec3::ONE,
-        SpecularGlossiness => (material.specular_colour, material.roughness) = (Vec3::ONE, 0.0),
-        Transmission => material.transmission = 1.0,
-        DiffuseTransmission => material.diffuse_transmission = 1.0,
-        DiffuseTransmissionColour => material.diffuse_transmission_colour = Vec3::ONE,
-        Clearcoat => material.clearcoat = 1.0,
-        ClearcoatRoughness => material.clearcoat_roughness = 1.0,
-        SheenColour => material.sheen_colour = Vec3::ONE,
-        SheenRoughness => material.sheen_roughness = 1.0,
-        Anisotropy => material.anisotropy = 1.0,
-        Iridescence => material.iridescence = 1.0,
-        Emission | Normal | Occlusion | ClearcoatNormal | IridescenceThickness => {}
+impl Material {
+    /// A texture multiplies its factor, which is reset so that it does not darken or hide it unasked.
+    pub(crate) fn set_texture(&mut self, slot: TextureSlot, texture: Texture) {
+        use TextureSlot::*;
+        self.textures.insert(slot, texture);
+        match slot {
+            BaseColour => self.base_colour = Vec3::ONE,
+            MetallicRoughness => (self.metallic, self.roughness) = (1.0, 1.0),
+            Emission if self.emission == Vec3::ZERO => self.emission = Vec3::ONE,
+            Specular => self.specular = 1.0,
+            SpecularColour => self.specular_colour = Vec3::ONE,
+            SpecularGlossiness => (self.specular_colour, self.roughness) = (Vec3::ONE, 0.0),
+            Transmission => self.transmission = 1.0,
+            DiffuseTransmission => self.diffuse_transmission = 1.0,
+            DiffuseTransmissionColour => self.diffuse_transmission_colour = Vec3::ONE,
+            Clearcoat => self.clearcoat = 1.0,
+            ClearcoatRoughness => self.clearcoat_roughness = 1.0,
+            SheenColour => self.sheen_colour = Vec3::ONE,
+            SheenRoughness => self.sheen_roughness = 1.0,
+            Anisotropy => self.anisotropy = 1.0,
+            Iridescence => self.iridescence = 1.0,
+            Emission | Normal | Occlusion | ClearcoatNormal | IridescenceThickness => {}
+        }
     }
 }

@@ -4,17 +4,17 @@
 mod diagnostic;
 pub(crate) mod entries;
 pub(crate) mod material;
-mod values;
+mod model;
+pub(crate) mod values;
 
-use std::ops::Range;
-
-use glam::DAffine3;
+use std::collections::BTreeMap;
 
 pub(crate) use diagnostic::{Diagnostic, WithSpan};
 use entries::SceneFile;
+pub(crate) use model::{ModelContents, NodeEdit, PlacedModel};
 
 use crate::lighting::Sky;
-use crate::scene::Environment;
+use crate::scene::{BitmapId, Environment};
 
 /// The version that is written, and the newest that is read.
 pub(crate) const VERSION: u32 = 1;
@@ -31,28 +31,21 @@ pub(crate) enum Origin {
     SceneFile(Box<FileContents>),
 }
 
-/// A scene file, and which of the scene's contents each entry made. The file's own materials,
+/// A scene file, and which of the scene's contents each entry made. The file's own cameras, materials,
 /// shapes and lights come first in the scene, in the file's order.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FileContents {
     pub file: SceneFile,
-    pub models: Vec<ModelContents>,
+    pub models: Vec<PlacedModel>,
+    /// The paths of the textures that its materials name.
+    pub bitmap_files: BTreeMap<BitmapId, String>,
     pub sky: Option<Sky>,
     /// That of the first model which has one.
     pub own_environment: Environment,
 }
 
-/// The contents that one `[[model]]` made. Equal entries share their materials.
-#[derive(Clone, Debug)]
-pub(crate) struct ModelContents {
-    pub transform: DAffine3,
-    pub materials: Range<usize>,
-    pub instances: Range<usize>,
-    pub lights: Range<usize>,
-}
-
 impl Origin {
-    fn contents(&self) -> Option<&FileContents> {
+    pub fn contents(&self) -> Option<&FileContents> {
         if let Self::SceneFile(contents) = self { Some(contents) } else { None }
     }
 

@@ -308,7 +308,7 @@ fn merging_and_animating_skip_what_was_removed() {
     let mut scene = Scene::new().with_part(square(1.0), grey(0.5), DAffine3::IDENTITY);
     let mut prototype = scene.take_meshes(model, 1);
     let contents = scene.absorb(&mut prototype, None, &mut Default::default());
-    scene.place(&contents, DAffine3::IDENTITY).unwrap();
+    scene.place(&contents, DAffine3::IDENTITY, true).unwrap();
 
     scene.reshape_mesh(1, Mesh::new(vec![ball(2)]).unwrap()).unwrap();
     scene.edit_light(0, |light| light.position = DVec3::ONE).unwrap();

@@ -5,25 +5,18 @@ use egui::{Align2, Area, ProgressBar, Rect, Ui};
 use super::theme;
 
 /// `progress` describes what the picture is waiting for, with the fraction that is done.
-pub fn show(
-    ui: &Ui,
-    picture: Rect,
-    progress: Option<(String, f32)>,
-    accepts_drops: bool,
-    has_scene: bool,
-) {
-    let is_dropping = accepts_drops && ui.input(|input| !input.raw.hovered_files.is_empty());
+pub fn show(ui: &Ui, picture: Rect, progress: Option<(String, f32)>, is_empty: bool) {
+    let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
     let (text, done) = match progress {
         _ if is_dropping => {
             ("Drop a model to open it, or an environment map to relight".into(), None)
         }
         Some((text, done)) => (text, Some(done)),
-        None if accepts_drops && !has_scene => {
-            ("Drop a model here, or choose File, Open".into(), None)
-        }
+        None if is_empty => ("Drop a model here, or choose File, Open or Add, Model".into(), None),
         None => return,
     };
     let area = Area::new(egui::Id::unique("progress"))
+        .order(egui::Order::Middle)
         .pivot(Align2::CENTER_CENTER)
         .fixed_pos(picture.center());
     area.interactable(false).show(ui.ctx(), |ui| {

@@ -1,15 +1,21 @@
-//! The picture, and what the pointer and the flying keys do on it.
+//! The picture, and what the pointer and the keys do on it.
 
 use egui::{Color32, Key, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
+use super::actions::{Action, Tool};
 use super::document::Document;
+use super::gizmo::{Gizmo, Target};
+use super::history::Change;
+use super::keyboard::Keyboard;
 use super::notices::Notices;
-use super::overlay;
+use super::overlay::{Outlines, ScreenMapping};
 use super::picking::{Pick, PickPurpose, pick};
 use super::platform::Platform;
 use super::preview::Preview;
 use super::task::Tasks;
+use crate::LightKind;
+use crate::document::Item;
 
 /// Radians for a drag across the view's height.
 const ORBIT_RATE: f64 = 3.5;
@@ -18,30 +24,44 @@ const LOOK_RATE: f64 = 1.5;
 const ZOOM_RATE: f64 = 0.003;
 /// Per second, in multiples of the distance to the pivot.
 const FLYING_SPEED: f64 = 0.7;
+/// For each press of an arrow, in radians, and of plus or minus, as a factor.
+const ORBIT_STEP: f64 = 5f64.to_radians();
+const ZOOM_STEP: f64 = 1.1;
+
+/// What outlines are for: the document's version, its scene's revisions and the selection.
+type OutlineKey = (u64, crate::scene::Revisions, Vec<Item>);
 
 pub struct Canvas {
     /// Whether the next click sets the focus.
     pub picks_focus: bool,
     has_panels: bool,
     pub picks: Tasks<Option<Pick>>,
+    pub gizmo: Gizmo,
+    outlines: Option<(OutlineKey, Outlines)>,
 }
 
 impl Canvas {
     pub fn new(has_panels: bool) -> Self {
-        Self { picks_focus: false, has_panels, picks: Tasks::default() }
+        Self {
+            picks_focus: false,
+            has_panels,
+            picks: Tasks::default(),
+            gizmo: Gizmo::default(),
+            outlines: None,
+        }
     }
 
-    /// Handles input if `takes_input`, then renders this frame's samples and draws the picture.
+    /// Handles input unless a dialog has taken the `keyboard`, then renders this frame's samples and draws the picture.
     pub fn show<P: Platform>(
         &mut self,
         ui: &mut Ui,
         document: Option<&mut Document>,
         preview: &mut Preview,
         notices: &mut Notices,
-        takes_input: bool,
+        keyboard: Option<&Keyboard>,
     ) {
         let area = ui.max_rect();
-        let response = ui.allocate_rect(area, Sense::click_and_drag());
+        let response = ui.allocate_rect(area, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Picture"));
         let Some(document) = document else { return };
         ui.input(|input| document.history.track_gesture(&input.pointer));
@@ -49,8 +69,8 @@ impl Canvas {
         let (rect, size) =
             picture_rect(area, document.edited().fixed_size(), ui.pixels_per_point());
         preview.size = size;
-        if takes_input {
-            navigate(ui, &response, rect.height(), document);
+        if let Some(keyboard) = keyboard {
+            navigate(ui, &response, rect.height(), keyboard, document);
             self.take_click(ui, &response, rect, document, preview);
         }
         if self.has_panels && document.is_transparent() {
@@ -58,14 +78,61 @@ impl Canvas {
         }
         // A placeholder keeps the picture under the handles, which may move it in this frame.
         let picture = ui.painter().add(egui::Shape::Noop);
-        if let Some(selection) = document.selection {
-            let moved = overlay::selection(ui, rect, document, selection);
-            notices.report(moved);
-        }
+        notices.report(self.show_selection(ui, rect, document));
         notices.report(preview.render::<P>(ui.ctx(), document));
         if let Some(texture) = preview.screen.as_ref().and_then(|screen| screen.texture()) {
             let whole = Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0));
             ui.painter().set(picture, egui::Shape::image(texture, rect, whole, Color32::WHITE));
+        }
+    }
+
+    /// Draws the selection's outlines and handles, and moves it as those are dragged.
+    fn show_selection(
+        &mut self,
+        ui: &mut Ui,
+        rect: Rect,
+        document: &mut Document,
+    ) -> crate::Result<()> {
+        let (edited, items) = (document.edited(), document.selection.items().to_vec());
+        let key = (document.history.version(), edited.scene.revisions, items.clone());
+        self.outlines.take_if(|(known, _)| *known != key);
+        let (_, outlines) = self.outlines.get_or_insert_with(|| {
+            (key, Outlines::new(edited, &items, document.navigator.scene_size()))
+        });
+        let (camera, pivot) = (&edited.camera, document.navigator.pivot(&edited.camera));
+        let mapping = ScreenMapping { camera, rect };
+        outlines.draw(&ui.painter_at(rect), &mapping);
+
+        let anchor = outlines.bounds.map_or(pivot, |bounds| bounds.centre());
+        let usual_depth = pivot.distance(camera.position);
+        // A camera that is being looked through is moved by moving the view.
+        let first = items.iter().find(|&&item| edited.can_move(item));
+        let Some(&first) = first.filter(|_| anchor.distance(camera.position) > 1e-6 * usual_depth)
+        else {
+            self.gizmo.let_go();
+            return Ok(());
+        };
+        let tools: &[Tool] = match document.selection.only().map(|item| edited.meaning(item)) {
+            Some(Item::Light(id)) if edited.scene.light(id).kind == LightKind::Directional => {
+                &[Tool::Rotate]
+            }
+            Some(Item::Camera(_) | Item::Section(_)) => &[Tool::Move, Tool::Rotate],
+            _ => &[Tool::Move, Tool::Rotate, Tool::Scale],
+        };
+        let tool = if tools.contains(&self.gizmo.tool) { self.gizmo.tool } else { tools[0] };
+        let own = edited.transform_of(first).matrix3;
+        let axes = DMat3::from_cols(
+            own.x_axis.normalize(),
+            own.y_axis.normalize(),
+            own.z_axis.normalize(),
+        );
+        let axes = Some(axes).filter(|axes| axes.determinant().abs() > 1e-3).unwrap_or_default();
+        self.gizmo.tool = toolbar(ui, rect, tools, tool).unwrap_or(self.gizmo.tool);
+        match self.gizmo.show(ui, &mapping, tool, &Target { anchor, axes, usual_depth }) {
+            Some(step) => {
+                document.change(Change::Contents(first), |edited| edited.transform(&items, step))
+            }
+            None => Ok(()),
         }
     }
 
@@ -92,13 +159,25 @@ impl Canvas {
                 PickPurpose::Focus
             }
             false if !self.has_panels => return,
-            false => PickPurpose::Select,
+            false => PickPurpose::Select { toggles: ui.input(|input| input.modifiers.shift) },
         };
         let Some(viewport) = preview.viewport() else { return };
         let unit = super::navigation::place_unit(&document.edited().camera, rect.size());
         let place = to_view_heights((pointer - rect.center()) / unit, 1.0);
         self.picks.spawn(ui.ctx(), pick(viewport, &document.edited().camera, place, purpose));
     }
+}
+
+/// At the foot of the picture. Returns the tool that is clicked.
+fn toolbar(ui: &mut Ui, picture: Rect, tools: &[Tool], current: Tool) -> Option<Tool> {
+    let layout = egui::Layout::left_to_right(egui::Align::Max);
+    let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(picture.shrink(8.0)).layout(layout));
+    ui.spacing_mut().item_spacing.x = 2.0;
+    let mut button = |&tool: &Tool| {
+        let button = egui::Button::new(Action::UseTool(tool).label()).selected(tool == current);
+        ui.add(button.min_size(Vec2::new(0.0, 26.0))).clicked().then_some(tool)
+    };
+    tools.iter().fold(None, |clicked, tool| button(tool).or(clicked))
 }
 
 /// Shows where the picture is transparent. It is light, so that shadows show on it.
@@ -136,21 +215,31 @@ fn to_view_heights(points: Vec2, height: f32) -> DVec2 {
     DVec2::new(points.x.into(), points.y.into()) / f64::from(height)
 }
 
-fn navigate(ui: &Ui, response: &Response, height: f32, document: &mut Document) {
+fn navigate(
+    ui: &Ui,
+    response: &Response,
+    height: f32,
+    keyboard: &Keyboard,
+    document: &mut Document,
+) {
     let input = ui.input(Clone::clone);
     let drag = to_view_heights(response.drag_delta(), height);
     let pinch = input.multi_touch().filter(|_| response.contains_pointer());
     let zoom = f64::from(input.zoom_delta())
         * (f64::from(input.smooth_scroll_delta().y) * ZOOM_RATE).exp();
 
-    let held = |key| f64::from(u8::from(input.key_down(key)));
+    let held = |key| f64::from(u8::from(keyboard.is_held(key)));
     let step = DVec3::new(
         held(Key::D) - held(Key::A),
         held(Key::E) - held(Key::Q),
         held(Key::S) - held(Key::W),
     );
-    let is_flying =
-        step != DVec3::ZERO && !input.modifiers.command && !ui.ctx().text_edit_focused();
+    let presses = |key| keyboard.presses(ui.ctx(), key) as f64;
+    let arrows = DVec2::new(
+        presses(Key::ArrowLeft) - presses(Key::ArrowRight),
+        presses(Key::ArrowUp) - presses(Key::ArrowDown),
+    );
+    let zoom_steps = presses(Key::Plus) + presses(Key::Equals) - presses(Key::Minus);
 
     document.navigate(|navigator, camera| {
         if let Some(pinch) = pinch {
@@ -167,7 +256,13 @@ fn navigate(ui: &Ui, response: &Response, height: f32, document: &mut Document) 
         if zoom != 1.0 && response.contains_pointer() {
             navigator.zoom(camera, zoom);
         }
-        if is_flying {
+        if arrows != DVec2::ZERO {
+            navigator.orbit(camera, arrows * ORBIT_STEP);
+        }
+        if zoom_steps != 0.0 {
+            navigator.zoom(camera, ZOOM_STEP.powf(zoom_steps));
+        }
+        if step != DVec3::ZERO {
             let boost = if input.modifiers.shift { 3.0 } else { 1.0 };
             navigator
                 .fly(camera, step * FLYING_SPEED * boost * f64::from(input.stable_dt.min(0.2)));

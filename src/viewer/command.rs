@@ -23,23 +23,27 @@ pub fn for_opened_file(document: &Document, preview: &Preview) -> Option<String>
         (strength != imported.file_options.light_strength.unwrap_or(1.0)).then_some(strength);
     describe_camera(imported, edited, &mut wanted)?;
     describe_sky(imported, edited, &mut wanted)?;
-    Some(line(document.source.cli_arguments(), flags(&wanted, &imported.file_options)?, preview))
+    let flags = flags(&wanted, &imported.file_options)?
+        .into_iter()
+        .map(|flag| document.source.for_user(&flag));
+    Some(line(document.source.cli_arguments(), flags.collect(), preview))
 }
 
 /// The command that renders the scene file that has just been saved.
 pub fn for_saved_file(document: &Document, preview: &Preview) -> String {
-    let flags = flags(&with_window_options(document, preview), &document.edited().render);
+    let saved =
+        RenderOptions { exposure: document.shown_exposure(), ..document.edited().render.clone() };
+    let flags = flags(&with_window_options(document, preview), &saved);
     line(Vec::from_iter(document.saved_as.clone()), flags.unwrap_or_default(), preview)
 }
 
 /// The document's options, and those that depend on the window and the device.
 fn with_window_options(document: &Document, preview: &Preview) -> RenderOptions {
     let options = &document.edited().render;
-    let exposure = preview.shown_options(document).exposure.unwrap_or_default();
     RenderOptions {
         size: Some(preview.image_size(document)),
         spp: options.spp.or(options.time.is_none().then(|| preview.sample_goal(document))),
-        exposure: options.exposure.or(Some(rounded(exposure.into(), 2) as f32)),
+        exposure: document.shown_exposure(),
         ..options.clone()
     }
 }

@@ -20,9 +20,14 @@ use crate::image::lossy::USUAL_QUALITY;
 
 pub enum Dialog<S> {
     Unsaved(AfterSaving<S>),
-    SaveScene { path: String, then: AfterSaving<S> },
+    SaveScene {
+        path: String,
+        then: AfterSaving<S>,
+    },
     SaveImage(ExportRequest),
     Rendering(Rc<ExportProgress>),
+    /// It stays until the scene's file is written, so that no edit comes in between.
+    Saving,
     Shortcuts,
 }
 
@@ -32,6 +37,7 @@ pub enum Decision<S> {
     DiscardEdits(AfterSaving<S>),
     WriteScene { path: String, then: AfterSaving<S> },
     Export(ExportRequest),
+    CancelExport(ExportRequest),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,14 +48,14 @@ enum Answer {
     Browse,
 }
 
-const GESTURES: [(&str, &str); 9] = [
-    ("Orbit", "Drag"),
+const GESTURES: &[(&str, &str)] = &[
+    ("Orbit", "Drag, or the arrow keys"),
     ("Pan", "Shift+drag, middle drag or two fingers"),
-    ("Zoom", "Scroll or pinch"),
+    ("Zoom", "Scroll, pinch, or + and -"),
     ("Look around", "Right drag"),
     ("Fly", "W A S D, Q down, E up; Shift is faster"),
-    ("Select", "Click"),
-    ("Move the selection", "Drag its handles"),
+    ("Select", "Click; Shift+click for several"),
+    ("Rotate or scale in steps", "Ctrl+drag a handle"),
     ("Focus", "Ctrl+click"),
     ("Orbit around a point", "Double-click"),
 ];
@@ -57,21 +63,32 @@ const GESTURES: [(&str, &str); 9] = [
 /// At most one dialog is open at a time.
 pub struct Dialogs<P: Platform> {
     current: Option<Dialog<P::Source>>,
+    /// Why what the dialog last asked for has failed.
+    problem: Option<String>,
     /// The platform's own file dialog, opened by the Browse button.
     browsing: Tasks<Option<String>>,
 }
 
 impl<P: Platform> Dialogs<P> {
     pub fn new() -> Self {
-        Self { current: None, browsing: Tasks::default() }
+        Self { current: None, problem: None, browsing: Tasks::default() }
     }
 
     pub fn open(&mut self, dialog: Dialog<P::Source>) {
-        self.current = Some(dialog);
+        (self.current, self.problem) = (Some(dialog), None);
+    }
+
+    /// The problem shows in the dialog, which would cover it anywhere else.
+    pub fn open_again(&mut self, dialog: Dialog<P::Source>, problem: String) {
+        (self.current, self.problem) = (Some(dialog), Some(problem));
     }
 
     pub fn close_rendering(&mut self) {
         self.current.take_if(|dialog| matches!(dialog, Dialog::Rendering(_)));
+    }
+
+    pub fn close_saving(&mut self) {
+        self.current.take_if(|dialog| matches!(dialog, Dialog::Saving));
     }
 
     pub fn is_open(&self) -> bool {
@@ -95,9 +112,14 @@ impl<P: Platform> Dialogs<P> {
             .show(context, |ui| {
                 ui.set_width(420f32.min(context.content_rect().width() - 64.0));
                 ui.spacing_mut().item_spacing.y = 8.0;
-                dialog.contents::<P>(ui, name)
+                // On a phone on its side, the buttons would be out of reach.
+                let tallest = context.content_rect().height() - 56.0;
+                let area =
+                    egui::ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest);
+                area.show(ui, |ui| dialog.contents::<P>(ui, name, self.problem.as_deref())).inner
             });
-        let is_dismissed = modal.should_close() && !matches!(dialog, Dialog::Rendering(_));
+        let is_dismissed =
+            modal.should_close() && !matches!(dialog, Dialog::Rendering(_) | Dialog::Saving);
         let answer = modal.inner.or(is_dismissed.then_some(Answer::Cancel))?;
         // It stays open until the export has stopped.
         if let Dialog::Rendering(progress) = dialog {
@@ -117,6 +139,7 @@ impl<P: Platform> Dialogs<P> {
                 Some(Decision::WriteScene { path, then })
             }
             (Dialog::SaveImage(request), Answer::Yes) => Some(Decision::Export(request)),
+            (Dialog::SaveImage(request), _) => Some(Decision::CancelExport(request)),
             _ => None,
         }
     }
@@ -132,7 +155,12 @@ impl<S> Dialog<S> {
         }
     }
 
-    fn contents<P: Platform>(&mut self, ui: &mut Ui, name: &str) -> Option<Answer> {
+    fn contents<P: Platform>(
+        &mut self,
+        ui: &mut Ui,
+        name: &str,
+        problem: Option<&str>,
+    ) -> Option<Answer> {
         match self {
             Self::Unsaved(_) => {
                 ui.heading("Save your edits?");
@@ -144,13 +172,24 @@ impl<S> Dialog<S> {
             }
             Self::SaveScene { path, then } => {
                 ui.heading("Save scene");
-                ui.weak(match then {
-                    AfterSaving::CopyCommand => {
-                        "The command needs a scene file to hold your edits."
-                    }
-                    _ => "A scene file holds the view and your edits, and refers to the models.",
+                if matches!(then, AfterSaving::CopyCommand) {
+                    ui.label("The command needs a scene file to hold your edits.");
+                }
+                let mut is_packed = has_extension(path.trim(), "zip");
+                ui.weak(match is_packed {
+                    true => "A .zip holds the scene with its models, textures and maps, and opens by itself.",
+                    false => "A .toml holds the view and your edits, and refers to the models, textures and maps.",
                 });
-                destination::<P>(ui, path, &["toml"])
+                if checkbox(ui, "Pack its files", &mut is_packed) {
+                    let stem =
+                        [".toml", ".zip"].iter().find_map(|end| path.trim().strip_suffix(end));
+                    *path = format!(
+                        "{}.{}",
+                        stem.unwrap_or(path.trim()),
+                        if is_packed { "zip" } else { "toml" }
+                    );
+                }
+                destination::<P>(ui, path, &["toml", "zip"], problem, true)
             }
             Self::SaveImage(request) => {
                 let ExportRequest { size, samples, .. } = request;
@@ -170,15 +209,27 @@ impl<S> Dialog<S> {
                 });
                 row(ui, "Samples", |ui| ui.add(DragValue::new(samples).range(1..=1 << 24)));
                 encoding_rows(ui, request);
-                destination::<P>(ui, &mut request.path, &["png", "jpg", "jpeg", "webp", "exr"])
+                let too_large = request.check_size::<P>().err();
+                let (problem, extensions) =
+                    (too_large.as_deref().or(problem), ["png", "jpg", "jpeg", "webp", "exr"]);
+                destination::<P>(ui, &mut request.path, &extensions, problem, too_large.is_none())
             }
             Self::Rendering(progress) => {
                 ui.heading("Rendering");
                 ui.add(
                     ProgressBar::new(progress.done.get()).desired_height(6.0).fill(theme::ACCENT),
                 );
+                ui.weak(match progress.stop.get() {
+                    Some(Stop::AndDiscard) => "Stopping".into(),
+                    _ if progress.done.get() == 0.0 => "Preparing".into(),
+                    _ => format!("{:.0}% of the samples", (100.0 * progress.done.get()).floor()),
+                });
                 ui.ctx().request_repaint();
                 buttons(ui, &[("Save it now", Answer::No), ("Cancel", Answer::Cancel)])
+            }
+            Self::Saving => {
+                ui.heading("Saving");
+                None
             }
             Self::Shortcuts => {
                 ui.heading("Shortcuts");
@@ -232,13 +283,21 @@ fn shortcuts(ui: &mut Ui) {
     });
 }
 
-/// A field for the file's path, and the buttons that save to it.
-fn destination<P: Platform>(ui: &mut Ui, path: &mut String, extensions: &[&str]) -> Option<Answer> {
+/// A field for the file's path, any problem, and the buttons that save to it if that `is_possible`.
+fn destination<P: Platform>(
+    ui: &mut Ui,
+    path: &mut String,
+    extensions: &[&str],
+    problem: Option<&str>,
+    is_possible: bool,
+) -> Option<Answer> {
     let mut answer = None;
     row(ui, "File", |ui| {
         let available = ui.available_width() - if P::HAS_FILE_SYSTEM { 88.0 } else { 8.0 };
         let field = ui.add(TextEdit::singleline(path).desired_width(available));
-        if ui.memory(|memory| memory.focused().is_none()) && !field.lost_focus() {
+        // On a touch screen, the keyboard would cover the dialog.
+        let is_free = ui.memory(|memory| memory.focused().is_none()) && !field.lost_focus();
+        if is_free && !ui.input(|input| input.has_touch_screen()) {
             field.request_focus();
         }
         if P::HAS_FILE_SYSTEM && ui.button("Browse…").clicked() {
@@ -253,6 +312,12 @@ fn destination<P: Platform>(ui: &mut Ui, path: &mut String, extensions: &[&str])
         true => path.trim().to_owned(),
         false => format!("{}.{}", path.trim(), extensions[0]),
     };
+    if let Some(problem) = problem {
+        ui.colored_label(ui.visuals().error_fg_color, problem);
+    }
+    if !is_possible {
+        return buttons(ui, &[("Cancel", Answer::Cancel)]);
+    }
     let replaces = P::exists(&completed);
     if replaces {
         ui.colored_label(

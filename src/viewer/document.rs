@@ -1,10 +1,13 @@
 //! The open scene: where it came from, its edits, the view of it and the selection.
 
+use std::io;
+use std::sync::Arc;
+
 use super::history::{self, Change, History};
 use super::navigation::Navigator;
 use super::platform::Source;
 use super::selection::Selection;
-use crate::import::Imported;
+use crate::import::{Archive, Imported};
 use crate::scene::Outline;
 use crate::{
     BackgroundChoice, Camera, Error, OptionGroup, OptionInfo, Overrides, RenderOptions,
@@ -12,11 +15,13 @@ use crate::{
 };
 
 pub struct Document {
-    pub(super) source: Box<dyn Source>,
+    pub(super) source: Arc<dyn Source>,
     /// The file's contents before any edit.
     pub(super) imported: Imported,
     pub(super) history: History,
-    pub(super) selection: Option<Selection>,
+    pub(super) selection: Selection,
+    /// The exposure that the meter has chosen for the picture, once there is one.
+    pub(super) metered_exposure: Option<f32>,
     /// The scene file that it was last saved as.
     pub(super) saved_as: Option<String>,
     /// Options that can take effect only once the file has been read again.
@@ -24,14 +29,32 @@ pub struct Document {
     pub navigator: Navigator,
 }
 
+/// Reads the files that a document names, also on another thread.
+pub(super) struct SceneFiles {
+    source: Arc<dyn Source>,
+    archive: Option<Arc<Archive>>,
+}
+
+impl SceneFiles {
+    /// What is added to a packed scene lies outside its archive, and has an absolute path.
+    pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let Some(archive) = &self.archive else { return self.source.read(path) };
+        let is_absolute = path.starts_with('/') || std::path::Path::new(path).is_absolute();
+        archive
+            .read(path)
+            .or_else(|error| if is_absolute { self.source.read(path) } else { Err(error) })
+    }
+}
+
 impl Document {
     pub(super) fn new(source: impl Source, imported: Imported, mut edited: SceneDocument) -> Self {
         Self {
-            source: Box::new(source),
+            source: Arc::new(source),
             imported,
             navigator: Navigator::new(&edited.scene, &mut edited.camera),
             history: History::new(edited),
-            selection: None,
+            selection: Selection::default(),
+            metered_exposure: None,
             saved_as: None,
             needs_reopening: None,
         }
@@ -42,6 +65,17 @@ impl Document {
             Some(path) => path.rsplit(['/', '\\']).next().unwrap_or_default().into(),
             None => self.source.name(),
         }
+    }
+
+    pub(super) fn files(&self) -> SceneFiles {
+        SceneFiles { source: self.source.clone(), archive: self.imported.archive.clone() }
+    }
+
+    /// The exposure on the screen, to the hundredth of a stop that a user would type.
+    pub(super) fn shown_exposure(&self) -> Option<f32> {
+        let render = &self.edited().render;
+        let metered = self.metered_exposure.filter(|_| render.grade().0.is_none());
+        render.exposure.or(metered.map(|stops| (stops * 100.0).round() / 100.0 + 0.0))
     }
 
     pub fn edited(&self) -> &SceneDocument {
@@ -70,9 +104,11 @@ impl Document {
             self.needs_reopening = Some(options);
             return Ok(());
         }
-        let camera = self.edited().camera.clone();
-        self.history
-            .change(Change::Render, |edited| set_options(edited, &self.imported, options))?;
+        let (camera, before) = (self.edited().camera.clone(), &self.edited().render);
+        let is_time = RenderOptions { at: before.at, ..options.clone() } == *before;
+        self.change(if is_time { Change::Time } else { Change::Render }, |edited| {
+            set_options(edited, options)
+        })?;
         self.follow_camera(&camera);
         Ok(())
     }
@@ -97,7 +133,7 @@ impl Document {
         let reopening = self.must_reopen_for(&options).then(|| options.clone());
         match reopening {
             Some(_) => history::validate(&SceneDocument { render: options, ..edited.clone() })?,
-            None => set_options(&mut edited, &self.imported, options)?,
+            None => set_options(&mut edited, options)?,
         }
         if given.given().any(|option| option.group() == OptionGroup::Lighting) {
             let no_map = |_: &_| Err(Error::Invalid("a map must be opened as a file".into()));
@@ -129,6 +165,7 @@ impl Document {
         let is_lighting = |option: &OptionInfo| option.group() == OptionGroup::Lighting;
         Overrides::from(given.only(is_lighting)).edit(&mut self.imported.render);
         self.needs_reopening = reopening;
+        self.drop_stale_selection();
         Ok(())
     }
 
@@ -137,7 +174,7 @@ impl Document {
         let is_read =
             |option: &OptionInfo| option.group() == OptionGroup::File && option.name() != "at";
         let before = &self.edited().render;
-        let is_posed = self.imported.animation.is_some() && before.moment().is_some();
+        let is_posed = self.edited().duration().is_some() && before.moment().is_some();
         options.only(is_read) != before.only(is_read) || (is_posed && options.moment().is_none())
     }
 
@@ -157,13 +194,25 @@ impl Document {
         self.navigator = Navigator::new(&edited.scene, &mut edited.camera);
     }
 
-    /// Makes an edit that can be undone. One that fails changes nothing.
+    /// Makes an edit that can be undone. One that fails changes nothing. An edit of the lights also
+    /// fixes the exposure, since the meter would cancel out what it does.
     pub(super) fn change<T>(
         &mut self,
         change: Change,
         edit: impl FnOnce(&mut SceneDocument) -> crate::Result<T>,
     ) -> crate::Result<T> {
-        self.history.change(change, edit)
+        let exposure =
+            self.shown_exposure().filter(|_| !matches!(change, Change::Render | Change::Time));
+        let outcome = self.history.change(change, |edited| {
+            let (lights, models) = (edited.scene.revisions.lights, edited.models.len());
+            let outcome = edit(edited)?;
+            if edited.scene.revisions.lights != lights && edited.models.len() == models {
+                edited.render.exposure = edited.render.exposure.or(exposure);
+            }
+            Ok(outcome)
+        });
+        self.drop_stale_selection();
+        outcome
     }
 
     pub(super) fn undo(&mut self) {
@@ -177,7 +226,7 @@ impl Document {
     }
 
     fn drop_stale_selection(&mut self) {
-        self.selection.take_if(|selection| !selection.exists_in(&self.history.current().scene));
+        self.selection.keep_existing(self.history.current());
     }
 }
 
@@ -207,28 +256,24 @@ fn read_background(choice: BackgroundChoice) -> crate::Result<BackgroundChoice> 
 }
 
 /// Poses the scene if the time has changed. A view through one of its cameras moves with that camera.
-fn set_options(
-    edited: &mut SceneDocument,
-    imported: &Imported,
-    mut options: RenderOptions,
-) -> crate::Result<()> {
+fn set_options(edited: &mut SceneDocument, mut options: RenderOptions) -> crate::Result<()> {
     options.background = match options.background {
         // The picture that has been read serves again.
         same if same == edited.render.background => edited.render.background.clone(),
         other => other.map(read_background).transpose()?,
     };
-    let seconds = options.moment().filter(|_| options.moment() != edited.render.moment());
-    if let Some((animation, seconds)) = imported.animation.as_ref().zip(seconds) {
-        let SceneDocument { scene, camera, .. } = edited;
-        let followed = scene.cameras().iter().position(|own| own.has_pose_of(camera));
-        let has_its_lens =
-            followed.is_some_and(|i| scene.cameras()[i].projection == camera.projection);
-        animation.pose(scene, seconds)?;
-        if let Some(own) = followed.map(|index| &scene.cameras()[index]) {
-            (camera.position, camera.orientation) = (own.position, own.orientation);
-            camera.projection = if has_its_lens { own.projection } else { camera.projection };
-        }
+    let before = std::mem::replace(&mut edited.render, options);
+    if before.moment() == edited.render.moment() {
+        return Ok(());
     }
-    edited.render = options;
+    let SceneDocument { scene, camera, .. } = &*edited;
+    let followed = scene.cameras().iter().position(|own| own.has_pose_of(camera));
+    let has_its_lens = followed.is_some_and(|i| scene.cameras()[i].projection == camera.projection);
+    edited.pose()?;
+    let SceneDocument { scene, camera, .. } = edited;
+    if let Some(own) = followed.map(|index| &scene.cameras()[index]) {
+        (camera.position, camera.orientation) = (own.position, own.orientation);
+        camera.projection = if has_its_lens { own.projection } else { camera.projection };
+    }
     Ok(())
 }

@@ -13,10 +13,14 @@ use super::saving::check_destination;
 use super::task::{LocalBoxFuture, Tasks};
 use crate::{
     ControlFlow, Denoise, Error, Gpu, Image, ImageFormat, JobObserver, RenderJob, RenderOptions,
-    Viewport,
+    SceneDocument, Settings, StoppingCriteria, Viewport,
 };
 
+/// A copy of the largest film, and what a tile's image takes while it is finished.
+const TILE_BYTES: u64 = 1 << 30;
+
 /// What the user chooses in the dialog.
+#[derive(Clone)]
 pub struct ExportRequest {
     pub path: String,
     pub size: [u32; 2],
@@ -25,12 +29,19 @@ pub struct ExportRequest {
     pub quality: Option<u32>,
     pub bit_depth: Option<u32>,
     pub is_transparent: bool,
+    /// The floats that each pixel of the image takes.
+    channels: u64,
 }
 
 impl ExportRequest {
     /// The defaults, which match the picture on the screen.
-    pub fn new(document: &Document, preview: &Preview) -> Self {
-        let options = &document.edited().render;
+    fn new(document: &Document, preview: &Preview) -> Self {
+        let SceneDocument { render: options, scene, .. } = document.edited();
+        let criteria = StoppingCriteria {
+            layers: options.layers == Some(true),
+            ..StoppingCriteria::samples(1)
+        };
+        let one_pixel = Settings { size: [1, 1], region: None, ..options.settings(scene) };
         Self {
             path: preview.image_path.clone().unwrap_or_else(|| document.source.sibling_path("png")),
             size: preview.image_size(document),
@@ -38,7 +49,26 @@ impl ExportRequest {
             quality: options.quality,
             bit_depth: options.bit_depth,
             is_transparent: options.transparent == Some(true),
+            channels: criteria.image_bytes(&one_pixel) / size_of::<f32>() as u64,
         }
+    }
+
+    /// Refuses an image that would take more memory than is left, which would end the viewer.
+    pub fn check_size<P: Platform>(&self) -> Result<(), String> {
+        let Some(free) = P::free_memory() else { return Ok(()) };
+        let [width, height] = self.size.map(u64::from);
+        // The image, and about as much again twice for its file, which grows by doubling.
+        let per_pixel = 3 * self.channels * size_of::<f32>() as u64;
+        let most = (free - TILE_BYTES.min(free / 2)) / per_pixel;
+        if width * height <= most {
+            return Ok(());
+        }
+        let [fitting_width, fitting_height] = [width, height]
+            .map(|side| (side as f64 * (most as f64 / (width * height) as f64).sqrt()) as u64);
+        Err(format!(
+            "{width}×{height} is too large for this page's memory, which has room for {fitting_width}×{fitting_height}. \
+             For more, save the scene and use the rayfront desktop program."
+        ))
     }
 }
 
@@ -80,9 +110,45 @@ type Encoded = Result<Option<Vec<u8>>, String>;
 
 /// Borrows the preview's viewport for each export, because its renderer already has the scene.
 #[derive(Default)]
-pub struct Exporter(Tasks<(Viewport, ExportOutcome)>);
+pub struct Exporter {
+    tasks: Tasks<(Viewport, ExportOutcome)>,
+    /// The defaults that the dialog last opened with, and what the user made of them.
+    last: Option<[ExportRequest; 2]>,
+}
 
 impl Exporter {
+    /// What the dialog opens with: the defaults, except where the user chose otherwise before.
+    pub fn propose(&mut self, document: &Document, preview: &Preview) -> ExportRequest {
+        fn keep<T: Clone + PartialEq>(now: &mut T, was: &T, chosen: &T) {
+            if chosen != was {
+                now.clone_from(chosen);
+            }
+        }
+        let defaults = ExportRequest::new(document, preview);
+        let mut request = defaults.clone();
+        if let Some([was, chosen]) = &self.last {
+            keep(&mut request.path, &was.path, &chosen.path);
+            keep(&mut request.samples, &was.samples, &chosen.samples);
+            keep(&mut request.quality, &was.quality, &chosen.quality);
+            keep(&mut request.bit_depth, &was.bit_depth, &chosen.bit_depth);
+            // A frame that has been fixed since is the later choice.
+            if document.edited().fixed_size().is_none_or(|fixed| fixed == was.size) {
+                keep(&mut request.size, &was.size, &chosen.size);
+            }
+        }
+        self.last = Some([defaults, request.clone()]);
+        request
+    }
+
+    pub fn remember(&mut self, request: ExportRequest) {
+        self.last.iter_mut().for_each(|[_, chosen]| *chosen = request.clone());
+    }
+
+    /// Another scene's image must not be proposed in this one's place.
+    pub fn forget_path(&mut self) {
+        self.last.iter_mut().for_each(|[was, chosen]| chosen.path.clone_from(&was.path));
+    }
+
     /// Fails at once for bad options or a path that cannot or must not be written. Gives none if there is no
     /// viewport to render with.
     pub fn start<P: Platform>(
@@ -139,13 +205,15 @@ impl Exporter {
         preview: &mut Preview,
         deliver: impl FnOnce(Encoded) -> ExportOutcome + 'static,
     ) -> Result<Option<Rc<ExportProgress>>, String> {
+        request.check_size::<P>()?;
         let (edited, mut options) = (document.edited(), preview.shown_options(document));
         options.resize(request.size);
         options.spp = Some(request.samples);
         (options.quality, options.bit_depth) = (request.quality, request.bit_depth);
         // The picture on the screen falls back to the filter in the same way.
         options.denoise.take_if(|denoise| *denoise == Denoise::Neural && preview.weights.is_none());
-        let job = RenderJob::new(edited.scene.clone(), edited.camera.clone(), options.clone());
+        let SceneDocument { sky, scene, camera, .. } = edited.clone();
+        let job = RenderJob::under(sky.source().clone(), scene, camera, options.clone());
         let mut job = job.map_err(|error| error.to_string())?;
         let size = options.settings(job.scene()).window().size();
         format.check_size(size).map_err(|error| error.to_string())?;
@@ -157,14 +225,22 @@ impl Exporter {
 
         let progress = Rc::new(ExportProgress::default());
         let mut observer = progress.clone();
-        self.0.spawn(context, async move {
-            let bytes = match job.render(viewport.renderer(), 1, &mut observer).await {
+        self.tasks.spawn(context, async move {
+            let rendering = async {
+                job.request_shaders(viewport.renderer())?;
+                P::compile(viewport.renderer().gpu().clone()).await?;
+                job.render(viewport.renderer(), 1, &mut observer).await
+            };
+            let bytes = match rendering.await {
                 Ok(Some(result)) => {
                     P::in_background(move || encode(result.image, format, &options)).await.map(Some)
                 }
                 Ok(None) => Ok(None),
                 Err(error) => Err(error.to_string()),
             };
+            // The user may have cancelled after the last sample.
+            let bytes =
+                if observer.stop.get() == Some(Stop::AndDiscard) { Ok(None) } else { bytes };
             (viewport, deliver(bytes))
         });
         Ok(Some(progress))
@@ -178,15 +254,15 @@ impl Exporter {
             }
             outcome
         };
-        self.0.poll(context).into_iter().map(finish).collect()
+        self.tasks.poll(context).into_iter().map(finish).collect()
     }
 
     pub fn cancel(&mut self) {
-        self.0.cancel();
+        self.tasks.cancel();
     }
 
     pub fn is_busy(&self) -> bool {
-        self.0.is_busy()
+        self.tasks.is_busy()
     }
 }
 

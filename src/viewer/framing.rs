@@ -1,25 +1,50 @@
-//! Fits the view to the scene or to a selection.
+//! Fits the view to the scene or to the selection.
+
+use glam::DVec3;
 
 use super::document::Document;
-use super::selection::Selection;
+use super::navigation::project;
+use crate::Bounds;
+use crate::document::Item;
 
-/// Frames `selection`, or with none the whole scene, in a picture of `size` pixels.
-pub fn frame(document: &mut Document, selection: Option<Selection>, size: [u32; 2]) {
-    let (scene, [width, height]) = (&document.edited().scene, size.map(f64::from));
-    let bounds = match selection {
-        None => Some(scene.subject_bounds()),
-        Some(Selection::Instance(id, _)) => scene.bounds_of(scene.instance(id)),
-        Some(Selection::Material(id)) => {
-            let users =
-                scene.instances().filter(|&(user, _)| scene.rendered_materials(user).contains(&id));
-            users.filter_map(|(_, instance)| scene.bounds_of(instance)).reduce(crate::Bounds::union)
-        }
-        Some(Selection::Light(id)) => {
-            let position = scene.light(id).position;
-            return document.navigate(|navigator, camera| navigator.centre_on(camera, position));
-        }
-    };
-    if let Some(bounds) = bounds {
-        document.navigate(|navigator, camera| navigator.frame(camera, bounds, width / height));
+/// `size` is the picture's, in pixels.
+pub fn frame_all(document: &mut Document, size: [u32; 2]) {
+    frame(document, document.edited().scene.subject_bounds(), size);
+}
+
+/// A material stands for the objects that have it.
+pub fn frame_selection(document: &mut Document, size: [u32; 2]) {
+    let (edited, mut items) = (document.edited(), document.selection.items().to_vec());
+    if items.iter().any(|item| matches!(item, Item::Material(_))) {
+        let is_user = |&id: &_| {
+            edited
+                .scene
+                .rendered_materials(id)
+                .iter()
+                .any(|&own| document.selection.contains(Item::Material(own)))
+        };
+        items.extend(edited.scene.instances().map(|(id, _)| id).filter(is_user).map(Item::Object));
     }
+    frame(document, edited.bounds_of(&items), size);
+}
+
+/// Frames the scene unless the middle of this item is in the picture already.
+pub fn bring_into_view(document: &mut Document, item: Item, size: [u32; 2]) {
+    let (edited, [width, height]) = (document.edited(), size.map(f64::from));
+    let (bounds, view_height) =
+        (edited.bounds_of(&[item]), document.navigator.view_height(&edited.camera));
+    let is_inside = project(&edited.camera, bounds.centre())
+        .is_some_and(|(place, _)| place.x.abs() < width / height / 2.0 && place.y.abs() < 0.5);
+    if !is_inside || bounds.size().length() > 2.0 * view_height {
+        frame_all(document, size);
+    }
+}
+
+fn frame(document: &mut Document, bounds: Bounds, size: [u32; 2]) {
+    let [width, height] = size.map(f64::from);
+    document.navigate(|navigator, camera| match bounds.size() {
+        _ if bounds.is_empty() => {}
+        DVec3::ZERO => navigator.centre_on(camera, bounds.centre()),
+        _ => navigator.frame(camera, bounds, width / height),
+    });
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::selection::Selection;
 use crate::SceneDocument;
+use crate::document::Item;
 
 /// Changes of one kind that follow each other this closely are undone together.
 const GESTURE_GAP: Duration = Duration::from_millis(600);
@@ -16,12 +16,15 @@ const MAX_UNDO_INSTANCES: usize = 8 << 20;
 /// What a change touches.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
-    /// An object, material or light. No flag can express this, so it needs a scene file.
-    Contents(Selection),
-    Addition,
+    /// An item, or a selection that begins with it. No flag can express this, so it needs a scene file.
+    Contents(Item),
+    /// As `Contents`, by a command such as Add or Delete, which is always a step of its own.
+    Command,
     Camera,
     Sky,
     Render,
+    /// The animation's. However long it is played or scrubbed, that is one step.
+    Time,
 }
 
 #[derive(Clone)]
@@ -77,15 +80,15 @@ impl History {
         }
         self.versions += 1;
         let has_new_contents =
-            self.now.has_new_contents || matches!(change, Change::Contents(_) | Change::Addition);
+            self.now.has_new_contents || matches!(change, Change::Contents(_) | Change::Command);
         let before = std::mem::replace(
             &mut self.now,
             Version { edited, number: self.versions, has_new_contents },
         );
 
-        let continues_gesture =
-            self.gesture.is_some() && self.undo.last().is_some_and(|last| last.0 == change);
-        if !continues_gesture || change == Change::Addition {
+        let continues_gesture = (self.gesture.is_some() || change == Change::Time)
+            && self.undo.last().is_some_and(|last| last.0 == change);
+        if !continues_gesture || change == Change::Command {
             let max_steps = MAX_UNDO_STEPS
                 .min(MAX_UNDO_INSTANCES / before.edited.scene.instances().len().max(1));
             self.undo.drain(..self.undo.len().saturating_sub(max_steps));
@@ -100,6 +103,11 @@ impl History {
     pub fn track_gesture(&mut self, pointer: &egui::PointerState) {
         let has_paused = |last: &mut Instant| !pointer.any_down() && last.elapsed() > GESTURE_GAP;
         self.gesture.take_if(|last| pointer.any_pressed() || has_paused(last));
+    }
+
+    /// It differs after every edit, undo and redo.
+    pub fn version(&self) -> u64 {
+        self.now.number
     }
 
     pub fn can_undo(&self) -> bool {
@@ -139,7 +147,8 @@ impl History {
     }
 
     /// Forgets the steps so far.
-    pub fn restart(&mut self, is_unsaved: bool) {
+    pub fn restart(&mut self, is_unsaved: bool, has_new_contents: bool) {
+        self.now.has_new_contents = has_new_contents;
         (self.undo, self.redo, self.gesture) = Default::default();
         if !is_unsaved {
             self.mark_saved();

@@ -1,19 +1,37 @@
-//! Where the panels and the picture go, in a wide window and in a narrow one.
+//! Where the panels and the picture go, in a window of each shape.
 
 use egui::{CentralPanel, Color32, Frame, Panel, Vec2, vec2};
 
 use super::theme;
 
-/// Below this width, the side panels are replaced by one sheet under the picture.
 const NARROW_WIDTH: f32 = 860.0;
-const OUTLINER_WIDTH: f32 = 210.0;
+/// A window that is smaller than this both ways is a phone on its side.
+const PHONE_ON_ITS_SIDE: Vec2 = vec2(1000.0, 480.0);
+const OUTLINER_WIDTH: f32 = 230.0;
 const INSPECTOR_WIDTH: f32 = 320.0;
 /// The sheet's height, as a fraction of the window's.
 const SHEET_FRACTION: f32 = 0.42;
 const BARS_HEIGHT: f32 = 60.0;
 
-pub fn is_narrow(window: Vec2) -> bool {
-    window.x < NARROW_WIDTH
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// The outliner is left of the picture, and the inspector right of it.
+    Wide,
+    /// The outliner is a tab of the inspector, which is right of the picture.
+    Compact,
+    /// As `Compact`, with the inspector as a sheet under the picture.
+    Upright,
+}
+
+impl Layout {
+    pub fn of(window: Vec2) -> Self {
+        let is_phone = window.x < PHONE_ON_ITS_SIDE.x && window.y < PHONE_ON_ITS_SIDE.y;
+        match window.x {
+            NARROW_WIDTH.. if !is_phone => Self::Wide,
+            width if width > window.y.max(1.7 * INSPECTOR_WIDTH) => Self::Compact,
+            _ => Self::Upright,
+        }
+    }
 }
 
 pub fn menu_bar() -> Panel {
@@ -24,15 +42,26 @@ pub fn status_bar() -> Panel {
     Panel::bottom("status").frame(theme::panel(12, 2))
 }
 
+pub fn messages() -> Panel {
+    Panel::bottom("messages").resizable(false).frame(theme::panel(12, 6))
+}
+
+pub fn timeline() -> Panel {
+    Panel::bottom("timeline").resizable(false).frame(theme::panel(8, 4))
+}
+
 pub fn outliner() -> Panel {
     let panel = Panel::left("outliner").default_size(OUTLINER_WIDTH).size_range(150.0..=400.0);
     panel.frame(theme::panel(8, 10))
 }
 
 pub fn inspector(window: Vec2) -> Panel {
-    let panel = match is_narrow(window) {
-        true => Panel::bottom("sheet").exact_size(SHEET_FRACTION * window.y),
-        false => Panel::right("inspector").default_size(INSPECTOR_WIDTH).size_range(300.0..=520.0),
+    let panel = match Layout::of(window) {
+        Layout::Upright => Panel::bottom("sheet").exact_size(SHEET_FRACTION * window.y),
+        Layout::Compact => Panel::right("side").resizable(false).exact_size(INSPECTOR_WIDTH),
+        Layout::Wide => {
+            Panel::right("inspector").default_size(INSPECTOR_WIDTH).size_range(300.0..=520.0)
+        }
     };
     panel.frame(theme::panel(12, 10))
 }
@@ -44,10 +73,11 @@ pub fn picture(is_see_through: bool) -> CentralPanel {
 
 /// Estimates the picture's size before the panels have been laid out.
 pub fn estimate_picture_size(window: Vec2, has_panels: bool) -> Vec2 {
-    let panels = match (has_panels, is_narrow(window)) {
-        (false, _) => Vec2::ZERO,
-        (true, true) => vec2(0.0, BARS_HEIGHT + SHEET_FRACTION * window.y),
-        (true, false) => vec2(OUTLINER_WIDTH + INSPECTOR_WIDTH, BARS_HEIGHT),
+    let panels = match Layout::of(window) {
+        _ if !has_panels => Vec2::ZERO,
+        Layout::Upright => vec2(0.0, BARS_HEIGHT + SHEET_FRACTION * window.y),
+        Layout::Compact => vec2(INSPECTOR_WIDTH, BARS_HEIGHT),
+        Layout::Wide => vec2(OUTLINER_WIDTH + INSPECTOR_WIDTH, BARS_HEIGHT),
     };
     (window - panels).max(Vec2::ONE)
 }

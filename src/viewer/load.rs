@@ -1,18 +1,16 @@
-//! One file's load: what the viewer asks a platform for, and what it gets back.
+//! A scene's load: what the viewer asks a platform for, and what it gets back.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::history;
-use crate::import::{self, Imported};
-use crate::{BackgroundChoice, Overrides, PreparedScene, SceneDocument, Sky, Weights};
+use crate::import::{self, Imported, Resources};
+use crate::{Overrides, PreparedScene, SceneDocument};
 
-pub enum Loaded {
-    Scene(Box<(Imported, SceneDocument, PreparedScene)>),
-    Sky(Sky),
-    Background(BackgroundChoice),
-    Weights(Weights),
-    LightProfile(crate::LightProfile),
+pub struct LoadedScene {
+    pub imported: Imported,
+    pub edited: SceneDocument,
+    pub(super) prepared: PreparedScene,
 }
 
 /// What the background work needs to know. Clones share its progress.
@@ -46,6 +44,15 @@ impl LoadRequest {
         Imported::demo_with(&self.overrides)
     }
 
+    pub fn empty(&self) -> Imported {
+        Imported::empty_with(&self.overrides)
+    }
+
+    /// Reads several models as one scene, without a file system.
+    pub fn assembly(&self, paths: &[String], resources: &Resources) -> crate::Result<Imported> {
+        import::assembly_from(paths, resources, &self.import_options())
+    }
+
     /// Whether it is the open scene that is being read again.
     pub fn is_reopening(&self) -> bool {
         self.is_reopening
@@ -61,7 +68,7 @@ impl LoadRequest {
     }
 
     /// Prepares an imported scene for the device.
-    pub fn build(&self, imported: Imported) -> crate::Result<Loaded> {
+    pub fn build(&self, imported: Imported) -> crate::Result<LoadedScene> {
         self.mark_building();
         let aspect = imported
             .render
@@ -69,7 +76,7 @@ impl LoadRequest {
             .map_or(self.aspect, |[width, height]| width as f32 / height as f32);
         let edited = imported.edit(aspect)?;
         history::validate(&edited)?;
-        let built = PreparedScene::new(&edited.scene, self.texture_limit)?;
-        Ok(Loaded::Scene(Box::new((imported, edited, built))))
+        let prepared = PreparedScene::new(&edited.scene, self.texture_limit)?;
+        Ok(LoadedScene { imported, edited, prepared })
     }
 }

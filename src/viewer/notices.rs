@@ -1,17 +1,20 @@
-//! Messages for the user, shown at the bottom of the picture.
+//! Messages for the user. Warnings and errors are listed in one panel, which covers nothing.
 
 use std::time::Duration;
 
-use egui::{Align2, Area, Label, Rect, RichText, Ui, vec2};
+use egui::{Label, RichText, ScrollArea, Sides, Ui};
 use web_time::Instant;
 
-use super::theme;
+use super::layout;
 
 const INFO_DURATION: Duration = Duration::from_secs(6);
+const MOST_KEPT: usize = 100;
+/// The list scrolls past this share of the window's height.
+const TALLEST_LIST: f32 = 0.14;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Severity {
-    /// Disappears after a few seconds, or at the next notice. The others stay until dismissed.
+    /// Shows in the status bar for a few seconds. The others stay until dismissed.
     Info,
     Warning,
     Error,
@@ -21,21 +24,20 @@ struct Notice {
     severity: Severity,
     text: String,
     since: Instant,
+    /// Whether the program has yet to hear of it.
+    is_new: bool,
 }
 
+/// The latest comes last.
 #[derive(Default)]
-pub struct Notices(Vec<Notice>, Vec<(Severity, String)>);
+pub struct Notices(Vec<Notice>);
 
 impl Notices {
     pub fn push(&mut self, severity: Severity, text: impl ToString) {
         let text = text.to_string();
         self.0.retain(|notice| notice.text != text && notice.severity != Severity::Info);
-        self.1.push((severity, text.clone()));
-        self.0.push(Notice { severity, text, since: Instant::now() });
-    }
-
-    pub fn take_new(&mut self) -> Vec<(Severity, String)> {
-        std::mem::take(&mut self.1)
+        self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
+        self.0.push(Notice { severity, text, since: Instant::now(), is_new: true });
     }
 
     /// Shows the error, if there is one.
@@ -43,53 +45,59 @@ impl Notices {
         outcome.map_err(|error| self.push(Severity::Error, error)).ok()
     }
 
+    pub fn take_new(&mut self) -> Vec<(Severity, String)> {
+        let take = |notice: &mut Notice| {
+            std::mem::take(&mut notice.is_new).then(|| (notice.severity, notice.text.clone()))
+        };
+        self.0.iter_mut().filter_map(take).collect()
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }
 
-    #[cfg(test)]
-    pub fn has_error(&self, words: &str) -> bool {
-        self.0
-            .iter()
-            .any(|notice| notice.severity == Severity::Error && notice.text.contains(words))
+    /// What has just been done.
+    pub fn info(&self, ui: &Ui) -> Option<&str> {
+        let notice = self.0.last().filter(|notice| notice.severity == Severity::Info)?;
+        ui.ctx().request_repaint_after(INFO_DURATION.checked_sub(notice.since.elapsed())?);
+        Some(&notice.text)
     }
 
-    pub fn show(&mut self, ui: &Ui, picture: Rect) {
-        self.0.retain(|notice| {
-            notice.severity != Severity::Info || notice.since.elapsed() < INFO_DURATION
-        });
-        if self.0.is_empty() {
+    /// The panel is there only while there is a warning or an error.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let problems =
+            Vec::from_iter(self.0.iter().rev().filter(|notice| notice.severity != Severity::Info));
+        if problems.is_empty() {
             return;
         }
-        let area = Area::new(egui::Id::unique("notices"))
-            .order(egui::Order::Tooltip)
-            .pivot(Align2::CENTER_BOTTOM);
-        area.fixed_pos(picture.center_bottom() - vec2(0.0, 16.0)).show(ui.ctx(), |ui| {
-            ui.set_width(520f32.min(picture.width() - 24.0).max(120.0));
-            self.0.retain(|notice| {
+        let tallest = (TALLEST_LIST * ui.ctx().content_rect().height()).max(40.0);
+        let list = |ui: &mut Ui| {
+            for notice in &problems {
                 let (title, colour) = match notice.severity {
-                    Severity::Info => ("Done", theme::AXES[1]),
-                    Severity::Warning => ("Warning", ui.visuals().warn_fg_color),
                     Severity::Error => ("Error", ui.visuals().error_fg_color),
+                    _ => ("Warning", ui.visuals().warn_fg_color),
                 };
-                if notice.severity == Severity::Info {
-                    ui.ctx().request_repaint_after(INFO_DURATION);
-                }
-                let popup = theme::popup(ui.ctx()).show(ui, |ui| {
-                    let (_, dismiss) = egui::Sides::new().show(
-                        ui,
-                        |ui| ui.colored_label(colour, title),
-                        |ui| ui.button("Dismiss"),
-                    );
-                    let text = Label::new(RichText::new(&notice.text)).selectable(true).wrap();
-                    egui::ScrollArea::vertical()
-                        .id_salt(&notice.text)
-                        .max_height(140.0)
-                        .show(ui, |ui| ui.add(text));
-                    !dismiss.clicked()
+                ui.horizontal_top(|ui| {
+                    ui.colored_label(colour, title);
+                    ui.add(Label::new(RichText::new(&notice.text)).selectable(true).wrap());
                 });
-                popup.inner
-            });
+            }
+        };
+        let panel = layout::messages().show(ui, |ui| {
+            let count = if let [_] = problems[..] {
+                "1 message".into()
+            } else {
+                format!("{} messages", problems.len())
+            };
+            let (_, dismiss) =
+                Sides::new().show(ui, |ui| ui.weak(count), |ui| ui.button("Dismiss"));
+            // A new message is at the top, so the list starts there again.
+            let area = ScrollArea::vertical().id_salt(problems[0].since).auto_shrink([false, true]);
+            area.max_height(tallest).min_scrolled_height(tallest).show(ui, list);
+            dismiss.clicked()
         });
+        if panel.inner {
+            self.clear();
+        }
     }
 }

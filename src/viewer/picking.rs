@@ -2,16 +2,18 @@
 
 use glam::{DVec2, DVec3};
 
-use super::actions::Action;
 use super::document::Document;
 use super::history::Change;
 use super::navigation::unproject;
-use super::selection::Selection;
-use crate::{Camera, Geometry, Hit, Scene, SceneDocument, Viewport};
+use crate::document::Item;
+use crate::{Camera, Geometry, Hit, InstanceId, MaterialId, Scene, SceneDocument, Viewport};
 
 #[derive(Clone, Copy)]
 pub enum PickPurpose {
-    Select,
+    /// With `toggles`, what is hit joins or leaves the selection.
+    Select {
+        toggles: bool,
+    },
     Focus,
     SetPivot,
 }
@@ -40,18 +42,16 @@ pub fn pick(
 }
 
 impl Pick {
-    /// Changes the camera, or returns the action that changes the selection.
-    pub fn apply(self, document: &mut Document) -> crate::Result<Option<Action>> {
+    pub fn apply(self, document: &mut Document) -> crate::Result<()> {
         let Self { purpose, hit, point } = self;
         match purpose {
-            PickPurpose::Select => {
+            PickPurpose::Select { toggles } => {
                 // A cut mesh numbers its triangles anew, and its caps' paint is not the document's.
-                let SceneDocument { scene, render, .. } = document.edited();
-                let mut selection = selection_at(&*render.remains_of(scene)?, hit);
-                if let Some(Selection::Instance(_, material)) = &mut selection {
-                    material.take_if(|id| id.index() >= scene.materials().len());
-                }
-                return Ok(Some(selection.map_or(Action::Deselect, Action::Select)));
+                let edited @ SceneDocument { scene, render, .. } = document.history.current();
+                let (id, material) = surface_at(&*render.remains_of(scene)?, hit).unzip();
+                document.selection.click(id.map(|id| edited.listed_as(Item::Object(id))), toggles);
+                document.selection.material = material.flatten();
+                document.selection.keep_existing(edited);
             }
             _ if hit.is_miss() => {}
             PickPurpose::SetPivot => {
@@ -66,12 +66,12 @@ impl Pick {
                 Ok(())
             })?,
         }
-        Ok(None)
+        Ok(())
     }
 }
 
 /// The instance that was hit, with the material of the triangle that was hit.
-fn selection_at(scene: &Scene, hit: Hit) -> Option<Selection> {
+fn surface_at(scene: &Scene, hit: Hit) -> Option<(InstanceId, Option<MaterialId>)> {
     // The ground is not in the edited scene.
     let id = hit.instance_id()?;
     let instance = scene.try_instance(id).ok()?;
@@ -83,7 +83,7 @@ fn selection_at(scene: &Scene, hit: Hit) -> Option<Selection> {
         }),
         _ => None,
     };
-    Some(Selection::Instance(id, part.map(|part| scene.rendered_materials(id)[part])))
+    Some((id, part.map(|part| scene.rendered_materials(id)[part])))
 }
 
 #[cfg(test)]
@@ -97,6 +97,6 @@ mod tests {
         let own = scene.add_material(crate::Material::default()).unwrap();
         scene.set_material_overrides(id, &[Some(own)]).unwrap();
         let hit = Hit { instance: id.index() as u32, ..bytemuck::Zeroable::zeroed() };
-        assert_eq!(selection_at(&scene, hit), Some(Selection::Instance(id, Some(own))));
+        assert_eq!(surface_at(&scene, hit), Some((id, Some(own))));
     }
 }

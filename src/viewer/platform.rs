@@ -1,12 +1,32 @@
 //! What differs between a desktop and a browser: files, file dialogs and background work.
 
-use super::load::{LoadRequest, Loaded};
-use crate::Gpu;
+use std::io;
+use std::path::Path;
 
-/// A file that can be opened, or the built-in demo.
-pub trait Source: 'static {
+use super::load::{LoadRequest, LoadedScene};
+use crate::{Gpu, Weights};
+
+/// A file that can be opened, several models, the built-in demo, or an empty scene.
+pub trait Source: Send + Sync + 'static {
     /// The file's name, without its folder.
     fn name(&self) -> String;
+
+    /// The path by which a scene from any source can name this file.
+    fn path(&self) -> String;
+
+    /// Reads a file by a path that is relative to this source, or that [`Source::path`] began.
+    fn read(&self, path: &str) -> io::Result<Vec<u8>>;
+
+    /// Reads this file as the denoiser's weights.
+    fn weights(&self) -> Result<Weights, String> {
+        let bytes = self.read(&self.path()).map_err(|error| format!("{}: {error}", self.name()))?;
+        Weights::from_bytes(&self.name(), &bytes).map_err(|error| error.to_string())
+    }
+
+    /// A text that holds such paths, as a user would know them.
+    fn for_user(&self, text: &str) -> String {
+        text.into()
+    }
 
     /// The argument that names this file on the command line. The demo has none.
     fn cli_argument(&self) -> Option<String>;
@@ -23,14 +43,31 @@ pub trait Source: 'static {
     fn relocate(&self, file: &str, destination: &str) -> String;
 }
 
+/// For [`Source::read`] on a disk. It refuses what is too large, or is no regular file.
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    crate::import::read_file(path)
+}
+
+/// As [`read_file`], whatever the case of the letters in the path.
+pub fn read_in_folder(folder: &Path, path: &str) -> io::Result<Vec<u8>> {
+    crate::import::read_in_folder(folder, path)
+}
+
 /// The services of the program that runs the viewer. Errors are messages for the user.
 pub trait Platform: 'static {
     type Source: Source + Clone;
 
     const DEMO: Self::Source;
+    const EMPTY: Self::Source;
 
     /// Without a file system, saving is a download and there is nothing to browse or quit.
     const HAS_FILE_SYSTEM: bool;
+
+    /// The source that opens these models together.
+    fn assembly(models: &[Self::Source]) -> Self::Source;
+
+    /// The bytes that can still be allocated, where running out would end the program without warning.
+    fn free_memory() -> Option<u64>;
 
     /// Runs slow work where it does not freeze the interface.
     fn in_background<T: Send + 'static>(
@@ -43,16 +80,16 @@ pub trait Platform: 'static {
     /// Compiles the device's pending pipelines in the background.
     fn compile(gpu: Gpu) -> impl Future<Output = crate::Result<()>> + 'static;
 
-    /// Reads a file in the background. A scene is then passed to [`LoadRequest::build`].
+    /// Reads a scene in the background, and passes it to [`LoadRequest::build`].
     fn load(
         source: Self::Source,
         request: LoadRequest,
-    ) -> impl Future<Output = Result<Loaded, String>> + 'static;
+    ) -> impl Future<Output = Result<LoadedScene, String>> + 'static;
 
     /// Called once a loaded file is in use, or has failed.
     fn on_loaded(source: &Self::Source, outcome: &Result<(), String>);
 
-    /// Which of the files dropped on the window to open.
+    /// The files that were dropped on the window.
     fn dropped(files: &[egui::DroppedFileHandle]) -> Vec<Self::Source>;
 
     /// Asks the user for files to open.

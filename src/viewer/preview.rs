@@ -78,7 +78,9 @@ impl Preview {
     /// The render options, with the exposure that is on the screen.
     pub fn shown_options(&self, document: &Document) -> RenderOptions {
         let mut options = document.edited().render.only(|option| option.is_interactive());
-        options.exposure = options.exposure.or(self.viewport().map(Viewport::auto_exposure));
+        options.exposure = options.exposure.or(document.shown_exposure());
+        // The option waits for something to put a ground under.
+        options.ground.take_if(|_| !has_subject(&document.edited().scene));
         options
     }
 
@@ -98,6 +100,9 @@ impl Preview {
         document: &mut Document,
     ) -> crate::Result<()> {
         let outcome = self.update::<P>(context, document);
+        if let Some(viewport) = self.viewport() {
+            document.metered_exposure = viewport.metered_exposure().or(document.metered_exposure);
+        }
         let Some(screen) = &mut self.screen else { return Ok(()) };
         match outcome {
             Ok(()) => {}
@@ -122,11 +127,16 @@ impl Preview {
     ) -> crate::Result<()> {
         let (edited, display) = (document.edited(), self.display_settings(document));
         // Making it anew in every frame would restart the picture.
-        let (has_ground, section) = (edited.render.ground == Some(true), edited.render.section());
+        let (has_ground, section) = (
+            edited.render.ground == Some(true) && has_subject(&edited.scene),
+            edited.render.section(),
+        );
         let is_staged = has_ground || section.is_some();
         let inputs = (edited.scene.revisions, has_ground, section);
         self.staged.take_if(|(known, _)| *known != inputs);
         if is_staged && self.staged.is_none() {
+            let mut edited = edited.clone();
+            edited.render.ground = Some(has_ground);
             self.staged = Some((inputs, edited.scene_to_render()?));
         }
         let scene = self.staged.as_ref().map_or(&edited.scene, |(_, scene)| scene);
@@ -156,4 +166,10 @@ impl Preview {
             ..DisplaySettings::default()
         }
     }
+}
+
+fn has_subject(scene: &Scene) -> bool {
+    scene
+        .visible_instances()
+        .any(|(_, instance)| scene.bounds_of(instance).is_some_and(|own| !own.is_empty()))
 }

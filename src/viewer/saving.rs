@@ -1,10 +1,11 @@
-//! Writes the document as a scene file, and keeps what is saved from replacing what was opened.
+//! Writes the document as a scene file, by itself or packed with its files, and keeps what is saved from replacing what was opened.
 
 use std::path::PathBuf;
 
 use super::document::Document;
+use super::file_kinds::has_extension;
 use super::platform::{Platform, Source};
-use crate::{FileSet, RenderOptions, SkySource};
+use crate::{FileSet, SkySource, import};
 
 const HEADER: &str = "# A rayfront scene.\n";
 
@@ -13,30 +14,73 @@ pub enum AfterSaving<S> {
     Nothing,
     CopyCommand,
     Open(Vec<S>),
-    /// Read the file again with these options.
-    Reopen(Box<RenderOptions>),
     Quit,
 }
 
-/// The path to propose in the dialog.
-pub fn default_path(document: &Document) -> String {
-    document.saved_as.clone().unwrap_or_else(|| document.source.sibling_path("toml"))
+/// The files of a scene that was opened from an archive are nowhere else, so it must be packed again.
+pub fn must_pack(document: &Document) -> bool {
+    document.imported.archive.is_some()
 }
 
-/// Marks the document as saved, and returns the file's full path.
-pub fn write<P: Platform>(document: &mut Document, path: &str) -> Result<String, String> {
-    let Document { source, imported, .. } = &*document;
+/// The path to propose in the dialog. A browser cannot reopen a scene file alone, so it packs by default.
+pub fn default_path<P: Platform>(document: &Document, wants_pack: bool) -> String {
+    match &document.saved_as {
+        Some(path) if !wants_pack || has_extension(path, "zip") => path.clone(),
+        _ if wants_pack || must_pack(document) || !P::HAS_FILE_SYSTEM => {
+            document.source.sibling_path("zip")
+        }
+        _ => document.source.sibling_path("toml"),
+    }
+}
+
+/// A file that is ready to be written.
+pub struct SceneBytes {
+    pub bytes: Vec<u8>,
+    /// Of the files that an archive lacks.
+    pub warning: Option<String>,
+}
+
+/// Makes the file for this path, which is an archive if it ends in `.zip`. The file has the exposure
+/// that is on the screen, since a meter would choose another for a frame of another shape.
+pub fn encode<P: Platform>(
+    document: &Document,
+    path: &str,
+) -> Result<impl Future<Output = Result<SceneBytes, String>> + use<P>, String> {
+    let Document { source, imported, .. } = document;
     // A scene file may be saved over itself.
-    let own = usize::from(imported.name.to_lowercase().ends_with(".toml"));
+    let own = usize::from(import::is_scene_file(&imported.name));
     let inputs = imported.files.get(own..).unwrap_or_default();
+    P::check_writable(path)?;
     check_destination::<P>(path, "the scene file", inputs, document, None)?;
-    let relocate = |file: &str| source.relocate(file, path);
-    let text = imported.scene_file(&source.name(), document.edited(), &relocate);
-    let text = text.map_err(|error| error.to_string())?;
-    let saved = P::write(path, [HEADER, &text].concat().as_bytes())?;
-    document.history.mark_saved();
-    document.saved_as = Some(saved.clone());
-    Ok(saved)
+    let is_packed = has_extension(path, "zip");
+    if must_pack(document) && !is_packed {
+        return Err(format!(
+            "This scene's files are inside {}, so it can only be saved as a .zip.",
+            source.name()
+        ));
+    }
+    let mut edited = document.edited().clone();
+    edited.render.exposure = document.shown_exposure();
+    let (source, imported, files, path) =
+        (source.clone(), imported.clone(), document.files(), path.to_owned());
+    Ok(P::in_background(move || {
+        let made = match is_packed {
+            true => imported.packed(&source.name(), &edited, &|path| files.read(path)),
+            false => {
+                let text = imported
+                    .scene_file(&source.name(), &edited, &|file| source.relocate(file, &path));
+                text.map(|text| ([HEADER, &text].concat().into(), Vec::new()))
+            }
+        };
+        let (bytes, unread) = made.map_err(|error| source.for_user(&error.to_string()))?;
+        let warning = (!unread.is_empty()).then(|| {
+            format!(
+                "These could not be read, and are not in the archive: {}",
+                import::listed(&unread)
+            )
+        });
+        Ok(SceneBytes { bytes, warning })
+    }))
 }
 
 /// Fails if the path leads to one of the scene's files, to the environment map or to the weights.
@@ -53,11 +97,19 @@ pub fn check_destination<P: Platform>(
     let mut files = FileSet::default();
     let mut check = || {
         files.add_scene(scene_files)?;
-        // A map that a scene file names is relative to that, and is one of its files.
-        if let SkySource::Map(map) = document.edited().sky.source()
-            && std::path::Path::new(map).is_absolute()
-        {
-            files.add_input(map, "the environment map")?;
+        // What a scene file names is relative to that, and is among its files. What was added is not.
+        let edited = document.edited();
+        let map = if let SkySource::Map(map) = edited.sky.source() {
+            Some((&**map, "the environment map"))
+        } else {
+            None
+        };
+        let textures = edited.bitmap_files.values().map(|path| (&**path, "a texture"));
+        let models = edited.models.iter().map(|model| (model.file(), "a model"));
+        for (path, role) in map.into_iter().chain(textures).chain(models) {
+            if std::path::Path::new(path).is_absolute() {
+                files.add_input(path, role)?;
+            }
         }
         let picture = document.edited().render.background.as_ref().and_then(|own| own.path());
         if let Some(path) = picture.filter(|path| path.is_absolute()) {

@@ -15,6 +15,7 @@ pub struct Screen {
     pub activity: Activity,
     state: RenderState,
     compiling: Option<Task<crate::Result<()>>>,
+    preparing: Option<Task<crate::Result<PreparedScene>>>,
     texture: Option<(egui::TextureId, wgpu::TextureView)>,
 }
 
@@ -26,6 +27,7 @@ impl Screen {
             activity: Activity::Converged,
             state: state.clone(),
             compiling: None,
+            preparing: None,
             texture: None,
         }
     }
@@ -49,10 +51,22 @@ impl Screen {
     }
 
     pub fn show(&mut self, viewport: Viewport) {
-        self.viewport = Some(viewport);
+        (self.viewport, self.preparing) = (Some(viewport), None);
         if let Some((id, _)) = self.texture.take() {
             self.state.renderer.write().free_texture(&id);
         }
+    }
+
+    /// Builds the trees of a scene that has grown in the background. The picture waits for that.
+    pub fn prepare<P: Platform>(&mut self, scene: &Scene) {
+        let (scene, limit) = (scene.clone(), self.texture_limit());
+        self.preparing =
+            Some(Task::new(P::in_background(move || PreparedScene::new(&scene, limit))));
+        self.activity = Activity::Refining;
+    }
+
+    pub fn is_preparing(&self) -> bool {
+        self.preparing.is_some()
     }
 
     /// Renders one frame's samples, and requests another frame unless the picture is finished.
@@ -70,6 +84,11 @@ impl Screen {
             compiled?;
         }
         let Some(viewport) = &mut self.viewport else { return Ok(()) };
+        if let Some(preparing) = &mut self.preparing {
+            let Some(prepared) = preparing.poll(context) else { return Ok(()) };
+            self.preparing = None;
+            viewport.set_prepared_scene(prepared?);
+        }
 
         let activity = viewport.update(scene, camera, settings, display)?;
         let before = std::mem::replace(&mut self.activity, activity);

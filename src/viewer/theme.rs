@@ -1,6 +1,8 @@
 //! Colours, type and spacing. The greys are neutral, so that they do not tint the picture.
 
-use egui::{Color32, Context, FontId, Frame, Stroke, TextStyle, Theme, vec2};
+use egui::{
+    Color32, Context, FontData, FontDefinitions, FontId, Frame, Stroke, TextStyle, Theme, vec2,
+};
 
 pub const ACCENT: Color32 = Color32::from_rgb(0xf2, 0xb1, 0x4b);
 pub const BACKDROP: Color32 = Color32::from_gray(0x14);
@@ -14,6 +16,14 @@ const RAISED: Color32 = Color32::from_gray(0x28);
 const LINE: Color32 = Color32::from_gray(0x35);
 
 pub fn apply(context: &Context) {
+    // egui's other fonts would be a thirtieth of the browser's download.
+    let mut fonts = FontDefinitions::empty();
+    fonts
+        .font_data
+        .insert("text".into(), FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
+    fonts.families.values_mut().for_each(|family| family.push("text".into()));
+    context.set_fonts(fonts);
+    super::icons::install(context);
     context.set_theme(Theme::Dark);
     context.style_mut_of(Theme::Dark, |style| {
         for (text, size) in [

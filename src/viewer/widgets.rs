@@ -3,13 +3,15 @@
 use std::ops::RangeInclusive;
 
 use egui::emath::Numeric;
+use egui::text::CCursorRange;
 use egui::{
-    Align, CollapsingHeader, ComboBox, DragValue, Label, Layout, Response, RichText, Slider,
-    SliderClamping, Ui, vec2,
+    Align, CollapsingHeader, ComboBox, DragValue, Key, Label, Layout, Response, RichText, Slider,
+    SliderClamping, TextEdit, Ui, vec2,
 };
 use glam::{DVec3, Vec3};
 
 use super::theme::AXES;
+use super::touch::is_edited;
 
 const LABEL_WIDTH: f32 = 96.0;
 const VALUE_WIDTH: f32 = 58.0;
@@ -51,7 +53,6 @@ pub fn grouped(number: usize) -> String {
     groups.collect::<Vec<_>>().join(",")
 }
 
-/// A slider and a number. The number can be typed beyond the slider's range.
 fn styled_slider<T: Numeric>(
     ui: &mut Ui,
     label: &str,
@@ -60,30 +61,46 @@ fn styled_slider<T: Numeric>(
     is_logarithmic: bool,
     suffix: &str,
 ) -> bool {
-    let (mut copy, mut changed) = (*value, false);
-    let (low, high) = (range.start().to_f64(), range.end().to_f64());
+    let mut changed = false;
     row(ui, label, |ui| {
-        ui.spacing_mut().slider_width =
-            (ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x).max(20.0);
-        let slider =
-            Slider::new(&mut copy, range).show_value(false).clamping(SliderClamping::Never);
-        changed =
-            ui.add(slider.logarithmic(is_logarithmic).smallest_positive(high * 1e-4)).changed();
-        let speed = if is_logarithmic {
-            copy.to_f64().max(high * 1e-5) * 0.01
-        } else {
-            (high - low) / 300.0
-        };
-        let number = number(&mut copy, speed)
-            .range(low..=if is_logarithmic { f32::MAX.into() } else { high });
-        let response =
-            ui.add_sized([VALUE_WIDTH, ui.spacing().interact_size.y], number.suffix(suffix));
-        changed |= response.changed();
-        response
+        let field;
+        (changed, field) = slider_and_number(ui, value, range, is_logarithmic, suffix);
+        field
     });
+    changed
+}
+
+/// Returns whether it was changed, and the number's field. A logarithmic one can be typed beyond its range.
+fn slider_and_number<T: Numeric>(
+    ui: &mut Ui,
+    value: &mut T,
+    range: RangeInclusive<T>,
+    is_logarithmic: bool,
+    suffix: &str,
+) -> (bool, Response) {
+    let (mut slid, low, high) = (*value, range.start().to_f64(), range.end().to_f64());
+    ui.spacing_mut().slider_width =
+        (ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x).max(20.0);
+    let slider = Slider::new(&mut slid, range).show_value(false).clamping(SliderClamping::Never);
+    let rail = ui.add(slider.logarithmic(is_logarithmic).smallest_positive(high * 1e-4));
+    let is_slid = is_edited(ui, &rail);
+    let mut copy = if is_slid { slid } else { *value };
+    let speed =
+        if is_logarithmic { copy.to_f64().max(high * 1e-5) * 0.01 } else { (high - low) / 300.0 };
+    let number =
+        number(&mut copy, speed).range(low..=if is_logarithmic { f32::MAX.into() } else { high });
+    let field = ui.add_sized([VALUE_WIDTH, ui.spacing().interact_size.y], number.suffix(suffix));
+    let changed = is_slid | is_edited(ui, &field);
     if changed {
         *value = copy;
     }
+    (changed, field)
+}
+
+/// It fills its row, so only assistive technology shows the label.
+pub fn seconds_slider(ui: &mut Ui, label: &str, seconds: &mut f64, end: f64) -> bool {
+    let (changed, field) = slider_and_number(ui, seconds, 0.0..=end, false, " s");
+    field.accessible_name(label);
     changed
 }
 
@@ -174,17 +191,53 @@ pub fn vector(ui: &mut Ui, label: &str, value: &mut DVec3, speed: f64, suffix: &
         ui.spacing_mut().button_padding.x = 2.0;
         let size = [(ui.available_width() - 8.0) / 3.0, ui.spacing().interact_size.y];
         for (axis, (name, colour)) in ["X", "Y", "Z"].into_iter().zip(AXES).enumerate() {
-            let field = ui.add_sized(size, number(&mut value[axis], speed).suffix(suffix));
+            let mut copy = value[axis];
+            let field = ui.add_sized(size, number(&mut copy, speed).suffix(suffix));
             ui.painter().vline(
                 field.rect.left() + 1.0,
                 field.rect.y_range().shrink(4.0),
                 (2.0, colour),
             );
-            changed |= field.accessible_name(format!("{label} {name}")).changed();
+            if is_edited(ui, &field.accessible_name(format!("{label} {name}"))) {
+                (value[axis], changed) = (copy, true);
+            }
         }
         ui.response()
     });
     changed
+}
+
+/// Changes the text only once the user leaves the field, since half a value is seldom valid. Escape
+/// leaves it as it was.
+pub fn text_field(
+    ui: &mut Ui,
+    label: &str,
+    text: &mut String,
+    hint: &str,
+    takes_focus: bool,
+) -> bool {
+    let id = ui.scope_id().with(label);
+    let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.clone());
+    let field = row(ui, label, |ui| {
+        let mut field = TextEdit::singleline(&mut draft)
+            .id(id)
+            .hint_text(hint)
+            .desired_width(f32::INFINITY)
+            .show(ui);
+        if takes_focus {
+            field.response.request_focus();
+            field.state.cursor.set_char_range(Some(CCursorRange::select_all(&field.galley)));
+            field.state.store(ui.ctx(), id);
+        }
+        field.response.response
+    });
+    let has_focus = field.has_focus();
+    ui.data_mut(|data| match has_focus {
+        true => _ = data.insert_temp(id, draft.clone()),
+        false => data.remove::<String>(id),
+    });
+    let is_confirmed = field.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape));
+    is_confirmed && std::mem::replace(text, draft) != *text
 }
 
 pub fn checkbox(ui: &mut Ui, label: &str, value: &mut bool) -> bool {

@@ -463,6 +463,12 @@ impl Viewport {
         self.readbacks.exposure.unwrap_or(0.0)
     }
 
+    /// As [`Viewport::auto_exposure`], once the meter has seen a picture.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn metered_exposure(&self) -> Option<f32> {
+        self.readbacks.exposure
+    }
+
     /// The exposure, in stops, that the picture is shown with: the one asked for, or else the meter's.
     pub fn exposure(&self) -> f32 {
         self.exposure

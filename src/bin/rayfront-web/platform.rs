@@ -5,9 +5,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use rayfront::Gpu;
 use rayfront::import;
-use rayfront::viewer::{FileKind, LoadRequest, Loaded, Platform, Source};
-use rayfront::{Gpu, Sky, Weights};
+use rayfront::viewer::{FileKind, LoadRequest, LoadedScene, Platform, Source};
 use wasm_bindgen::prelude::*;
 
 use crate::host;
@@ -22,7 +22,20 @@ impl Platform for Browser {
     type Source = BrowserSource;
 
     const DEMO: BrowserSource = BrowserSource::Demo;
+    const EMPTY: BrowserSource = BrowserSource::Empty;
     const HAS_FILE_SYSTEM: bool = false;
+
+    fn assembly(models: &[BrowserSource]) -> BrowserSource {
+        let paths = models.iter().map(|model| model.location().1.into()).collect();
+        BrowserSource::Assembly { file_set: models[0].location().0, paths }
+    }
+
+    /// What WebAssembly's memory can still grow by. It never shrinks, so there may be more.
+    fn free_memory() -> Option<u64> {
+        let memory: js_sys::WebAssembly::Memory = wasm_bindgen::memory().unchecked_into();
+        let used = js_sys::Reflect::get(&memory.buffer(), &"byteLength".into()).ok()?.as_f64()?;
+        Some((1u64 << 32).saturating_sub(used as u64))
+    }
 
     /// The work blocks this worker and its panels, but not the page.
     async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
@@ -41,42 +54,25 @@ impl Platform for Browser {
         gpu.check()
     }
 
-    async fn load(source: BrowserSource, request: LoadRequest) -> Result<Loaded, String> {
-        let ((file_set, path), name) = (source.location(), source.name());
-        let kind = FileKind::of(&name);
-        if kind == FileKind::Scene && HAS_SCENE.load(Ordering::Relaxed) && !request.is_reopening() {
+    async fn load(source: BrowserSource, request: LoadRequest) -> Result<LoadedScene, String> {
+        let name = source.name();
+        if HAS_SCENE.load(Ordering::Relaxed) && !request.is_reopening() {
             let on_building = Closure::once_into_js(move || request.mark_building());
-            return Err(host::replace(file_set, on_building).await.as_string().unwrap_or_default());
+            let failure = host::replace(source.location().0, on_building).await;
+            return Err(failure.as_string().unwrap_or_default());
         }
         host::after_frame().await;
-        let folder = &path[..path.len() - name.len()];
-        let read = |relative: &str| {
-            host::read(file_set, &format!("{folder}{relative}"))
-                .map_err(|cause| std::io::Error::other(String::from(cause.message())))
+        let read = |path: &str| source.read(path);
+        let imported = match &source {
+            BrowserSource::Demo => Ok(request.demo()),
+            BrowserSource::Empty => Ok(request.empty()),
+            BrowserSource::Assembly { paths, .. } => request.assembly(paths, &read),
+            BrowserSource::File { .. } => {
+                let bytes = read(&name).map_err(|error| format!("{name}: {error}"))?;
+                import::from_bytes(&name, &bytes, &read, &request.import_options())
+            }
         };
-        let imported = if source == BrowserSource::Demo {
-            request.demo()
-        } else {
-            let bytes = read(&name).map_err(|error| format!("{name}: {error}"))?;
-            if kind == FileKind::Environment {
-                let map = import::environment_from_bytes(&name, &bytes);
-                return Ok(Loaded::Sky(Sky::map(&name, map.map_err(|error| error.to_string())?)));
-            }
-            if kind == FileKind::Background {
-                let picture = rayfront::BackgroundChoice::from_bytes(&name, &bytes);
-                return picture.map(Loaded::Background).map_err(|error| error.to_string());
-            }
-            if kind == FileKind::LightProfile {
-                let profile = import::light_profile_from_bytes(&name, &bytes, &read);
-                return profile.map(Loaded::LightProfile).map_err(|error| error.to_string());
-            }
-            if kind == FileKind::Weights {
-                let weights = Weights::from_bytes(&name, &bytes).map_err(|error| error.to_string());
-                return weights.map(Loaded::Weights);
-            }
-            import::from_bytes(&name, &bytes, &read, &request.import_options())
-                .map_err(|error| error.to_string())?
-        };
+        let imported = imported.map_err(|error| error.to_string())?;
         host::building();
         request.build(imported).map_err(|error| format!("{name}: {error}"))
     }
@@ -99,7 +95,8 @@ impl Platform for Browser {
             paths: Vec<String>,
         }
         let Some(json) = host::choose_files("").await.as_string() else { return Ok(Vec::new()) };
-        let FileSet { id, paths } = serde_json::from_str(&json).map_err(|error| error.to_string())?;
+        let FileSet { id, paths } =
+            serde_json::from_str(&json).map_err(|error| error.to_string())?;
         Ok(crate::source::sources(id, paths))
     }
 

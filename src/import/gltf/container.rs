@@ -79,6 +79,17 @@ impl<'a> Container<'a> {
         })
     }
 
+    pub fn missing_files(&self) -> Vec<String> {
+        let Document { buffers, images, .. } = &self.document;
+        let uris =
+            buffers.iter().map(|buffer| &buffer.uri).chain(images.iter().map(|image| &image.uri));
+        let files = uris.flatten().filter(|uri| !uri.starts_with("data:"));
+        let missing = files.filter(|uri| fetch(uri, self.resources).is_err());
+        missing
+            .map(|uri| percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into())
+            .collect()
+    }
+
     pub fn image(&self, image: &Image) -> Result<Cow<'_, [u8]>> {
         match (&image.uri, image.buffer_view) {
             (_, Some(view)) => self.view(view).map(Cow::Borrowed),

@@ -115,7 +115,7 @@ fn copy_attributes(node: &Node) -> Result<BTreeMap<String, usize>> {
     node.extensions["EXT_mesh_gpu_instancing"].field_or("attributes", BTreeMap::new())
 }
 
-fn copy_count(file: &Container, node: &Node) -> Result<usize> {
+pub(super) fn copy_count(file: &Container, node: &Node) -> Result<usize> {
     let counts = copy_attributes(node)?.into_values().map(|accessor| file.count(accessor));
     let counts = counts.collect::<Result<BTreeSet<_>>>()?;
     require!(counts.len() <= 1, "its instancing attributes differ in length");

@@ -92,6 +92,11 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
         instances::add(&file, &tree, &tracks, variant, options, &mut imported)?;
     attachments.extend(lights::add(document, tree.shown(), &mut imported)?);
     attachments.extend(cameras::add(document, tree.shown(), &mut imported)?);
+    let counts = |node: &document::Node| {
+        let instances = node.mesh.map_or(Ok(0), |_| instances::copy_count(&file, node))?;
+        Ok([instances, usize::from(lights::of(node)?.is_some())])
+    };
+    imported.nodes = tree.with_contents(document, counts)?.into();
     let triangles = imported.scene.unique_triangles();
     require!(
         triangles > 0,
@@ -107,6 +112,11 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
         imported.animation = Some(Animation::of(model));
     }
     Ok(imported)
+}
+
+/// The paths of the buffers and images that a file names and that cannot be read.
+pub(super) fn missing_files(bytes: &[u8], resources: &Resources) -> Vec<String> {
+    Container::open(bytes, resources).map(|file| file.missing_files()).unwrap_or_default()
 }
 
 /// An extension that cannot be read is an error if the file requires it, and otherwise a warning.

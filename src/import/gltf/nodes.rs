@@ -5,6 +5,7 @@ use glam::{DAffine3, DMat4, DVec3, DVec4};
 use super::document::{Document, Node, item};
 use crate::animation::{LocalTransform, RestPose};
 use crate::error::{Result, require};
+use crate::scene::{self, Nodes};
 
 /// A node, with its transform relative to the model's root.
 pub(super) struct FlatNode<'a> {
@@ -55,6 +56,31 @@ impl<'a> NodeTree<'a> {
 
     pub fn shown(&self) -> &[FlatNode<'a>] {
         &self.nodes[..self.shown]
+    }
+
+    /// The nodes that hold something. `counts` gives a node's own instances and lights.
+    pub fn with_contents(
+        &self,
+        document: &Document,
+        counts: impl Fn(&Node) -> Result<[usize; 2]>,
+    ) -> Result<Nodes> {
+        let (mut positions, mut ends) = (vec![0; self.transforms.len()], [0; 2]);
+        let listed = self.shown().iter().enumerate().map(|(position, flat)| {
+            positions[flat.index] = position;
+            let (starts, own) = (ends, counts(flat.node)?);
+            ends = [starts[0] + own[0], starts[1] + own[1]];
+            let mesh_name = || document.meshes.get(flat.node.mesh?)?.name.clone();
+            Ok(scene::Node {
+                name: flat.node.name.clone().or_else(mesh_name).unwrap_or_default(),
+                number: flat.index,
+                parent: flat.parent.map(|parent| positions[parent]),
+                end: 0,
+                transform: flat.transform,
+                instances: starts[0]..ends[0],
+                lights: starts[1]..ends[1],
+            })
+        });
+        listed.collect::<Result<_>>().map(Nodes::new)
     }
 
     pub fn rest_pose(&self) -> RestPose {

@@ -3,10 +3,11 @@
 mod lights;
 mod models;
 mod names;
+mod placing;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use glam::{DVec3, Vec3};
 use toml::Spanned;
@@ -14,11 +15,13 @@ use toml::Spanned;
 use super::{Imported, Options, Resources, files, images, invalid, text};
 use crate::import;
 use crate::lighting::{Sky, SkySource};
-use crate::options::{BackgroundChoice, RenderOptions};
+use crate::options::{BackgroundChoice, EnvironmentChoice, RenderOptions};
 use crate::scene::*;
-use crate::scene_file::entries::{EnvironmentEntry, EnvironmentKind, Hideable, Posed, SceneFile};
+use crate::scene_file::entries::{
+    EnvironmentEntry, EnvironmentKind, Hideable, LightEntry, Posed, SceneFile,
+};
 use crate::scene_file::material::MaterialEntry;
-use crate::scene_file::{Diagnostic, FileContents, Origin, WithSpan, parse};
+use crate::scene_file::{Diagnostic, FileContents, Origin, PlacedModel, WithSpan, parse};
 use lights::Profiles;
 use models::Models;
 use names::Names;
@@ -38,6 +41,29 @@ pub(super) fn import(
     let text = text::decode(bytes);
     let built = parse(&text).and_then(|file| build(file, resources, options));
     built.map_err(|diagnostic| invalid(diagnostic.describe(&text)))
+}
+
+/// The paths that the file names and that cannot be read, with those that its models name.
+pub(super) fn missing_files(
+    bytes: &[u8],
+    resources: &Resources,
+    in_model: fn(&str, &[u8], &Resources) -> Vec<String>,
+) -> Vec<String> {
+    let Ok(mut file) = parse(&text::decode(bytes)) else { return Vec::new() };
+    let render = file.render.take().map(Spanned::into_inner).unwrap_or_default();
+    let map =
+        if let Some(EnvironmentChoice::Map(path)) = &render.env { Some(&**path) } else { None };
+    let options = map.into_iter().chain(render.background.as_ref().and_then(|own| own.path()));
+    let options = options.map(|path| path.to_string_lossy().into());
+    let paths: BTreeSet<String> = file.paths_mut().map(std::mem::take).chain(options).collect();
+    let missing = |path: String| match files::fetch(resources, &path) {
+        Err(_) => vec![path],
+        Ok(bytes) => {
+            let beside = |relative: &str| resources(&files::beside(&path, relative));
+            in_model(&path, &bytes, &beside).iter().map(|name| files::beside(&path, name)).collect()
+        }
+    };
+    paths.into_iter().flat_map(missing).collect()
 }
 
 pub(super) fn build(
@@ -62,19 +88,26 @@ pub(super) fn build(
         render.get_ref().validate().span_of(render)?;
         builder.read_background().span_of(render)?;
     }
-    let cameras = file.camera.iter().map(|entry| entry.get_ref().camera().span_of(entry));
-    let cameras = cameras.collect::<Built<_>>()?;
-    builder.add_own_contents()?;
-    let models = builder.add_models()?;
-    builder.imported.scene.prefer_cameras(cameras);
+    for entry in &file.camera {
+        let camera = entry.get_ref().camera();
+        camera.and_then(|camera| builder.imported.scene.add_camera(camera)).span_of(entry)?;
+    }
+    let plain_materials = builder.add_own_materials()?;
+    // Shapes may have the models' materials, and come before the models' objects.
+    builder.read_models()?;
+    builder.add_shapes(plain_materials)?;
+    builder.add_lights()?;
+    let models = builder.place_models()?;
+    builder.imported.animation = PlacedModel::animation(&models);
     let mut sky = file.environment.as_ref().map(|entry| builder.light_with(entry)).transpose()?;
     if let Some((keys, table)) = builder.imported.render.take_sky().zip(file.render.as_ref()) {
         sky = Some(builder.light_with_keys(&keys, sky).span_of(table)?);
     }
 
-    let Builder { mut imported, own_environment, .. } = builder;
-    imported.origin =
-        Origin::SceneFile(Box::new(FileContents { file, models, sky, own_environment }));
+    let Builder { mut imported, own_environment, bitmaps, .. } = builder;
+    let bitmap_files = bitmaps.into_iter().filter_map(|(path, id)| Some((id?, path))).collect();
+    let contents = FileContents { file, models, bitmap_files, sky, own_environment };
+    imported.origin = Origin::SceneFile(Box::new(contents));
     Ok(imported)
 }
 
@@ -84,8 +117,10 @@ fn define_presets(file: &mut SceneFile) {
     let objects = models.clone().flat_map(|model| model.objects.values());
     let names = (file.shape.iter().map(|shape| &shape.get_ref().material))
         .chain(models.map(|model| &model.material))
-        .chain(objects.map(|object| &object.get_ref().material));
-    for name in names.flatten() {
+        .chain(objects.clone().map(|object| &object.get_ref().material));
+    for name in
+        names.flatten().chain(objects.flat_map(|object| object.get_ref().materials.values()))
+    {
         if !file.material.contains_key(name.get_ref()) {
             // Any other name is reported where it is used.
             let Some(entry) = MaterialEntry::like(name.get_ref()) else { continue };
@@ -109,17 +144,26 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn add_own_contents(&mut self) -> Built<()> {
+    /// Returns a plain material for each shape that names none.
+    fn add_own_materials(&mut self) -> Built<Vec<MaterialId>> {
         for (name, entry) in &self.file.material {
             let material =
                 self.material(entry, &Material { name: name.clone(), ..Material::default() });
             self.imported.scene.add_material(material).span_of(entry)?;
         }
+        let plain = self.file.shape.iter().filter(|shape| shape.get_ref().material.is_none());
+        plain
+            .map(|entry| self.imported.scene.add_material(Material::default()).span_of(entry))
+            .collect()
+    }
+
+    fn add_shapes(&mut self, plain_materials: Vec<MaterialId>) -> Built<()> {
+        let mut plain_materials = plain_materials.into_iter();
         for entry in &self.file.shape {
             let shape = entry.get_ref();
             let material = match &shape.material {
                 Some(name) => self.material_named(name)?,
-                None => self.imported.scene.add_material(Material::default()).span_of(entry)?,
+                None => plain_materials.next().expect("one was added for each"),
             };
             let geometry = Geometry::Shape(shape.shape().span_of(entry)?, material);
             let instance = Instance::new(geometry, shape.transform().span_of(entry)?);
@@ -130,12 +174,28 @@ impl Builder<'_> {
                 scene.add_instance(Instance { name, visibility, ..instance }).span_of(entry)?;
             scene.set_instance_hidden(id, shape.visible == Some(false)).span_of(entry)?;
         }
+        Ok(())
+    }
+
+    fn add_lights(&mut self) -> Built<()> {
         for entry in &self.file.light {
             let base = Light::point(DVec3::ZERO, Vec3::ONE);
-            let light = self.profiles.light(entry, &base, self.resources)?;
-            self.imported.scene.add_light(light).span_of(entry)?;
+            let id = self.imported.scene.add_light(base).span_of(entry)?;
+            self.change_light(id, entry)?;
         }
         Ok(())
+    }
+
+    fn change_light(&mut self, id: LightId, entry: &Spanned<LightEntry>) -> Built<()> {
+        let (scene, LightEntry { visible, removed, .. }) =
+            (&mut self.imported.scene, entry.get_ref());
+        let Ok(base) = scene.try_light(id) else { return Ok(()) };
+        let light = self.profiles.light(entry, base, self.resources)?;
+        scene.set_light(id, light).span_of(entry)?;
+        if let Some(is_visible) = visible {
+            scene.set_light_hidden(id, !is_visible).span_of(entry)?;
+        }
+        if *removed == Some(true) { scene.remove_light(id).span_of(entry) } else { Ok(()) }
     }
 
     /// Its path is relative to the scene file, so it cannot be left until it is needed.
@@ -152,8 +212,11 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// One of the file's own materials, or else of its models'.
     fn material_named(&self, name: &Spanned<String>) -> Built<MaterialId> {
-        self.material_names.material(name)
+        self.material_names
+            .material(name)
+            .or_else(|unknown| self.models.material(name).unwrap_or(Err(unknown)))
     }
 
     fn material(&mut self, entry: &Spanned<MaterialEntry>, base: &Material) -> Material {

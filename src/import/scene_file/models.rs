@@ -1,4 +1,4 @@
-//! Reads and places the `[[model]]` entries.
+//! Reads the files of the `[[model]]` entries.
 //!
 //! Entries that read a file with the same options share a [`Source`], and with it meshes and
 //! bitmaps. Those that also ask for the same materials share an [`Appearance`].
@@ -6,18 +6,20 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::Vec3;
 use toml::Spanned;
 
-use super::names::Names;
+use super::names::{Names, matching};
 use super::{Builder, Built};
-use crate::animation::{Animation, IndexOffsets};
+use crate::animation::Animation;
 use crate::import::{self, Imported, Options, files, limits};
 use crate::options::{Overrides, RenderOptions};
 use crate::scene::*;
-use crate::scene_file::entries::{Hideable, ModelEntry, Named, Posed};
-use crate::scene_file::{DEMO, ModelContents, WithSpan};
+use crate::scene_file::entries::ModelEntry;
+use crate::scene_file::{DEMO, Diagnostic, ModelContents, WithSpan};
 
 /// A file's path, or none for the demo.
 type SourcePath = Option<String>;
@@ -38,6 +40,8 @@ pub(super) struct Models<'a> {
     bitmaps: BitmapPool,
     appearances: Vec<Appearance>,
     appearance_indices: HashMap<AppearanceKey<'a>, usize>,
+    /// The appearance of each entry that has been read.
+    of_entries: Vec<usize>,
 }
 
 /// A file, as read with one set of options.
@@ -47,93 +51,94 @@ struct Source {
     digest: u32,
     hollow_glass: BTreeSet<MaterialId>,
     is_used: bool,
-    /// These are made when an entry first names an item, since there may be millions.
-    material_names: OnceCell<Names>,
-    object_names: OnceCell<Names>,
-    light_names: OnceCell<Names>,
+    nodes: Arc<Nodes>,
+    has_environment: bool,
+    names: Rc<ModelNames>,
+}
+
+/// These are made when an entry first names an item, since there may be millions.
+#[derive(Default)]
+struct ModelNames {
+    materials: OnceCell<Names>,
+    nodes: OnceCell<Names>,
+    objects: OnceCell<Names>,
+    lights: OnceCell<Names>,
 }
 
 /// A source with one set of materials, which are in the scene.
-struct Appearance {
-    source: usize,
-    contents: Scene,
-    materials: Range<usize>,
+#[derive(Clone)]
+pub(super) struct Appearance {
+    pub entry: Arc<ModelEntry>,
+    pub contents: Arc<ModelContents>,
+    names: Rc<ModelNames>,
+}
+
+impl Appearance {
+    pub fn node_names(&self) -> &Names {
+        self.names
+            .nodes
+            .get_or_init(|| Names::new("node", self.contents.nodes.iter().map(|node| &node.name)))
+    }
+
+    pub fn object_names(&self) -> &Names {
+        let names = self.contents.unplaced.instances().map(|(_, instance)| &instance.name);
+        self.names.objects.get_or_init(|| Names::new("object", names))
+    }
+
+    pub fn light_names(&self) -> &Names {
+        let names = self.contents.unplaced.lights().map(|(_, light)| &light.name);
+        self.names.lights.get_or_init(|| Names::new("light", names))
+    }
+
+    /// The materials that a name or an index stands for.
+    pub fn materials(&self, key: &str, span: Range<usize>) -> Built<Vec<MaterialId>> {
+        let ModelContents { materials, material_names, .. } = &*self.contents;
+        if materials.is_empty() {
+            return Err(Diagnostic::new(
+                span,
+                "this model's `material` has replaced its own".to_owned(),
+            ));
+        }
+        let names =
+            self.names.materials.get_or_init(|| Names::new("material", material_names.iter()));
+        let id = |index: usize| MaterialId((materials.start + index) as u32);
+        Ok(names.named_by(key, span)?.into_iter().map(id).collect())
+    }
+}
+
+impl Models<'_> {
+    /// That of the entry with this index.
+    pub fn appearance(&self, entry: usize) -> &Appearance {
+        &self.appearances[self.of_entries[entry]]
+    }
+
+    /// None unless the name is such as `#0/Paint`: a model's index, and one of its materials.
+    pub fn material(&self, name: &Spanned<String>) -> Option<Built<MaterialId>> {
+        let (entry, key) = name.get_ref().strip_prefix('#')?.split_once('/')?;
+        let entry = entry.parse().ok().filter(|&entry| entry < self.of_entries.len())?;
+        Some(self.appearance(entry).materials(key, name.span()).map(|found| found[0]))
+    }
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn add_models(&mut self) -> Built<Vec<ModelContents>> {
-        // All are loaded first, so that too many instances are refused before they take memory.
-        let (file, mut instances) = (self.file, self.file.shape.len() as u64);
-        let load = |entry| {
+    /// All are read before any is placed, so that too many instances are refused before they take memory.
+    pub(super) fn read_models(&mut self) -> Built<()> {
+        let mut instances = self.file.shape.len() as u64;
+        for entry in &self.file.model {
             let index = self.appearance_of(entry)?;
-            let count = self.models.appearances[index].contents.instances().len();
-            limits::INSTANCES.spend(&mut instances, count).span_of(entry).map(|()| (entry, index))
-        };
-        let loaded = file.model.iter().map(load).collect::<Built<Vec<_>>>()?;
-        loaded.into_iter().map(|(entry, index)| self.place(entry, index)).collect()
-    }
-
-    fn place(&mut self, entry: &Spanned<ModelEntry>, appearance: usize) -> Built<ModelContents> {
-        let (model, scene) = (entry.get_ref(), &mut self.imported.scene);
-        let Appearance { source, contents, materials } = &self.models.appearances[appearance];
-        let source = &self.models.sources[*source];
-        let (first_instance, first_light) = (scene.instances().len(), scene.lights().len());
-        let transform = model.transform().span_of(entry)?;
-        if let Some(animation) = &source.animation {
-            // The file's own cameras will go ahead of all others.
-            let cameras = self.file.camera.len() + scene.cameras().len();
-            let meshes = source.prototype.first_mesh();
-            let (instances, lights) = (first_instance, first_light);
-            let materials = model.material.is_none().then_some(materials.start);
-            let offsets = IndexOffsets { meshes, instances, lights, cameras, materials };
-            animation.add_to(&mut self.imported.animation, offsets, transform);
+            let count = self.models.appearances[index].contents.unplaced.instances().len();
+            limits::INSTANCES.spend(&mut instances, count).span_of(entry)?;
+            self.models.of_entries.push(index);
         }
-        scene.place(contents, transform).span_of(entry)?;
-        let (visibility, end) = (model.visibility(Visibility::ALL), scene.instances().len());
-        if visibility != Visibility::ALL {
-            for id in (first_instance..end).map(|id| InstanceId(id as u32)) {
-                let instance = Instance { visibility, ..scene.instance(id).clone() };
-                scene.set_instance(id, instance).span_of(entry)?;
-            }
-        }
-
-        let names = || Names::new("object", contents.instances().map(|(_, found)| &found.name));
-        for (index, change) in matching(&model.objects, &source.object_names, names)? {
-            let id = InstanceId((first_instance + index) as u32);
-            let object = change.get_ref();
-            let mut instance = scene.instance(id).clone();
-            if object.has_pose() {
-                instance.transform = transform * object.transform().span_of(change)?;
-            }
-            instance.visibility = object.visibility(instance.visibility);
-            scene.set_instance(id, instance).span_of(change)?;
-            if let Some(is_visible) = object.visible {
-                scene.set_instance_hidden(id, !is_visible).span_of(change)?;
-            }
-            if let Some(name) = &object.material {
-                let material = self.material_names.material(name)?;
-                scene.set_instance_material(id, material).span_of(change)?;
-            }
-        }
-        let names = || Names::new("light", contents.lights().map(|(_, light)| &light.name));
-        for (index, change) in matching(&model.lights, &source.light_names, names)? {
-            let id = LightId((first_light + index) as u32);
-            let light = self.profiles.light(change, scene.light(id), self.resources)?;
-            scene.set_light(id, light).span_of(change)?;
-        }
-        Ok(ModelContents {
-            transform,
-            materials: materials.clone(),
-            instances: first_instance..scene.instances().len(),
-            lights: first_light..scene.lights().len(),
-        })
+        Ok(())
     }
 
     /// The index of the entry's appearance, which is added if it is new.
     fn appearance_of(&mut self, entry: &'a Spanned<ModelEntry>) -> Built<usize> {
         let model = entry.get_ref();
         let file = model.file.as_ref().ok_or("a model needs a `file`").span_of(entry)?;
-        let paint = model.material.as_ref().map(|name| self.material_named(name)).transpose()?;
+        let paint =
+            model.material.as_ref().map(|name| self.material_names.material(name)).transpose()?;
         if paint.is_some() && !model.materials.is_empty() {
             return Err("give either `material` or `materials`").span_of(entry);
         }
@@ -151,20 +156,38 @@ impl<'a> Builder<'a> {
             self.imported.digest = self.imported.digest.wrapping_add(source.digest);
         }
         let first = scene.materials().len();
-        let contents = scene.absorb(&mut source.prototype, paint, &mut self.models.bitmaps);
+        let unplaced = scene.absorb(&mut source.prototype, paint, &mut self.models.bitmaps);
         let materials = first..scene.materials().len();
         let hollow = source.hollow_glass.iter().filter(|_| paint.is_none());
         self.imported.hollow_glass.extend(hollow.map(|id| MaterialId(first as u32 + id.0)));
-        let name = |index| &scene.material(MaterialId(index as u32)).name;
-        let names = || Names::new("material", materials.clone().map(name));
-        for (index, change) in matching(&model.materials, &source.material_names, names)? {
+        let own = ModelContents::materials_in(scene, materials.clone());
+        let material_names: Vec<_> = own.into_iter().map(|material| material.name).collect();
+        let names = source.names.clone();
+        let known =
+            || names.materials.get_or_init(|| Names::new("material", material_names.iter()));
+        for (index, change) in matching(&model.materials, known)? {
             let id = MaterialId((first + index) as u32);
             let changed = self.material(change, &self.imported.scene.material(id).clone());
             self.imported.scene.set_material(id, changed).span_of(change)?;
         }
-        let Models { appearances, appearance_indices, .. } = &mut self.models;
+        let Models { sources, appearances, appearance_indices, .. } = &mut self.models;
+        let Source { prototype, nodes, animation, has_environment, .. } = &sources[index];
+        let contents = ModelContents {
+            unplaced,
+            nodes: nodes.clone(),
+            animation: animation.clone(),
+            first_mesh: prototype.first_mesh(),
+            given_materials: ModelContents::materials_in(&self.imported.scene, materials.clone()),
+            materials,
+            material_names,
+            has_environment: *has_environment,
+        };
         appearance_indices.insert(key, appearances.len());
-        appearances.push(Appearance { source: index, contents, materials });
+        appearances.push(Appearance {
+            entry: model.unplaced().into(),
+            contents: contents.into(),
+            names,
+        });
         Ok(appearances.len() - 1)
     }
 
@@ -178,7 +201,7 @@ impl<'a> Builder<'a> {
         if let Some(&known) = self.models.source_indices.get(&key) {
             return Ok(known);
         }
-        let Imported { scene, animation, digest, hollow_glass, .. } = match path {
+        let Imported { scene, animation, digest, hollow_glass, nodes, .. } = match path {
             Some(_) => self.read_model(entry, file)?,
             None => Imported::demo(),
         };
@@ -195,14 +218,14 @@ impl<'a> Builder<'a> {
         let first_mesh = *first_meshes.entry(meshes_key).or_insert(next_mesh);
         source_indices.insert(key, sources.len());
         sources.push(Source {
+            has_environment: scene.environment().radiance != Vec3::ZERO,
             prototype: self.imported.scene.take_meshes(scene, first_mesh),
             animation,
             digest,
             hollow_glass,
             is_used: false,
-            material_names: OnceCell::new(),
-            object_names: OnceCell::new(),
-            light_names: OnceCell::new(),
+            nodes,
+            names: Rc::default(),
         });
         Ok(sources.len() - 1)
     }
@@ -212,7 +235,7 @@ impl<'a> Builder<'a> {
         entry: &Spanned<ModelEntry>,
         file: &Spanned<String>,
     ) -> Built<Imported> {
-        if file.get_ref().to_lowercase().ends_with(".toml") {
+        if import::is_scene_file(file.get_ref()) {
             return Err("a scene file cannot place another scene file").span_of(file);
         }
         let (path, bytes) = self.read(file)?;
@@ -231,13 +254,4 @@ impl<'a> Builder<'a> {
         }
         Ok(imported)
     }
-}
-
-/// [`Names::matching`], which makes the names only if there are changes.
-fn matching<'a, T>(
-    changes: &'a Named<T>,
-    names: &OnceCell<Names>,
-    make: impl FnOnce() -> Names,
-) -> Built<Vec<(usize, &'a Spanned<T>)>> {
-    if changes.is_empty() { Ok(Vec::new()) } else { names.get_or_init(make).matching(changes) }
 }

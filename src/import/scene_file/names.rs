@@ -46,19 +46,30 @@ impl Names {
         Ok(MaterialId(found?[0] as u32))
     }
 
-    /// Pairs each change with every item that its key names. A key of `#3` is the fourth item, and
-    /// comes last so that it wins.
-    pub fn matching<'a, T>(
-        &self,
-        changes: &'a Named<T>,
-    ) -> Result<Vec<(usize, &'a Spanned<T>)>, Diagnostic> {
-        let (mut by_name, mut by_index) = (Vec::new(), Vec::new());
-        for (key, change) in changes {
-            match key.strip_prefix('#').and_then(|number| number.parse().ok()) {
-                Some(index) if index < self.listed.len() => by_index.push((index, change)),
-                _ => by_name.extend(self.find(key, change.span())?.iter().map(|&i| (i, change))),
-            }
-        }
-        Ok([by_name, by_index].concat())
+    /// A key of `#3` is the fourth item.
+    fn index_in(&self, key: &str) -> Option<usize> {
+        key.strip_prefix('#')?.parse().ok().filter(|&index| index < self.listed.len())
     }
+
+    /// As [`Names::find`], for a name or an index.
+    pub fn named_by(&self, key: &str, span: Range<usize>) -> Result<Vec<usize>, Diagnostic> {
+        self.index_in(key)
+            .map_or_else(|| self.find(key, span).map(Vec::from), |index| Ok(vec![index]))
+    }
+}
+
+/// Pairs each change with every item that its key names. Those by index come last, so that they win.
+/// `names` is called only if there are changes.
+pub(super) fn matching<'a, 'n, T>(
+    changes: &'a Named<T>,
+    names: impl Fn() -> &'n Names,
+) -> Result<Vec<(usize, &'a Spanned<T>)>, Diagnostic> {
+    let (mut by_name, mut by_index) = (Vec::new(), Vec::new());
+    for (key, change) in changes {
+        match names().index_in(key) {
+            Some(index) => by_index.push((index, change)),
+            None => by_name.extend(names().find(key, change.span())?.iter().map(|&i| (i, change))),
+        }
+    }
+    Ok([by_name, by_index].concat())
 }

@@ -3,7 +3,7 @@
 use egui::Ui;
 use glam::{DVec3, Vec3};
 
-use super::options::{option, optional, remaining_rows};
+use super::options::{option, optional, remaining_rows, switch};
 use crate::viewer::document::Document;
 use crate::viewer::widgets::*;
 use crate::{Bounds, Edges, OptionGroup, RenderOptions, Scene, SectionPlane};
@@ -17,6 +17,34 @@ pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<()> {
     let mut options = document.edited().render.clone();
     section_rows(ui, &mut options, &document.edited().scene)?;
     edge_rows(ui, &mut options);
+    document.edit_options(options)
+}
+
+/// For the plane that is selected.
+pub fn plane_panel(ui: &mut Ui, document: &mut Document, index: usize) -> crate::Result<()> {
+    let (scene, mut options) = (&document.edited().scene, document.edited().render.clone());
+    let (bounds, Some(plane)) =
+        (model_bounds(ui, scene), options.clip.as_mut().and_then(|planes| planes.get_mut(index)))
+    else {
+        return Ok(());
+    };
+    if !bounds.is_empty() {
+        let (length, corners) = (
+            plane.normal.length(),
+            bounds.corners().map(|corner| plane.normal.normalize().dot(corner)),
+        );
+        let range = corners.into_iter().fold(f64::MAX, f64::min)
+            ..=corners.into_iter().fold(f64::MIN, f64::max);
+        let mut place = plane.distance.unwrap_or(plane.normal.dot(bounds.centre())) / length;
+        if slider(ui, "Cut at", &mut place, range) {
+            plane.distance = Some(place * length);
+        }
+    }
+    if row(ui, "", |ui| ui.button("Keep the other side")).clicked() {
+        (plane.normal, plane.distance) =
+            (-plane.normal + 0.0, plane.distance.map(|distance| -distance));
+    }
+    cap_rows(ui, &mut options);
     document.edit_options(options)
 }
 
@@ -39,6 +67,12 @@ fn section_rows(ui: &mut Ui, options: &mut RenderOptions, scene: &Scene) -> crat
     let count = planes.len();
     options.clip = (count > 0).then_some(planes);
     remaining_rows(ui, options, OptionGroup::Drawing, LAID_OUT)?;
+    cap_rows(ui, options);
+    Ok(())
+}
+
+fn cap_rows(ui: &mut Ui, options: &mut RenderOptions) {
+    let count = options.clip.as_ref().map_or(0, Vec::len);
     if count > 1 {
         switch(ui, "Cut at each", &mut options.clip_each);
     }
@@ -46,7 +80,6 @@ fn section_rows(ui: &mut Ui, options: &mut RenderOptions, scene: &Scene) -> crat
         optional(ui, "Paint caps", &mut options.cap_colour, FIRST_CAP_COLOUR);
         options.cap_colour.iter_mut().for_each(|paint| _ = colour(ui, "Cap colour", paint));
     }
-    Ok(())
 }
 
 fn edge_rows(ui: &mut Ui, options: &mut RenderOptions) {
@@ -61,13 +94,6 @@ fn edge_rows(ui: &mut Ui, options: &mut RenderOptions) {
             slider(ui, "Crease angle", degrees, 1.0..=180.0)
         });
         option(&mut options.edge_colour, usual.colour, |value| colour(ui, "Edge colour", value));
-    }
-}
-
-fn switch(ui: &mut Ui, label: &str, option: &mut Option<bool>) {
-    let mut is_on = *option == Some(true);
-    if checkbox(ui, label, &mut is_on) {
-        *option = is_on.then_some(true);
     }
 }
 

@@ -1,8 +1,8 @@
-//! Chooses what the file shows: its scene, variant, animation and time.
+//! Chooses what the file shows: its scene, variant and animation.
 
 use egui::Ui;
 
-use super::options::{option, remaining_rows};
+use super::options::remaining_rows;
 use crate::OptionGroup;
 use crate::viewer::document::Document;
 use crate::viewer::widgets::*;
@@ -10,28 +10,28 @@ use crate::viewer::widgets::*;
 pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<()> {
     let (imported, mut options) = (&document.imported, document.edited().render.clone());
     title(ui, "Model");
-    if imported.scenes.len() > 1 {
+    // A name from one file would be an error for another.
+    let models = &document.edited().models;
+    let is_one_file = models.iter().all(|model| model.file() == models[0].file());
+    if imported.scenes.len() > 1 && is_one_file {
         named_choice(ui, "Scene", &mut options.scene, &imported.scenes);
     }
-    if !imported.variants.is_empty() {
+    if !imported.variants.is_empty() && is_one_file {
         named_choice(ui, "Variant", &mut options.variant, &imported.variants);
     }
     super::material::preset_option(ui, &mut options.material);
     let laid_out = ["scene", "variant", "material", "animation", "at"];
     remaining_rows(ui, &mut options, OptionGroup::File, &laid_out)?;
 
-    if let Some(animation) = &imported.animation {
+    if document.edited().duration().is_some() {
         title(ui, "Animation");
-        if imported.clips.len() > 1 {
+        if imported.clips.len() > 1 && is_one_file {
             named_choice(ui, "Clip", &mut options.animation, &imported.clips);
         }
         let mut is_at_rest = options.moment().is_none();
         if checkbox(ui, "Rest pose", &mut is_at_rest) {
             (options.at, options.animation) = ((!is_at_rest).then_some(0.0), None);
         }
-        option(&mut options.at, 0.0, |seconds| {
-            slider(ui, "Time", seconds, 0.0..=animation.duration())
-        });
     }
     document.edit_options(options)
 }

@@ -2,12 +2,12 @@
 
 use egui::{Button, ScrollArea, Ui};
 
+use super::outliner::Outliner;
 use super::pass_times::PassTimes;
-use super::{camera, drawing, file, light, material, object, outliner, render, sky, statistics};
+use super::{backdrop, camera, drawing, file, render, selection, sky, statistics};
 use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::preview::Preview;
-use crate::viewer::selection::Selection;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -34,15 +34,24 @@ const TABS: [(Tab, &str); 7] = [
 pub struct Inspector {
     tab: Tab,
     pass_times: PassTimes,
+    /// Whether the selection's name is about to take the focus.
+    renames: bool,
 }
 
 impl Inspector {
     pub fn new() -> Self {
-        Self { tab: Tab::Selection, pass_times: PassTimes::default() }
+        Self { tab: Tab::Selection, pass_times: PassTimes::default(), renames: false }
     }
 
-    pub fn open_selection_tab(&mut self) {
-        self.tab = Tab::Selection;
+    /// The list stays open while several things are being selected in it.
+    pub fn show_selection(&mut self, is_additive: bool) {
+        if self.tab != Tab::Scene || !is_additive {
+            self.tab = Tab::Selection;
+        }
+    }
+
+    pub fn rename_selection(&mut self) {
+        (self.tab, self.renames) = (Tab::Selection, true);
     }
 
     /// Takes the last frame's pass times, and has passes timed only while their tab is open.
@@ -54,16 +63,16 @@ impl Inspector {
         }
     }
 
-    /// Given the outliner's `search` text, it shows the outliner as one more tab.
+    /// Given the outliner, it shows that as one more tab.
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        search: Option<&mut String>,
+        outliner: Option<&mut Outliner>,
         document: Option<&mut Document>,
         preview: &mut Preview,
         picks_focus: &mut bool,
     ) -> crate::Result<Option<Action>> {
-        let has_outliner = search.is_some();
+        let has_outliner = outliner.is_some();
         if self.tab == Tab::Scene && !has_outliner {
             self.tab = Tab::Selection;
         }
@@ -77,8 +86,8 @@ impl Inspector {
             }
         });
         ui.separator();
-        if let (Tab::Scene, Some(search)) = (self.tab, search) {
-            return Ok(outliner::panel(ui, search, document));
+        if let (Tab::Scene, Some(outliner)) = (self.tab, outliner) {
+            return outliner.show(ui, document);
         }
         let area = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
         let contents = area.show(ui, |ui| {
@@ -86,11 +95,15 @@ impl Inspector {
                 (Tab::Statistics, document) => {
                     statistics::panel(ui, &self.pass_times, document.as_deref(), preview)
                 }
-                (Tab::Selection, Some(document)) => return selection_panel(ui, document),
+                (Tab::Selection, Some(document)) => {
+                    return selection::panel(ui, document, std::mem::take(&mut self.renames));
+                }
                 (Tab::Camera, Some(document)) => {
                     camera::panel(ui, document, preview.image_size(document), picks_focus)?
                 }
-                (Tab::Sky, Some(document)) => return sky::panel(ui, document),
+                (Tab::Sky, Some(document)) => {
+                    return Ok(sky::panel(ui, document)?.or(backdrop::panel(ui, document)?));
+                }
                 (Tab::Render, Some(document)) => render::panel(ui, document, preview)?,
                 (Tab::File, Some(document)) => {
                     file::panel(ui, document)?;
@@ -102,17 +115,4 @@ impl Inspector {
         });
         contents.inner
     }
-}
-
-fn selection_panel(ui: &mut Ui, document: &mut Document) -> crate::Result<Option<Action>> {
-    match document.selection {
-        Some(Selection::Instance(id, material)) => object::panel(ui, document, id, material)?,
-        Some(Selection::Material(id)) => material::panel(ui, document, id)?,
-        Some(Selection::Light(id)) => return light::panel(ui, document, id),
-        None => {
-            ui.add_space(8.0);
-            ui.weak("Click something in the picture or in the scene's list to edit it.");
-        }
-    }
-    Ok(None)
 }

@@ -4,17 +4,16 @@ use egui::Ui;
 use glam::{DVec3, Vec3};
 
 use super::visibility;
+use crate::document::Item;
 use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
-use crate::viewer::selection::Selection;
 use crate::viewer::widgets::*;
 use crate::{Light, LightId, LightKind};
 
 pub fn panel(ui: &mut Ui, document: &mut Document, id: LightId) -> crate::Result<Option<Action>> {
     let (before, size) = (document.edited().scene.light(id), document.navigator.scene_size());
     let mut light = before.clone();
-    title(ui, &name_or(&light.name, "Light", id.index()));
     let is_from_a_point = light.kind.is_from_a_point();
     let strongest = if is_from_a_point { 1e2 * (size * size) as f32 } else { 1e3 };
     radiance(ui, "Colour", &mut light.intensity, strongest);
@@ -42,7 +41,7 @@ pub fn panel(ui: &mut Ui, document: &mut Document, id: LightId) -> crate::Result
     let wants_profile = is_from_a_point && profile(ui, &mut light);
     visibility::fields(ui, &mut light.visibility, !is_from_a_point);
     if light != *before {
-        let change = Change::Contents(Selection::Light(id));
+        let change = Change::Contents(Item::Light(id));
         document.change(change, |edited| edited.scene.set_light(id, light))?;
     }
     Ok(wants_profile.then_some(Action::OpenLightProfile))

@@ -3,41 +3,100 @@
 use egui::Ui;
 use glam::Vec3;
 
+use super::textures;
+use crate::document::Item;
 use crate::scene::split_finish;
+use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
-use crate::viewer::selection::Selection;
 use crate::viewer::widgets::*;
-use crate::{AlphaMode, InstanceId, Material, MaterialId, Volume};
+use crate::{AlphaMode, Material, MaterialId, SceneDocument, Volume};
 
-pub fn panel(ui: &mut Ui, document: &mut Document, id: MaterialId) -> crate::Result<()> {
-    title(ui, &name_or(&document.edited().scene.material(id).name, "Material", id.index()));
-    fields(ui, document, id)
-}
-
-pub fn fields(ui: &mut Ui, document: &mut Document, id: MaterialId) -> crate::Result<()> {
-    let before = document.edited().scene.material(id);
-    let mut material = before.clone();
-    ui.push_id(id.index(), |ui| edit(ui, &mut material, document.navigator.scene_size() as f32));
-    if material == *before {
-        return Ok(());
-    }
-    document.change(Change::Contents(Selection::Material(id)), |edited| {
-        edited.scene.set_material(id, material)
-    })
-}
-
-/// Gives one object alone a new material.
-pub fn own_material(ui: &mut Ui, document: &mut Document, id: InstanceId) -> crate::Result<()> {
-    let change = Change::Contents(Selection::Instance(id, None));
-    if let Some(preset) = preset_menu(ui, "Own material", "Choose") {
-        document.change(change, |edited| {
-            let material = edited.scene.add_material(preset)?;
-            edited.scene.set_instance_material(id, material)
+pub fn fields(
+    ui: &mut Ui,
+    document: &mut Document,
+    id: MaterialId,
+) -> crate::Result<Option<Action>> {
+    let (edited, size) = (document.edited(), document.navigator.scene_size() as f32);
+    let mut material = edited.scene.material(id).clone();
+    let wanted = ui.push_id(id.index(), |ui| {
+        base_rows(ui, &mut material);
+        let wanted = textures::rows(ui, &mut material, edited);
+        layer_rows(ui, &mut material, size);
+        wanted
+    });
+    if material != *edited.scene.material(id) {
+        document.change(Change::Contents(Item::Material(id)), |edited| {
+            edited.scene.set_material(id, material)
         })?;
-        document.selection = Some(Selection::Instance(id, None));
     }
-    Ok(())
+    Ok(wanted.inner.map(|slot| Action::OpenTexture(id, slot)))
+}
+
+/// What can be put on an object.
+pub enum Assigned {
+    Preset(Box<Material>),
+    Existing(MaterialId),
+    /// A copy of the one that it has, to be edited apart from other objects.
+    Copy,
+}
+
+impl Assigned {
+    /// `current` is the material that it takes the place of.
+    pub fn add_to(
+        self,
+        edited: &mut SceneDocument,
+        current: MaterialId,
+    ) -> crate::Result<MaterialId> {
+        match self {
+            Self::Existing(id) => Ok(id),
+            Self::Copy => edited.copy_material(current),
+            Self::Preset(preset) => {
+                let name = edited.unused_material_name(&preset.name);
+                edited.scene.add_material(Material { name, ..*preset })
+            }
+        }
+    }
+}
+
+/// A menu of the scene's materials and the presets.
+pub fn assign_menu(
+    ui: &mut Ui,
+    label: &str,
+    shown: &str,
+    edited: &SceneDocument,
+) -> Option<Assigned> {
+    let mut clicked = None;
+    let contents = |ui: &mut Ui| {
+        if ui.button("A copy of its own").clicked() {
+            clicked = Some(Assigned::Copy);
+        }
+        ui.menu_button("From the scene", |ui| {
+            let (materials, height) =
+                (Vec::from_iter(edited.listed_materials()), ui.spacing().interact_size.y);
+            menu_area(ui).show_rows(ui, height, materials.len(), |ui, rows| {
+                for &id in &materials[rows] {
+                    if ui
+                        .add(egui::Button::new(edited.name_of(Item::Material(id))).truncate())
+                        .clicked()
+                    {
+                        clicked = Some(Assigned::Existing(id));
+                    }
+                }
+            })
+        });
+        ui.separator();
+        if let Some(preset) = preset_list(ui) {
+            clicked = Some(Assigned::Preset(preset.into()));
+        }
+    };
+    row(ui, label, |ui| ui.menu_button(shown, |ui| menu_area(ui).show(ui, contents)).response);
+    clicked
+}
+
+fn menu_area(ui: &mut Ui) -> egui::ScrollArea {
+    ui.set_min_width(170.0);
+    egui::ScrollArea::vertical().max_height(360f32.min(0.7 * ui.ctx().content_rect().height()))
 }
 
 /// The option that replaces all of a model's materials.
@@ -48,50 +107,45 @@ pub fn preset_option(ui: &mut Ui, chosen: &mut Option<String>) {
     chosen.take_if(|_| row(ui, "", |ui| ui.button("Use its own")).clicked());
 }
 
-/// A menu of the presets, with each metal's finishes under it. Returns the one that is clicked.
+/// Returns the preset that is clicked.
 fn preset_menu(ui: &mut Ui, label: &str, shown: &str) -> Option<Material> {
     let mut clicked = None;
-    let mut list = |ui: &mut Ui| {
-        let presets: Vec<_> = Material::presets().collect();
-        let mut item = |ui: &mut Ui, preset: &Material| {
-            if ui.button(&preset.name).clicked() {
-                clicked = Some(preset.clone());
-            }
-        };
-        for preset in presets.iter().filter(|preset| split_finish(&preset.name).is_none()) {
-            let is_finish =
-                |other: &&Material| split_finish(&other.name).is_some_and(|s| s.1 == preset.name);
-            match &presets.iter().filter(is_finish).collect::<Vec<_>>()[..] {
-                [] => item(ui, preset),
-                all => {
-                    _ = ui.menu_button(&preset.name, |ui| all.iter().for_each(|one| item(ui, one)))
-                }
-            }
-        }
-    };
-    let scrolled = |ui: &mut Ui| egui::ScrollArea::vertical().max_height(360.0).show(ui, &mut list);
-    row(ui, label, |ui| ui.menu_button(shown, scrolled).response);
+    row(ui, label, |ui| {
+        ui.menu_button(shown, |ui| clicked = menu_area(ui).show(ui, preset_list).inner).response
+    });
     clicked
 }
 
-/// A layer that the material uses starts unfolded.
-fn edit(ui: &mut Ui, m: &mut Material, scene_size: f32) {
+/// Each metal has its finishes under it.
+fn preset_list(ui: &mut Ui) -> Option<Material> {
+    let (presets, mut clicked) = (Vec::from_iter(Material::presets()), None);
+    let mut item = |ui: &mut Ui, preset: &Material| {
+        if ui.button(&preset.name).clicked() {
+            clicked = Some(preset.clone());
+        }
+    };
+    for preset in presets.iter().filter(|preset| split_finish(&preset.name).is_none()) {
+        let is_finish =
+            |other: &&Material| split_finish(&other.name).is_some_and(|s| s.1 == preset.name);
+        match &presets.iter().filter(is_finish).collect::<Vec<_>>()[..] {
+            [] => item(ui, preset),
+            all => _ = ui.menu_button(&preset.name, |ui| all.iter().for_each(|one| item(ui, one))),
+        }
+    }
+    clicked
+}
+
+fn base_rows(ui: &mut Ui, m: &mut Material) {
     if let Some(preset) = preset_menu(ui, "Preset", "Choose") {
         *m = preset.in_place_of(m);
     }
     colour(ui, "Colour", &mut m.base_colour);
     fraction(ui, "Metallic", &mut m.metallic);
     fraction(ui, "Roughness", &mut m.roughness);
-    if !m.textures.is_empty() {
-        let count = m.textures.len();
-        ui.small(
-            egui::RichText::new(format!(
-                "Values multiply the material's {count} texture{}.",
-                if count == 1 { "" } else { "s" }
-            ))
-            .weak(),
-        );
-    }
+}
+
+/// A layer that the material uses starts unfolded.
+fn layer_rows(ui: &mut Ui, m: &mut Material, scene_size: f32) {
     section(ui, "Reflection", m.anisotropy > 0.0, |ui| {
         slider(ui, "Refraction", &mut m.ior, 1.0..=3.0);
         fraction(ui, "Specular", &mut m.specular);

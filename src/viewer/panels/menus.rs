@@ -4,7 +4,7 @@ use egui::{Align, Button, Layout, MenuBar, Ui};
 
 use super::render::MODES;
 use crate::Channel;
-use crate::viewer::actions::Action;
+use crate::viewer::actions::{Action, Edit, Tool};
 use crate::viewer::additions::Addition;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
@@ -17,6 +17,15 @@ const CHANNELS: [(Channel, &str); 5] = [
     (Channel::Normal, "Normal"),
     (Channel::Depth, "Depth"),
     (Channel::Variance, "Variance"),
+];
+
+const FOR_SELECTION: [Action; 6] = [
+    Action::Edit(Edit::Duplicate),
+    Action::Edit(Edit::Delete),
+    Action::Edit(Edit::Hide),
+    Action::Edit(Edit::Drop),
+    Action::Rename,
+    Action::Edit(Edit::SelectModel),
 ];
 
 /// Returns the item that was clicked.
@@ -44,6 +53,25 @@ pub fn bar<P: Platform>(
     bar.inner
 }
 
+/// The menu of a right click on something. Returns the item that was clicked.
+pub fn for_selection(ui: &mut Ui, document: &Document) -> Option<Action> {
+    let mut menus = Menus { document: Some(document), clicked: None };
+    menus.items(ui, &FOR_SELECTION);
+    menus.items(ui, &[Action::FrameSelection]);
+    menus.clicked
+}
+
+/// It scrolls in a window that is too low for it.
+fn menu(ui: &mut Ui, title: &str, items: impl FnOnce(&mut Ui)) {
+    let tallest = ui.ctx().content_rect().height() - 56.0;
+    ui.menu_button(title, |ui| {
+        egui::ScrollArea::vertical()
+            .max_height(tallest)
+            .min_scrolled_height(tallest)
+            .show(ui, items)
+    });
+}
+
 struct Menus<'a> {
     document: Option<&'a Document>,
     clicked: Option<Action>,
@@ -52,25 +80,35 @@ struct Menus<'a> {
 impl Menus<'_> {
     fn show<P: Platform>(&mut self, ui: &mut Ui, recent: &[P::Source]) {
         use Action::*;
-        ui.menu_button("File", |ui| {
-            self.items(ui, &[Open, OpenEnvironment, OpenBackground, OpenDemo]);
+        menu(ui, "File", |ui| {
+            self.items(ui, &[New, Open, OpenEnvironment, OpenBackground, OpenDemo]);
             self.recent_files(ui, recent);
             ui.separator();
-            self.items(ui, &[SaveScene, SaveSceneAs, SaveImage, CopyCommand]);
+            self.items(ui, &[SaveScene, SaveSceneAs, PackScene, SaveImage, CopyCommand]);
             if P::HAS_FILE_SYSTEM {
                 ui.separator();
                 self.items(ui, &[Quit]);
             }
         });
-        ui.menu_button("Edit", |ui| self.items(ui, &[Undo, Redo, Deselect]));
-        ui.menu_button("Add", |ui| {
+        menu(ui, "Edit", |ui| {
+            self.items(ui, &[Undo, Redo]);
+            ui.separator();
+            self.items(ui, &FOR_SELECTION);
+            self.items(ui, &[Edit(self::Edit::SelectAll), Deselect]);
+            ui.separator();
+            self.items(ui, &[Tool::Move, Tool::Rotate, Tool::Scale].map(UseTool));
+        });
+        menu(ui, "Add", |ui| {
+            self.items(ui, &[AddModel]);
             self.items(ui, &[Addition::Sphere, Addition::Box, Addition::Floor].map(Add));
             ui.separator();
             self.items(ui, &[Addition::PointLight, Addition::SpotLight, Addition::Sun].map(Add));
             self.items(ui, &[Addition::Softbox, Addition::RoundSoftbox].map(Add));
+            ui.separator();
+            self.items(ui, &[Addition::Camera, Addition::SectionPlane].map(Add));
         });
-        ui.menu_button("View", |ui| self.items(ui, &[FrameAll, FrameSelection, TogglePanels]));
-        ui.menu_button("Help", |ui| {
+        menu(ui, "View", |ui| self.items(ui, &[FrameAll, FrameSelection, Play, TogglePanels]));
+        menu(ui, "Help", |ui| {
             self.items(ui, &[Shortcuts, ResetDevice][..1 + usize::from(P::HAS_FILE_SYSTEM)]);
             ui.separator();
             ui.weak(concat!("rayfront ", env!("CARGO_PKG_VERSION")));

@@ -1,5 +1,6 @@
 //! The panels around the picture. Each edits the state that it is given, or returns an action.
 
+mod backdrop;
 mod camera;
 mod drawing;
 mod file;
@@ -12,32 +13,47 @@ mod options;
 mod outliner;
 mod pass_times;
 mod render;
+mod selection;
 mod sky;
 mod statistics;
 mod status;
+mod textures;
+mod timeline;
 mod visibility;
 
 use egui::Ui;
 
 use super::actions::Action;
 use super::document::Document;
-use super::layout;
+use super::layout::{self, Layout};
 use super::notices::Notices;
 use super::platform::Platform;
 use super::preview::Preview;
 use inspector::Inspector;
+use outliner::Outliner;
+use timeline::Timeline;
 
 pub struct Panels {
-    /// Whether the outliner and the inspector are hidden. The two bars always show.
+    /// Whether the outliner and the inspector are hidden. The bars always show.
     pub are_hidden: bool,
     pub inspector: Inspector,
-    /// The text in the outliner's search field.
-    search: String,
+    pub timeline: Timeline,
+    outliner: Outliner,
 }
 
 impl Panels {
     pub fn new() -> Self {
-        Self { are_hidden: false, inspector: Inspector::new(), search: String::new() }
+        Self {
+            are_hidden: false,
+            inspector: Inspector::new(),
+            timeline: Timeline::default(),
+            outliner: Outliner::default(),
+        }
+    }
+
+    /// Forgets what it knew of the scene before.
+    pub fn start_scene(&mut self) {
+        (self.timeline, self.outliner) = Default::default();
     }
 
     /// Returns the actions that the user asked for.
@@ -51,28 +67,37 @@ impl Panels {
         notices: &mut Notices,
     ) -> Vec<Action> {
         let window = ui.max_rect().size();
-        let is_narrow = layout::is_narrow(window);
+        let is_narrow = Layout::of(window) != Layout::Wide;
         let mut actions = Vec::new();
         layout::menu_bar().show(ui, |ui| {
             let (document, channel) = (document.as_deref_mut(), &mut preview.channel);
             let clicked = menus::bar::<P>(ui, document, recent, channel, is_narrow);
             actions.extend(notices.report(clicked).flatten());
         });
-        layout::status_bar()
-            .show(ui, |ui| status::bar(ui, document.as_deref(), preview, is_narrow));
-        if self.are_hidden {
-            return actions;
-        }
-        if !is_narrow {
-            layout::outliner().show(ui, |ui| {
-                actions.extend(outliner::panel(ui, &mut self.search, document.as_deref_mut()));
+        layout::status_bar().show(ui, |ui| {
+            let info = notices.info(ui);
+            status::bar(ui, document.as_deref(), preview, info, is_narrow)
+        });
+        if !self.are_hidden {
+            if !is_narrow {
+                let clicked = layout::outliner()
+                    .show(ui, |ui| self.outliner.show(ui, document.as_deref_mut()));
+                actions.extend(notices.report(clicked.inner).flatten());
+            }
+            layout::inspector(window).show(ui, |ui| {
+                let outliner = is_narrow.then_some(&mut self.outliner);
+                let clicked = self.inspector.show(
+                    ui,
+                    outliner,
+                    document.as_deref_mut(),
+                    preview,
+                    picks_focus,
+                );
+                actions.extend(notices.report(clicked).flatten());
             });
         }
-        layout::inspector(window).show(ui, |ui| {
-            let search = is_narrow.then_some(&mut self.search);
-            let clicked = self.inspector.show(ui, search, document, preview, picks_focus);
-            actions.extend(notices.report(clicked).flatten());
-        });
+        notices.show(ui);
+        notices.report(document.map_or(Ok(()), |document| self.timeline.show(ui, document)));
         actions
     }
 }

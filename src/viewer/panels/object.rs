@@ -1,47 +1,74 @@
-//! Edits an instance's transform and visibility, and the material of one of its parts.
+//! Edits where an item stands, and what its objects look like.
 
 use egui::Ui;
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 use super::{material, visibility};
+use crate::document::Item;
+use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
-use crate::viewer::selection::Selection;
 use crate::viewer::widgets::*;
-use crate::{InstanceId, MaterialId};
+use crate::{Instance, InstanceId};
 
-pub fn panel(
+/// A larger selection is not searched for its materials in every frame.
+const MOST_LISTED: usize = 2000;
+
+pub fn transform_rows(ui: &mut Ui, document: &mut Document, item: Item) -> crate::Result<()> {
+    let mut transform = document.edited().transform_of(item);
+    if !edit(ui, &mut transform, document.navigator.scene_size()) {
+        return Ok(());
+    }
+    document.change(Change::Contents(item), |edited| edited.set_transform(item, transform))
+}
+
+/// For all the objects of these items at once.
+pub fn surface_rows(
     ui: &mut Ui,
     document: &mut Document,
-    id: InstanceId,
-    picked: Option<MaterialId>,
-) -> crate::Result<()> {
-    let mut instance = document.edited().scene.instance(id).clone();
-    title(ui, &name_or(&instance.name, "Object", id.index()));
-    let mut materials = document.edited().scene.rendered_materials(id);
-    let change = Change::Contents(Selection::Instance(id, None));
-    let is_moved = edit(ui, &mut instance.transform, document.navigator.scene_size());
-    let mut is_visible = !document.edited().scene.is_instance_hidden(id);
-    if checkbox(ui, "Visible", &mut is_visible) {
-        document.change(change, |edited| edited.scene.set_instance_hidden(id, !is_visible))?;
+    items: &[Item],
+) -> crate::Result<Option<Action>> {
+    let objects = document.edited().surfaces_of(items);
+    let Some(&first) = objects.first() else { return Ok(None) };
+    let mut shown = document.edited().scene.instance(first).visibility;
+    if visibility::fields(ui, &mut shown, true) {
+        document.change(Change::Contents(items[0]), |edited| {
+            let scene = &mut edited.scene;
+            objects.iter().try_for_each(|&id| {
+                scene.set_instance(id, Instance { visibility: shown, ..scene.instance(id).clone() })
+            })
+        })?;
     }
-    if is_moved | visibility::fields(ui, &mut instance.visibility, true) {
-        document.change(change, |edited| edited.scene.set_instance(id, instance))?;
-    }
-    material::own_material(ui, document, id)?;
-
-    materials.sort();
-    materials.dedup();
-    let Some(mut shown) = picked.or(materials.first().copied()) else { return Ok(()) };
-    let scene = &document.edited().scene;
-    let named: Vec<_> = materials
-        .iter()
-        .map(|&id| (id, name_or(&scene.material(id).name, "Material", id.index())))
-        .collect();
     ui.separator();
-    if choice(ui, "Material", &mut shown, &named) {
-        document.selection = Some(Selection::Instance(id, Some(shown)));
+    material_rows(ui, document, &objects)
+}
+
+fn material_rows(
+    ui: &mut Ui,
+    document: &mut Document,
+    objects: &[InstanceId],
+) -> crate::Result<Option<Action>> {
+    let edited = document.edited();
+    let used = objects.iter().take(MOST_LISTED).flat_map(|&id| edited.scene.rendered_materials(id));
+    let used = std::collections::BTreeSet::from_iter(used);
+    let picked = document.selection.material.filter(|id| used.contains(id));
+    let Some(mut shown) = picked.or(used.first().copied()) else { return Ok(None) };
+    let named = Vec::from_iter(used.iter().map(|&id| (id, edited.name_of(Item::Material(id)))));
+    choice(ui, "Material", &mut shown, &named);
+
+    let mut assigned =
+        material::assign_menu(ui, "Assign", "Choose", edited).map(|material| (None, material));
+    if used.len() > 1 {
+        let replacement = material::assign_menu(ui, "Replace it", "Choose", edited);
+        assigned = assigned.or(replacement.map(|material| (Some(shown), material)));
     }
+    if let Some((replaced, material)) = assigned {
+        shown = document.change(Change::Command, |edited| {
+            let id = material.add_to(edited, shown)?;
+            edited.assign(objects, replaced, id).map(|()| id)
+        })?;
+    }
+    document.selection.material = Some(shown);
     material::fields(ui, document, shown)
 }
 
@@ -50,7 +77,7 @@ fn edit(ui: &mut Ui, transform: &mut DAffine3, scene_size: f64) -> bool {
     let id = ui.scope_id().with("angles");
     let kept = ui
         .data(|data| data.get_temp::<(_, DVec3, DVec3)>(id))
-        .filter(|kept| transform.matrix3 == kept.0);
+        .filter(|kept| transform.matrix3.abs_diff_eq(kept.0, 1e-9 * kept.2.abs().max_element()));
     let (_, mut degrees, mut scale) = kept.unwrap_or_else(|| {
         let (scale, rotation, _) = transform.to_scale_rotation_translation();
         let angles = DVec3::from(rotation.to_euler(EulerRot::XYZEx)).map(f64::to_degrees);

@@ -1,6 +1,6 @@
 //! Controls for render options: helpers for those that are laid out by hand, and plain rows for the rest.
 
-use egui::{TextEdit, Ui};
+use egui::Ui;
 
 use crate::options::{hex_colour, parse_colour};
 use crate::viewer::widgets::*;
@@ -28,6 +28,13 @@ pub fn optional<T>(ui: &mut Ui, label: &str, option: &mut Option<T>, initial: T)
     let mut is_on = option.is_some();
     if checkbox(ui, label, &mut is_on) {
         *option = is_on.then_some(initial);
+    }
+}
+
+pub fn switch(ui: &mut Ui, label: &str, option: &mut Option<bool>) {
+    let mut is_on = *option == Some(true);
+    if checkbox(ui, label, &mut is_on) {
+        *option = is_on.then_some(true);
     }
 }
 
@@ -62,7 +69,7 @@ fn plain_row(
         text = if is_on { "yes" } else { "" }.into();
         is_changed
     } else if choices.is_empty() {
-        text_field(ui, label, &mut text, option.placeholder())
+        text_field(ui, label, &mut text, option.placeholder(), false)
             | (option.is_colour() && colour_picker(ui, label, &mut text))
     } else {
         let names = choices.iter().map(|&name| (name.to_owned(), name));
@@ -85,17 +92,4 @@ fn colour_picker(ui: &mut Ui, label: &str, text: &mut String) -> bool {
         *text = hex_colour(linear);
     }
     is_changed
-}
-
-/// Changes the text only once the user leaves the field, since half a value is seldom valid.
-fn text_field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
-    let id = ui.scope_id().with(label);
-    let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.clone());
-    let field = row(ui, label, |ui| ui.add(TextEdit::singleline(&mut draft).hint_text(hint)));
-    let has_focus = field.has_focus();
-    ui.data_mut(|data| match has_focus {
-        true => _ = data.insert_temp(id, draft.clone()),
-        false => data.remove::<String>(id),
-    });
-    field.lost_focus() && std::mem::replace(text, draft) != *text
 }

@@ -6,8 +6,8 @@ use egui::{DragValue, Ui};
 
 use super::options::{option, option_choice, optional, remaining_rows};
 use crate::viewer::document::Document;
-
 use crate::viewer::preview::Preview;
+use crate::viewer::touch::is_edited;
 use crate::viewer::widgets::*;
 use crate::{Denoise, Mode, OptionGroup, PixelFilter, Primary, Region, RenderOptions, ToneCurve};
 
@@ -34,6 +34,10 @@ const LAID_OUT: &[&str] = &[
     "filter",
     "clamp",
     "region",
+    "background",
+    "transparent",
+    "ground",
+    "shadow",
 ];
 
 pub fn panel(ui: &mut Ui, document: &mut Document, preview: &mut Preview) -> crate::Result<()> {
@@ -151,10 +155,16 @@ fn pixels(
     [across, down]: [RangeInclusive<u32>; 2],
 ) {
     row(ui, label, |ui| {
-        let response = ui.add(DragValue::new(x).range(across).clamp_existing_to_range(false));
+        let number = |ui: &mut Ui, value: &mut u32, range| {
+            let mut copy = *value;
+            let field =
+                ui.add(DragValue::new(&mut copy).range(range).clamp_existing_to_range(false));
+            *value = if is_edited(ui, &field) { copy } else { *value };
+            field
+        };
+        let response = number(ui, x, across);
         ui.label("×");
-        ui.add(DragValue::new(y).range(down).clamp_existing_to_range(false))
-            .accessible_name(format!("{label} down"));
+        number(ui, y, down).accessible_name(format!("{label} down"));
         response
     });
 }

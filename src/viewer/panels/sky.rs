@@ -70,6 +70,10 @@ pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<Option<Actio
         };
         if is_new_kind {
             sky = sky.matched_to(&document.edited().scene);
+            // With no meter to make up for it, a sky that outshines the lamps would burn the picture out.
+            if let Some(stops) = document.edited().render.exposure {
+                sky.strength = sky.strength.min((-stops).floor().exp2().max(1.0));
+            }
         } else {
             (sky.strength, sky.rotation) = (strength, rotation);
         }

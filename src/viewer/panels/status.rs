@@ -1,4 +1,4 @@
-//! The status bar: a hint about the controls, and the picture's progress.
+//! The status bar: what has just been done or else a hint about the controls, and the picture's progress.
 
 use egui::{Label, ProgressBar, RichText, Sides, Ui};
 
@@ -8,7 +8,13 @@ use crate::viewer::preview::Preview;
 use crate::viewer::theme;
 use crate::viewer::widgets::grouped;
 
-pub fn bar(ui: &mut Ui, document: Option<&Document>, preview: &Preview, is_narrow: bool) {
+pub fn bar(
+    ui: &mut Ui,
+    document: Option<&Document>,
+    preview: &Preview,
+    info: Option<&str>,
+    is_narrow: bool,
+) {
     let small = |text: String| Label::new(RichText::new(text).small().weak()).truncate();
     let progress = |ui: &mut Ui| {
         let Some((screen, document)) = preview.screen.as_ref().zip(document) else { return };
@@ -31,7 +37,12 @@ pub fn bar(ui: &mut Ui, document: Option<&Document>, preview: &Preview, is_narro
     let hint = "Drag to orbit, Shift+drag to pan, scroll to zoom, click to select. F1 lists every shortcut.";
     Sides::new().shrink_left().show(
         ui,
-        |ui| ui.add(small(if is_narrow { "" } else { hint }.into())),
+        |ui| match info {
+            Some(info) => {
+                ui.add(Label::new(RichText::new(info).small().color(theme::AXES[1])).truncate())
+            }
+            None => ui.add(small(if is_narrow { "" } else { hint }.into())),
+        },
         progress,
     );
 }

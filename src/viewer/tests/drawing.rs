@@ -20,5 +20,18 @@ fn a_section_shows_live_and_leaves_the_document_whole() {
 
     app.harness.get_by_label("Picture").click();
     app.settle();
-    assert_eq!(app.document().selection, Some(Selection::Instance(crate::InstanceId(0), None)));
+    assert_eq!(app.selection(), ["Ball"]);
+}
+
+#[test]
+fn an_added_section_plane_is_moved_by_its_handles_and_deleted() {
+    let mut app = App::new();
+    app.menu("Add", "Section plane");
+    assert_eq!(app.edited().section_planes(), [crate::SectionPlane::new(DVec3::Z, 0.0)]);
+    app.click("Rotate");
+    app.drag(app.control("Rotate Y handle").rect().center(), &[vec2(20.0, 0.0), vec2(40.0, 0.0)]);
+    let normal = app.edited().section_planes()[0].normal;
+    assert!(normal.x > 0.4 && normal.y.abs() < 1e-9, "{normal}");
+    app.press(Key::Delete);
+    assert_eq!(app.edited().render.clip, None);
 }

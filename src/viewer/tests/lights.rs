@@ -19,7 +19,7 @@ fn softboxes_profiles_and_hidden_objects_are_edited_and_saved() {
     assert!(app.shown().abs_diff_eq(Vec3::ONE, 1e-3), "the sky shows through the ball");
     app.harness.get_by_label("Picture").click();
     app.settle();
-    assert_eq!(app.document().selection, None, "a click goes through it too");
+    assert_eq!(app.selection(), [""; 0], "a click goes through it too");
 
     app.save_scene("lit");
     app.open("lit.toml");
@@ -28,4 +28,30 @@ fn softboxes_profiles_and_hidden_objects_are_edited_and_saved() {
     assert_eq!(bulb.intensity * bulb.profile.as_ref().unwrap().peak(), Vec3::ONE);
     assert!(matches!(softbox.kind, LightKind::Rectangle { size } if size.x == 0.5));
     assert!(!scene.instances().next().unwrap().1.visibility.camera);
+}
+
+#[test]
+fn an_added_light_brightens_the_picture_and_its_handles_are_in_view() {
+    let mut app = App::new();
+    // So bright that a lamp of the usual strength would not show.
+    let text = SCENE.replace("exposure = 0, ", "").replace("colour = 1 }", "colour = 1000 }");
+    app.open(&TestPlatform::write("metered.toml", text.as_bytes()).unwrap());
+    let on_screen = |app: &App| app.shown().x * app.viewer().viewport().unwrap().exposure().exp2();
+    let before = on_screen(&app);
+    for light in ["Point light", "Spot light", "Sun", "Softbox", "Round softbox"] {
+        app.menu("Add", light);
+        assert!(on_screen(&app) > 1.05 * before, "{light}: {} after {before}", on_screen(&app));
+        let picture = app.harness.get_by_label("Picture").rect();
+        let handles = Vec::from_iter(
+            app.harness.query_all_by_label_contains(" handle").map(|handle| handle.rect()),
+        );
+        assert!(
+            handles.len() >= 3
+                && handles.iter().all(|&grip| picture.contains_rect(grip) && grip.area() > 400.0),
+            "{light}"
+        );
+        app.command(Key::Z);
+        app.settle();
+        assert_eq!(app.edited().render.exposure, None, "the meter is back");
+    }
 }

@@ -2,7 +2,10 @@
 
 mod camera;
 mod drawing;
+mod editing;
 mod export;
+mod files;
+mod input;
 mod lights;
 mod platform;
 mod presets;
@@ -16,8 +19,9 @@ use egui_kittest::kittest::Queryable;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::navigation::{Navigator, project};
-use super::selection::Selection;
 use super::{Document, Platform, Viewer};
+use crate::InstanceId;
+use crate::document::Item;
 use crate::{Activity, Camera, Gpu, Material, Projection, Scene, SceneDocument, SkySource, wgpu};
 use platform::TestPlatform;
 
@@ -91,13 +95,53 @@ impl App {
         self.edited().scene.materials().next().unwrap().1
     }
 
+    /// The control with just this label, or else the first whose label contains it.
+    fn control<'a>(&'a self, label: &'a str) -> egui_kittest::Node<'a> {
+        let mut all = self
+            .harness
+            .query_all_by_label(label)
+            .chain(self.harness.query_all_by_label_contains(label));
+        let is_control =
+            |node: &_| egui_kittest::kittest::NodeT::accesskit_node(node).role() != Role::Label;
+        all.find(is_control).unwrap_or_else(|| panic!("no {label}"))
+    }
+
     fn click(&mut self, label: &str) {
+        self.control(label).click();
+        // Long enough that the next click makes no double click.
+        self.harness.run_steps(7);
+    }
+
+    /// The item is looked for last, since a panel may have a control of the same name.
+    fn menu(&mut self, menu: &str, item: &str) {
+        self.click(menu);
         self.harness
-            .query_all_by_label_contains(label)
-            .find(|node| egui_kittest::kittest::NodeT::accesskit_node(node).role() != Role::Label)
-            .unwrap_or_else(|| panic!("no {label}"))
+            .query_all_by_label_contains(item)
+            .last()
+            .unwrap_or_else(|| panic!("no {item}"))
             .click();
+        self.settle();
+    }
+
+    fn press(&mut self, key: Key) {
+        self.harness.key_press(key);
         self.harness.run_steps(3);
+    }
+
+    fn drag(&mut self, from: Pos2, by: &[egui::Vec2]) {
+        self.harness.hover_at(from);
+        self.harness.drag_at(from);
+        by.iter().for_each(|&travel| self.harness.hover_at(from + travel));
+        self.harness.drop_at(from + by[by.len() - 1]);
+        self.settle();
+    }
+
+    fn shows(&self, label: &str) -> bool {
+        self.harness.query_all_by_label_contains(label).next().is_some()
+    }
+
+    fn selection(&self) -> Vec<String> {
+        self.document().selection.items().iter().map(|&item| self.edited().name_of(item)).collect()
     }
 
     fn command(&mut self, key: Key) {
@@ -139,10 +183,6 @@ impl App {
         let image = pollster::block_on(viewport.read_image()).unwrap();
         let [width, height] = image.size();
         image.pixels()[(height / 2 * width + width / 2) as usize]
-    }
-
-    fn has_error(&self, words: &str) -> bool {
-        self.viewer().notices.has_error(words)
     }
 }
 
@@ -212,9 +252,7 @@ fn the_pointer_selects_focuses_and_orbits() {
     let mut app = App::new();
     app.harness.get_by_label("Picture").click();
     app.settle();
-    assert!(
-        matches!(app.document().selection, Some(Selection::Instance(id, _)) if id.index() == 0)
-    );
+    assert_eq!(app.selection(), ["Ball"]);
     app.harness.key_press(Key::Escape);
     app.harness.run_steps(20);
     app.harness.get_by_label("Picture").click_modifiers(Modifiers::COMMAND);
@@ -236,7 +274,7 @@ fn edits_outlast_bad_files_a_lost_device_and_reopening() {
     let mut app = App::new();
     let broken = TestPlatform::write("broken.glb", b"glTF").unwrap();
     app.open(&broken);
-    assert!(app.has_error("broken.glb"));
+    assert!(app.shows("broken.glb"));
     app.click("Dismiss");
     app.click("Clay");
     app.set("Metallic", 1.0);
@@ -251,7 +289,7 @@ fn edits_outlast_bad_files_a_lost_device_and_reopening() {
     app.harness.get_by_label("Save your edits?");
     app.click("Cancel");
     app.save_scene("missing/saved.toml");
-    assert!(app.has_error("missing"));
+    assert!(app.shows("no such folder"));
     app.click("Cancel");
     app.save_scene("saved");
     assert_eq!(app.viewer().title(), "saved.toml - rayfront");
@@ -264,8 +302,7 @@ fn edits_outlast_bad_files_a_lost_device_and_reopening() {
 fn compositing_options_reach_the_picture_and_the_saved_scene() {
     let mut app = App::new();
     app.harness.set_size(vec2(880.0, 1200.0));
-    app.click("Render");
-    for label in ["Transparent", "Ground", "Region"] {
+    for label in ["Sky", "Behind", "Transparent", "Ground shadow", "Render", "Region"] {
         app.click(label);
     }
     app.settle();
@@ -325,12 +362,9 @@ fn the_model_tab_poses_and_reads_the_file_again_and_keeps_the_edits() {
     app.click("Spot light");
     app.click("Model");
     app.click("Rest pose");
-    app.harness.get_by_label("Save your edits?");
-    app.harness.get_by_role_and_label(Role::Button, "Save").click();
-    app.harness.run_steps(3);
-    app.fill(Role::TextInput, "File", "kept");
+    app.settle();
     assert_eq!((span(&app), app.edited().scene.lights().len()), ([-3.0, 1.0], 1));
-    assert_eq!(app.viewer().title(), "kept.toml * - rayfront");
+    assert_eq!(app.viewer().title(), "two.toml * - rayfront");
 }
 
 #[test]
@@ -338,9 +372,9 @@ fn undoing_an_addition_deselects_it() {
     let mut app = App::new();
     app.click("Add");
     app.click("Spot light");
-    assert!(matches!(app.document().selection, Some(Selection::Light(id)) if id.index() == 1));
+    assert_eq!(app.selection(), ["Spot light"]);
     app.command(Key::Z);
-    assert_eq!((app.document().selection, app.edited().scene.lights().len()), (None, 1));
+    assert_eq!((app.selection().len(), app.edited().scene.lights().len()), (0, 1));
 }
 
 #[test]

@@ -2,33 +2,51 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::io;
+use std::sync::{Arc, Mutex};
 
 use futures_channel::oneshot;
 
 use crate::Gpu;
-use crate::import;
-use crate::viewer::{LoadRequest, Loaded, Platform, Source};
+use crate::import::{self, Archive};
+use crate::viewer::{LoadRequest, LoadedScene, Platform, Source};
+
+type Files = Arc<Mutex<HashMap<String, Vec<u8>>>>;
 
 thread_local! {
-    static FILES: RefCell<HashMap<String, Vec<u8>>> = RefCell::default();
+    static FILES: Files = Files::default();
     static RECENT: RefCell<Vec<TestFile>> = RefCell::default();
+    /// What the next file dialog answers.
+    pub static CHOSEN: RefCell<Vec<&'static str>> = RefCell::default();
+    pub static FREE_MEMORY: RefCell<Option<u64>> = RefCell::default();
 }
 
-/// A file's name. There are no folders.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub enum TestFile {
     Demo,
-    Named(String),
+    Empty,
+    /// One file, or the models of an assembly.
+    Named(Vec<String>, Files),
 }
 
 impl Source for TestFile {
     fn name(&self) -> String {
-        self.cli_argument().unwrap_or("demo".into())
+        self.path().rsplit('/').next().unwrap().into()
+    }
+
+    fn path(&self) -> String {
+        format!("/{}", self.cli_argument().unwrap_or("demo".into()))
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let Self::Named(_, files) = self else { return Err(io::ErrorKind::NotFound.into()) };
+        let path = Archive::path_for(&import::beside(&self.path(), path));
+        files.lock().unwrap().get(&path).cloned().ok_or(io::ErrorKind::NotFound.into())
     }
 
     fn cli_argument(&self) -> Option<String> {
-        let Self::Named(name) = self else { return None };
-        Some(name.clone())
+        let Self::Named(names, _) = self else { return None };
+        Some(names[0].clone())
     }
 
     fn sibling_path(&self, extension: &str) -> String {
@@ -44,7 +62,12 @@ pub struct TestPlatform;
 
 impl TestPlatform {
     pub fn read(path: &str) -> Vec<u8> {
-        FILES.with_borrow(|files| files[path].clone())
+        FILES.with(|files| files.lock().unwrap()[path].clone())
+    }
+
+    /// Unlike `write`, it makes folders.
+    pub fn add_files(added: impl IntoIterator<Item = (String, Vec<u8>)>) {
+        FILES.with(|files| files.lock().unwrap().extend(added));
     }
 }
 
@@ -52,7 +75,19 @@ impl Platform for TestPlatform {
     type Source = TestFile;
 
     const DEMO: TestFile = TestFile::Demo;
+    const EMPTY: TestFile = TestFile::Empty;
     const HAS_FILE_SYSTEM: bool = true;
+
+    fn assembly(models: &[TestFile]) -> TestFile {
+        TestFile::Named(
+            models.iter().filter_map(Source::cli_argument).collect(),
+            FILES.with(Arc::clone),
+        )
+    }
+
+    fn free_memory() -> Option<u64> {
+        FREE_MEMORY.with_borrow(Clone::clone)
+    }
 
     fn in_background<T: Send + 'static>(
         work: impl FnOnce() -> T + Send + 'static,
@@ -73,20 +108,19 @@ impl Platform for TestPlatform {
     fn load(
         source: TestFile,
         request: LoadRequest,
-    ) -> impl Future<Output = Result<Loaded, String>> + 'static {
-        let files = FILES.with_borrow(Clone::clone);
+    ) -> impl Future<Output = Result<LoadedScene, String>> + 'static {
         Self::in_background(move || {
-            let read =
-                |name: &str| files.get(name).cloned().ok_or(std::io::ErrorKind::NotFound.into());
+            let (name, read) = (source.name(), |path: &str| source.read(path));
             let imported = match &source {
                 TestFile::Demo => Ok(request.demo()),
-                TestFile::Named(name) if name.ends_with(".ies") => {
-                    let profile = import::light_profile_from_bytes(name, &files[name], &read);
-                    return profile.map(Loaded::LightProfile).map_err(|error| error.to_string());
-                }
-                TestFile::Named(name) => {
-                    import::from_bytes(name, &files[name], &read, &request.import_options())
-                }
+                TestFile::Empty => Ok(request.empty()),
+                TestFile::Named(names, _) if names.len() > 1 => request.assembly(names, &read),
+                TestFile::Named(..) => import::from_bytes(
+                    &name,
+                    &read(&name).unwrap(),
+                    &read,
+                    &request.import_options(),
+                ),
             };
             imported.and_then(|imported| request.build(imported)).map_err(|error| error.to_string())
         })
@@ -99,7 +133,7 @@ impl Platform for TestPlatform {
     }
 
     async fn choose_files(_: Vec<&'static str>) -> Result<Vec<TestFile>, String> {
-        Err("there is no file dialog".into())
+        Ok(CHOSEN.take().into_iter().map(Self::source_at).collect())
     }
 
     async fn choose_destination(_: String) -> Option<String> {
@@ -107,7 +141,7 @@ impl Platform for TestPlatform {
     }
 
     fn exists(path: &str) -> bool {
-        FILES.with_borrow(|files| files.contains_key(path))
+        FILES.with(|files| files.lock().unwrap().contains_key(path))
     }
 
     fn check_writable(path: &str) -> Result<(), String> {
@@ -116,12 +150,12 @@ impl Platform for TestPlatform {
 
     fn write(path: &str, bytes: &[u8]) -> Result<String, String> {
         Self::check_writable(path)?;
-        FILES.with_borrow_mut(|files| files.insert(path.into(), bytes.into()));
+        Self::add_files([(path.into(), bytes.into())]);
         Ok(path.into())
     }
 
     fn source_at(path: &str) -> TestFile {
-        TestFile::Named(path.into())
+        TestFile::Named(vec![path.into()], FILES.with(Arc::clone))
     }
 
     fn recent_files() -> Vec<TestFile> {
@@ -130,7 +164,7 @@ impl Platform for TestPlatform {
 
     fn add_recent_file(source: &TestFile) {
         RECENT.with_borrow_mut(|recent| {
-            recent.retain(|other| other != source);
+            recent.retain(|other| other.path() != source.path());
             recent.insert(0, source.clone());
         });
     }

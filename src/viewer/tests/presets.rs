@@ -1,7 +1,6 @@
 //! Choosing presets, and hiding an object.
 
 use super::*;
-use crate::InstanceId;
 
 #[test]
 fn presets_and_hiding_are_edits_that_are_saved() {
@@ -11,10 +10,10 @@ fn presets_and_hiding_are_edits_that_are_saved() {
     app.click("steel");
     app.click("blasted-steel");
     assert_eq!((&*app.clay().name, app.clay().metallic), ("Clay", 1.0));
-    app.click("Own material");
+    app.click("Assign");
     app.click("brass");
     app.click("polished-brass");
-    app.click("Visible");
+    app.click("Hide Ball");
     app.save_scene("presets.toml");
 
     app.open("presets.toml");

@@ -2,17 +2,19 @@
 
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use futures_channel::oneshot;
 use rayfront::import;
-use rayfront::viewer::{FileKind, LoadRequest, Loaded, Platform, Source, openable};
-use rayfront::{Gpu, OutputFile, Sky};
+use rayfront::viewer::{LoadRequest, LoadedScene, Platform, Source};
+use rayfront::{Gpu, OutputFile};
 
 use super::recent;
 use super::source::{DesktopSource, resolve_typed};
 use crate::output::tell;
+
+const NO_DIALOG: &str = "No file dialog is available. Install xdg-desktop-portal or zenity, or drop a \
+                         file on the window.";
 
 pub struct Desktop;
 
@@ -20,7 +22,17 @@ impl Platform for Desktop {
     type Source = DesktopSource;
 
     const DEMO: DesktopSource = DesktopSource::Demo;
+    const EMPTY: DesktopSource = DesktopSource::Empty;
     const HAS_FILE_SYSTEM: bool = true;
+
+    fn assembly(models: &[DesktopSource]) -> DesktopSource {
+        DesktopSource::Assembly(models.iter().map(DesktopSource::full_path).collect())
+    }
+
+    /// An image that finds no room is an error like any other.
+    fn free_memory() -> Option<u64> {
+        None
+    }
 
     fn in_background<T: Send + 'static>(
         work: impl FnOnce() -> T + Send + 'static,
@@ -46,28 +58,11 @@ impl Platform for Desktop {
     fn load(
         source: DesktopSource,
         request: LoadRequest,
-    ) -> impl Future<Output = Result<Loaded, String>> + 'static {
+    ) -> impl Future<Output = Result<LoadedScene, String>> + 'static {
         Self::in_background(move || {
-            let kind = FileKind::of(&source.name());
             let imported = match &source {
                 DesktopSource::Demo => Ok(request.demo()),
-                DesktopSource::File(path) if kind == FileKind::Environment => {
-                    let map = import::load_environment(path).map_err(|error| error.to_string())?;
-                    return Ok(Loaded::Sky(Sky::map(&path.to_string_lossy(), map)));
-                }
-                DesktopSource::File(path) if kind == FileKind::Background => {
-                    let picture = rayfront::BackgroundChoice::picture(path);
-                    picture.load().map_err(|error| error.to_string())?;
-                    return Ok(Loaded::Background(picture));
-                }
-                DesktopSource::File(path) if kind == FileKind::LightProfile => {
-                    let profile = import::load_light_profile(path);
-                    return profile.map(Loaded::LightProfile).map_err(|error| error.to_string());
-                }
-                DesktopSource::File(path) if kind == FileKind::Weights => {
-                    let weights = crate::weights::read(path).map_err(|error| format!("{error:#}"));
-                    return weights.map(Loaded::Weights);
-                }
+                DesktopSource::Empty => Ok(request.empty()),
                 DesktopSource::File(path) => import::load(path, &request.import_options()),
                 DesktopSource::Assembly(paths) => {
                     import::load_assembly(paths, &request.import_options())
@@ -75,11 +70,10 @@ impl Platform for Desktop {
             };
             let imported = imported.map_err(|error| error.to_string())?;
             let loaded = request.build(imported);
-            if let Ok(Loaded::Scene(scene)) = &loaded
+            if let Ok(LoadedScene { imported, edited, .. }) = &loaded
                 && !request.is_reopening()
             {
-                let (imported, document, _) = &**scene;
-                for warning in imported.options_without_effect(Some(document)) {
+                for warning in imported.options_without_effect(Some(edited)) {
                     tell("warning", &format!("{}: {warning}", source.name()));
                 }
             }
@@ -94,7 +88,7 @@ impl Platform for Desktop {
     }
 
     fn dropped(files: &[egui::DroppedFileHandle]) -> Vec<DesktopSource> {
-        sources(files.iter().map(|file| file.path().into()))
+        files.iter().map(|file| DesktopSource::file(file.path())).collect()
     }
 
     async fn choose_files(extensions: Vec<&'static str>) -> Result<Vec<DesktopSource>, String> {
@@ -103,12 +97,12 @@ impl Platform for Desktop {
             rfd::AsyncFileDialog::new().add_filter("Supported files", &extensions),
         );
         match dialog.pick_files().await {
-        // rfd reports a dialog that cannot open as cancelled, so only its speed tells them apart.
-        None if start.elapsed() < Duration::from_millis(300) => {
-            Err("No file dialog is available. Install xdg-desktop-portal or zenity, or drop a file on the window.".into())
+            // rfd reports a dialog that cannot open as cancelled, so only its speed tells them apart.
+            None if start.elapsed() < Duration::from_millis(300) => Err(NO_DIALOG.into()),
+            files => {
+                Ok(files.iter().flatten().map(|file| DesktopSource::file(file.path())).collect())
+            }
         }
-        files => Ok(sources(files.iter().flatten().map(|file| file.path().into()))),
-    }
     }
 
     async fn choose_destination(path: String) -> Option<String> {
@@ -147,11 +141,4 @@ impl Platform for Desktop {
             recent::add(path);
         }
     }
-}
-
-/// The sources to open, among files that were dropped or chosen together.
-fn sources(paths: impl Iterator<Item = PathBuf>) -> Vec<DesktopSource> {
-    let all: Vec<_> = paths.map(DesktopSource::file).collect();
-    let chosen = openable(&all.iter().map(Source::name).collect::<Vec<_>>());
-    chosen.into_iter().map(|index| all[index].clone()).collect()
 }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use rayfront::viewer::Source;
+use rayfront::viewer::{Source, read_file, read_in_folder};
 
 #[derive(Clone, PartialEq)]
 pub enum DesktopSource {
     Demo,
+    Empty,
     /// An absolute path.
     File(PathBuf),
     /// Two or more absolute paths.
@@ -27,9 +28,10 @@ impl DesktopSource {
         }
     }
 
-    fn path(&self) -> PathBuf {
+    pub fn full_path(&self) -> PathBuf {
         match self {
             Self::Demo => absolute("demo".as_ref()),
+            Self::Empty => absolute("untitled".as_ref()),
             Self::File(path) => path.clone(),
             Self::Assembly(paths) => paths[0].with_file_name("assembly"),
         }
@@ -38,11 +40,27 @@ impl DesktopSource {
 
 impl Source for DesktopSource {
     fn name(&self) -> String {
-        self.path().file_name().unwrap_or_default().to_string_lossy().into()
+        self.full_path().file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    fn path(&self) -> String {
+        self.full_path().to_string_lossy().into()
+    }
+
+    fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
+        match self {
+            // Its name may not be text.
+            Self::File(own) if path == self.path() => read_file(own),
+            _ => read_in_folder(self.full_path().parent().unwrap_or("".as_ref()), path),
+        }
+    }
+
+    fn weights(&self) -> Result<rayfront::Weights, String> {
+        crate::weights::read(&self.full_path()).map_err(|error| format!("{error:#}"))
     }
 
     fn cli_argument(&self) -> Option<String> {
-        (*self != Self::Demo).then(|| self.path().to_string_lossy().into())
+        (!matches!(self, Self::Demo | Self::Empty)).then(|| self.path())
     }
 
     fn cli_arguments(&self) -> Vec<String> {
@@ -56,7 +74,7 @@ impl Source for DesktopSource {
 
     /// Numbered if need be, so that no file has this name yet.
     fn sibling_path(&self, extension: &str) -> String {
-        let stem = self.path().with_extension("");
+        let stem = self.full_path().with_extension("");
         let numbered = |number| {
             format!(
                 "{}{}.{extension}",
@@ -72,7 +90,7 @@ impl Source for DesktopSource {
         let real_folder = |path: &Path| {
             path.parent().map(|folder| folder.canonicalize().unwrap_or(folder.into()))
         };
-        let target = self.path().with_file_name(file);
+        let target = self.full_path().with_file_name(file);
         let ends = real_folder(&target).zip(real_folder(&resolve_typed(destination)));
         let folder = ends.and_then(|(to, from)| pathdiff::diff_paths(to, from));
         let path = folder

@@ -125,8 +125,7 @@ fn edits_are_saved_to_disk_and_bad_paths_are_reported() {
     app.set("Metallic", 1.0);
 
     let missing = app.save_to(Key::S, "missing/saved.toml");
-    app.harness.get_by_label("Error");
-    assert!(app.harness.query_all_by_label_contains("missing").next().is_some());
+    app.harness.get_by_label_contains("cannot write");
     assert!(!missing.exists() && app.document().is_unsaved());
     app.click("Cancel");
     let saved = app.save_to(Key::S, "saved").with_extension("toml");
@@ -199,4 +198,36 @@ fn the_flags_of_view_reach_the_saved_image_and_the_copied_command() {
     assert_eq!(saved.dimensions(), (40, 28));
     assert!([0, 255].iter().all(|&alpha| saved.pixels().any(|pixel| pixel[3] == alpha)));
     assert!(saved == rendered);
+}
+
+#[test]
+fn the_saved_scene_renders_as_the_saved_image_with_its_exposure_and_its_studio() {
+    for name in ["saved.toml", "saved.zip"] {
+        let mut app = App::new("--env product --ground --background #ffffff --exposure auto");
+        let folder = app.folder.path().to_owned();
+        std::fs::write(
+            folder.join("sky.hdr"),
+            b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x60\x40\x84",
+        )
+        .unwrap();
+        if name.ends_with("zip") {
+            app.open(&folder.join("sky.hdr"));
+        }
+        app.click("Clay");
+        app.set("Metallic", 1.0);
+        let [saved, scene] =
+            [(Key::E, "saved.png"), (Key::S, name)].map(|(key, name)| app.save_to(key, name));
+        std::fs::remove_file(folder.join("sky.hdr")).unwrap();
+
+        let rendered = folder.join("render.png");
+        let words =
+            ["rayfront", "render", scene.to_str().unwrap(), "-o", rendered.to_str().unwrap()];
+        let crate::Command::Render(render) = parse::<crate::Cli>(words).unwrap().command else {
+            panic!()
+        };
+        pollster::block_on(render.run()).unwrap();
+        let [saved, rendered] =
+            [saved, rendered].map(|path| image::open(path).unwrap().into_rgba8());
+        assert!(saved == rendered, "{name}");
+    }
 }
