@@ -11,7 +11,10 @@ use crate::{Camera, EnvironmentChoice, Projection, RenderOptions, SceneDocument,
 /// The command that renders the opened file with the edits as flags. None if the edits need a
 /// scene file, or already have one.
 pub fn for_opened_file(document: &Document, preview: &Preview) -> Option<String> {
-    if document.history.has_new_contents() || document.saved_as.is_some() {
+    // Without a file, the command would render the demo.
+    let is_new =
+        document.imported.origin.contents().is_some() && document.source.cli_arguments().is_empty();
+    if is_new || document.history.has_new_contents() || document.saved_as.is_some() {
         return None;
     }
     let (imported, edited) = (&document.imported, document.edited());

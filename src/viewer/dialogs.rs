@@ -20,14 +20,9 @@ use crate::image::lossy::USUAL_QUALITY;
 
 pub enum Dialog<S> {
     Unsaved(AfterSaving<S>),
-    SaveScene {
-        path: String,
-        then: AfterSaving<S>,
-    },
+    SaveScene { path: String, then: AfterSaving<S> },
     SaveImage(ExportRequest),
     Rendering(Rc<ExportProgress>),
-    /// It stays until the scene's file is written, so that no edit comes in between.
-    Saving,
     Shortcuts,
 }
 
@@ -87,10 +82,6 @@ impl<P: Platform> Dialogs<P> {
         self.current.take_if(|dialog| matches!(dialog, Dialog::Rendering(_)));
     }
 
-    pub fn close_saving(&mut self) {
-        self.current.take_if(|dialog| matches!(dialog, Dialog::Saving));
-    }
-
     pub fn is_open(&self) -> bool {
         self.current.is_some()
     }
@@ -118,8 +109,7 @@ impl<P: Platform> Dialogs<P> {
                     egui::ScrollArea::vertical().max_height(tallest).min_scrolled_height(tallest);
                 area.show(ui, |ui| dialog.contents::<P>(ui, name, self.problem.as_deref())).inner
             });
-        let is_dismissed =
-            modal.should_close() && !matches!(dialog, Dialog::Rendering(_) | Dialog::Saving);
+        let is_dismissed = modal.should_close() && !matches!(dialog, Dialog::Rendering(_));
         let answer = modal.inner.or(is_dismissed.then_some(Answer::Cancel))?;
         // It stays open until the export has stopped.
         if let Dialog::Rendering(progress) = dialog {
@@ -226,10 +216,6 @@ impl<S> Dialog<S> {
                 });
                 ui.ctx().request_repaint();
                 buttons(ui, &[("Save it now", Answer::No), ("Cancel", Answer::Cancel)])
-            }
-            Self::Saving => {
-                ui.heading("Saving");
-                None
             }
             Self::Shortcuts => {
                 ui.heading("Shortcuts");

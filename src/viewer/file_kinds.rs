@@ -67,8 +67,13 @@ pub fn sort_files(paths: &[String]) -> SortedFiles {
         extensions.iter().copied().flat_map(of_kind).collect()
     };
     // A scene file loads its own models and map.
-    let mut scene = with(&["toml", "zip"]);
-    if !scene.is_empty() {
+    let (mut scene, archives) = (with(&["toml"]), with(&["zip"]));
+    let models = Vec::from_iter(
+        with(crate::import::EXTENSIONS).into_iter().filter(|index| !archives.contains(index)),
+    );
+    // An archive beside a model is more likely its source than a packed scene.
+    if !scene.is_empty() || (models.is_empty() && !archives.is_empty()) {
+        scene.extend(archives);
         return SortedFiles { left_out: scene.split_off(1), scene, extras: Vec::new() };
     }
     let extras =
@@ -81,8 +86,8 @@ pub fn sort_files(paths: &[String]) -> SortedFiles {
             left_out: with(&["glb", "gltf", "obj", "stl"]),
         };
     }
-    let mut left_out = Vec::new();
-    for index in with(crate::import::EXTENSIONS) {
+    let mut left_out = archives;
+    for index in models {
         // Downloads often hold one model in several formats, side by side or in a folder for each.
         let (folder, stem) = folder_and_stem(&paths[index]);
         let mut chosen = scene.iter().map(|&other: &usize| folder_and_stem(&paths[other]));
@@ -116,6 +121,8 @@ mod tests {
             ("gltf/a.gltf obj/b.obj", &[0], &[], &[1]),
             ("a.glb one.toml two.zip sky.hdr", &[1], &[], &[2]),
             ("main.pbrt mesh.ply part.pbrt a.obj", &[0], &[], &[3]),
+            ("source.zip a.glb", &[1], &[], &[0]),
+            ("packed.zip sky.hdr", &[0], &[], &[]),
             ("wall.jpg", &[], &[0], &[]),
             ("notes.txt", &[0], &[], &[]),
         ] {

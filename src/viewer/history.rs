@@ -151,12 +151,12 @@ impl History {
         self.now.has_new_contents = has_new_contents;
         (self.undo, self.redo, self.gesture) = Default::default();
         if !is_unsaved {
-            self.mark_saved();
+            self.mark_saved(self.now.number);
         }
     }
 
-    pub fn mark_saved(&mut self) {
-        (self.saved_number, self.gesture) = (self.now.number, None);
+    pub fn mark_saved(&mut self, version: u64) {
+        (self.saved_number, self.gesture) = (version, None);
     }
 }
 

@@ -20,6 +20,8 @@ type Outcome = Result<Loaded, String>;
 
 pub struct Loader<P: Platform> {
     file_dialogs: Tasks<Chosen<P::Source>>,
+    /// Those for a model or a texture, which are meant for the scene that is open.
+    scene_dialogs: Tasks<Chosen<P::Source>>,
     queue: VecDeque<Job<P::Source>>,
     /// For the scene that is queued or being loaded.
     overrides: Overrides,
@@ -73,6 +75,7 @@ impl<P: Platform> Loader<P> {
     pub fn new() -> Self {
         Self {
             file_dialogs: Tasks::default(),
+            scene_dialogs: Tasks::default(),
             queue: VecDeque::new(),
             overrides: Overrides::default(),
             reopening: None,
@@ -90,11 +93,17 @@ impl<P: Platform> Loader<P> {
         purpose: Purpose,
     ) {
         let choosing = P::choose_files(extensions.to_vec());
-        self.file_dialogs.spawn(context, async { (purpose, choosing.await) });
+        let is_for_any_scene = matches!(purpose, Purpose::OfItsKind);
+        let dialogs =
+            if is_for_any_scene { &mut self.file_dialogs } else { &mut self.scene_dialogs };
+        dialogs.spawn(context, async { (purpose, choosing.await) });
     }
 
     pub fn poll_file_dialogs(&mut self, context: &Context) -> Vec<Chosen<P::Source>> {
-        self.file_dialogs.poll(context)
+        [&mut self.file_dialogs, &mut self.scene_dialogs]
+            .into_iter()
+            .flat_map(|dialogs| dialogs.poll(context))
+            .collect()
     }
 
     /// A scene cancels all earlier loads, and is loaded before the files that come with it.
@@ -158,8 +167,7 @@ impl<P: Platform> Loader<P> {
     /// Notes that a scene is now open. Returns what it is to take over from the one before.
     pub fn opened(&mut self, source: &P::Source) -> Option<Reopening> {
         self.add_recent_file(source);
-        // What is being chosen was meant for the scene before.
-        self.file_dialogs.cancel();
+        self.scene_dialogs.cancel();
         self.queue.retain(|job| matches!(job.purpose, None | Some(Purpose::OfItsKind)));
         self.queue.iter_mut().for_each(|job| job.needs_scene = false);
         (self.scene, self.overrides) = (Some(source.clone()), Overrides::default());
@@ -226,7 +234,10 @@ impl<P: Platform> Loader<P> {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.file_dialogs.is_busy() || self.active.is_some() || !self.queue.is_empty()
+        self.file_dialogs.is_busy()
+            || self.scene_dialogs.is_busy()
+            || self.active.is_some()
+            || !self.queue.is_empty()
     }
 
     pub fn recent_files(&self) -> &[P::Source] {

@@ -38,6 +38,8 @@ pub struct SceneBytes {
     pub bytes: Vec<u8>,
     /// Of the files that an archive lacks.
     pub warning: Option<String>,
+    /// That of the document which it holds. More edits may have been made since.
+    pub version: u64,
 }
 
 /// Makes the file for this path, which is an archive if it ends in `.zip`. The file has the exposure
@@ -59,7 +61,7 @@ pub fn encode<P: Platform>(
             source.name()
         ));
     }
-    let mut edited = document.edited().clone();
+    let (mut edited, version) = (document.edited().clone(), document.history.version());
     edited.render.exposure = document.shown_exposure();
     let (source, imported, files, path) =
         (source.clone(), imported.clone(), document.files(), path.to_owned());
@@ -79,7 +81,7 @@ pub fn encode<P: Platform>(
                 import::listed(&unread)
             )
         });
-        Ok(SceneBytes { bytes, warning })
+        Ok(SceneBytes { bytes, warning, version })
     }))
 }
 

@@ -19,11 +19,12 @@ const VALUE_WIDTH: f32 = 58.0;
 pub fn row(ui: &mut Ui, label: &str, add: impl FnOnce(&mut Ui) -> Response) -> Response {
     let row = ui.horizontal(|ui| {
         let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
-        let label = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        let text = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(size);
             ui.add(Label::new(RichText::new(label).weak()).truncate())
         });
-        add(ui).labelled_by(label.inner.id)
+        let control = add(ui);
+        if label.is_empty() { control } else { control.labelled_by(text.inner.id) }
     });
     row.inner
 }
@@ -107,15 +108,16 @@ pub fn seconds_slider(ui: &mut Ui, label: &str, seconds: &mut f64, end: f64) -> 
 /// Shown to about three digits.
 fn number<T: Numeric>(value: &mut T, speed: f64) -> DragValue<'_> {
     let digits = |value: f64, _| {
+        let value = if value.abs() < 5e-6 { 0.0 } else { value };
         let decimals = if T::INTEGRAL {
             0.0
-        } else if value.abs() < 1e-9 {
+        } else if value == 0.0 {
             2.0
         } else {
             2.0 - value.abs().log10().floor()
         };
         let decimals = if value.abs() < 1.0 && decimals > 2.0 { decimals - 1.0 } else { decimals };
-        format!("{:.*}", decimals.clamp(0.0, 5.0) as usize, value + 0.0)
+        format!("{:.*}", decimals.clamp(0.0, 5.0) as usize, value)
     };
     DragValue::new(value)
         .speed(speed)

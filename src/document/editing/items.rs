@@ -59,6 +59,12 @@ impl SceneDocument {
         numbered(wanted, &taken)
     }
 
+    /// Never the item's own name, however deep in a tree that is.
+    fn name_for_copy(&self, item: Item) -> String {
+        let name = self.name_of(item);
+        self.unused_name(&numbered(&name, &HashSet::from([name.clone()])))
+    }
+
     pub(crate) fn unused_material_name(&self, wanted: &str) -> String {
         numbered(
             wanted,
@@ -119,7 +125,7 @@ impl SceneDocument {
     pub(crate) fn duplicate(&mut self, items: &[Item]) -> Result<Vec<Item>> {
         let (mut copies, mut parts) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for item in self.outermost(items) {
-            let name = self.unused_name(&self.name_of(item));
+            let name = self.name_for_copy(item);
             let is_light =
                 self.objects_in(item).next().is_none() && self.lights_in(item).count() == 1;
             match (item, self.ancestors(item).last().unwrap_or(item)) {
@@ -176,11 +182,7 @@ impl SceneDocument {
     /// Places the model again with only these items, so that the copy is animated as the original is.
     fn copy_parts(&mut self, model: usize, items: &[Item]) -> Result<Item> {
         let original = self.models[model].clone();
-        let name = self.unused_name(&self.name_of(if let [only] = items {
-            *only
-        } else {
-            Item::Model(model)
-        }));
+        let name = self.name_for_copy(if let [only] = items { *only } else { Item::Model(model) });
         let objects: HashSet<_> = items.iter().flat_map(|&item| self.objects_in(item)).collect();
         let lights: HashSet<_> = items.iter().flat_map(|&item| self.lights_in(item)).collect();
         let (scene, PlacedModel { entry, contents, transform, node_edits, .. }) =

@@ -118,7 +118,9 @@ impl<P: Platform> Viewer<P> {
         let Some(document) = &self.document else { return };
         match saving::encode::<P>(document, &path) {
             Ok(making) => {
-                self.dialogs.open(Dialog::Saving);
+                self.notices.push(Severity::Info, format!("Saving {path}"));
+                // An earlier one that finished later would replace it.
+                self.saving.cancel();
                 self.saving.spawn(context, async { (making.await, path, then) });
             }
             Err(problem) => self.dialogs.open_again(Dialog::SaveScene { path, then }, problem),
@@ -132,22 +134,26 @@ impl<P: Platform> Viewer<P> {
         path: String,
         then: AfterSaving<P::Source>,
     ) {
-        self.dialogs.close_saving();
-        let (saved, warning) =
-            match made.and_then(|made| Ok((P::write(&path, &made.bytes)?, made.warning))) {
-                Ok(written) => written,
-                Err(problem) => {
-                    return self.dialogs.open_again(Dialog::SaveScene { path, then }, problem);
-                }
-            };
+        let written = made.and_then(|made| Ok((P::write(&path, &made.bytes)?, made)));
+        let (saved, SceneBytes { warning, version, .. }) = match written {
+            Ok(written) => written,
+            Err(problem) => {
+                return self.dialogs.open_again(Dialog::SaveScene { path, then }, problem);
+            }
+        };
         if let Some(document) = &mut self.document {
-            document.history.mark_saved();
+            document.history.mark_saved(version);
             document.saved_as = Some(saved.clone());
         }
         self.loader.add_recent_file(&P::source_at(&saved));
         warning.into_iter().for_each(|warning| self.notices.push(Severity::Warning, warning));
         self.notices.push(Severity::Info, format!("Saved {saved}"));
-        self.proceed(context, then);
+        match then {
+            AfterSaving::Open(_) | AfterSaving::Quit if self.is_unsaved() => {
+                self.dialogs.open(Dialog::Unsaved(then))
+            }
+            then => self.proceed(context, then),
+        }
     }
 
     fn proceed(&mut self, context: &Context, then: AfterSaving<P::Source>) {

@@ -158,7 +158,7 @@ impl<P: Platform> Viewer<P> {
     }
 
     pub fn wants_to_quit(&self) -> bool {
-        self.wants_to_quit
+        self.wants_to_quit && !self.saving.is_busy()
     }
 
     /// Gives it a device to draw with: at the start, and again after one is lost.

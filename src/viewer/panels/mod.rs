@@ -79,11 +79,7 @@ impl Panels {
             status::bar(ui, document.as_deref(), preview, info, is_narrow)
         });
         if !self.are_hidden {
-            if !is_narrow {
-                let clicked = layout::outliner()
-                    .show(ui, |ui| self.outliner.show(ui, document.as_deref_mut()));
-                actions.extend(notices.report(clicked.inner).flatten());
-            }
+            // It comes first, so that what is being typed is taken before a click in the list selects another thing.
             layout::inspector(window).show(ui, |ui| {
                 let outliner = is_narrow.then_some(&mut self.outliner);
                 let clicked = self.inspector.show(
@@ -95,6 +91,11 @@ impl Panels {
                 );
                 actions.extend(notices.report(clicked).flatten());
             });
+            if !is_narrow {
+                let clicked = layout::outliner()
+                    .show(ui, |ui| self.outliner.show(ui, document.as_deref_mut()));
+                actions.extend(notices.report(clicked.inner).flatten());
+            }
         }
         notices.show(ui);
         notices.report(document.map_or(Ok(()), |document| self.timeline.show(ui, document)));

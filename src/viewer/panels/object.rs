@@ -9,7 +9,7 @@ use crate::viewer::actions::Action;
 use crate::viewer::document::Document;
 use crate::viewer::history::Change;
 use crate::viewer::widgets::*;
-use crate::{Instance, InstanceId};
+use crate::{Geometry, Instance, InstanceId, Scene};
 
 /// A larger selection is not searched for its materials in every frame.
 const MOST_LISTED: usize = 2000;
@@ -56,11 +56,15 @@ fn material_rows(
     let named = Vec::from_iter(used.iter().map(|&id| (id, edited.name_of(Item::Material(id)))));
     choice(ui, "Material", &mut shown, &named);
 
+    let whole = if used.len() > 1 { "To every part" } else { "Choose" };
     let mut assigned =
-        material::assign_menu(ui, "Assign", "Choose", edited).map(|material| (None, material));
+        material::assign_menu(ui, "Assign", whole, edited).map(|material| (None, material));
     if used.len() > 1 {
-        let replacement = material::assign_menu(ui, "Replace it", "Choose", edited);
+        let replacement = material::assign_menu(ui, "", "In place of this one", edited);
         assigned = assigned.or(replacement.map(|material| (Some(shown), material)));
+    }
+    if !edited.scene.material(shown).textures.is_empty() && !has_uvs(&edited.scene, objects[0]) {
+        ui.weak("This mesh has no texture coordinates, so a texture shows as one colour.");
     }
     if let Some((replaced, material)) = assigned {
         shown = document.change(Change::Command, |edited| {
@@ -70,6 +74,11 @@ fn material_rows(
     }
     document.selection.material = Some(shown);
     material::fields(ui, document, shown)
+}
+
+fn has_uvs(scene: &Scene, id: InstanceId) -> bool {
+    let Geometry::Mesh(mesh) = scene.instance(id).geometry else { return true };
+    scene.mesh(mesh).parts().iter().any(|part| !part.uvs[0].is_empty())
 }
 
 fn edit(ui: &mut Ui, transform: &mut DAffine3, scene_size: f64) -> bool {

@@ -47,6 +47,7 @@ impl Outliner {
         ui: &mut Ui,
         document: Option<&mut Document>,
     ) -> crate::Result<Option<Action>> {
+        ui.take_available_width();
         let Some(document) = document else { return Ok(None) };
         egui::Sides::new().shrink_left().show(
             ui,
@@ -198,6 +199,7 @@ impl Outliner {
             eye.left() - fold.right(),
             egui::TextStyle::Button,
         );
+        let row = if text.elided { row.on_hover_text(&name) } else { row };
         ui.painter().galley(
             egui::pos2(fold.right() - 2.0, rect.center().y - text.size().y / 2.0),
             text,

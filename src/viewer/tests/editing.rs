@@ -82,7 +82,8 @@ fn handles_move_rotate_and_scale_and_each_drag_is_one_step() {
         "anticlockwise: {}",
         transform(&app)
     );
-    app.click("Scale");
+    app.harness.get_by_role_and_label(Role::Button, "Scale").click();
+    app.harness.run_steps(3);
     let grip = app.control("Scale X handle").rect().center();
     app.drag(grip, &[(grip - centre) / 2.0, grip - centre]);
     let (scale, _, position) = transform(&app).to_scale_rotation_translation();
@@ -125,8 +126,7 @@ fn any_material_goes_on_an_object_and_takes_a_texture() {
     for label in ["Ball", "Assign", "From the scene"] {
         app.click(label);
     }
-    app.harness.query_all_by_label("Paint").last().unwrap().click();
-    app.settle();
+    app.choose("Paint");
     assert!(app.shown().x > 2.0 * app.shown().y, "the cart's red texture: {}", app.shown());
 
     platform::CHOSEN.set(vec!["wood.png"]);

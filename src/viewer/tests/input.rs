@@ -111,6 +111,6 @@ fn on_a_phone_a_swipe_from_a_slider_scrolls_and_the_picture_has_room() {
     for window in [vec2(844.0, 390.0), vec2(932.0, 430.0), vec2(667.0, 375.0)] {
         app.harness.set_size(window).run_steps(3);
         let picture = app.harness.get_by_label("Picture").rect().size();
-        assert!(picture.y > 0.8 * window.y && picture.x > 0.5 * window.x, "{picture} of {window}");
+        assert!(picture.y > 0.75 * window.y && picture.x > 0.5 * window.x, "{picture} of {window}");
     }
 }

@@ -112,15 +112,19 @@ impl App {
         self.harness.run_steps(7);
     }
 
-    /// The item is looked for last, since a panel may have a control of the same name.
-    fn menu(&mut self, menu: &str, item: &str) {
-        self.click(menu);
-        self.harness
-            .query_all_by_label_contains(item)
-            .last()
+    /// Clicks an item of the menu that was opened last. A panel may have a control of the same name.
+    fn choose(&mut self, item: &str) {
+        let menu = self.harness.query_all_by_role(Role::Menu).last().expect("a menu is open");
+        menu.query_all_by_label_contains(item)
+            .next()
             .unwrap_or_else(|| panic!("no {item}"))
             .click();
         self.settle();
+    }
+
+    fn menu(&mut self, menu: &str, item: &str) {
+        self.click(menu);
+        self.choose(item);
     }
 
     fn press(&mut self, key: Key) {
