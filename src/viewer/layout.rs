@@ -9,6 +9,8 @@ const NARROW_WIDTH: f32 = 860.0;
 const PHONE_ON_ITS_SIDE: Vec2 = vec2(1000.0, 480.0);
 const OUTLINER_WIDTH: f32 = 230.0;
 const INSPECTOR_WIDTH: f32 = 320.0;
+/// It has one more tab.
+const COMPACT_INSPECTOR_WIDTH: f32 = 356.0;
 /// The sheet's height, as a fraction of the window's.
 const SHEET_FRACTION: f32 = 0.42;
 const BARS_HEIGHT: f32 = 60.0;
@@ -28,7 +30,7 @@ impl Layout {
         let is_phone = window.x < PHONE_ON_ITS_SIDE.x && window.y < PHONE_ON_ITS_SIDE.y;
         match window.x {
             NARROW_WIDTH.. if !is_phone => Self::Wide,
-            width if width > window.y.max(1.7 * INSPECTOR_WIDTH) => Self::Compact,
+            width if width > window.y.max(1.6 * COMPACT_INSPECTOR_WIDTH) => Self::Compact,
             _ => Self::Upright,
         }
     }
@@ -58,7 +60,9 @@ pub fn outliner() -> Panel {
 pub fn inspector(window: Vec2) -> Panel {
     let panel = match Layout::of(window) {
         Layout::Upright => Panel::bottom("sheet").exact_size(SHEET_FRACTION * window.y),
-        Layout::Compact => Panel::right("side").resizable(false).exact_size(INSPECTOR_WIDTH),
+        Layout::Compact => {
+            Panel::right("side").resizable(false).exact_size(COMPACT_INSPECTOR_WIDTH)
+        }
         Layout::Wide => {
             Panel::right("inspector").default_size(INSPECTOR_WIDTH).size_range(300.0..=520.0)
         }
@@ -76,7 +80,7 @@ pub fn estimate_picture_size(window: Vec2, has_panels: bool) -> Vec2 {
     let panels = match Layout::of(window) {
         _ if !has_panels => Vec2::ZERO,
         Layout::Upright => vec2(0.0, BARS_HEIGHT + SHEET_FRACTION * window.y),
-        Layout::Compact => vec2(INSPECTOR_WIDTH, BARS_HEIGHT),
+        Layout::Compact => vec2(COMPACT_INSPECTOR_WIDTH, BARS_HEIGHT),
         Layout::Wide => vec2(OUTLINER_WIDTH + INSPECTOR_WIDTH, BARS_HEIGHT),
     };
     (window - panels).max(Vec2::ONE)

@@ -6,6 +6,7 @@ use super::document::{Document, SceneFiles};
 use super::framing;
 use super::history::Change;
 use super::load::{LoadRequest, LoadedScene};
+use crate::document::Item;
 use crate::import::{self, Imported};
 use crate::{Camera, OptionGroup, OptionInfo, Overrides, RenderOptions, Sky};
 
@@ -44,7 +45,11 @@ impl Edits {
         let loaded = read.and_then(|read| {
             request.build(Imported { name, files, archive, variants, scenes, clips, ..read })
         });
-        loaded.map_err(|error| format!("Your edits do not fit that choice: {error}"))
+        let mut loaded =
+            loaded.map_err(|error| format!("Your edits do not fit that choice: {error}"))?;
+        // The text's first camera is the view, which nobody asked to keep.
+        loaded.edited.delete(&[Item::Camera(0)]).map_err(|error| error.to_string())?;
+        Ok(loaded)
     }
 }
 

@@ -83,7 +83,8 @@ fn slider_and_number<T: Numeric>(
     ui.spacing_mut().slider_width =
         (ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x).max(20.0);
     let slider = Slider::new(&mut slid, range).show_value(false).clamping(SliderClamping::Never);
-    let rail = ui.add(slider.logarithmic(is_logarithmic).smallest_positive(high * 1e-4));
+    let rail =
+        ui.add(slider.logarithmic(is_logarithmic).smallest_positive((high * 1e-4).min(0.01)));
     let is_slid = is_edited(ui, &rail);
     let mut copy = if is_slid { slid } else { *value };
     let speed =

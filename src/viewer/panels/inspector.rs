@@ -76,7 +76,7 @@ impl Inspector {
         if self.tab == Tab::Scene && !has_outliner {
             self.tab = Tab::Selection;
         }
-        ui.horizontal(|ui| {
+        let tabs = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 1.0;
             ui.spacing_mut().button_padding.x = 4.0;
             for &(tab, label) in &TABS[usize::from(!has_outliner)..] {
@@ -84,7 +84,9 @@ impl Inspector {
                     self.tab = tab;
                 }
             }
-        });
+        };
+        // On the narrowest phones they do not all fit.
+        ScrollArea::horizontal().id_salt("tabs").show(ui, |ui| ui.horizontal(tabs));
         ui.separator();
         if let (Tab::Scene, Some(outliner)) = (self.tab, outliner) {
             return outliner.show(ui, document);

@@ -110,7 +110,13 @@ fn on_a_phone_a_swipe_from_a_slider_scrolls_and_the_picture_has_room() {
 
     for window in [vec2(844.0, 390.0), vec2(932.0, 430.0), vec2(667.0, 375.0)] {
         app.harness.set_size(window).run_steps(3);
-        let picture = app.harness.get_by_label("Picture").rect().size();
-        assert!(picture.y > 0.75 * window.y && picture.x > 0.5 * window.x, "{picture} of {window}");
+        let [picture, first_tab, last_tab] =
+            ["Picture", "Scene", "Stats"].map(|label| app.control(label).rect());
+        assert!(first_tab.left() > picture.right() && last_tab.right() < window.x);
+        let picture = picture.size();
+        assert!(
+            picture.y > 0.75 * window.y && picture.x > 0.45 * window.x,
+            "{picture} of {window}"
+        );
     }
 }

@@ -368,7 +368,10 @@ fn the_model_tab_poses_and_reads_the_file_again_and_keeps_the_edits() {
     app.click("Rest pose");
     app.settle();
     assert_eq!((span(&app), app.edited().scene.lights().len()), ([-3.0, 1.0], 1));
-    assert_eq!(app.viewer().title(), "two.toml * - rayfront");
+    assert_eq!(
+        (&*app.viewer().title(), app.edited().scene.cameras().len()),
+        ("two.toml * - rayfront", 0)
+    );
 }
 
 #[test]
