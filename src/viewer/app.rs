@@ -57,6 +57,13 @@ impl<P: Platform> Viewer<P> {
         }
     }
 
+    /// Takes the panels away, or brings them back.
+    pub fn set_embedded(&mut self, is_embedded: bool) {
+        (self.is_embedded, self.canvas) = (is_embedded, Canvas::new(!is_embedded));
+        self.dialogs = Dialogs::new();
+        self.document.iter_mut().for_each(|document| document.selection = None);
+    }
+
     /// Runs one frame.
     pub fn ui(&mut self, ui: &mut Ui) {
         let context = &ui.ctx().clone();

@@ -17,6 +17,7 @@ mod export;
 mod file_kinds;
 mod framing;
 mod history;
+mod hosting;
 mod layout;
 mod load;
 mod loader;

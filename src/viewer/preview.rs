@@ -24,6 +24,8 @@ pub struct Preview {
     /// Whether earlier frames are reused while the camera moves.
     pub temporal: bool,
     pub times_passes: bool,
+    /// Whether nobody can see the picture, so that it is not rendered.
+    pub is_paused: bool,
     pub weights: Option<Weights>,
     /// The value of `--weights`, unless the command line finds them by itself.
     pub weights_argument: Option<String>,
@@ -50,6 +52,7 @@ impl Preview {
             channel: Channel::Colour,
             temporal: true,
             times_passes: false,
+            is_paused: false,
             weights: None,
             weights_argument: None,
             image_path: None,
@@ -97,6 +100,9 @@ impl Preview {
         context: &egui::Context,
         document: &mut Document,
     ) -> crate::Result<()> {
+        if self.is_paused {
+            return Ok(());
+        }
         let outcome = self.update::<P>(context, document);
         let Some(screen) = &mut self.screen else { return Ok(()) };
         match outcome {
