@@ -1,55 +1,58 @@
-import { fileSetOf, droppedFileSet, isWeights, keepsScene } from "./file-sets.js";
+import { Coordinator } from "./coordinator.js";
+import { ignore } from "./errors.js";
+import { FileInput } from "./file-input.js";
 import { InputForwarder } from "./input.js";
-import { type FileSet, errorMessage, type FrameOutput, type ToPage } from "./messages.js";
-import type { SceneWorker } from "./scene-worker.js";
-import { StatusOverlay, STYLE } from "./status-overlay.js";
+import { type Input, type Notice, toJson, type ToPage } from "./messages.js";
+import { loadSettingsCheck } from "./program.js";
+import { ATTRIBUTE_KINDS, requestOfAttribute, requestsOf } from "./requests.js";
+import { SceneWorker } from "./scene-worker.js";
+import { StatusOverlay } from "./status-overlay.js";
+import { STYLE } from "./style.js";
 import type { Camera, Progress, Radiance, RayfrontEventMap, Settings, Source } from "./types.js";
-import { aborted, WorkerManager } from "./worker-manager.js";
+import { Visibility } from "./visibility.js";
 
-function ignore(): void {}
+const ATTRIBUTES = ["src", "environment", "weights", "poster", "loading", "panels", "transparent"] as const;
 
-/** These name something in one file, so they do not hold for the next. */
-const PER_SCENE = ["scene", "variant", "animation", "at", "camera"] as const;
-
-/** The ways to place the camera. A setting of one replaces those of the others. */
-const PLACINGS: (keyof Settings)[][] = [["camera"], ["view"], ["azimuth", "elevation"], ["lookFrom", "lookAt"]];
-
-/** The settings as JSON, with keys in snake case as in a scene file. */
-function settingsJson(settings: Settings): string {
-  const snake = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-  return JSON.stringify(Object.fromEntries(Object.entries(settings).map(([key, value]) => [snake(key), value])));
-}
+/** A server that renders pages imports the package too, and has no elements. */
+const BaseElement = globalThis.HTMLElement ?? (class {} as typeof HTMLElement);
 
 /**
- * `<rayfront-viewer src="model.glb">`: a path-traced picture that can be orbited. `environment` names a
- * map to light it, `weights` the neural denoiser's `.tza` file, and `panels` makes it the whole application.
- * Calls wait for any load before them.
+ * `<rayfront-viewer src="model.glb">`: a path-traced picture that can be orbited. It moves to the latest scene, map,
+ * weights and settings that it was given, in whatever order their files arrive. Calls wait for the loads before them.
  */
-export class RayfrontViewer extends HTMLElement {
-  static observedAttributes = ["src", "environment", "weights"];
+export class RayfrontViewer extends BaseElement {
+  static observedAttributes: string[] = [...ATTRIBUTES];
 
   readonly #area: HTMLElement = Object.assign(document.createElement("div"), { className: "area", tabIndex: 0, role: "application", ariaLabel: "3D picture" });
-  readonly #picker: HTMLInputElement = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
-  readonly #status = new StatusOverlay();
-  readonly #input = new InputForwarder(this.#area, (input) => this.#workers.broadcast({ type: "input", input }), () => this.#hasPanels);
-  readonly #workers: WorkerManager = new WorkerManager({
-    isEmbedded: () => !this.#hasPanels,
-    settings: () => settingsJson(this.#settings),
-    onWorker: (worker, isShown) => this.#onWorker(worker, isShown),
-    onPhase: (phase, fileSet) => this.#onPhase(phase, fileSet),
-    onLoaded: (isScene) => this.#onLoaded(isScene),
-    onError: (error, isFatal) => this.#onError(error, isFatal),
-    onMessage: (message) => this.#onMessage(message),
+  readonly #input = new InputForwarder(this.#area, (input) => this.#sendInput(input), () => this.panels);
+  readonly #visibility = new Visibility(this, () => this.#coordinator.update());
+  readonly #status = new StatusOverlay(
+    () => this.#coordinator.retry(),
+    (address) => this.#notify("warning", new Error(`${address}: the poster cannot be shown`)),
+  );
+  readonly #files = new FileInput(this, {
+    takesDrops: () => this.panels,
+    onHover: (files) => this.#sendInput({ type: "hover", files }),
+    onDrop: (fileSet) => this.#coordinator.drop(fileSet),
+    onError: (error) => this.#coordinator.report(error),
   });
-  /** Settles when every load so far has finished. */
-  #opened: Promise<void> = Promise.resolve();
-  #scene?: FileSet;
-  /** Kept because each new scene's worker must load them again. */
-  #weights?: FileSet;
-  #isStarted = false;
-  #settings: Settings = {};
-  #progress: Progress = { phase: "starting", samples: 0, goal: 0 };
-  #frame?: FrameOutput;
+  readonly #coordinator: Coordinator = new Coordinator({
+    hasPanels: () => this.panels,
+    isVisible: () => this.#visibility.isVisible,
+    isEager: () => this.loading === "eager",
+    startWorker: (onMessage) => {
+      const worker = new SceneWorker(onMessage);
+      for (const input of this.#input.state) worker.send({ type: "input", input });
+      return worker;
+    },
+    loadSettingsCheck,
+    onChange: () => this.#render(),
+    onLoad: () => this.#afterRendering(() => this.#emit("rayfront-load", null)),
+    onNotice: (severity, notice) => this.#notify(severity, notice),
+    onMessage: (worker, message) => this.#onMessage(worker, message),
+  });
+  #reportedProgress = JSON.stringify(this.progress);
+  #isAttached = false;
 
   constructor() {
     super();
@@ -57,59 +60,105 @@ export class RayfrontViewer extends HTMLElement {
     sheet.replaceSync(STYLE);
     root.adoptedStyleSheets = [sheet];
     this.#area.append(this.#input.field);
-    root.append(this.#area, this.#status.element, this.#picker);
-    this.#listenForFiles();
+    root.append(this.#area, ...this.#status.elements, this.#files.picker);
+  }
+
+  /** The address of a model or a scene file. Without one, nothing is shown. */
+  get src(): string {
+    return this.getAttribute("src") ?? "";
+  }
+  set src(address: string | null) {
+    this.#reflect("src", address);
+  }
+
+  /** The address of an `.hdr` or `.exr` map to light the scene. Without one, the scene has its own sky. */
+  get environment(): string {
+    return this.getAttribute("environment") ?? "";
+  }
+  set environment(address: string | null) {
+    this.#reflect("environment", address);
+  }
+
+  /** The address of the neural denoiser's `.tza` file. */
+  get weights(): string {
+    return this.getAttribute("weights") ?? "";
+  }
+  set weights(address: string | null) {
+    this.#reflect("weights", address);
+  }
+
+  /** The address of an image to show while there is no picture. */
+  get poster(): string {
+    return this.getAttribute("poster") ?? "";
+  }
+  set poster(address: string | null) {
+    this.#reflect("poster", address);
+  }
+
+  /** With `eager`, the attributes' files are loaded even while the element cannot be seen. */
+  get loading(): "lazy" | "eager" {
+    return this.getAttribute("loading")?.toLowerCase() === "eager" ? "eager" : "lazy";
+  }
+  set loading(value: "lazy" | "eager") {
+    this.#reflect("loading", value);
+  }
+
+  /** Whether it is the whole application, and not only the picture. */
+  get panels(): boolean {
+    return this.hasAttribute("panels");
+  }
+  set panels(isOn: boolean) {
+    this.toggleAttribute("panels", Boolean(isOn));
+  }
+
+  /** Whether the page shows in place of the sky. */
+  get transparent(): boolean {
+    return this.hasAttribute("transparent");
+  }
+  set transparent(isOn: boolean) {
+    this.toggleAttribute("transparent", Boolean(isOn));
   }
 
   /** How far it has got. The event `rayfront-progress` reports each change. */
   get progress(): Progress {
-    return this.#progress;
+    return this.#coordinator.progress;
   }
 
   /** Whether edits made in the panels are in no downloaded scene file yet. */
   get isUnsaved(): boolean {
-    return this.#frame?.isUnsaved ?? false;
+    return this.#coordinator.shown?.frame?.isUnsaved ?? false;
   }
 
   /**
    * Opens a model or a scene file, relights with an `.hdr` or `.exr` map, takes `.tza` weights, or
    * with no source opens the demo.
-   * If it fails the scene stays. It rejects with an `AbortError` if another scene is opened before it has loaded.
+   * If it fails, nothing changes. It rejects with an `AbortError` if a later load of the same kind overtakes it.
    */
   async load(source?: Source): Promise<void> {
-    return this.#open(fileSetOf(source), false);
+    await Promise.all(requestsOf(source, this.baseURI).map((request) => this.#coordinator.load(request)));
   }
 
   async getCamera(): Promise<Camera> {
-    return JSON.parse(await (await this.#shownWorker()).call("camera")) as Camera;
+    return JSON.parse(await this.#coordinator.ask("camera", (worker) => worker.call("camera"))) as Camera;
   }
 
   async setCamera(camera: Partial<Camera>): Promise<void> {
-    return (await this.#shownWorker()).call("setCamera", JSON.stringify(camera));
+    return this.#coordinator.setCamera(toJson(camera));
   }
 
   /**
    * The settings also hold for the scenes that are loaded later, except `scene`, `variant`, `animation`, `at` and
-   * `camera`, which are for the scene that is open, or else the next.
+   * `camera`, which are for the scene that is open, or else the next. If a value is bad it rejects, and the others hold.
    */
   async setSettings(settings: Settings): Promise<void> {
-    const applying = this.#opened.then(async () => {
-      await this.#workers.shown?.call("setSettings", settingsJson(settings));
-      if (PLACINGS.flat().some((name) => name in settings)) {
-        const others = PLACINGS.filter((names) => !names.some((name) => name in settings));
-        for (const name of others.flat()) delete this.#settings[name];
-      }
-      Object.assign(this.#settings, settings);
-      if (this.#workers.shown) this.#forgetPerSceneSettings();
-    });
-    // It may read the file again, which later calls must wait for.
-    this.#opened = applying.catch(ignore);
-    return applying;
+    if (typeof settings !== "object" || settings === null) throw new TypeError("The settings must be an object.");
+    this.#visibility.refresh();
+    return this.#coordinator.setSettings(settings);
   }
 
-  /** Resolves when the picture has converged. */
+  /** Resolves when the picture has converged. Until then it is rendered even if the element cannot be seen. */
   async finished(): Promise<void> {
-    return (await this.#shownWorker()).call("finished");
+    return this.#coordinator.ask("progress", (worker) => worker.call("finished"));
   }
 
   /**
@@ -117,7 +166,7 @@ export class RayfrontViewer extends HTMLElement {
    * then perhaps smaller. It rejects if nothing has been drawn yet.
    */
   async readImage(): Promise<Radiance> {
-    const [width, height, data, alpha] = await (await this.#shownWorker()).call("readImage");
+    const [width, height, data, alpha] = await this.#coordinator.ask("picture", (worker) => worker.call("readImage"));
     return alpha ? { width, height, data, alpha } : { width, height, data };
   }
 
@@ -125,153 +174,115 @@ export class RayfrontViewer extends HTMLElement {
   async toBlob(format: "png" | "jpeg" | "jpg" | "webp" | "exr" = "png"): Promise<Blob> {
     const types = { png: "image/png", jpeg: "image/jpeg", jpg: "image/jpeg", webp: "image/webp", exr: "image/x-exr" };
     if (!Object.keys(types).includes(format)) throw new Error('The format must be "png", "jpeg", "webp" or "exr".');
-    const bytes = await (await this.#shownWorker()).call("encode", format);
+    const bytes = await this.#coordinator.ask("picture", (worker) => worker.call("encode", format));
     return new Blob([bytes], { type: types[format] });
   }
 
-  /** Frees the worker and its device. Removing the element does this too; `load` starts it again. */
+  /** Frees the worker and its device. Removing the element does this too; `load` or a new `src` starts it again. */
   dispose(): void {
-    this.#workers.terminate(aborted("The viewer was disposed of."));
-    this.#status.hide();
-    this.#frame = undefined;
+    this.#coordinator.dispose();
   }
 
   connectedCallback(): void {
-    if (this.#isStarted) return;
-    this.#isStarted = true;
-    if (this.hasAttribute("src")) this.#loadAttribute("src");
+    if (this.#isAttached) return;
+    this.#isAttached = true;
+    // A property that was set before the element was defined hides the accessor.
+    for (const name of ATTRIBUTES.filter((name) => Object.hasOwn(this, name))) {
+      const value = this[name];
+      Reflect.deleteProperty(this, name);
+      Reflect.set(this, name, value);
+    }
+    this.#visibility.start();
+    this.#coordinator.resume();
   }
 
   disconnectedCallback(): void {
     // An element that is only being moved is connected again before this microtask runs.
     queueMicrotask(() => {
-      this.#isStarted = this.isConnected;
-      if (!this.isConnected) this.dispose();
+      if (this.isConnected) return;
+      this.#isAttached = false;
+      this.#visibility.stop();
+      this.dispose();
     });
   }
 
   attributeChangedCallback(name: string, before: string | null, now: string | null): void {
-    if (this.#isStarted && now && now !== before && (name === "src" || this.#scene)) this.#loadAttribute(name);
+    if (name === "src" || name === "environment" || name === "weights") {
+      const [kind, address] = [ATTRIBUTE_KINDS[name], now?.trim()];
+      if (!address && before?.trim()) this.#coordinator.unload(kind);
+      if (address && address !== this.#coordinator.addressOf(kind)) {
+        this.#coordinator.load(requestOfAttribute(kind, address, this.baseURI)).catch(ignore);
+      }
+      if (address && name === "src" && this.isConnected) this.#coordinator.resume();
+    }
+    if (name === "transparent" && (before === null) !== (now === null)) {
+      this.#coordinator.setSettings({ transparent: now === null ? null : true }, true).catch(ignore);
+    }
+    this.#coordinator.update();
   }
 
-  get #hasPanels(): boolean {
-    return this.hasAttribute("panels");
-  }
-
-  #loadAttribute(name: string): void {
-    void this.#openAndReport(() => fileSetOf(this.getAttribute(name) || undefined), false);
-  }
-
-  /** For loads that no caller awaits, so errors are shown and sent as events. */
-  async #openAndReport(find: () => FileSet | Promise<FileSet>, asksFirst: boolean): Promise<void> {
-    try {
-      const found = find();
-      this.#open(found instanceof Promise ? await found : found, asksFirst).catch(ignore);
-    } catch (problem) {
-      this.#status.showError("That cannot be opened", errorMessage(problem), "Dismiss", () => this.#status.hide());
-      this.#emit("rayfront-error", new Error(errorMessage(problem)));
+  #reflect(name: string, value: string | null | undefined): void {
+    if (value !== null && value !== undefined) this.setAttribute(name, value);
+    else if (this.getAttribute(name)) this.removeAttribute(name);
+    else {
+      this.removeAttribute(name);
+      // What `load` opened has no attribute to remove.
+      if (name === "environment" || name === "weights") this.#coordinator.unload(name);
     }
   }
 
-  #open(fileSet: FileSet, asksFirst: boolean): Promise<void> {
-    const start = (): Promise<void> => this.#workers.open(fileSet, asksFirst);
-    const loadMapAndWeights = async (): Promise<void> => {
-      const map = this.getAttribute("environment");
-      if (map) await this.#workers.open(fileSetOf(map), false);
-      const named = this.getAttribute("weights");
-      const weights = this.#weights ?? (named ? fileSetOf(named) : undefined);
-      if (weights) await this.#workers.open(weights, false);
-    };
-    const opening = keepsScene(fileSet) ? this.#opened.then(start) : start().then(loadMapAndWeights);
-    if (!keepsScene(fileSet)) this.#scene = fileSet;
-    if (isWeights(fileSet)) opening.then(() => (this.#weights = fileSet), ignore);
-    // Later calls must not wait for a question about unsaved edits, which may never be answered.
-    if (!asksFirst) this.#opened = opening.catch(ignore);
-    return opening;
-  }
-
-  async #shownWorker(): Promise<SceneWorker> {
-    await this.#opened;
-    if (!this.#workers.shown) throw new Error("No scene is open.");
-    return this.#workers.shown;
-  }
-
-  #listenForFiles(): void {
-    this.#picker.addEventListener("change", () => {
-      if (this.#picker.files?.length) void this.#openAndReport(() => fileSetOf([...(this.#picker.files ?? [])]), true);
-      this.#picker.value = "";
+  /** The page's listeners may call anything, so they never run in the middle of a change. */
+  #afterRendering(action: () => void): void {
+    queueMicrotask(() => {
+      this.#render();
+      action();
     });
-    for (const name of ["dragover", "dragleave", "drop"] as const) {
-      this.addEventListener(name, (event) => {
-        const transfer = event.dataTransfer;
-        if (!this.#hasPanels || !transfer?.types.includes("Files")) return;
-        event.preventDefault();
-        this.#workers.broadcast({ type: "input", input: { type: "hover", files: name === "dragover" } });
-        if (name === "drop") void this.#openAndReport(() => droppedFileSet(transfer), true);
-      });
-    }
   }
 
   #emit<Name extends keyof RayfrontEventMap>(name: Name, detail: RayfrontEventMap[Name]["detail"]): void {
     this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true }));
   }
 
-  #setProgress(progress: Progress): void {
-    if (JSON.stringify(progress) === JSON.stringify(this.#progress)) return;
-    this.#progress = progress;
+  #notify(severity: Notice["severity"], notice: Error): void {
+    this.#afterRendering(() => {
+      if (!this.#status.isShowing(notice)) this.#status.announce(severity, notice.message);
+      if (severity !== "info") this.#emit(`rayfront-${severity}`, notice);
+    });
+  }
+
+  /** A worker that is still loading needs only the size and the focus. */
+  #sendInput(input: Input): void {
+    const { shown, workers } = this.#coordinator;
+    for (const worker of workers) if (worker === shown || input.type === "resize" || input.type === "focus") worker.send({ type: "input", input });
+  }
+
+  #render(): void {
+    const { shown, loading, failure, progress } = this.#coordinator;
+    const isBlank = !shown || !(shown.hasPicture || this.panels);
+    if (shown && shown.canvas.parentNode !== this.#area) this.#area.prepend(shown.canvas);
+    this.#area.classList.toggle("blank", isBlank);
+    this.#area.style.cursor = shown?.frame?.cursor ?? "";
+    this.#area.ariaLabel = shown?.frame?.title ?? "3D picture";
+    this.#input.wantsText = shown?.frame?.wantsText ?? false;
+    const label = loading ? `Opening ${loading.request.name}` : "Preparing the picture";
+    this.#status.show({
+      poster: isBlank ? this.poster : "",
+      waiting: isBlank || progress.phase === "reading" || loading ? { phase: progress.phase, label } : undefined,
+      failure: shown || loading ? undefined : failure?.error,
+    });
+    if (JSON.stringify(progress) === this.#reportedProgress) return;
+    this.#reportedProgress = JSON.stringify(progress);
     this.#emit("rayfront-progress", progress);
   }
 
-  #onWorker(worker: SceneWorker, isShown: boolean): void {
-    this.#input.sendState();
-    if (!isShown) return;
-    this.#area.prepend(worker.canvas);
-    this.#status.hide();
-  }
-
-  #onPhase(phase: Progress["phase"], fileSet: FileSet): void {
-    this.#setProgress({ phase, samples: 0, goal: 0 });
-    const title = `${phase === "building" ? "Building" : "Opening"} ${fileSet.paths.length > 1 ? "the scene" : (fileSet.paths[0] ?? "the demo")}`;
-    if (this.#workers.shown) this.#status.hide();
-    else this.#status.showProgress(title, phase === "building" ? 0.5 : 0.15);
-  }
-
-  #onLoaded(isScene: boolean): void {
-    if (isScene && Object.keys(this.#settings).length > 0) {
-      this.#workers.shown?.call("setSettings", settingsJson(this.#settings)).catch((error: Error) => this.#emit("rayfront-error", error));
-      this.#forgetPerSceneSettings();
-    }
-    this.#emit("rayfront-load", null);
-  }
-
-  #forgetPerSceneSettings(): void {
-    for (const name of PER_SCENE) delete this.#settings[name];
-  }
-
-  #onError(error: Error, isFatal: boolean): void {
-    if (isFatal) {
-      this.#frame = undefined;
-      const again = (): void => void this.#openAndReport(() => this.#scene ?? fileSetOf(), false);
-      this.#status.showError("rayfront cannot show this", error.message, "Try again", again);
-    }
-    this.#emit("rayfront-error", error);
-  }
-
-  #onMessage(message: ToPage): void {
-    if (message.type === "chooseFiles") this.#picker.click();
+  #onMessage(worker: SceneWorker, message: ToPage): void {
+    if (message.type === "chooseFiles") this.#files.choose(message.accept, (fileSet) => worker.send({ type: "chosen", fileSet }));
     if (message.type === "download") {
       const href = URL.createObjectURL(message.blob);
       Object.assign(document.createElement("a"), { href, download: message.name }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     }
-    if (message.type !== "frame") return;
-    const { cursor, wantsText, copied, progress, title, isSeeThrough } = (this.#frame = message.frame);
-    this.#area.style.cursor = cursor;
-    this.#area.ariaLabel = title;
-    this.#area.classList.toggle("see-through", isSeeThrough);
-    this.#input.wantsText = wantsText;
     // If the browser refuses, the text is still on the screen to be selected.
-    if (copied !== null) navigator.clipboard.writeText(copied).catch(ignore);
-    if (progress && !this.#workers.isLoadingNext) this.#setProgress(progress);
+    if (message.type === "frame" && message.frame.copied !== null) navigator.clipboard.writeText(message.frame.copied).catch(ignore);
   }
 }

@@ -12,4 +12,7 @@ declare global {
   interface GlobalEventHandlersEventMap extends RayfrontEventMap {}
 }
 
-if (!customElements.get("rayfront-viewer")) customElements.define("rayfront-viewer", RayfrontViewer);
+// A server that renders pages imports the package too, and has no custom elements.
+if (typeof customElements !== "undefined" && !customElements.get("rayfront-viewer")) {
+  customElements.define("rayfront-viewer", RayfrontViewer);
+}

@@ -1,36 +1,50 @@
 // Passes the pointer, the keys and the size of the picture on to the viewer.
 import type { Input } from "./messages.js";
 
-const SHORTCUT_KEYS = "aekosyz";
-const SCROLLING_KEYS = /^(Arrow.*|Home|End|Backspace|F1)$/;
+/** With Ctrl or Cmd. */
+const SHORTCUT_KEYS = /^[adeikosyz]$/i;
+const PANEL_KEYS = /^(Arrow.*|Home|End|Backspace|Delete|Tab|F1|F2)$/;
+const NAVIGATION_KEYS = /^(Arrow.*|[-+=])$/;
 
 export class InputForwarder {
   /** Invisible. It has the focus while text is typed, for on-screen keyboards and input methods. */
   readonly field = Object.assign(document.createElement("input"), { tabIndex: -1, ariaLabel: "Text entry", autocapitalize: "off" });
   #wantsText = false;
+  /** The fingers that the viewer has, and not the page. */
+  readonly #fingers = new Set<number>();
 
   constructor(
     private readonly area: HTMLElement,
     private readonly send: (input: Input) => void,
     private readonly hasPanels: () => boolean,
   ) {
-    new ResizeObserver(() => this.sendState()).observe(area);
+    new ResizeObserver(() => this.state.forEach(send)).observe(area);
     this.#followPointer();
     this.#followKeys();
+    this.#followFocus();
   }
 
-  /** Sends the size and the focus. */
-  sendState(): void {
+  /** The size and the focus, which every new worker needs. */
+  get state(): Input[] {
     const scale = devicePixelRatio;
     const [width, height] = [Math.round(this.area.clientWidth * scale), Math.round(this.area.clientHeight * scale)];
-    if (width * height > 0) this.send({ type: "resize", width, height, scale });
-    this.send({ type: "focus", focused: this.area.matches(":focus-within") });
+    const focus: Input = { type: "focus", focused: this.#hasFocus };
+    return width * height > 0 ? [{ type: "resize", width, height, scale }, focus] : [focus];
+  }
+
+  get #hasFocus(): boolean {
+    return this.area.matches(":focus-within");
+  }
+
+  /** An embedded picture without the focus leaves the wheel and the fingers to the page, which then scrolls. */
+  get #takesGestures(): boolean {
+    return this.hasPanels() || this.#hasFocus;
   }
 
   set wantsText(wanted: boolean) {
     if (wanted === this.#wantsText) return;
     this.#wantsText = wanted;
-    if (this.area.matches(":focus-within")) this.#focus();
+    if (this.#hasFocus) this.#focus();
   }
 
   #focus(): void {
@@ -48,21 +62,26 @@ export class InputForwarder {
       area.addEventListener(name as keyof typeof phases, (event) => {
         const { left, top } = area.getBoundingClientRect();
         const [x, y, isTouch] = [event.clientX - left, event.clientY - top, event.pointerType === "touch"];
+        if (isTouch && phase === "start" && this.#takesGestures) this.#fingers.add(event.pointerId);
+        if (isTouch && !this.#fingers.has(event.pointerId)) return;
+        if (phase === "end") this.#fingers.delete(event.pointerId);
         this.#sendModifiers(event);
         if (phase === "start" && event.isTrusted) area.setPointerCapture(event.pointerId);
-        if (phase !== "move") this.#focus();
+        // A drag that began elsewhere, or during which Escape was pressed, does not bring the focus.
+        if (phase === "start" || (phase === "end" && this.#hasFocus)) this.#focus();
         if (isTouch) send({ type: "touch", x, y, id: event.pointerId >>> 0, phase });
         if (!event.isPrimary) return;
         send({ type: "move", x, y });
         if (phase !== "move") send({ type: "button", x, y, button: Math.max(event.button, 0), pressed: phase === "start" });
       });
     }
+    // A finger that scrolls makes no click, and one that taps does.
+    area.addEventListener("click", () => this.#focus());
     area.addEventListener("pointerleave", (event) => event.isPrimary && send({ type: "leave" }));
     // By default, mousedown would take the focus from the text field.
     for (const name of ["mousedown", "contextmenu"]) area.addEventListener(name, (event) => event.preventDefault());
     const onWheel = (event: WheelEvent): void => {
-      // An embedded picture without the focus lets the page scroll.
-      if (!this.hasPanels() && !event.ctrlKey && !area.matches(":focus-within")) return;
+      if (!this.#takesGestures && !event.ctrlKey) return;
       event.preventDefault();
       this.#sendModifiers(event);
       send({ type: "wheel", x: event.deltaX, y: event.deltaY, lines: event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL });
@@ -75,14 +94,20 @@ export class InputForwarder {
     area.addEventListener("keydown", (event) => {
       const { key } = event;
       if (event.isComposing || (key === "Tab" && !this.#wantsText)) return;
+      if (key === "Escape" && !this.hasPanels()) {
+        // A dialog around the element closes only at the next Escape.
+        event.preventDefault();
+        return area.blur();
+      }
       const isCommand = (event.ctrlKey || event.metaKey) && !event.altKey;
       const isText = [...key].length === 1 && !isCommand;
       this.#sendModifiers(event);
       send({ type: "key", key, pressed: true });
       if (isText) send({ type: "text", text: key });
       if (isCommand && (key === "c" || key === "x")) send({ type: key === "c" ? "copy" : "cut" });
-      const isOurs = isCommand ? SHORTCUT_KEYS.includes(key.toLowerCase()) : isText || key === "Tab" || SCROLLING_KEYS.test(key);
-      if (isOurs && this.hasPanels()) event.preventDefault();
+      if (this.hasPanels()) {
+        if (isCommand ? SHORTCUT_KEYS.test(key) : isText || PANEL_KEYS.test(key)) event.preventDefault();
+      } else if (NAVIGATION_KEYS.test(key) && !isCommand && !event.altKey) event.preventDefault();
     });
     area.addEventListener("keyup", (event) => {
       this.#sendModifiers(event);
@@ -99,7 +124,26 @@ export class InputForwarder {
     };
     field.addEventListener("input", takeText);
     field.addEventListener("compositionend", takeText);
-    area.addEventListener("focusin", () => send({ type: "focus", focused: true }));
-    area.addEventListener("focusout", (event) => area.contains(event.relatedTarget as Node | null) || send({ type: "focus", focused: false }));
+  }
+
+  #followFocus(): void {
+    const { area, send } = this;
+    // Safari on a touch screen keeps the focus where it is when plain text is tapped.
+    const letGo = (event: Event): void => {
+      if (!this.hasPanels() && !event.composedPath().includes(area)) area.blur();
+    };
+    area.addEventListener("focusin", () => {
+      area.ownerDocument.addEventListener("touchstart", letGo, { passive: true });
+      send({ type: "focus", focused: true });
+    });
+    area.addEventListener("focusout", (event) => {
+      if (area.contains(event.relatedTarget as Node | null)) return;
+      area.ownerDocument.removeEventListener("touchstart", letGo);
+      area.classList.remove("tabbed-to");
+      send({ type: "focus", focused: false });
+    });
+    // Any shortcut would turn `:focus-visible` on, and frame the whole application.
+    area.addEventListener("keyup", ({ key }) => key === "Tab" && !this.#wantsText && area.classList.add("tabbed-to"));
+    area.addEventListener("pointerdown", () => area.classList.remove("tabbed-to"));
   }
 }

@@ -1,13 +1,22 @@
 // What the page and a worker say to each other.
 import type { Progress } from "./types.js";
 
-/** Files that came together, or the address of one. The demo has neither, and the id 0. */
+/** Files that came together. The demo and the empty scene have none. */
 export interface FileSet {
   id: number;
   paths: string[];
   /** In the order of `paths`. */
-  files?: Blob[];
+  files: Blob[];
+  /** Where its one file was downloaded from, after any redirects. The files that it refers to are found from there. */
   url?: string;
+}
+
+export const DEMO: FileSet = { id: 0, paths: [], files: [] };
+export const EMPTY_SCENE: FileSet = { id: 0xffff_ffff, paths: [], files: [] };
+
+export interface Notice {
+  severity: "info" | "warning" | "error";
+  text: string;
 }
 
 /** `PageEvent` in `src/bin/rayfront-web/input.rs`. */
@@ -33,12 +42,20 @@ export interface FrameOutput {
   isUnsaved: boolean;
   isSeeThrough: boolean;
   isDeviceLost: boolean;
-  isStopped: boolean;
-  progress: Progress | null;
+  isBusy: boolean;
+  notices: Notice[];
 }
 
-/** What a worker answers. The strings are JSON. */
+/** What a worker answers. Views and settings are JSON. */
 export interface Calls {
+  /** Resolves once all that the set holds has been opened. Only the settings about reading files are used. */
+  openScene(fileSet: FileSet, settings: string): Promise<void>;
+  /** Opens a set's one map, background, light profile or file of weights. */
+  add(fileSet: FileSet): Promise<void>;
+  /** Resolves once nothing is being loaded. */
+  idle(): Promise<void>;
+  restoreSky(): void;
+  clearWeights(): void;
   camera(): string;
   setCamera(view: string): void;
   setSettings(settings: string): Promise<void>;
@@ -48,22 +65,31 @@ export interface Calls {
 }
 
 export type ToWorker =
-  | { type: "start"; module: WebAssembly.Module; canvas: OffscreenCanvas; isEmbedded: boolean }
+  | { type: "start"; module: WebAssembly.Module; canvas: OffscreenCanvas }
+  | { type: "mode"; isEmbedded: boolean; isPaused: boolean }
   | { type: "input"; input: Input }
-  | { type: "open"; fileSet: FileSet; asksFirst: boolean; settings: string }
-  | { type: "replacementBuilding" }
-  | { type: "replacementFailed"; error: string }
-  | { type: "call"; id: number; name: keyof Calls; argument: unknown };
+  | { type: "dropped"; fileSet: FileSet }
+  | { type: "chosen"; fileSet?: FileSet }
+  | { type: "showError"; error: string }
+  | { type: "replacementBuilding"; fileSet: number }
+  | { type: "replacementFailed"; fileSet: number; error: string }
+  | { type: "call"; id: number; name: keyof Calls; parameters: unknown[] };
 
 export type ToPage =
   | { type: "frame"; frame: FrameOutput }
-  | { type: "building" | "chooseFiles" }
-  | { type: "loaded"; fileSet: number; error?: string }
+  | { type: "progress"; progress: Progress | null }
+  | { type: "notice"; notice: Notice }
+  | { type: "building" }
+  | { type: "chooseFiles"; accept: string }
+  /** The user has opened a file in this worker. */
+  | { type: "loaded"; fileSet: FileSet }
+  /** The user has asked for a scene that needs a worker of its own. */
   | { type: "replace"; fileSet: FileSet }
   | { type: "download"; name: string; blob: Blob }
   | { type: "answer"; id: number; value?: unknown; error?: string }
   | { type: "fatal"; error: string };
 
-export function errorMessage(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+/** Plain JSON would turn a NaN into null, which is a valid value. As text, it is refused. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(value, (_, item: unknown) => (typeof item === "number" && !Number.isFinite(item) ? String(item) : item));
 }

@@ -1,39 +1,76 @@
-// The progress bar or error that the element shows while no worker is drawing.
+// What the element shows and says besides the picture: its poster, its progress and its messages.
+import type { Notice } from "./messages.js";
+import type { Progress } from "./types.js";
 
-export const STYLE = `
-  :host { display: block; position: relative; aspect-ratio: 16 / 9; overflow: hidden; }
-  :host([hidden]), [hidden] { display: none; }
-  .area, canvas { position: absolute; inset: 0; width: 100%; height: 100%; outline: none; }
-  .area.see-through { background: none; }
-  .area { background: #141414; touch-action: none; user-select: none; -webkit-user-select: none; }
-  .area input { position: absolute; left: 0; top: 0; width: 1px; opacity: 0; font-size: 16px; pointer-events: none; }
-  .status { position: absolute; inset: 0; margin: auto; box-sizing: border-box; width: min(400px, 100% - 24px);
-    height: fit-content; max-height: 100%; overflow: auto; padding: 16px 20px; border: 1px solid #353535; border-radius: 8px;
-    background: #282828; color: #d2d2d2; font: 14px/1.45 system-ui, sans-serif; }
-  h2 { margin: 0; color: #fff; font-size: 16px; font-weight: 500; overflow-wrap: anywhere; }
-  p { margin: 8px 0 0; white-space: pre-line; overflow-wrap: anywhere; }
-  progress { width: 100%; margin-top: 8px; accent-color: #f2b14b; color-scheme: dark; }
-  button { margin-top: 14px; padding: 6px 16px; border: 0; border-radius: 4px; background: #f2b14b; color: #141414; font: inherit; cursor: pointer; }
-`;
+/** Roughly how much of the wait is over in each phase before the first picture. */
+const PERCENT_DONE: Partial<Record<Progress["phase"], number>> = { starting: 10, reading: 25, building: 55, compiling: 85 };
+const MAX_SPOKEN = 5;
+
+function create<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, properties: Partial<HTMLElementTagNameMap[Tag]>): HTMLElementTagNameMap[Tag] {
+  return Object.assign(document.createElement(tag), properties);
+}
+
+export interface Status {
+  /** The poster's address, while there is no picture. */
+  poster: string;
+  /** What is being waited for, if anything. */
+  waiting?: { phase: Progress["phase"]; label: string };
+  /** Why there is no picture. */
+  failure?: Error;
+}
 
 export class StatusOverlay {
-  readonly element = Object.assign(document.createElement("div"), { className: "status", hidden: true });
+  readonly #poster = create("img", { className: "poster", alt: "", loading: "lazy", hidden: true });
+  readonly #bar = create("div", { className: "bar", role: "progressbar", hidden: true });
+  readonly #caption = create("div", { className: "caption", ariaHidden: "true" });
+  readonly #failure = create("div", { className: "failure", role: "alert", hidden: true });
+  readonly #polite = create("div", { className: "spoken", ariaLive: "polite" });
+  readonly #assertive = create("div", { className: "spoken", ariaLive: "assertive" });
+  readonly elements = [this.#poster, this.#bar, this.#caption, create("div", { className: "ring" }), this.#failure, this.#polite, this.#assertive];
+  #status: Status = { poster: "" };
+  #brokenPoster?: string;
+  #shownFailure?: Error;
 
-  showProgress(title: string, done: number): void {
-    this.#show("status", title, Object.assign(document.createElement("progress"), { value: done }));
+  constructor(private readonly onRetry: () => void, onBrokenPoster: (address: string) => void) {
+    this.#poster.part.add("poster");
+    this.#bar.part.add("progress");
+    this.#poster.addEventListener("error", () => {
+      this.#brokenPoster = this.#poster.getAttribute("src") ?? "";
+      onBrokenPoster(this.#brokenPoster);
+      this.show(this.#status);
+    });
   }
 
-  showError(title: string, text: string, action: string, onclick: () => void): void {
-    const button = Object.assign(document.createElement("button"), { textContent: action, onclick });
-    this.#show("alert", title, Object.assign(document.createElement("p"), { textContent: text }), button);
+  /** Whether this error is on the screen, and so has been announced. */
+  isShowing(error: Error): boolean {
+    return error === this.#shownFailure;
   }
 
-  hide(): void {
-    this.element.hidden = true;
+  show(status: Status): void {
+    const { poster, waiting } = (this.#status = status);
+    const hasPoster = poster !== "" && poster !== this.#brokenPoster;
+    if (hasPoster && poster !== this.#poster.getAttribute("src")) this.#poster.src = poster;
+    this.#poster.hidden = !hasPoster;
+
+    const percent = waiting && PERCENT_DONE[waiting.phase];
+    Object.assign(this.#bar, { hidden: !percent, ariaLabel: waiting?.label ?? null, ariaValueNow: String(percent ?? 0) });
+    this.#bar.style.width = `${percent ?? 0}%`;
+    this.#caption.textContent = waiting && percent && !hasPoster ? waiting.label : "";
+
+    // A poster stands in for the picture, so an error does not cover it either.
+    const failure = hasPoster ? undefined : status.failure;
+    if (failure === this.#shownFailure) return;
+    [this.#shownFailure, this.#failure.hidden] = [failure, !failure];
+    this.#failure.replaceChildren();
+    if (!failure) return;
+    const button = create("button", { textContent: "Try again", onclick: this.onRetry });
+    this.#failure.append(create("h2", { textContent: "rayfront cannot show this" }), create("p", { textContent: failure.message }), button);
   }
 
-  #show(role: string, title: string, ...rest: HTMLElement[]): void {
-    Object.assign(this.element, { role, hidden: false });
-    this.element.replaceChildren(Object.assign(document.createElement("h2"), { textContent: title }), ...rest);
+  /** Says it to assistive technology only. */
+  announce(severity: Notice["severity"], text: string): void {
+    const region = severity === "error" ? this.#assertive : this.#polite;
+    region.append(create("p", { textContent: text }));
+    if (region.childElementCount > MAX_SPOKEN) region.firstElementChild?.remove();
   }
 }

@@ -18,7 +18,8 @@ export interface Camera {
 export type { Settings } from "./settings.js";
 
 export interface Progress {
-  phase: "starting" | "reading" | "building" | "compiling" | "rendering" | "converged";
+  /** `idle` while no scene is open and none is being loaded. */
+  phase: "idle" | "starting" | "reading" | "building" | "compiling" | "rendering" | "converged";
   /** The samples a pixel so far. */
   samples: number;
   /** The samples at which it has converged; 0 until the scene is open. */
@@ -37,5 +38,6 @@ export interface Radiance {
 export interface RayfrontEventMap {
   "rayfront-progress": CustomEvent<Progress>;
   "rayfront-load": CustomEvent<null>;
+  "rayfront-warning": CustomEvent<Error>;
   "rayfront-error": CustomEvent<Error>;
 }

@@ -15,7 +15,10 @@ symlinkSync(join(root, "target/site"), join(folder, "sub path"));
 
 const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 const WEBGPU = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"];
-const server = createServer(sirv(folder, { dev: true }));
+/** Handlers for the addresses in a folder, by its name. The other addresses are files. */
+export const routes = new Map();
+const serveFile = sirv(folder, { dev: true });
+const server = createServer((request, response) => (routes.get(request.url.split("/")[1]) ?? serveFile)(request, response));
 let browser;
 
 export function launch(flags) {
@@ -31,10 +34,11 @@ before(async () => {
 after(async () => {
   await browser?.close();
   server.close();
+  server.closeAllConnections();
   rmSync(folder, { recursive: true });
 });
 
-/** The page notes its `complaints`, its `requests` and the viewer's `errors`. */
+/** The page notes its `complaints`, its `requests` and the viewer's `errors` and `warnings`. */
 export async function visit(test, path, options = {}, on = browser) {
   const page = await on.newPage({ viewport: { width: 900, height: 420 }, ...options });
   test.after(() => page.close());
@@ -44,11 +48,12 @@ export async function visit(test, path, options = {}, on = browser) {
   page.on("pageerror", (error) => page.complaints.push(error.message));
   page.on("request", (request) => page.requests.push(request.url()));
   await page.addInitScript(() => {
-    window.errors = [];
+    [window.errors, window.warnings] = [[], []];
+    addEventListener("rayfront-warning", (event) => window.warnings.push(event.detail.message));
     addEventListener("rayfront-error", (event) => window.errors.push(event.detail.message));
     Object.defineProperty(window, "viewer", { get: () => document.querySelector("rayfront-viewer") });
   });
-  await page.goto(`http://localhost:${server.address().port}/${path}`);
+  await page.goto(new URL(path, `http://localhost:${server.address().port}`).href);
   return page;
 }
 

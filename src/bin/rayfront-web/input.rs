@@ -134,14 +134,34 @@ impl Input {
 }
 
 pub fn css_cursor(icon: CursorIcon) -> &'static str {
+    use CursorIcon::*;
     match icon {
-        CursorIcon::Crosshair => "crosshair",
-        CursorIcon::Grab => "grab",
-        CursorIcon::PointingHand => "pointer",
-        CursorIcon::ResizeEast | CursorIcon::ResizeWest | CursorIcon::ResizeHorizontal => {
-            "ew-resize"
-        }
-        CursorIcon::Text => "text",
-        _ => "default",
+        Default => "default",
+        None => "none",
+        ContextMenu => "context-menu",
+        Help => "help",
+        PointingHand => "pointer",
+        Progress => "progress",
+        Wait => "wait",
+        Cell => "cell",
+        Crosshair => "crosshair",
+        Text => "text",
+        VerticalText => "vertical-text",
+        Alias => "alias",
+        Copy => "copy",
+        Move => "move",
+        NoDrop => "no-drop",
+        NotAllowed => "not-allowed",
+        Grab => "grab",
+        Grabbing => "grabbing",
+        AllScroll => "all-scroll",
+        ResizeEast | ResizeWest | ResizeHorizontal => "ew-resize",
+        ResizeNorth | ResizeSouth | ResizeVertical => "ns-resize",
+        ResizeNorthEast | ResizeSouthWest | ResizeNeSw => "nesw-resize",
+        ResizeNorthWest | ResizeSouthEast | ResizeNwSe => "nwse-resize",
+        ResizeColumn => "col-resize",
+        ResizeRow => "row-resize",
+        ZoomIn => "zoom-in",
+        ZoomOut => "zoom-out",
     }
 }

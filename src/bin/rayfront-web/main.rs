@@ -7,8 +7,8 @@ mod painter;
 mod platform;
 mod source;
 
-use rayfront::viewer::{RenderProgress, Viewer};
-use rayfront::{Activity, OptionGroup, Overrides, RenderOptions};
+use rayfront::viewer::{RenderProgress, Severity, Viewer};
+use rayfront::{Activity, OptionGroup, Overrides, RenderOptions, Sky};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -25,6 +25,10 @@ pub struct App {
     input: input::Input,
     /// None while there is no device.
     painter: Option<Painter>,
+    /// The sky that this worker's scene was opened with.
+    own_sky: Option<Sky>,
+    /// Whether the page has changed something since the last frame that rendered.
+    is_picture_stale: bool,
 }
 
 /// What the page does and shows after a frame: `FrameOutput` in `web/src/messages.ts`.
@@ -39,9 +43,26 @@ struct FrameOutput {
     /// Whether the page is to show through the picture.
     is_see_through: bool,
     is_device_lost: bool,
-    /// Whether nothing is being rendered or loaded, so that waiting for a picture is pointless.
-    is_stopped: bool,
-    progress: Option<Progress>,
+    /// Whether anything is being chosen, loaded or saved.
+    is_busy: bool,
+    notices: Vec<Notice>,
+}
+
+#[derive(Serialize)]
+struct Notice {
+    severity: &'static str,
+    text: String,
+}
+
+impl From<(Severity, String)> for Notice {
+    fn from((severity, text): (Severity, String)) -> Self {
+        let severity = match severity {
+            Severity::Info => "info",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        };
+        Self { severity, text }
+    }
 }
 
 #[derive(Serialize)]
@@ -59,6 +80,8 @@ impl App {
             viewer: Viewer::new(is_embedded),
             input: input::Input::new(user_agent),
             painter: None,
+            own_sky: None,
+            is_picture_stale: false,
         }
     }
 
@@ -73,6 +96,7 @@ impl App {
     /// `settings` are the page's, as JSON.
     pub fn open(&mut self, file_set: u32, paths: Vec<String>, asks_first: bool, settings: &str) {
         let sources = source::sources(file_set, paths);
+        self.is_picture_stale = true;
         if asks_first {
             return self.viewer.open(sources);
         }
@@ -84,13 +108,22 @@ impl App {
         self.viewer.open_with(sources, overrides);
     }
 
-    /// Takes the events since the last frame, as JSON, and draws.
-    pub fn frame(&mut self, events: &str) -> Result<String, JsError> {
+    /// Takes the events since the last frame, as JSON, and draws. A paused frame only moves loads on.
+    pub fn frame(&mut self, events: &str, is_paused: bool) -> Result<String, JsError> {
         let painter = self.painter.as_mut().ok_or(JsError::new("there is no device"))?;
         let input = self.input.take(serde_json::from_str(events)?);
+        self.viewer.set_paused(is_paused);
         let mut output = painter.context.run_ui(input, |ui| self.viewer.ui(ui));
         let platform = std::mem::take(&mut output.platform_output);
-        painter.paint(output, self.input.pixels);
+        if is_paused {
+            painter.skip(output);
+        } else {
+            painter.paint(output, self.input.pixels);
+            self.is_picture_stale = false;
+        }
+        if self.own_sky.is_none() {
+            self.own_sky = self.viewer.document_mut().map(|document| document.edited().sky.clone());
+        }
 
         let fault = self.viewer.device_fault();
         let is_device_lost = fault.is_some();
@@ -111,18 +144,22 @@ impl App {
             is_unsaved: self.viewer.is_unsaved(),
             is_see_through: self.viewer.is_see_through(),
             is_device_lost,
-            is_stopped: !is_device_lost && self.progress().is_none() && !self.viewer.is_busy(),
-            progress: self.progress(),
+            is_busy: self.viewer.is_busy(),
+            notices: self.viewer.take_notices().into_iter().map(Notice::from).collect(),
         })?)
     }
 
-    fn progress(&self) -> Option<Progress> {
-        let RenderProgress { activity, samples, goal } = self.viewer.progress()?;
-        let phase = match activity {
-            Activity::Compiling => "compiling",
-            Activity::Converged => "converged",
-            _ => "rendering",
-        };
-        Some(Progress { phase, samples, goal })
+    /// As JSON, which is null while no picture is being rendered or shown.
+    pub fn progress(&self) -> Result<String, JsError> {
+        let progress = self.viewer.progress().map(|RenderProgress { activity, samples, goal }| {
+            let (phase, samples) = match activity {
+                Activity::Compiling => ("compiling", samples),
+                _ if self.is_picture_stale => ("rendering", 0),
+                Activity::Converged => ("converged", samples),
+                _ => ("rendering", samples),
+            };
+            Progress { phase, samples, goal }
+        });
+        Ok(serde_json::to_string(&progress)?)
     }
 }

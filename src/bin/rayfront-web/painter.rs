@@ -50,12 +50,25 @@ impl Painter {
         Ok(Self { context, state, surface, size: [0; 2] })
     }
 
-    pub(crate) fn paint(&mut self, mut output: egui::FullOutput, size: [u32; 2]) {
-        let RenderState { adapter, device, queue, renderer, target_format, .. } = &self.state;
+    fn upload_textures(&self, output: &mut egui::FullOutput) {
+        let RenderState { device, queue, renderer, .. } = &self.state;
         let mut renderer = renderer.write();
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| renderer.update_texture(device, queue, id, change));
         }
+    }
+
+    /// Draws nothing, but keeps the textures up to date for later frames.
+    pub(crate) fn skip(&mut self, mut output: egui::FullOutput) {
+        self.upload_textures(&mut output);
+        let mut renderer = self.state.renderer.write();
+        output.textures_delta.free.drain().for_each(|id| renderer.free_texture(&id));
+    }
+
+    pub(crate) fn paint(&mut self, mut output: egui::FullOutput, size: [u32; 2]) {
+        self.upload_textures(&mut output);
+        let RenderState { adapter, device, queue, renderer, target_format, .. } = &self.state;
+        let mut renderer = renderer.write();
         let size = size.map(|side| side.clamp(1, device.limits().max_texture_dimension_2d));
         if let Some(default) =
             self.surface.get_default_config(adapter, size[0], size[1]).filter(|_| size != self.size)

@@ -99,7 +99,8 @@ impl Platform for Browser {
             paths: Vec<String>,
         }
         let Some(json) = host::choose_files("").await.as_string() else { return Ok(Vec::new()) };
-        let FileSet { id, paths } = serde_json::from_str(&json).map_err(|error| error.to_string())?;
+        let FileSet { id, paths } =
+            serde_json::from_str(&json).map_err(|error| error.to_string())?;
         Ok(crate::source::sources(id, paths))
     }
 

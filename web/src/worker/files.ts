@@ -1,19 +1,31 @@
 // Reads a file set's files when an importer asks for them. The reads are synchronous, which a worker allows.
+import { httpError, unreachable } from "../errors.js";
 import type { FileSet } from "../messages.js";
 
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
-function fetched(url: URL): ArrayBuffer {
+/** Reading a scene again, or packing it, then needs no network and sees the same bytes. */
+const downloaded = new Map<string, Blob>();
+
+function download(url: URL): Blob {
   const request = new XMLHttpRequest();
   request.open("GET", url, false);
-  request.responseType = "arraybuffer";
+  request.responseType = "blob";
   try {
     request.send();
   } catch {
-    throw new Error(`${url.host} cannot be reached, or does not let this page read it (CORS)`);
+    throw unreachable(url);
   }
-  if (request.status !== 200) throw new Error(`${url.host} answered HTTP ${request.status}`);
-  return request.response as ArrayBuffer;
+  if (request.status !== 200) throw httpError(url, request.status);
+  return request.response as Blob;
+}
+
+function referredTo(base: string, path: string): Blob {
+  if (!/^https?:/.test(base)) throw new Error("a blob: or data: address cannot refer to other files; pass them all to `load`");
+  const url = new URL(`./${path.split(/[/\\]/).map(encodeURIComponent).join("/")}`, base);
+  const blob = downloaded.get(url.href) ?? download(url);
+  downloaded.set(url.href, blob);
+  return blob;
 }
 
 function segments(path: string): string[] {
@@ -37,6 +49,6 @@ function indexOf(paths: string[], path: string): number {
 
 /** Dropped files refer only to each other, and an address only to its own host. */
 export function read({ paths, files, url }: FileSet, path: string): ArrayBuffer {
-  if (files) return new FileReaderSync().readAsArrayBuffer(files[indexOf(paths, path)] as Blob);
-  return fetched(new URL(path === paths[0] ? "" : `./${path.split(/[/\\]/).map(encodeURIComponent).join("/")}`, url));
+  const blob = url === undefined || path === paths[0] ? (files[indexOf(paths, path)] as Blob) : referredTo(url, path);
+  return new FileReaderSync().readAsArrayBuffer(blob);
 }

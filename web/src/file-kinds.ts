@@ -1,0 +1,74 @@
+// Tells what opening a file does, from its name or else from its contents.
+// The extensions are those of `src/viewer/file_kinds.rs`.
+
+export type FileKind = "scene" | "environment" | "background" | "profile" | "weights";
+
+const EXTENSIONS: [FileKind, RegExp][] = [
+  ["scene", /\.(glb|gltf|obj|pbrt|ply|stl|toml|zip)$/i],
+  ["environment", /\.(hdr|exr)$/i],
+  ["background", /\.(bmp|jpe?g|png|tiff?|webp)$/i],
+  ["profile", /\.ies$/i],
+  ["weights", /\.tza$/i],
+];
+
+/** How files begin, with a byte for each character. */
+const SIGNATURES = Object.entries({
+  glb: "glTF",
+  zip: "PK\x03\x04",
+  ply: "ply",
+  hdr: "#?",
+  exr: "v/1\x01",
+  tza: "\xd7\x41",
+  ies: "IESNA",
+  png: "\x89PNG",
+  jpg: "\xff\xd8\xff",
+  webp: "RIFF",
+  tif: "II*\0",
+  tiff: "MM\0*",
+});
+
+/** Text formats have no signature, but have lines that the others do not. */
+const TEXT_FORMATS = Object.entries({
+  gltf: /^(\xef\xbb\xbf)?\s*\{/,
+  stl: /^\s*solid\b/,
+  toml: /^\s*version\s*=/m,
+  pbrt: /^\s*(WorldBegin|LookAt|Camera|Film|Integrator)\b/m,
+  obj: /^\s*(v\s+[-+.\d]|mtllib\s)/m,
+});
+
+/** So many bytes tell a scene from any other kind of file. */
+export const SIGNATURE_BYTES = 8;
+const TEXT_BYTES = 1 << 16;
+
+export function kindOf(name: string): FileKind | undefined {
+  return EXTENSIONS.find(([, pattern]) => pattern.test(name))?.[0];
+}
+
+async function beginning(file: Blob, length: number): Promise<string> {
+  return Array.from(new Uint8Array(await file.slice(0, length).arrayBuffer()), (byte) => String.fromCharCode(byte)).join("");
+}
+
+function bySignature(text: string): string | undefined {
+  return SIGNATURES.find(([, signature]) => text.startsWith(signature))?.[0];
+}
+
+/** What is not known counts as a scene, so that the importer reports it. */
+export async function kindOfContents(start: Blob): Promise<FileKind> {
+  return kindOf(`.${bySignature(await beginning(start, SIGNATURE_BYTES))}`) ?? "scene";
+}
+
+/** The name, with the extension that the contents call for if it has no known one. The importers go by the extension. */
+export async function withExtension(name: string, file: Blob): Promise<string> {
+  if (kindOf(name)) return name;
+  const text = await beginning(file, TEXT_BYTES);
+  // A binary STL file has any 80 bytes, a count of triangles, and 50 bytes for each.
+  const triangles = [...text.slice(80, 84)].reduceRight((count, byte) => count * 256 + byte.charCodeAt(0), 0);
+  const byText = TEXT_FORMATS.find(([, pattern]) => pattern.test(text))?.[0];
+  const extension = bySignature(text) ?? (file.size === 84 + 50 * triangles ? "stl" : byText);
+  return extension ? `${name}.${extension}` : name;
+}
+
+/** Whether the scene among these files says itself how it is lit. */
+export function bringsSky(paths: string[]): boolean {
+  return paths.some((path) => /\.(toml|zip|pbrt)$/i.test(path) || kindOf(path) === "environment");
+}
