@@ -76,7 +76,7 @@ export class Coordinator {
   get progress(): Progress {
     const [loading, shown] = [this.loading, this.shown?.progress];
     if (loading) return { phase: loading.stage === "starting" || loading.stage === "building" ? loading.stage : "reading", samples: 0, goal: 0 };
-    if (!shown) return { phase: this.#scene ? "building" : "idle", samples: 0, goal: 0 };
+    if (!shown) return { phase: "idle", samples: 0, goal: 0 };
     return this.#loads.some((load) => load.stage !== "waiting") ? { ...shown, phase: "reading" } : shown;
   }
 
@@ -183,7 +183,7 @@ export class Coordinator {
   dispose(): void {
     const reason = aborted("The viewer was disposed of.");
     const pending = this.#loads;
-    const kept = pending.filter((load) => load.request.origin === "attribute" || load.stage === "waiting");
+    const kept = pending.filter((load) => load.request.origin === "attribute" || load.isRestoring);
     const scene = kept.find((load) => load.kind === "scene")?.request ?? this.#scene?.request ?? this.failure?.request;
     this.#isStopped = true;
     for (const load of pending) this.#settle(load, reason);
@@ -191,7 +191,7 @@ export class Coordinator {
     this.#show(undefined, undefined, reason);
     for (const { request, order } of kept) if (request.kind !== "scene") this.#enlist(new Load(request, order));
     // It comes after all the settings so far, so it is opened with them.
-    if (scene) this.#enlist(new Load(scene, ++this.#order));
+    if (scene) this.#enlist(new Load(scene, ++this.#order)).isRestoring = true;
   }
 
   /** Acts on the present state, once the page's script has made all its changes. */

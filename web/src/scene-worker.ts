@@ -18,7 +18,7 @@ function startWorker(): Worker {
 export class SceneWorker {
   readonly canvas = document.createElement("canvas");
   frame?: FrameOutput;
-  /** Null while it has no scene. */
+  /** Null while it has no scene, or has given up rendering it. */
   progress: Progress | null = null;
   /** Whether it has drawn its scene yet. */
   hasPicture = false;

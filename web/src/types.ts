@@ -18,7 +18,7 @@ export interface Camera {
 export type { Settings } from "./settings.js";
 
 export interface Progress {
-  /** `idle` while no scene is open and none is being loaded. */
+  /** `idle` while there is no scene to render, and none is being loaded. */
   phase: "idle" | "starting" | "reading" | "building" | "compiling" | "rendering" | "converged";
   /** The samples a pixel so far. */
   samples: number;

@@ -2,3 +2,5 @@
 import "./shaders.js";
 import "./site.js";
 import "./module.js";
+import "./panels.js";
+import "./more-element.js";

@@ -34,6 +34,7 @@ let viewer: { app: App; canvas: OffscreenCanvas };
 let hasDevice = false;
 let framesInFlight = 0;
 let isFrameDeferred = false;
+let lastFrame: FrameOutput | undefined;
 const lastSent = { frame: "", progress: "null" };
 
 function post(message: ToPage): void {
@@ -80,8 +81,12 @@ function cancelFrame(): void {
 function postProgress(): Progress | null {
   const text = viewer.app.progress();
   const progress = JSON.parse(text) as Progress | null;
-  if (text !== lastSent.progress) post({ type: "progress", progress });
-  lastSent.progress = text;
+  // The picture is away only for a while during an export, or until there is a new device.
+  const isAway = !progress && (lastFrame?.isBusy || lastFrame?.isDeviceLost);
+  if (text !== lastSent.progress && !isAway) {
+    post({ type: "progress", progress });
+    lastSent.progress = text;
+  }
   return progress;
 }
 
@@ -92,7 +97,7 @@ function draw(): void {
   if (!hasDevice || isFrameDeferred) return;
   if (isDrawn) framesInFlight += 1;
   const text = viewer.app.frame(JSON.stringify(inputs.splice(0)), !isDrawn);
-  const frame = JSON.parse(text) as FrameOutput;
+  const frame = (lastFrame = JSON.parse(text) as FrameOutput);
   if (text !== lastSent.frame) post({ type: "frame", frame });
   lastSent.frame = text;
   postProgress();
