@@ -53,6 +53,8 @@ export class Coordinator {
   #scene?: OpenScene;
   /** Whether the shown scene has caught up with the calls that were made while it loaded. */
   #isReady = false;
+  /** The last scene that was shown, and the last that `src` named. One comes back after `dispose` and `resume`. */
+  #lastScene: { shown?: LoadRequest; named?: LoadRequest } = {};
   #loads: Load[] = [];
   #held: Record<HeldKind, Held & { address?: string }> = { environment: { order: 0 }, weights: { order: 0 } };
   /** The order of the last request of each kind. */
@@ -88,6 +90,7 @@ export class Coordinator {
     if (request.origin !== "attribute") this.resume();
     const load = this.#add(request);
     if (request.origin !== "attribute") this.#startLoads();
+    else if (request.kind === "scene") this.#lastScene.named = request;
     return load.settled;
   }
 
@@ -104,6 +107,7 @@ export class Coordinator {
     const order = (this.#latest[kind] = ++this.#order);
     for (const load of this.#loads) if (load.kind === kind && load.stage !== "applying") this.#settle(load, overtaken());
     if (kind === "scene") {
+      this.#lastScene = {};
       this.#endEarlierScenes(order);
       this.#show(undefined, undefined);
     } else {
@@ -183,15 +187,15 @@ export class Coordinator {
   dispose(): void {
     const reason = aborted("The viewer was disposed of.");
     const pending = this.#loads;
-    const kept = pending.filter((load) => load.request.origin === "attribute" || load.isRestoring);
-    const scene = kept.find((load) => load.kind === "scene")?.request ?? this.#scene?.request ?? this.failure?.request;
+    const kept = pending.filter((load) => load.request.origin === "attribute");
+    const scene = kept.find((load) => load.kind === "scene")?.request ?? this.#lastScene.shown ?? this.#lastScene.named;
     this.#isStopped = true;
     for (const load of pending) this.#settle(load, reason);
     this.#tasks.rejectAll(reason);
     this.#show(undefined, undefined, reason);
     for (const { request, order } of kept) if (request.kind !== "scene") this.#enlist(new Load(request, order));
     // It comes after all the settings so far, so it is opened with them.
-    if (scene) this.#enlist(new Load(scene, ++this.#order)).isRestoring = true;
+    if (scene) this.#enlist(new Load(scene, ++this.#order));
   }
 
   /** Acts on the present state, once the page's script has made all its changes. */
@@ -346,9 +350,10 @@ export class Coordinator {
       const scene = this.#scene;
       load.stage = "applying";
       if (isHeld(kind)) {
-        const held = { order, fileSet, address: request.address, fallback: scene ? undefined : this.#held[kind] };
+        const held = { order, fileSet, address: request.address, fallback: this.#held[kind] };
         if (order > this.#held[kind].order) await scene?.apply(kind, held);
         if (order > this.#held[kind].order) this.#held[kind] = held;
+        if (scene?.hasChosenSince(kind, order)) return this.#settle(load, overtaken());
       } else if (!scene) throw new Error(`${request.name}: no scene is open`);
       else if (scene.order > order) return this.#settle(load, overtaken());
       else await scene.worker.call("add", fileSet);
@@ -385,6 +390,7 @@ export class Coordinator {
     [this.shown, this.#scene, this.failure, this.#isReady] = [worker, scene, undefined, false];
     this.update();
     if (!scene) return;
+    this.#lastScene.shown = scene.request;
     this.#inBackground({ order: 0, run: () => this.#applyHeld(scene) });
     // Rendering any sooner would compile shaders for settings that are about to change.
     this.#inBackground({ order: this.#order, run: () => Promise.resolve(void (this.#isReady ||= scene === this.#scene)) });

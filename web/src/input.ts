@@ -139,11 +139,15 @@ export class InputForwarder {
     area.addEventListener("focusout", (event) => {
       if (area.contains(event.relatedTarget as Node | null)) return;
       area.ownerDocument.removeEventListener("touchstart", letGo);
-      area.classList.remove("tabbed-to");
+      area.classList.remove("tabbed-to", "pointed-at");
       send({ type: "focus", focused: false });
     });
-    // Any shortcut would turn `:focus-visible` on, and frame the whole application.
+    // `:focus-visible` cannot tell how the focus came, since a script gives it after a click.
     area.addEventListener("keyup", ({ key }) => key === "Tab" && !this.#wantsText && area.classList.add("tabbed-to"));
-    area.addEventListener("pointerdown", () => area.classList.remove("tabbed-to"));
+    area.addEventListener("pointerdown", () => {
+      area.classList.remove("tabbed-to");
+      area.classList.add("pointed-at");
+    });
+    area.addEventListener("keydown", () => area.classList.remove("pointed-at"));
   }
 }

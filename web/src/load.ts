@@ -22,8 +22,6 @@ export class Load {
   /** Once a worker has a map or the like, it is too late to overtake it. */
   stage: "waiting" | "starting" | "reading" | "building" | "applying" = "waiting";
   isRunning = false;
-  /** Whether it brings back the scene that was shown before the element was disposed of. */
-  isRestoring = false;
   /** The hidden worker that a scene is loading in, and what that has had to say. */
   worker?: SceneWorker;
   readonly notices: Notice[] = [];

@@ -56,12 +56,16 @@ export class OpenScene {
     await this.#repeat(SKY_ADJUSTMENTS);
   }
 
+  hasChosenSince(kind: HeldKind, order: number): boolean {
+    return this.#chosenAt[kind] >= order;
+  }
+
   async apply(kind: HeldKind, held: Held): Promise<void> {
-    const fileSet = held.order > this.#chosenAt[kind] ? held.fileSet : undefined;
+    const fileSet = this.hasChosenSince(kind, held.order) ? undefined : held.fileSet;
     if (fileSet === this.#applied[kind]) return;
     await (fileSet ? this.worker.call("add", fileSet) : this.worker.call(kind === "weights" ? "clearWeights" : "restoreSky"));
     this.#applied[kind] = fileSet;
-    held.fallback = undefined;
+    if (fileSet) held.fallback = undefined;
     if (kind === "environment") await this.#repeat(fileSet ? SKY_ADJUSTMENTS : [...SKY_CHOICES, ...SKY_ADJUSTMENTS]);
   }
 

@@ -11,7 +11,7 @@ export const STYLE = `
 
   .ring { position: absolute; inset: 0; border-radius: inherit; pointer-events: none; }
   :host(:not([panels])) .area:focus-within ~ .ring { outline: 1px solid #f2b14b; outline-offset: -1px; }
-  :host(:not([panels])) .area:focus-visible ~ .ring, .area.tabbed-to ~ .ring {
+  :host(:not([panels])) .area:focus-visible:not(.pointed-at) ~ .ring, .area.tabbed-to ~ .ring {
     outline: 3px solid #f2b14b; outline-offset: -3px; box-shadow: inset 0 0 0 4px #141414; }
 
   .bar { position: absolute; left: 0; bottom: 0; height: 3px; background: #f2b14b; transition: width 0.4s; pointer-events: none; }

@@ -42,7 +42,10 @@ export function stepsFor(seed, isSeen) {
   // A download that stalls holds up the calls after it until another takes its place.
   for (const slot of Object.keys(FILES)) {
     const last = steps.findLast((step) => step.slot === slot && (step.type === "unload" || step.stalls || step.isKnown));
-    if (last?.stalls || (last?.type === "unload" && slot === "src")) add(load(slot, pick([GOOD, GOOD, FAILING]), true));
+    // An element that comes back may ask for its `src` again.
+    const named = steps.findLast((step) => step.slot === slot && step.way !== "call");
+    const stallsAgain = slot === "src" && named?.stalls && steps.some(({ type }) => type === "reattach");
+    if (last?.stalls || stallsAgain || (last?.type === "unload" && slot === "src")) add(load(slot, pick([GOOD, GOOD, FAILING]), true));
   }
   return steps;
 }
@@ -63,7 +66,8 @@ function candidates(steps, slot) {
 
 export function check(steps, { state, progress, titles }) {
   for (const step of steps.filter(({ outcome }) => outcome)) {
-    const isEnded = steps.some((other) => other.order > step.order && (other.type === "reattach" || (step.slot && other.slot === step.slot)));
+    const overtakes = (other) => (step.slot && other.slot === step.slot) || (step.slot === "environment" && other.values?.env);
+    const isEnded = steps.some((other) => other.order > step.order && (other.type === "reattach" || overtakes(other)));
     if (isEnded && step.outcome.startsWith("AbortError")) continue;
     // With no scene, a map is only downloaded, and is read when one comes.
     const mayLackScene = steps.some((other) => other.slot === "src" && !other.isGood);
