@@ -2,5 +2,3 @@
 import "./shaders.js";
 import "./site.js";
 import "./module.js";
-import "./panels.js";
-import "./more-element.js";

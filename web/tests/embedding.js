@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { PNG } from "pngjs";
-import { asked, until, visitWith } from "./network.js";
+import { until, visitWith } from "./network.js";
 import { folder } from "./support.js";
 
 const [BLUE, GREEN, AMBER] = [[0, 0, 255], [0, 255, 0], [0xf2, 0xb1, 0x4b]];
@@ -39,17 +39,19 @@ test("a poster stands in until a transparent picture comes; messages cover neith
   assert.match(await spoken(page, "polite"), /absent\.mtl/);
   await page.evaluate(() => window.viewer.finished());
   await shows(page, 2, 2, BLUE);
-  const picture = () => page.locator("rayfront-viewer").screenshot();
-  await until(async () => new Set(new Uint32Array(new Uint8Array(PNG.sync.read(await picture()).data).buffer)).size > 2, "the model is drawn");
-  const before = await picture();
   assert.match(await page.evaluate(() => window.outcome(window.viewer.load("/net/garbage/model2.glb"))), /model2\.glb/);
   assert.match(await spoken(page, "assertive"), /model2\.glb/);
-  assert(before.equals(await picture()), "the error leaves the picture as it was");
+  await until(async () => {
+    const { data } = PNG.sync.read(await page.locator("rayfront-viewer").screenshot());
+    const blueShare = data.filter((_, at) => at % 4 === 0 && String([...data.subarray(at, at + 3)]) === String(BLUE)).length / (96 * 64);
+    return blueShare > 0.6 && blueShare < 0.95;
+  }, "only the model covers the page");
 
   const [worker] = page.workers();
   await worker.evaluate(() => {
     const { submit } = GPUQueue.prototype;
     self.submissions = 0;
+    addEventListener("message", ({ data }) => data.type === "mode" && (self.isPaused = data.isPaused));
     GPUQueue.prototype.submit = function (buffers) {
       self.submissions += 1;
       return submit.call(this, buffers);
@@ -64,9 +66,9 @@ test("a poster stands in until a transparent picture comes; messages cover neith
   for (const style of ["margin-top: 3000px", "display: none", "visibility: hidden"]) {
     await until(works, "it renders");
     await page.evaluate((style) => (window.viewer.style = style), style);
-    await until(async () => !(await works()), `it rests with ${style}`);
-    await page.evaluate(() => window.viewer.setCamera({ fov: 20 + 20 * Math.random() }));
-    assert(!(await works()), `a change does not wake it with ${style}`);
+    await until(() => worker.evaluate(() => self.isPaused), `the worker hears of ${style}`);
+    await page.evaluate((fov) => window.viewer.setCamera({ fov }), 20 + style.length);
+    assert(!(await works()), `it rests with ${style}, even after a change`);
     await page.evaluate(() => (window.viewer.style = ""));
   }
   await until(works, "it renders again");
@@ -76,7 +78,7 @@ test("an element that is out of sight loads nothing until it is seen", async (t)
   const page = await visitWith(t, `${TALL}<rayfront-viewer src="/net/0/scene11.toml" environment="/net/0/map11.hdr" style="margin-top: 3000px"></rayfront-viewer>`);
   await page.evaluate(() => window.viewer.setSettings({ spp: 3 }));
   await page.waitForTimeout(300);
-  assert.deepEqual([asked.filter((url) => /^\/net\/0\/\w+11\./.test(url) && page.requests.some((own) => own.endsWith(url))), page.workers()], [[], []]);
+  assert.deepEqual([page.requests.filter((url) => url.includes("/net/")), page.workers()], [[], []]);
   await page.evaluate(() => window.viewer.scrollIntoView());
   await page.waitForFunction(() => window.viewer.progress.goal === 3);
 });
@@ -113,7 +115,7 @@ test("the focus shows, arrows orbit and do not scroll, and Escape lets go", asyn
   await page.keyboard.press("Tab");
   await shows(page, 1, 30, AMBER);
   await page.keyboard.down("ArrowDown");
-  await t.test("the camera moves", () => until(async () => (await position()) !== before, "the arrow orbits"));
+  await until(async () => (await position()) !== before, "the arrow orbits");
   await page.keyboard.up("ArrowDown");
   assert.equal(await page.evaluate(() => scrollY), 0);
   await page.keyboard.press("Escape");

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { visitWith } from "./network.js";
+import "./panels.js";
 import { playSeeds } from "./sequences.js";
 
 const [first, end] = (process.env.SEEDS ?? "10,26").split(",").map(Number);
