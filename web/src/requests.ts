@@ -43,7 +43,7 @@ function ofAddress(url: URL, wanted?: FileKind): LoadRequest {
 }
 
 export function ofFileSet(fileSet: FileSet, kind: FileKind = "scene"): LoadRequest {
-  const name = fileSet === DEMO ? "the demo" : fileSet.paths.length === 1 ? String(fileSet.paths[0]) : "the scene";
+  const name = fileSet.id === DEMO.id ? "the demo" : fileSet.paths.length === 1 ? String(fileSet.paths[0]) : "the scene";
   return { origin: "call", kind, name, read: () => Promise.resolve(fileSet) };
 }
 

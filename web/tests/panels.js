@@ -56,5 +56,14 @@ test("panels come and go over one scene; a model that the user picks gets the pa
     assert.equal((await page.evaluate(() => window.stateOf(window.viewer))).sky, sky);
     await page.evaluate(() => window.viewer.focus());
   }
-  assert.deepEqual([page.complaints, await page.evaluate(() => window.errors)], [[], []]);
+
+  await page.evaluate((bytes) => {
+    const dataTransfer = new DataTransfer();
+    for (const file of [new File(["not a model"], "broken.glb"), new File([new Uint8Array(bytes)], "unused.hdr")]) dataTransfer.items.add(file);
+    window.viewer.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+  }, [...map(9)]);
+  await page.waitForFunction(() => window.errors.length > 0);
+  assert.equal((await page.evaluate(() => window.stateOf(window.viewer))).sky, 5, "a map that came with a broken model is not used");
+  assert.match(await page.evaluate(() => window.errors.join("|")), /^broken\.glb[^|]*$/);
+  assert.deepEqual(page.complaints, []);
 });
