@@ -19,6 +19,7 @@ mod file_kinds;
 mod framing;
 mod gizmo;
 mod history;
+mod hosting;
 mod icons;
 mod keyboard;
 mod layout;

@@ -66,6 +66,13 @@ impl<P: Platform> Viewer<P> {
         }
     }
 
+    /// Takes the panels away, or brings them back.
+    pub fn set_embedded(&mut self, is_embedded: bool) {
+        (self.is_embedded, self.canvas) = (is_embedded, Canvas::new(!is_embedded));
+        self.dialogs = Dialogs::new();
+        self.document.iter_mut().for_each(|document| document.selection.set([]));
+    }
+
     /// Runs one frame. It shows nothing until [`Self::attach`] has given it a device, and egui its font.
     pub fn ui(&mut self, ui: &mut Ui) {
         if self.preview.screen.is_none() {
