@@ -25,7 +25,9 @@ impl<P: Platform> Viewer<P> {
 
     /// Declares that the scene as it stands needs no saving.
     pub fn mark_saved(&mut self) {
-        self.document.iter_mut().for_each(|document| document.history.mark_saved());
+        self.document
+            .iter_mut()
+            .for_each(|document| document.history.mark_saved(document.history.version()));
     }
 
     /// Shows a message among the viewer's own.

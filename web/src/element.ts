@@ -95,9 +95,9 @@ export class RayfrontViewer extends BaseElement {
     this.#reflect("poster", address);
   }
 
-  /** With `eager`, the attributes' files are loaded even while the element cannot be seen. */
+  /** With `lazy`, the attributes' files are not loaded until the element can be seen. */
   get loading(): "lazy" | "eager" {
-    return this.getAttribute("loading")?.toLowerCase() === "eager" ? "eager" : "lazy";
+    return this.getAttribute("loading")?.toLowerCase() === "lazy" ? "lazy" : "eager";
   }
   set loading(value: "lazy" | "eager") {
     this.#reflect("loading", value);
@@ -276,7 +276,7 @@ export class RayfrontViewer extends BaseElement {
   }
 
   #onMessage(worker: SceneWorker, message: ToPage): void {
-    if (message.type === "chooseFiles") this.#files.choose(message.accept, (fileSet) => worker.send({ type: "chosen", fileSet }));
+    if (message.type === "chooseFiles") this.#files.choose((fileSet) => worker.send({ type: "chosen", fileSet }));
     if (message.type === "download") {
       const href = URL.createObjectURL(message.blob);
       Object.assign(document.createElement("a"), { href, download: message.name }).click();

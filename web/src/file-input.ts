@@ -28,8 +28,8 @@ export class FileInput {
   }
 
   /** Opens the dialog. `onChosen` gets no file set if the user cancels. */
-  choose(accept: string, onChosen: (fileSet?: FileSet) => void): void {
-    [this.picker.accept, this.#onChosen] = [accept, onChosen];
+  choose(onChosen: (fileSet?: FileSet) => void): void {
+    this.#onChosen = onChosen;
     try {
       // Unlike a click, this throws if the browser refuses, so the viewer is not left waiting.
       this.picker.showPicker();

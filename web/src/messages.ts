@@ -80,7 +80,7 @@ export type ToPage =
   | { type: "progress"; progress: Progress | null }
   | { type: "notice"; notice: Notice }
   | { type: "building" }
-  | { type: "chooseFiles"; accept: string }
+  | { type: "chooseFiles" }
   /** The user has opened a file in this worker. */
   | { type: "loaded"; fileSet: FileSet }
   /** The user has asked for a scene that needs a worker of its own. */

@@ -74,13 +74,19 @@ test("a poster stands in until a transparent picture comes; messages cover neith
   await until(works, "it renders again");
 });
 
-test("an element that is out of sight loads nothing until it is seen", async (t) => {
-  const page = await visitWith(t, `${TALL}<rayfront-viewer src="/net/0/scene11.toml" environment="/net/0/map11.hdr" style="margin-top: 3000px"></rayfront-viewer>`);
+test("a lazy element loads nothing until it is seen, and a hidden one that is not lazy still loads", async (t) => {
+  const page = await visitWith(t, `${TALL}<rayfront-viewer src="/net/0/scene11.toml" environment="/net/0/map11.hdr" loading="lazy" style="margin-top: 3000px"></rayfront-viewer>`);
   await page.evaluate(() => window.viewer.setSettings({ spp: 3 }));
   await page.waitForTimeout(300);
   assert.deepEqual([page.requests.filter((url) => url.includes("/net/")), page.workers()], [[], []]);
   await page.evaluate(() => window.viewer.scrollIntoView());
   await page.waitForFunction(() => window.viewer.progress.goal === 3);
+
+  await page.evaluate(() => {
+    const hidden = Object.assign(document.createElement("rayfront-viewer"), { hidden: true, src: "/net/0/scene1.toml" });
+    window.viewer.replaceWith(hidden);
+    return new Promise((resolve) => hidden.addEventListener("rayfront-load", resolve));
+  });
 });
 
 test("a finger scrolls past an element that was not tapped, and orbits in one that was", async (t) => {

@@ -5,7 +5,7 @@ import { asked, glb, map, scene, unanswered, until, visitWith } from "./network.
 import { ownSky } from "./sequence-model.js";
 import { playSeeds } from "./sequences.js";
 
-const HIDDEN = '<rayfront-viewer loading="eager" style="margin-top: 200vh"></rayfront-viewer>';
+const HIDDEN = '<rayfront-viewer style="margin-top: 200vh"></rayfront-viewer>';
 const titleOf = (page) => page.getByRole("application").getAttribute("aria-label");
 const nothingIsLeft = (page) => until(() => page.workers().length + unanswered.size === 0, "no worker and no download is left");
 
@@ -151,7 +151,7 @@ test("attributes are properties, also when they were set before the element was 
   const seen = await page.evaluate(async () => {
     const { viewer } = window;
     const early = [viewer.getAttribute("src"), await window.sceneOf(viewer)];
-    const values = { src: "a.glb", environment: "b.hdr", weights: "c.tza", poster: "d.png", loading: "eager", panels: true, transparent: true };
+    const values = { src: "a.glb", environment: "b.hdr", weights: "c.tza", poster: "d.png", loading: "lazy", panels: true, transparent: true };
     const other = Object.assign(document.createElement("rayfront-viewer"), values);
     const [markup, read] = [other.outerHTML, Object.keys(values).every((name) => other[name] === values[name])];
     for (const name of Object.keys(values)) other[name] = null;
@@ -170,9 +170,9 @@ test("attributes are properties, also when they were set before the element was 
   });
   assert.deepEqual(seen, {
     early: ["/net/0/scene6.toml", 6],
-    markup: '<rayfront-viewer src="a.glb" environment="b.hdr" weights="c.tza" poster="d.png" loading="eager" panels="" transparent=""></rayfront-viewer>',
+    markup: '<rayfront-viewer src="a.glb" environment="b.hdr" weights="c.tza" poster="d.png" loading="lazy" panels="" transparent=""></rayfront-viewer>',
     read: true,
-    cleared: [0, "", "lazy", false],
+    cleared: [0, "", "eager", false],
     back: [8, 9],
   });
 });

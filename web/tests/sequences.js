@@ -6,7 +6,7 @@ import { check, stepsFor } from "./sequence-model.js";
 /** Runs in the page. Nothing is awaited between two steps but a time or a `rayfront-load`, in whose listener the next then runs. */
 async function play([steps, isSeen]) {
   const viewer = document.body.appendChild(document.createElement("rayfront-viewer"));
-  if (!isSeen) Object.assign(viewer, { loading: "eager", style: "margin-top: 200vh" });
+  if (!isSeen) Object.assign(viewer, { style: "margin-top: 200vh" });
   const actions = {
     load({ slot, way, address }) {
       if (way === "call") return viewer.load(address);

@@ -4,40 +4,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { brotliCompressSync, constants } from "node:zlib";
 import { PNG } from "pngjs";
+import { download, enter, files, isRed, pick, pixel, settle, SITE } from "./application.js";
 import { card, folder, launch, root, visit } from "./support.js";
-
-const SITE = "sub%20path/index.html";
-const files = [
-  { name: "café 1.bin", mimeType: "", buffer: card.buffer },
-  { name: card.name, mimeType: "", buffer: Buffer.from(card.text) },
-];
-const isRed = ([red, green]) => red > 80 && red > 2 * green;
-
-async function pixel(page, x, y) {
-  return [...PNG.sync.read(await page.screenshot({ clip: { x, y, width: 1, height: 1 } })).data];
-}
-
-/** The interface takes a frame or two to follow each step. */
-async function settle(page) {
-  await page.waitForTimeout(300);
-  await page.evaluate(() => window.viewer.finished());
-}
-
-async function enter(page, text) {
-  await page.waitForFunction(() => window.viewer.shadowRoot.activeElement?.tagName === "INPUT");
-  await page.keyboard.press("Control+a");
-  await page.keyboard.insertText(text);
-  await settle(page);
-  await page.keyboard.press("Enter");
-}
-
-async function download(page, keys, name) {
-  await page.waitForFunction(() => window.viewer.shadowRoot.activeElement?.tagName !== "INPUT");
-  await page.keyboard.press(keys);
-  const [saved] = await Promise.all([page.waitForEvent("download"), enter(page, name)]);
-  assert.equal(saved.suggestedFilename(), name);
-  return readFileSync(await saved.path());
-}
 
 test("the site opens on the demo; a user picks a model, orbits, edits and downloads", async (t) => {
   const page = await visit(t, SITE, { viewport: { width: 900, height: 520 } });
@@ -46,11 +14,10 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   assert.equal(await page.getByRole("application").getAttribute("aria-label"), "demo - rayfront");
 
   const requested = page.requests.length;
-  const [picker] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Control+o")]);
-  await picker.setFiles(files);
+  await pick(page, () => page.keyboard.press("Control+o"), files);
   await page.getByLabel(card.name).waitFor();
   await settle(page);
-  assert(isRed(await pixel(page, 395, 280)));
+  assert(isRed(await pixel(page, 405, 280)));
   assert.deepEqual(page.requests.slice(requested).filter((url) => !url.endsWith(".js")), []);
 
   const before = await page.evaluate(() => window.viewer.getCamera());
@@ -62,9 +29,9 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   const after = await page.evaluate(() => window.viewer.getCamera());
   assert(Math.abs(after.position[0] - before.position[0]) > 0.3 && Math.abs(after.lookAt[0] - before.lookAt[0]) < 1e-6);
 
-  await page.mouse.click(395, 280);
-  while (!isRed(await pixel(page, 790, 400))) await settle(page); // The swatch of the picked material.
-  await page.mouse.click(858, 454); // Roughness.
+  await page.mouse.click(405, 280);
+  while (!isRed(await pixel(page, 790, 404))) await settle(page); // The swatch of the picked material.
+  await page.mouse.click(858, 458); // Roughness.
   await enter(page, "0.25");
   await settle(page);
   assert.match(String(await download(page, "Control+s", "edited.toml")), /materials\.Red\]\nroughness = 0\.25/);
@@ -72,10 +39,10 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   assert(isRed(image.data.subarray((Math.round(image.height * 0.55) * image.width + (image.width >> 1)) * 4)));
   assert.equal((await download(page, "Control+e", "picture.exr")).readUInt32LE(), 20000630);
 
-  await page.locator("input[type=file]").setInputFiles(files[1]);
+  await pick(page, () => page.keyboard.press("Control+o"), files[1]);
   await page.waitForFunction(() => window.errors.length > 0);
   assert.match(await page.evaluate(() => window.errors[0]), /^<img.*café 1\.bin.*not among the files/);
-  assert(isRed(await pixel(page, 370, 250)), "the scene stays");
+  assert(isRed(await pixel(page, 390, 230)), "the scene stays");
   assert.deepEqual(page.complaints, []);
 });
 

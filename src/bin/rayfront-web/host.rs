@@ -30,9 +30,9 @@ extern "C" {
     pub async fn pipelines_ready();
 
     /// Shows the browser's file dialog. Resolves to a file set's `id` and `paths` as JSON, or to null if
-    /// the user cancels. `accept` is as the attribute of `<input>`.
+    /// the user cancels.
     #[wasm_bindgen(js_name = chooseFiles)]
-    pub async fn choose_files(accept: &str) -> JsValue;
+    pub async fn choose_files() -> JsValue;
     pub fn download(name: &str, bytes: &[u8]);
     pub fn warn(text: &str);
     pub fn panicked(text: &str);

@@ -88,13 +88,14 @@ impl Platform for Browser {
         Vec::new()
     }
 
+    /// Any file can be picked, since a model needs the files that it refers to.
     async fn choose_files(_extensions: Vec<&'static str>) -> Result<Vec<BrowserSource>, String> {
         #[derive(serde::Deserialize)]
         struct FileSet {
             id: u32,
             paths: Vec<String>,
         }
-        let Some(json) = host::choose_files("").await.as_string() else { return Ok(Vec::new()) };
+        let Some(json) = host::choose_files().await.as_string() else { return Ok(Vec::new()) };
         let FileSet { id, paths } =
             serde_json::from_str(&json).map_err(|error| error.to_string())?;
         Ok(crate::source::sources(id, paths))

@@ -172,9 +172,9 @@ const host = {
     if (waiter) waiter.settle(error);
     else if (error === undefined) post({ type: "loaded", fileSet: fileSets.get(id) as FileSet });
   },
-  chooseFiles(accept: string): Promise<string | null> {
+  chooseFiles(): Promise<string | null> {
     onChosen?.(null);
-    post({ type: "chooseFiles", accept });
+    post({ type: "chooseFiles" });
     return new Promise((resolve) => (onChosen = resolve));
   },
   download: (name: string, bytes: Uint8Array<ArrayBuffer>): void => post({ type: "download", name, blob: new Blob([bytes]) }),
