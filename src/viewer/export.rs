@@ -57,8 +57,8 @@ impl ExportRequest {
     pub fn check_size<P: Platform>(&self) -> Result<(), String> {
         let Some(free) = P::free_memory() else { return Ok(()) };
         let [width, height] = self.size.map(u64::from);
-        // The image, and about as much again twice for its file, which grows by doubling.
-        let per_pixel = 3 * self.channels * size_of::<f32>() as u64;
+        // The image, and its file, which at worst is as large and is copied into twice the room as it grows.
+        let per_pixel = 4 * self.channels * size_of::<f32>() as u64;
         let most = (free - TILE_BYTES.min(free / 2)) / per_pixel;
         if width * height <= most {
             return Ok(());

@@ -16,14 +16,18 @@ pub struct Keyboard {
 impl Keyboard {
     /// Consumes this frame's shortcuts.
     pub fn take_shortcuts(&self, context: &Context) -> Vec<Action> {
-        if self.was_taken {
+        if context.text_edit_focused() {
             return Vec::new();
         }
-        // Space also presses a button that has the focus.
         let has_focus = context.memory(|memory| memory.focused().is_some());
+        let is_free = |key| match key {
+            Key::Escape => !self.was_taken,
+            // It also presses a button that has the focus.
+            Key::Space => !has_focus,
+            _ => true,
+        };
         // Backwards, since egui lets a shortcut without Shift match the one with it.
-        let shortcuts =
-            SHORTCUTS.iter().rev().filter(|shortcut| shortcut.2 != Key::Space || !has_focus);
+        let shortcuts = SHORTCUTS.iter().rev().filter(|shortcut| is_free(shortcut.2));
         let pressed = shortcuts.filter(|&&(_, modifiers, key)| {
             context.input_mut(|input| input.consume_key(modifiers, key))
         });

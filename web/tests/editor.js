@@ -109,15 +109,15 @@ test("on a Mac, the view stays after Command+S, whose key never comes up", async
 test("on a phone, a swipe from a slider scrolls; on its side, the picture fills the height", async (t) => {
   const page = await visit(t, BALL, PHONE);
   await settle(page);
-  for (const place of [[32, 379], [60, 508]]) await page.touchscreen.tap(...place).then(() => settle(page)); // Scene, and the material.
-  await until(async () => isRed(await pixel(page, 240, 503)), "the material's swatch shows");
+  for (const place of [[32, 366], [60, 503]]) await page.touchscreen.tap(...place).then(() => settle(page)); // Scene, and the material.
+  await until(async () => isRed(await pixel(page, 240, 489)), "the material's swatch shows");
   const session = await page.context().newCDPSession(page);
-  for (const [index, y] of [530, 520, 505, 490, 490, undefined].entries()) {
+  for (const [index, y] of [516, 506, 491, 476, 476, undefined].entries()) {
     const type = index === 0 ? "touchStart" : y ? "touchMove" : "touchEnd";
     await session.send("Input.dispatchTouchEvent", { type, touchPoints: y ? [{ x: 200, y }] : [] }); // From Metallic.
     await settle(page);
   }
-  assert(!isRed(await pixel(page, 240, 503)), "the sheet has scrolled");
+  assert(!isRed(await pixel(page, 240, 489)), "the sheet has scrolled");
   assert.equal(await page.evaluate(() => window.viewer.isUnsaved), false);
 
   await page.setViewportSize({ width: 740, height: 360 });

@@ -58,8 +58,14 @@ fn name_row(
 }
 
 fn buttons(ui: &mut Ui, document: &Document) -> Option<Action> {
-    let is_shown = |&item: &Item| document.edited().is_hidden(item) == Some(false);
-    let hide = if document.selection.items().iter().any(is_shown) { "Hide" } else { "Show" };
+    let mut states = document
+        .selection
+        .items()
+        .iter()
+        .filter_map(|&item| document.edited().is_hidden(item))
+        .peekable();
+    let hide =
+        if states.peek().is_some() && states.all(|is_hidden| is_hidden) { "Show" } else { "Hide" };
     let choices = [
         (Edit::Duplicate, "Duplicate"),
         (Edit::Hide, hide),
