@@ -5,7 +5,7 @@ use glam::{DAffine3, DQuat, DVec3, Vec3, dvec3, vec3};
 use super::SceneDocument;
 use crate::import::{self, Imported, Sky};
 use crate::scene::*;
-use crate::scene_file::entries::LightEntry;
+use crate::scene_file::light::LightEntry;
 use crate::scene_file::material::MaterialEntry;
 use crate::settings::Mode;
 

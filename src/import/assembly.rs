@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use super::{Imported, Options, Resources, files, invalid, load, scene_file, text};
 use crate::error::{Error, Result, require};
 use crate::scene_file::VERSION;
-use crate::scene_file::entries::{ModelEntry, SceneFile, unspanned};
+use crate::scene_file::entries::{ModelEntry, SceneFile};
+use crate::scene_file::values::unspanned;
 
 /// Reads several models into one scene, as a scene file that lists them would. The options apply to
 /// each. One path is read as [`load`] reads it, and only then may it be a scene file.

@@ -6,7 +6,7 @@ use glam::{Affine2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::values::{Colour, exactly};
+use super::values::{Colour, exactly, unspanned};
 use crate::error::{Error, Result};
 use crate::options::preset_name;
 use crate::scene::{AlphaMode, BitmapId, Material, Texture, TextureSlot, Volume};
@@ -210,7 +210,7 @@ impl MaterialEntry {
                 texture.map_or(Some(String::new()), |texture| files.get(&texture.bitmap).cloned());
             let lost =
                 || Error::Invalid("a scene file cannot hold a texture that is from no file".into());
-            self.textures.insert(slot, Spanned::new(0..0, file.ok_or_else(lost)?));
+            self.textures.insert(slot, unspanned(file.ok_or_else(lost)?));
             if let Some(texture) = texture {
                 self.texture_scale =
                     Some(texture.transform.matrix2.x_axis.x).filter(|&scale| scale != 1.0);

@@ -3,9 +3,11 @@
 
 mod diagnostic;
 pub(crate) mod entries;
+pub(crate) mod light;
 pub(crate) mod material;
 mod model;
 pub(crate) mod values;
+pub(crate) mod visibility;
 
 use std::collections::BTreeMap;
 

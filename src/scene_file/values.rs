@@ -119,3 +119,12 @@ impl<T, const N: usize> ArrayOf<T, N> for Option<[T; N]> {}
 pub(crate) fn tidy(value: f64) -> f64 {
     format!("{value:.12e}").parse().unwrap_or(value) + 0.0
 }
+
+pub(super) fn invalid(rule: &str) -> crate::Error {
+    crate::Error::Invalid(rule.into())
+}
+
+/// For a value that comes from no file's text.
+pub(crate) fn unspanned<T>(value: T) -> toml::Spanned<T> {
+    toml::Spanned::new(0..0, value)
+}

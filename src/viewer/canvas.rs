@@ -1,7 +1,7 @@
 //! The picture, and what the pointer and the keys do on it.
 
 use egui::{Color32, Key, PointerButton, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 
 use super::actions::{Action, Tool};
 use super::document::Document;
@@ -120,13 +120,7 @@ impl Canvas {
             _ => &[Tool::Move, Tool::Rotate, Tool::Scale],
         };
         let tool = if tools.contains(&self.gizmo.tool) { self.gizmo.tool } else { tools[0] };
-        let own = edited.transform_of(first).matrix3;
-        let axes = DMat3::from_cols(
-            own.x_axis.normalize(),
-            own.y_axis.normalize(),
-            own.z_axis.normalize(),
-        );
-        let axes = Some(axes).filter(|axes| axes.determinant().abs() > 1e-3).unwrap_or_default();
+        let axes = outlines.axes;
         self.gizmo.tool = toolbar(ui, rect, tools, tool).unwrap_or(self.gizmo.tool);
         match self.gizmo.show(ui, &mapping, tool, &Target { anchor, axes, usual_depth }) {
             Some(step) => {

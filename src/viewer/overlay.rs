@@ -1,7 +1,7 @@
 //! Outlines the selection on the picture.
 
 use egui::{Painter, Pos2, Rect, Stroke, vec2};
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use super::navigation::{place_unit, project, unproject};
 use super::theme::ACCENT;
@@ -43,17 +43,26 @@ impl ScreenMapping<'_> {
 }
 
 /// What is drawn for a selection. It is kept, since finding it reads every object.
-#[derive(Default)]
 pub struct Outlines {
     lines: Vec<[DVec3; 2]>,
     /// Around all that is selected.
     pub bounds: Option<Bounds>,
+    /// Those of the first item, or the world's if that is flat.
+    pub axes: DMat3,
 }
 
 impl Outlines {
     /// `scene_size` is the width that a section plane is drawn with.
     pub fn new(edited: &SceneDocument, items: &[Item], scene_size: f64) -> Self {
+        let own =
+            items.first().map_or(DMat3::IDENTITY, |&first| edited.transform_of(first).matrix3);
+        let axes = DMat3::from_cols(
+            own.x_axis.normalize(),
+            own.y_axis.normalize(),
+            own.z_axis.normalize(),
+        );
         let mut outlines = Self {
+            axes: Some(axes).filter(|axes| axes.determinant().abs() > 1e-3).unwrap_or_default(),
             lines: Vec::new(),
             bounds: Some(edited.bounds_of(items)).filter(|all| !all.is_empty()),
         };

@@ -86,9 +86,11 @@ impl Info {
             materials: scene.materials().len(),
             images: scene.bitmaps().len(),
             lights: scene.lights().len(),
-            object_names: scene.instances().map(|(_, object)| object.name.clone()).collect(),
+            object_names: by_number(
+                scene.instances().map(|(id, object)| (id.index(), &object.name)),
+            ),
             material_names: scene.materials().map(|(_, material)| material.name.clone()).collect(),
-            light_names: scene.lights().map(|(_, light)| light.name.clone()).collect(),
+            light_names: by_number(scene.lights().map(|(id, light)| (id.index(), &light.name))),
             cameras: scene.cameras().iter().map(|camera| camera.name.clone()).collect(),
             bounds: [scene.bounds().min, scene.bounds().max].map(Into::into),
             memory: renderer.scene_stats().into(),
@@ -98,6 +100,15 @@ impl Info {
             animation_seconds: imported.animation.map(|animation| animation.duration()),
         })
     }
+}
+
+/// What a scene file removes keeps its number, in hits and layers too.
+fn by_number<'a>(named: impl Iterator<Item = (usize, &'a String)>) -> Vec<String> {
+    named.fold(Vec::new(), |mut names, (number, name)| {
+        names.resize(number, "(removed)".into());
+        names.push(name.clone());
+        names
+    })
 }
 
 #[derive(Serialize)]

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 
 use crate::import::composed;
-use crate::scene_file::entries::{Named, unspanned};
+use crate::scene_file::entries::Named;
+use crate::scene_file::values::unspanned;
 
 /// A name is preferred to an index, since it still fits once the model has been exported again.
 pub(super) struct Keys<'a> {

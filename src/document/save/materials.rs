@@ -9,8 +9,9 @@ use crate::document::SceneDocument;
 use crate::error::Result;
 use crate::scene::{Material, MaterialId, Scene};
 use crate::scene_file::PlacedModel;
-use crate::scene_file::entries::{Named, SceneFile, unspanned};
+use crate::scene_file::entries::{Named, SceneFile};
 use crate::scene_file::material::MaterialEntry;
+use crate::scene_file::values::unspanned;
 
 /// By material. The plain material of a shape that names none has no name.
 pub(super) struct MaterialNames(Vec<Option<String>>);

@@ -11,6 +11,9 @@ use crate::lighting::{Sky, SkySource};
 use crate::options::{BackgroundChoice, RenderOptions};
 use crate::scene::{Camera, Geometry, MaterialId, Scene, Studio, Visibility};
 use crate::scene_file::entries::*;
+use crate::scene_file::light::LightEntry;
+use crate::scene_file::values::unspanned;
+use crate::scene_file::visibility::Hideable;
 use crate::scene_file::{Origin, PlacedModel, VERSION};
 use materials::MaterialNames;
 

@@ -12,6 +12,9 @@ use crate::lighting::SkySource;
 use crate::scene::{InstanceId, Light, LightId, MaterialId, Scene, Visibility};
 use crate::scene_file::PlacedModel;
 use crate::scene_file::entries::*;
+use crate::scene_file::light::LightEntry;
+use crate::scene_file::values::unspanned;
+use crate::scene_file::visibility::Hideable;
 
 /// A model that was deleted is left out, unless its sky or one of its materials is still in use.
 pub(super) fn worth_saving(document: &SceneDocument) -> Vec<&PlacedModel> {

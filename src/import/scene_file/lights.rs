@@ -9,7 +9,7 @@ use super::Built;
 use crate::import::{Resources, files, light_profile_from_bytes};
 use crate::scene::{Light, LightProfile};
 use crate::scene_file::WithSpan;
-use crate::scene_file::entries::LightEntry;
+use crate::scene_file::light::LightEntry;
 
 /// Those that have been read, by their names in the file.
 #[derive(Default)]

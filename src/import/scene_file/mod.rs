@@ -17,10 +17,10 @@ use crate::import;
 use crate::lighting::{Sky, SkySource};
 use crate::options::{BackgroundChoice, EnvironmentChoice, RenderOptions};
 use crate::scene::*;
-use crate::scene_file::entries::{
-    EnvironmentEntry, EnvironmentKind, Hideable, LightEntry, Posed, SceneFile,
-};
+use crate::scene_file::entries::{EnvironmentEntry, EnvironmentKind, Posed, SceneFile};
+use crate::scene_file::light::LightEntry;
 use crate::scene_file::material::MaterialEntry;
+use crate::scene_file::visibility::Hideable;
 use crate::scene_file::{Diagnostic, FileContents, Origin, PlacedModel, WithSpan, parse};
 use lights::Profiles;
 use models::Models;

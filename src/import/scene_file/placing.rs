@@ -8,7 +8,8 @@ use super::models::Appearance;
 use super::names::matching;
 use super::{Builder, Built};
 use crate::scene::{Instance, InstanceId, Visibility};
-use crate::scene_file::entries::{Hideable, ModelEntry, ObjectEntry, Posed};
+use crate::scene_file::entries::{ModelEntry, ObjectEntry, Posed};
+use crate::scene_file::visibility::Hideable;
 use crate::scene_file::{NodeEdit, PlacedModel, WithSpan};
 
 impl Builder<'_> {
