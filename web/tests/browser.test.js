@@ -1,5 +1,4 @@
 // One browser for all, since it keeps the shaders that it has compiled.
 import "./shaders.js";
 import "./site.js";
-import "./editor.js";
 import "./module.js";
