@@ -63,6 +63,7 @@ test("a scene is built from nothing, and packed in one file that opens alone; it
 
 test("errors cover nothing; two models both open; an image keeps its extension, and one that is too large is refused", async (t) => {
   const page = await visit(t, BALL, DESKTOP);
+  await page.evaluate(() => window.viewer.setSettings({ spp: 1, maxBounces: 1, denoise: "off" }));
   await settle(page);
   for (const [index, name] of ["a", "b", "c", "d", "e"].entries()) {
     await open(page, file(`${name}.glb`, "glTF"));

@@ -42,7 +42,8 @@ test("the site opens on the demo; a user picks a model, orbits, edits and downlo
   await pick(page, () => page.keyboard.press("Control+o"), files[1]);
   await page.waitForFunction(() => window.errors.length > 0);
   assert.match(await page.evaluate(() => window.errors[0]), /^<img.*café 1\.bin.*not among the files/);
-  assert(isRed(await pixel(page, 390, 230)), "the scene stays");
+  await settle(page);
+  assert(isRed(await pixel(page, 400, 270)), "the scene stays");
   assert.deepEqual(page.complaints, []);
 });
 

@@ -45,8 +45,7 @@ impl<'a> Keys<'a> {
 
     /// A table of changes by index. Items that share a name and a change get one entry.
     pub fn table<T: Serialize>(&self, changes: BTreeMap<usize, T>) -> Named<T> {
-        let text =
-            |index: &usize| changes.get(index).map(|change| toml::to_string(change).ok());
+        let text = |index: &usize| changes.get(index).map(|change| toml::to_string(change).ok());
         let mut is_shared = HashMap::new();
         let mut key = |&index: &usize| {
             let all = self.namesakes(index);
