@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { visitWith } from "./network.js";
+import "./loading.js";
+import "./embedding.js";
 import "./panels.js";
 import { playSeeds } from "./sequences.js";
 

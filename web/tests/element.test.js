@@ -1,5 +1,3 @@
 // The element's quick tests. One browser for all, since it keeps the shaders that it has compiled.
 import "./coordinator.js";
-import "./loading.js";
-import "./embedding.js";
 import "./manual.js";

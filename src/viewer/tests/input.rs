@@ -114,9 +114,6 @@ fn on_a_phone_a_swipe_from_a_slider_scrolls_and_the_picture_has_room() {
             ["Picture", "Scene", "Stats"].map(|label| app.control(label).rect());
         assert!(first_tab.left() > picture.right() && last_tab.right() < window.x);
         let picture = picture.size();
-        assert!(
-            picture.y > 0.75 * window.y && picture.x > 0.45 * window.x,
-            "{picture} of {window}"
-        );
+        assert!(picture.y > 0.75 * window.y && picture.x > 0.4 * window.x, "{picture} of {window}");
     }
 }

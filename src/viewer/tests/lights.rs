@@ -36,7 +36,15 @@ fn an_added_light_brightens_the_picture_and_its_handles_are_in_view() {
     // So bright that a lamp of the usual strength would not show.
     let text = SCENE.replace("exposure = 0, ", "").replace("colour = 1 }", "colour = 1000 }");
     app.open(&TestPlatform::write("metered.toml", text.as_bytes()).unwrap());
-    let on_screen = |app: &App| app.shown().x * app.viewer().viewport().unwrap().exposure().exp2();
+    // The mean over the middle of the ball, since one pixel has too few samples.
+    let on_screen = |app: &App| {
+        let viewport = app.viewer().viewport().unwrap();
+        let image = pollster::block_on(viewport.read_image()).unwrap();
+        let [width, height] = image.size().map(|side| side as usize);
+        let rows = image.pixels().chunks(width).skip(height / 2 - 20).take(40);
+        let sum: Vec3 = rows.flat_map(|row| &row[width / 2 - 20..][..40]).sum();
+        sum.x / 1600.0 * viewport.exposure().exp2()
+    };
     let before = on_screen(&app);
     for light in ["Point light", "Spot light", "Sun", "Softbox", "Round softbox"] {
         app.menu("Add", light);
