@@ -132,6 +132,10 @@ pub struct Imported {
     /// The tree that a model's file puts its objects in.
     pub(crate) nodes: Arc<Nodes>,
     /// What holds the files of a packed scene.
+    #[cfg_attr(
+        not(feature = "viewer"),
+        expect(dead_code, reason = "only the viewer reads them again")
+    )]
     pub(crate) archive: Option<Arc<Archive>>,
     /// The thin glasses that `solid_glass` would make solid, if it is unset.
     pub(crate) hollow_glass: BTreeSet<MaterialId>,
