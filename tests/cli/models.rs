@@ -186,8 +186,9 @@ fn no_name_leads_to_another_machine() {
         assert_warns(&read("a.obj", &model).unwrap(), &["/a.mtl"]);
         assert_refused([(read("a.toml", &scene), "/a.mtl")]);
     }
-    let local = ["/server/a.mtl", "server/a.mtl", "a.mtl", "/server/a.mtl"];
-    assert_eq!(*asked.lock().unwrap(), local.repeat(2));
+    // For the library, for the model, and for the list of all that the scene file lacks.
+    let tried = ["/server/a.mtl", "server/a.mtl", "a.mtl"];
+    assert_eq!(*asked.lock().unwrap(), [&tried[..], &tried[..1], &tried[..]].concat().repeat(2));
 }
 
 #[test]
