@@ -73,8 +73,10 @@ test("errors cover nothing; two models both open; an image keeps its extension, 
   for (const y of [200, 260, 320]) assert(isRed(await pixel(page, 405, y)), `the ball shows at ${y}`);
 
   assert.deepEqual([...(await download(page, "Control+e", "x.jpg")).subarray(0, 2)], [0xff, 0xd8]);
+  await settle(page);
   await click(page, [50, 105]); // The ball.
   await page.keyboard.press("v");
+  await settle(page);
   await page.keyboard.press("Control+e");
   await settle(page);
   await click(page, [368, 279]); // The width.
@@ -90,6 +92,7 @@ test("errors cover nothing; two models both open; an image keeps its extension, 
   await settle(page);
   await open(page, [file("lid.obj", TRIANGLE), file("jar.obj", TRIANGLE)]);
   await page.getByLabel("assembly - rayfront").waitFor();
+  await settle(page);
   assert.match(String(await download(page, "Control+s", "both.toml")), /"lid\.obj".*"jar\.obj"/s);
 });
 
