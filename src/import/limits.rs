@@ -11,6 +11,9 @@ pub(super) const UNPACKED_BYTES: Limit = Limit(1 << 31, "bytes of decompressed d
 pub(super) const ARCHIVED_FILES: Limit = Limit(1 << 16, "files in an archive");
 pub(super) const TRIANGLES: Limit = Limit(1 << 27, "triangles");
 pub(super) const VERTICES: Limit = Limit(1 << 28, "vertices");
+pub(super) const POINTS: Limit = Limit(1 << 27, "points");
+pub(super) const NODES: Limit = Limit(1 << 22, "nodes");
+pub(super) const NESTED_NODES: Limit = Limit(256, "nested nodes");
 pub(super) const INSTANCES: Limit = Limit(crate::scene::MAX_INSTANCES as u64, "instances");
 /// Ear clipping takes quadratic time at worst.
 pub(super) const CONCAVE_CORNERS: Limit = Limit(1 << 15, "corners in a concave polygon");

@@ -5,23 +5,35 @@ mod archive;
 mod assembly;
 mod background;
 mod decoders;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod files;
 mod gltf;
+#[cfg(any(feature = "fbx", feature = "usd"))]
+mod hierarchy;
 mod ies;
 mod images;
+#[cfg(feature = "las")]
+mod las;
 mod limits;
 mod obj;
 mod pbrt;
 mod ply;
+mod points;
+#[cfg(any(feature = "fbx", feature = "usd"))]
+mod polygon_mesh;
 mod polygons;
 mod radiance;
-
 mod scene_file;
-
 mod stl;
 mod text;
 mod texture_cache;
+#[cfg(feature = "3mf")]
+mod three_mf;
 mod udim;
+#[cfg(feature = "usd")]
+mod usd;
+mod xyz;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -47,7 +59,10 @@ use crate::scene_file::Origin;
 pub use crate::{Animation, RenderOptions, SceneDocument as Edited, Sky, SkySource, Up};
 
 /// The extensions of the files that [`load`] reads.
-pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "pbrt", "ply", "stl", "toml", "zip"];
+pub const EXTENSIONS: &[&str] = &[
+    "3mf", "fbx", "glb", "gltf", "las", "laz", "obj", "pbrt", "ply", "pts", "stl", "toml", "usd",
+    "usda", "usdc", "usdz", "xyz", "zip",
+];
 /// A damaged file could earn a warning on every line.
 const MAX_WARNINGS: usize = 100;
 
@@ -317,16 +332,25 @@ fn read(name: &str, bytes: &[u8], resources: &Resources, options: &Options) -> R
     let resources: &Resources = &|path| resources(path).inspect(add);
     let model = &Options::reading(&options.for_models(&RenderOptions::default()));
     let parsed = files::check_is_content(bytes).and_then(|()| match extension.as_str() {
+        #[cfg(feature = "3mf")]
+        "3mf" => three_mf::import(bytes, model),
+        #[cfg(feature = "fbx")]
+        "fbx" => fbx::import(name, bytes, resources, model),
         "glb" | "gltf" => gltf::import(bytes, resources, model),
+        #[cfg(feature = "las")]
+        "las" | "laz" => las::import(bytes, model),
         "obj" => obj::import(name, bytes, resources, model),
         "pbrt" => pbrt::import(bytes, resources, options.overrides.values().size),
         "ply" => ply::import(bytes, resources, model),
         "stl" => stl::import(bytes, model),
         "toml" => scene_file::import(bytes, resources, options),
+        #[cfg(feature = "usd")]
+        "usd" | "usda" | "usdc" | "usdz" => usd::import(name, bytes, resources, model),
+        "pts" | "xyz" => xyz::import(bytes, model),
         _ => Err(invalid(unknown_format())),
     });
     let overridden = parsed.and_then(|mut imported| {
-        if matches!(&*extension, "obj" | "ply" | "stl") {
+        if matches!(&*extension, "las" | "laz" | "obj" | "ply" | "pts" | "stl" | "xyz") {
             imported.name_object_after(name)?;
         }
         if extension != "toml" {

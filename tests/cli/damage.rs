@@ -30,13 +30,13 @@ fn damaged(whole: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
 
 /// `is_unharmed` must accept some damaged files and reject others, or the test proves nothing.
 #[track_caller]
-fn survives(whole: &[u8], is_unharmed: impl Fn(Vec<u8>) -> bool) {
+pub fn survives(whole: &[u8], is_unharmed: impl Fn(Vec<u8>) -> bool) {
     let mut random = fastrand::Rng::with_seed(whole.len() as u64);
     let unharmed = (0..ROUNDS).filter(|_| is_unharmed(damaged(whole, &mut random))).count();
     assert!(is_unharmed(whole.into()) && (10..ROUNDS - 10).contains(&unharmed), "{unharmed}");
 }
 
-fn opens(name: &str, bytes: impl AsRef<[u8]>, files: &[(&str, Vec<u8>)]) -> bool {
+pub fn opens(name: &str, bytes: impl AsRef<[u8]>, files: &[(&str, Vec<u8>)]) -> bool {
     match open_with(name, bytes, files) {
         Ok(mut imported) => {
             let posed = imported.animation.map(|motion| motion.pose(&mut imported.scene, 2.0));

@@ -1,9 +1,12 @@
 //! The program as users run it, and the importers on files written here. One binary, to link once.
 
 mod animation;
+mod archives;
 mod backgrounds;
 mod commands;
 mod damage;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
 mod gltf_extensions;
 mod gltf_mirrors;
@@ -15,10 +18,13 @@ mod models;
 mod options;
 mod parts;
 mod pbrt;
+mod points;
 mod safety;
 mod samples;
 mod sections;
 mod support;
+mod three_mf;
 #[cfg(target_os = "linux")]
 mod tuning;
+mod usd;
 mod views;
