@@ -51,7 +51,7 @@ pub(crate) enum Interpolation {
     CubicSpline,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Keyframes {
     interpolation: Interpolation,
     /// Not empty, and in order.
@@ -74,6 +74,11 @@ impl Keyframes {
         let width = width.unwrap_or(values.len() / keys);
         require!(width * keys == values.len(), "its values do not match its {} times", times.len());
         Ok(Self { interpolation, times, values, width })
+    }
+
+    #[cfg(any(feature = "fbx", feature = "usd"))]
+    pub fn value_count(&self) -> usize {
+        self.values.len()
     }
 
     pub fn end(&self) -> f64 {
