@@ -1,55 +1,56 @@
-//! A packed scene: a ZIP archive that holds a scene file and all that it refers to.
+//! Reads the files of a ZIP archive.
 
 use std::collections::HashMap;
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
-use zip::ZipArchive;
+use encoding_rs::Encoding;
+use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
 
-use super::{At, files, invalid, limits, text};
+use super::{At, limits, text};
 use crate::error::Result;
+
+/// What Windows writes names in, by language, besides the format's own code page 437. An archive
+/// does not say which.
+const CODE_PAGES: [&Encoding; 6] = [
+    encoding_rs::SHIFT_JIS,
+    encoding_rs::GBK,
+    encoding_rs::BIG5,
+    encoding_rs::EUC_KR,
+    encoding_rs::IBM866,
+    encoding_rs::WINDOWS_1252,
+];
 
 /// It is read in memory, so no name in it leads to a file outside.
 pub(crate) struct Archive {
     zip: ZipArchive<Cursor<Arc<[u8]>>>,
-    /// By each file's [`Archive::key`].
+    paths: Vec<String>,
+    /// By the [`Archive::key`] of each way to read a file's name.
     indices: HashMap<String, usize>,
-    /// The scene file's path, as it is spelt in the archive.
-    pub scene_path: String,
-}
-
-impl std::fmt::Debug for Archive {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Archive").field("scene_path", &self.scene_path).finish_non_exhaustive()
-    }
 }
 
 impl Archive {
+    /// Fails if it holds too many files, or too much once they are unpacked.
     pub(super) fn open(bytes: &[u8]) -> Result<Self> {
         const DAMAGED: &str = "this is not a whole ZIP archive";
-        let mut zip = ZipArchive::new(Cursor::new(Arc::from(bytes))).at(DAMAGED)?;
+        let zip = ZipArchive::new(Cursor::new(Arc::from(bytes))).at(DAMAGED)?;
         limits::ARCHIVED_FILES.check(zip.len())?;
-        let (mut indices, mut scenes, mut unpacked) = (HashMap::new(), Vec::new(), 0);
+        let (mut paths, mut indices, mut unpacked) = (Vec::new(), HashMap::new(), 0);
         for index in 0..zip.len() {
-            let file = zip.by_index_raw(index).at(DAMAGED)?;
+            let file = zip.by_index_data(index).at(DAMAGED)?;
             Self::count_bytes(&mut unpacked, file.size())?;
-            let path = Self::path_for(&file.name().at(DAMAGED)?);
-            // macOS adds a file of attributes for each, under much the same name.
-            if path.to_lowercase().ends_with(".toml") && !path.starts_with("__MACOSX/") {
-                scenes.push(path.clone());
+            if file.is_dir() {
+                continue;
             }
+            let path = Self::path_for(&file.name().at(DAMAGED)?);
             indices.insert(Self::key(&path), index);
+            paths.push(path);
+            for name in legacy_readings(file.name_raw()) {
+                indices.entry(Self::key(&name)).or_insert(index);
+            }
         }
-        match <[String; 1]>::try_from(scenes) {
-            Ok([scene_path]) => Ok(Self { zip, indices, scene_path }),
-            Err(scenes) if scenes.is_empty() => Err(invalid(
-                "the archive holds no scene file (.toml); unpack it, and open the model",
-            )),
-            Err(scenes) => Err(invalid(format!(
-                "the archive holds several scene files: {}",
-                files::listed(&scenes)
-            ))),
-        }
+        Ok(Self { zip, paths, indices })
     }
 
     /// Adds a file's size to that of the others, and fails past the limit.
@@ -76,19 +77,26 @@ impl Archive {
         text::composed(&Self::path_for(path)).to_lowercase()
     }
 
-    pub(super) fn scene_file(&self) -> io::Result<Vec<u8>> {
-        self.read_at(&self.scene_path)
+    /// Of the files, without the folders, in the archive's order.
+    pub(super) fn paths(&self) -> &[String] {
+        &self.paths
     }
 
-    /// The path is relative to the scene file.
-    pub fn read(&self, relative: &str) -> io::Result<Vec<u8>> {
-        self.read_at(&files::beside(&self.scene_path, relative))
-    }
-
-    fn read_at(&self, path: &str) -> io::Result<Vec<u8>> {
+    /// The path is from the archive's root, in any letter case.
+    pub(super) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let absent = || io::Error::new(io::ErrorKind::NotFound, "it is not in the archive");
         let (mut zip, mut bytes) = (self.zip.clone(), Vec::new());
-        let file = zip.by_index(*self.indices.get(&Self::key(path)).ok_or_else(absent)?)?;
+        let index = *self.indices.get(&Self::key(path)).ok_or_else(absent)?;
+        if zip.by_index_data(index)?.encrypted() {
+            return Err(io::Error::other("it is encrypted; unpack the archive with its password"));
+        }
+        let file = zip.by_index(index).map_err(|error| match error {
+            ZipError::CompressionMethodNotSupported(method) => io::Error::other(format!(
+                "it is compressed with {}, and rayfront reads only Deflate; unpack the archive",
+                CompressionMethod::name_from_u16(method)
+            )),
+            error => error.into(),
+        })?;
         // The limit was checked against this size, so no more is unpacked than shows that it is wrong.
         let size = file.size();
         match file.take(size + 1).read_to_end(&mut bytes)? as u64 == size {
@@ -96,4 +104,15 @@ impl Archive {
             false => Err(io::Error::other("its size is not what the archive says")),
         }
     }
+}
+
+/// How a model may spell a name that is not UTF-8: in the same bytes, or in Unicode.
+fn legacy_readings(name: &[u8]) -> Vec<String> {
+    if str::from_utf8(name).is_ok() {
+        return Vec::new();
+    }
+    let decoded = CODE_PAGES
+        .iter()
+        .filter_map(|page| page.decode_without_bom_handling_and_without_replacement(name));
+    decoded.chain([text::escaped(name)]).map(Into::into).collect()
 }

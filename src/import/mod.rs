@@ -31,6 +31,7 @@ mod texture_cache;
 #[cfg(feature = "3mf")]
 mod three_mf;
 mod udim;
+mod unpacked;
 #[cfg(feature = "usd")]
 mod usd;
 mod xyz;
@@ -48,6 +49,7 @@ pub use assembly::load_assembly;
 #[cfg(feature = "viewer")]
 pub(crate) use files::{beside, fetch, listed, read as read_file};
 pub(crate) use text::composed;
+pub(crate) use unpacked::Unpacked;
 
 pub use ies::{light_profile_from_bytes, load_light_profile};
 
@@ -151,7 +153,7 @@ pub struct Imported {
         not(feature = "viewer"),
         expect(dead_code, reason = "only the viewer reads them again")
     )]
-    pub(crate) archive: Option<Arc<Archive>>,
+    pub(crate) archive: Option<Arc<Unpacked>>,
     /// The thin glasses that `solid_glass` would make solid, if it is unset.
     pub(crate) hollow_glass: BTreeSet<MaterialId>,
     /// Whether it has made any solid.
@@ -268,9 +270,9 @@ pub fn from_bytes(
 
 fn unpack(bytes: &[u8], options: &Options) -> Result<Imported> {
     files::check_is_content(bytes)?;
-    let archive = Archive::open(bytes)?;
-    let text = archive.scene_file().at(&archive.scene_path)?;
-    let imported = from_bytes(&archive.scene_path, &text, &|path| archive.read(path), options)?;
+    let archive = Unpacked::open(bytes)?;
+    let text = archive.contents().at(&archive.path)?;
+    let imported = from_bytes(&archive.path, &text, &|path| archive.read(path), options)?;
     Ok(Imported { archive: Some(archive.into()), ..imported })
 }
 

@@ -7,7 +7,7 @@ use super::history::{self, Change, History};
 use super::navigation::Navigator;
 use super::platform::Source;
 use super::selection::Selection;
-use crate::import::{Archive, Imported};
+use crate::import::{Imported, Unpacked};
 use crate::scene::Outline;
 use crate::{
     BackgroundChoice, Camera, Error, OptionGroup, OptionInfo, Overrides, RenderOptions,
@@ -32,7 +32,7 @@ pub struct Document {
 /// Reads the files that a document names, also on another thread.
 pub(super) struct SceneFiles {
     source: Arc<dyn Source>,
-    archive: Option<Arc<Archive>>,
+    archive: Option<Arc<Unpacked>>,
 }
 
 impl SceneFiles {
