@@ -1,12 +1,12 @@
-//! Triangle meshes.
+//! Meshes of triangles and points.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::MaterialId;
 use crate::error::{Result, require};
 use crate::math::Bounds;
 
-/// Triangles that share a material. Each attribute is empty or has one entry a position.
+/// Triangles or points that share a material. Each attribute is empty or has one entry a position.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Part {
@@ -24,6 +24,9 @@ pub struct Part {
     pub uvs: [Vec<Vec2>; 2],
     /// Linear RGBA, multiplied into the base colour and alpha.
     pub colours: Vec<Vec4>,
+    /// With these it is a point cloud, and has no triangles: each position is the centre of a sphere.
+    /// A point of radius 0 keeps its number, and is never hit.
+    pub radii: Vec<f32>,
 }
 
 impl Part {
@@ -37,7 +40,29 @@ impl Part {
             tangents: Vec::new(),
             uvs: Default::default(),
             colours: Vec::new(),
+            radii: Vec::new(),
         }
+    }
+
+    /// A point cloud: a sphere of this radius around each position.
+    pub fn points(positions: Vec<Vec3>, radius: f32, material: MaterialId) -> Self {
+        Self { radii: vec![radius; positions.len()], ..Self::new(positions, Vec::new(), material) }
+    }
+
+    /// Its triangles or its points.
+    pub(crate) fn primitive_count(&self) -> usize {
+        self.triangles.len() + self.radii.len()
+    }
+
+    /// The centre and the radius of each point that has a size.
+    pub(crate) fn spheres(&self) -> impl Iterator<Item = (DVec3, f64)> {
+        let all = self.positions.iter().zip(&self.radii);
+        all.filter(|(_, radius)| **radius > 0.0).map(|(at, &radius)| (at.as_dvec3(), radius.into()))
+    }
+
+    pub(crate) fn bounds_of_points(&self) -> Bounds {
+        let boxes = self.spheres().map(|(at, radius)| Bounds { min: at - radius, max: at + radius });
+        Bounds::union_of(boxes)
     }
 
     pub(crate) fn corners(&self, triangle: usize) -> [Vec3; 3] {
@@ -52,6 +77,7 @@ impl Part {
             ("texture coordinates", self.uvs[0].len()),
             ("texture coordinates", self.uvs[1].len()),
             ("colours", self.colours.len()),
+            ("radii", self.radii.len()),
         ] {
             require!(length == 0 || length == count, "{length} {what} for {count} positions");
         }
@@ -60,6 +86,13 @@ impl Part {
         }
         for (index, position) in self.positions.iter().enumerate() {
             require!(position.is_finite(), "vertex {index} is at {position}, which is not finite");
+        }
+        require!(
+            self.radii.is_empty() || self.triangles.is_empty(),
+            "a part has both triangles and radii; make a part for each"
+        );
+        for (index, radius) in self.radii.iter().enumerate() {
+            require!((0.0..=f32::MAX).contains(radius), "point {index} has the radius {radius}");
         }
         Ok(())
     }
@@ -122,10 +155,11 @@ impl Mesh {
         parts.iter().try_for_each(Part::validate)?;
         let corners = parts.iter().flat_map(|p| (0..p.triangles.len()).flat_map(|i| p.corners(i)));
         let bounds = Bounds::around(corners.map(|corner| corner.as_dvec3()));
+        let bounds = parts.iter().map(Part::bounds_of_points).fold(bounds, Bounds::union);
         Ok(Self { parts, bounds, smoothing: None })
     }
 
-    /// The parts. Ray queries number triangles through them in this order.
+    /// The parts. Ray queries number triangles and points through them in this order.
     pub fn parts(&self) -> &[Part] {
         &self.parts
     }
@@ -148,7 +182,7 @@ impl Mesh {
         Self { parts, ..*self }
     }
 
-    /// A box around the triangles.
+    /// A box around the triangles and points.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
@@ -156,6 +190,15 @@ impl Mesh {
     /// The number of triangles in all parts.
     pub fn triangle_count(&self) -> usize {
         self.parts.iter().map(|part| part.triangles.len()).sum()
+    }
+
+    /// The number of points in all parts that are point clouds.
+    pub fn point_count(&self) -> usize {
+        self.parts.iter().map(|part| part.radii.len()).sum()
+    }
+
+    pub(crate) fn primitive_count(&self) -> usize {
+        self.parts.iter().map(Part::primitive_count).sum()
     }
 }
 
