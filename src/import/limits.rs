@@ -33,6 +33,19 @@ pub(super) const INCLUDES: Limit = Limit(1 << 16, "includes");
 pub(super) const REPEATED_BYTES: Limit = Limit(1 << 28, "bytes of files included more than once");
 pub(super) const SKY_MAPS: Limit = Limit(8, "infinite lights with maps");
 
+#[cfg(feature = "usd")]
+pub(super) use usd::*;
+#[cfg(feature = "usd")]
+mod usd {
+    use super::Limit;
+
+    pub const PRIMS: Limit = Limit(1 << 20, "prims");
+    pub const LAYERS: Limit = Limit(1 << 13, "layers");
+    pub const NESTED_PACKAGES: Limit = Limit(4, "nested packages");
+    pub const NESTED_BRACKETS: Limit = Limit(128, "nested brackets");
+    pub const TRANSFORM_KEYS: Limit = Limit(1 << 20, "keys in one transform");
+}
+
 impl Limit {
     pub fn check(self, count: impl TryInto<u64>) -> Result<()> {
         let (Self(most, what), count) = (self, count.try_into().unwrap_or(u64::MAX));

@@ -40,6 +40,9 @@ use parameters::Parameters;
 use pending_material::PendingMaterial;
 use sky::InfiniteLights;
 
+#[cfg(feature = "usd")]
+pub(super) use spectrum::white_of;
+
 use super::texture_cache::{SharedBitmap, TextureCache};
 use super::{Imported, Resources, text};
 use crate::error::Result;

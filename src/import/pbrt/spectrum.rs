@@ -94,7 +94,7 @@ fn planck(kelvin: f64) -> impl Fn(f32) -> f32 {
 
 /// The colour, of luminance 1, that pbrt's white balance takes for a temperature: the CIE's
 /// daylight, or a black body where that is not defined.
-pub(super) fn white_of(kelvin: f32) -> Vec3 {
+pub(in crate::import) fn white_of(kelvin: f32) -> Vec3 {
     let kelvin = kelvin * 1.4388 / 1.4380;
     let t = 1e3 / kelvin;
     let x = match kelvin {
