@@ -81,6 +81,10 @@ impl DeformablePart {
             is_mirrored.push(handedness < 0.0);
             let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(matrix);
             part.positions[vertex] = (matrix * part.positions[vertex].extend(1.0)).truncate();
+            if let Some(radius) = part.radii.get_mut(vertex) {
+                let scale = x.dot(y.cross(z)).abs().cbrt();
+                *radius *= if scale.is_normal() { scale } else { 1.0 };
+            }
             if let Some(normal) = part.normals.get_mut(vertex) {
                 *normal =
                     Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * *normal * handedness;

@@ -97,6 +97,7 @@ modules![
     "scene/media",
     "scene/medium_stack",
     "scene/panes",
+    "scene/points",
     "scene/query",
     "scene/shapes",
     "scene/sky_walls",

@@ -1,5 +1,5 @@
-//! The options that change how a model looks, whatever its format: its material, its glass and its
-//! smoothing.
+//! The options that change how a model looks, whatever its format: its material, its glass, its
+//! smoothing and the size of its points.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,8 @@ use crate::options::{RenderOptions, preset_name};
 use crate::scene::{Material, MaterialId, Scene};
 
 /// The options that are read here.
-pub(super) const OPTIONS: [&str; 4] = ["material", "colour", "solid_glass", "smooth"];
+pub(super) const OPTIONS: [&str; 5] =
+    ["material", "colour", "solid_glass", "smooth", "point_radius"];
 
 /// In degrees. An STL file cannot hold normals, so its facets are no choice of its author's.
 const STL_SMOOTHING: f32 = 30.0;
@@ -26,6 +27,7 @@ impl Imported {
             repaint(&mut self.scene, options)?;
             self.animation.iter_mut().for_each(|animation| animation.leave_materials());
         }
+        options.point_radius.map(|metres| self.scene.set_point_radius(metres)).transpose()?;
         match options.solid_glass {
             // An animation finds a mesh's parts by their numbers.
             Some(true) => {

@@ -73,7 +73,21 @@ pub(super) fn place(
     options: &Options,
     imported: &mut Imported,
 ) -> Result<()> {
-    let turn = if options.up == Up::Z { Z_UP_TO_Y_UP } else { DMat3::IDENTITY };
+    place_turned(parts, origin, turn(options), imported)
+}
+
+/// What `--up` asks for.
+pub(super) fn turn(options: &Options) -> DMat3 {
+    if options.up == Up::Z { Z_UP_TO_Y_UP } else { DMat3::IDENTITY }
+}
+
+/// As [`place`], for a format that says which way is up.
+pub(super) fn place_turned(
+    parts: Vec<Part>,
+    origin: DVec3,
+    turn: DMat3,
+    imported: &mut Imported,
+) -> Result<()> {
     let mesh = imported.scene.add_mesh(Mesh::new(parts)?)?;
     let transform = DAffine3::from_mat3_translation(turn, turn * origin);
     imported.scene.add_instance(Instance::new(Geometry::Mesh(mesh), transform)).map(drop)
@@ -83,6 +97,6 @@ pub(super) fn place(
 pub(super) fn no_faces(vertices: usize) -> crate::Error {
     super::invalid(match vertices {
         0 => "it has no vertices and no faces".into(),
-        _ => format!("it is a point cloud: it has {vertices} vertices but no faces; mesh it first"),
+        _ => format!("it has {vertices} vertices, but no face with three corners"),
     })
 }

@@ -40,8 +40,11 @@ pub(super) fn ends_in_escape(text: &str) -> bool {
 
 /// The lines that are not blank, trimmed, with their numbers.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let ending = if text.contains('\n') { '\n' } else { '\r' };
-    (1..).zip(text.split(ending).map(str::trim)).filter(|(_, line)| !line.is_empty())
+    (1..).zip(text.split(line_ending(text)).map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+pub(super) fn line_ending(text: &str) -> char {
+    if text.contains('\n') { '\n' } else { '\r' }
 }
 
 /// A line's first word, and the rest.

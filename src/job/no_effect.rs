@@ -85,7 +85,9 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
     };
     let mut materials = imported.scene.materials().map(|(_, material)| material);
     match option.name() {
-        "up" if !has_model(&["obj", "ply", "stl"]) => Some("no model is an OBJ, PLY or STL file"),
+        "up" if !has_model(&["obj", "ply", "pts", "stl", "xyz"]) => {
+            Some("no model is an OBJ, PLY, STL, XYZ or PTS file")
+        }
         "scene" | "variant" if !has_model(&["glb", "gltf"]) => Some("no model is a glTF file"),
         "occlusion_maps" if materials.all(|own| own.texture(TextureSlot::Occlusion).is_none()) => {
             Some("no material has an occlusion texture")
@@ -98,6 +100,9 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
         }
         "solid_glass" if !imported.has_solidified => {
             Some("no model has thin glass on a closed mesh, other than window panes")
+        }
+        "point_radius" if imported.scene.meshes().all(|(_, mesh)| mesh.point_count() == 0) => {
+            Some("no model has points")
         }
         // A file has had this warning when it was posed.
         "at" | "animation" if matches!(imported.origin, Origin::Demo) => {

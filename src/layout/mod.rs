@@ -31,6 +31,10 @@ constants! {
     /// In a triangle's `part`: it is in the merged tree, and the bits between name its TLAS instance.
     MERGED_TRIANGLE = 1 << 31;
     MERGED_PART_BITS = 12;
+    /// In a triangle's `vertices`: the record holds a point of a cloud, and the low half is its alpha.
+    POINT_MARK = 0xffff << 16;
+    /// In the flags of a TLAS instance. Neither the rasteriser nor the device's ray tracing gets it.
+    INSTANCE_HAS_POINTS = 1 << 27;
 
     MATERIAL_MASK = 1;
     MATERIAL_BLEND = 2;

@@ -113,7 +113,7 @@ const RECORDS: [Record; 5] = [
         fields: fields! {
             instance: Bits(32);
             slot: Bits(32);
-            /// A triangle's barycentrics.
+            /// A triangle's barycentrics, or the normal on a point of a cloud.
             uv: Floats(2);
             t: Floats(1), if |v| v.has_shapes || v.has_volumes || v.has_huge_triangles || v.has_softboxes;
             /// The boundaries of media that coincide with the hit, or 0.

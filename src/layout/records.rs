@@ -106,7 +106,8 @@ records! {
         coincidence_distance: f32,
     }
 
-    /// Original vertices rather than edges: neighbours must see the very same numbers.
+    /// Original vertices rather than edges: neighbours must see the very same numbers. A point of a
+    /// cloud takes the same record, with its centre in `a`, its radius and UV in `b` and its colour in `c`.
     Triangle in "triangles" {
         a: Vec3,
         primitive: u32,

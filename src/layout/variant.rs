@@ -58,6 +58,7 @@ variant! {
         /// Whether those two trees may be missing after all, so that one shader serves every scene.
         has_any_trees,
         has_shapes,
+        has_points,
         has_coincident_faces,
         has_huge_triangles,
         has_vertex_normals,

@@ -147,7 +147,7 @@ options! {
     }
 
     File {
-        /// The axis that points up in an OBJ, PLY or STL file.
+        /// The axis that points up in an OBJ, PLY, STL, XYZ or PTS file.
         up: Up = choice().default("y");
         /// Which of a glTF file's scenes to show.
         scene: String = value("NAME|INDEX", parse::name);
@@ -159,6 +159,8 @@ options! {
         smooth: f32 = value("off|DEGREES", parse::edge_angle).default("30 for STL, else off");
         /// Make thin glass solid where it encloses something, so that it bends light.
         solid_glass: bool = switch();
+        /// The radius of the spheres that show a cloud's points.
+        point_radius: f32 = value("auto|METRES", parse::positive).default("just large enough to close up").unset_by("auto");
         /// Replace the model's materials with a preset, such as steel, brushed-aluminium, car-paint or
         /// diamond.
         material: String = value("PRESET", preset_name).unset_by("own");

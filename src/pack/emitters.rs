@@ -82,6 +82,10 @@ pub(super) fn emissive_parts(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
             let pieces = match (instance.geometry, meshes.of(id, instance)) {
                 (Geometry::Mesh(mesh), Some(packed)) => {
                     let part = &scene.mesh(mesh).parts()[index];
+                    // Scattered rays alone find the light of a cloud.
+                    if part.is_cloud() {
+                        continue;
+                    }
                     let emission = emissions
                         .entry((mesh, index, material_id))
                         .or_insert_with(|| PartEmission::new(scene, part, material));

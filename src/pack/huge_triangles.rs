@@ -29,7 +29,7 @@ pub(super) fn huge_triangles(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
         if size * top.space.scale <= RATIO * reach {
             continue;
         }
-        for (primitive, corners) in (0..).zip(mesh.triangles()) {
+        for (primitive, corners) in mesh.triangles() {
             let [a, b, c] = corners.map(|corner| transform.transform_point3(corner.as_dvec3()));
             let bounds = Bounds::around([a, b, c]);
             let nearest = DVec3::ZERO.clamp(bounds.min, bounds.max).length();
@@ -49,7 +49,7 @@ pub(super) fn huge_triangles(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
     found
 }
 
-/// The median distance from render space's origin of what is small: triangles, shapes and lamps.
+/// The median distance from render space's origin of what is small: triangles, points, shapes and lamps.
 fn subject_reach(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Option<f64> {
     let lamps = scene.visible_lights().filter(|light| light.kind != LightKind::Directional);
     let mut boxes: Vec<_> =
@@ -63,11 +63,15 @@ fn subject_reach(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Option<f64> 
             continue;
         };
         let parts = mesh.source.parts().iter().enumerate();
-        let stride = mesh.source.triangle_count() / SAMPLED_TRIANGLES + 1;
+        let stride = mesh.source.primitive_count() / SAMPLED_TRIANGLES + 1;
         for (index, part) in parts.take(SAMPLED_TRIANGLES) {
             boxes.extend((0..part.triangles.len()).step_by(stride).map(|triangle| {
                 let corners = mesh.corners(index, triangle);
                 Bounds::around(corners.map(|corner| transform.transform_point3(corner.as_dvec3())))
+            }));
+            let points = (0..part.radii.len()).step_by(stride);
+            boxes.extend(points.filter_map(|point| mesh.box_of_point(index, point)).map(|own| {
+                Bounds { min: own.min.as_dvec3(), max: own.max.as_dvec3() }.transformed(&transform)
             }));
         }
     }

@@ -50,4 +50,5 @@ fn encloses(part: &Part, point: DVec3) -> bool {
         a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
     });
     half_angles.sum::<f64>() > std::f64::consts::PI
+        || part.spheres().any(|(centre, radius)| centre.distance(point) < radius)
 }

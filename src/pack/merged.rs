@@ -59,6 +59,7 @@ impl Merged {
         for (id, instance) in scene.visible_instances() {
             let Geometry::Mesh(mesh) = instance.geometry else { continue };
             let suits = is_still(id, mesh)
+                && scene.mesh(mesh).point_count() == 0
                 && condition(instance.transform.matrix3) <= MAX_CONDITION
                 && scene.bounds_of(instance).is_some_and(|bounds| {
                     let (min, max) = (space.point(bounds.min), space.point(bounds.max));

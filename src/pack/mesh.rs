@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use super::attributes::Vertices;
 use super::face_order::FaceOrder;
 use super::patch::{Extent, Patch};
+use super::points;
 use super::requirements::Requirement;
-use super::trees::{self, Effort, box_around, has_area, stored_corners, triangles_of};
+use super::trees::{self, Effort, box_around, boxes_of, stored_corners};
 use crate::bvh::{self, Tree};
 use crate::error::Result;
 use crate::layout::{self, NONE, Triangle};
@@ -27,6 +28,7 @@ pub(super) struct Allocation {
 pub(crate) struct PackedMesh {
     /// Whether its triangles are in the merged tree. Its own is then empty.
     pub is_merged: bool,
+    pub has_points: bool,
     /// Changes with the corners or the order of its stored triangles.
     pub stamp: u64,
     pub parts: Vec<layout::Part>,
@@ -64,6 +66,7 @@ impl PackedMesh {
         let source = requirement.source()?;
         Ok(Self {
             is_merged: false,
+            has_points: source.point_count() > 0,
             stamp: 0,
             parts: Vec::new(),
             space: Space::fitting(source.bounds()),
@@ -107,7 +110,8 @@ impl PackedMesh {
     /// The new mesh has the same topology.
     fn replace_source(&mut self, source: Arc<Mesh>) {
         let mut pairs = source.parts().iter().zip(self.source.parts());
-        let has_moved = pairs.any(|(new, old)| new.positions != old.positions);
+        let has_moved =
+            pairs.any(|(new, old)| new.positions != old.positions || new.radii != old.radii);
         (self.space, self.source) = (Space::fitting(source.bounds()), source);
         if !has_moved {
             return;
@@ -115,8 +119,7 @@ impl PackedMesh {
         (self.was_edited, self.was_deformed, self.needs_refit) = (true, true, true);
         (self.stamp, self.face_orders) = (stamp(), OnceLock::new());
         let is_stored = self.slots.iter().map(|&slot| slot != NONE);
-        let has_same_items =
-            triangles_of(&self.source).map(|(_, corners)| has_area(corners)).eq(is_stored);
+        let has_same_items = boxes_of(&self.source).map(|own| own.is_some()).eq(is_stored);
         if self.is_merged || !has_same_items {
             self.drop_tree();
         } else if !self.repeats.is_empty() {
@@ -125,10 +128,10 @@ impl PackedMesh {
         }
     }
 
-    /// Whether the mesh has the same triangles as this one, wherever their vertices are.
+    /// Whether the mesh has the same triangles and points as this one, wherever their vertices are.
     pub(super) fn has_topology_of(&self, mesh: &Mesh) -> bool {
-        fn topology(mesh: &Mesh) -> impl Iterator<Item = &Vec<[u32; 3]>> {
-            mesh.parts().iter().map(|part| &part.triangles)
+        fn topology(mesh: &Mesh) -> impl Iterator<Item = (&Vec<[u32; 3]>, usize)> {
+            mesh.parts().iter().map(|part| (&part.triangles, part.radii.len()))
         }
         std::ptr::eq(mesh, &*self.source) || topology(mesh).eq(topology(&self.source))
     }
@@ -144,9 +147,10 @@ impl PackedMesh {
     }
 
     pub(super) fn build_tree(&self, effort: Effort) -> Tree {
-        match effort {
-            Effort::Quick => trees::quick_tree(&self.source),
-            _ => trees::refined_tree(&self.source, |part| self.may_cut(part)),
+        // Small spheres gain nothing from being cut.
+        match effort == Effort::Quick || self.has_points {
+            true => trees::quick_tree(&self.source),
+            false => trees::refined_tree(&self.source, |part| self.may_cut(part)),
         }
     }
 
@@ -155,11 +159,11 @@ impl PackedMesh {
         let order = std::mem::take(&mut tree.order);
         (self.tree, self.slot_count) = (tree, order.len());
         (self.effort, self.stamp) = (Some(effort), stamp());
-        self.slots = vec![NONE; self.source.triangle_count()];
+        self.slots = vec![NONE; self.source.primitive_count()];
         let mut first_primitive = 0;
         let record = |part: &Part| {
             let record = layout::Part { first_primitive, ..Default::default() };
-            first_primitive += part.triangles.len() as u32;
+            first_primitive += part.primitive_count() as u32;
             record
         };
         self.parts = self.source.parts().iter().map(record).collect();
@@ -181,7 +185,7 @@ impl PackedMesh {
 
     pub(super) fn pack_vertices(&self) -> Vec<Vertices> {
         let Requirement { parts, has_attributes, .. } = &self.requirement;
-        let pack = |(index, part): (usize, &Part)| match has_attributes {
+        let pack = |(index, part): (usize, &Part)| match *has_attributes && !part.is_cloud() {
             true => Vertices::new(part, parts[index].tangent_set),
             false => Vertices::default(),
         };
@@ -207,9 +211,12 @@ impl PackedMesh {
             self.parts[index].attributes = vertices.present;
             let first_offset = vertices.append_to(&mut patch.words, patch.start.words);
             let primitives = self.parts[index].first_primitive..;
-            for (within, primitive) in (0..part.triangles.len()).zip(primitives) {
+            for (within, primitive) in (0..part.primitive_count()).zip(primitives) {
                 let slot = self.slots[primitive as usize];
-                if slot != NONE {
+                if slot != NONE && part.is_cloud() {
+                    let point = points::record(part, within, &self.space);
+                    triangles[slot as usize] = Triangle { primitive, part: index as u32, ..point };
+                } else if slot != NONE {
                     let [a, b, c] = stored_corners(part, within, &self.space);
                     let vertices = first_offset.wrapping_add(3 * within as u32);
                     triangles[slot as usize] =
@@ -223,8 +230,8 @@ impl PackedMesh {
         patch.words.resize(patch.words.len().next_multiple_of(4), 0);
         if std::mem::take(&mut self.needs_refit) {
             bvh::refit(&mut self.tree.nodes, 0, |slot| {
-                let Triangle { a, b, c, .. } = triangles[slot as usize];
-                box_around([a, b, c])
+                let record @ Triangle { a, b, c, .. } = triangles[slot as usize];
+                points::box_of_record(&record).unwrap_or_else(|| box_around([a, b, c]))
             });
         }
         patch.nodes.extend(self.tree.rebased(start.nodes as u32, start.triangles as u32));
@@ -274,9 +281,18 @@ impl PackedMesh {
         &self.face_orders.get_or_init(all)[part]
     }
 
-    /// Every triangle's vertices as they are stored, in primitive order.
-    pub(super) fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        triangles_of(&self.source).map(|(_, corners)| corners)
+    /// Every triangle's primitive, and its vertices as they are stored.
+    pub(super) fn triangles(&self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
+        self.source.parts().iter().zip(&self.parts).flat_map(|(part, record)| {
+            let corners =
+                (0..part.triangles.len()).map(|nth| stored_corners(part, nth, &self.space));
+            (record.first_primitive..).zip(corners)
+        })
+    }
+
+    /// The box of a point as it is stored. None if it has no size.
+    pub(super) fn box_of_point(&self, part: usize, point: usize) -> Option<bvh::Aabb> {
+        points::box_of(&self.source.parts()[part], point, &self.space)
     }
 
     /// A triangle's vertices as they are stored.

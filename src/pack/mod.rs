@@ -18,6 +18,7 @@ mod media;
 mod merged;
 mod mesh;
 mod patch;
+mod points;
 mod prepared;
 mod requirements;
 mod softbox_tree;
@@ -103,6 +104,9 @@ impl Tables {
             instances[id.index()].first_part = first_part;
             instances[id.index()].hidden_from = visibility::hiding_flags(instance.visibility);
             flags[id.index()] = joined_flags | instances[id.index()].hidden_from;
+            if packed.is_some_and(|packed| packed.has_points) {
+                flags[id.index()] |= layout::INSTANCE_HAS_POINTS;
+            }
         }
         let with_flags = |p: &layout::TlasInstance| layout::TlasInstance {
             flags: flags[p.instance as usize],
@@ -153,6 +157,7 @@ impl Tables {
         let has_sky = sky.radiance.max_element() > 0.0;
         let mut variant = ShaderVariant {
             has_shapes: scene.visible_instances().any(|(_, instance)| is_shape(instance.geometry)),
+            has_points: flags.iter().any(|flags| flags & layout::INSTANCE_HAS_POINTS != 0),
             has_coincident_faces: coincidence.distance.is_some(),
             has_huge_triangles: !built.huge_triangles.is_empty(),
             has_top_level: top.root != NONE,

@@ -166,7 +166,7 @@ impl PreparedScene {
         })
     }
 
-    /// Every visible mesh instance, with neighbours that share a mesh joined.
+    /// Every visible instance of a mesh without points, with neighbours that share a mesh joined.
     pub(crate) fn draws(&self, scene: &Scene) -> Vec<Draw> {
         // A merged triangle names its own instance.
         let merged = self.meshes.merged.iter().map(|merged| 0..merged.size().triangles as u32);
@@ -174,7 +174,8 @@ impl PreparedScene {
         for (id, instance) in
             scene.instances().filter(|(id, _)| self.top.transforms[id.index()].is_some())
         {
-            let Some(mesh) = self.meshes.of(id, instance).filter(|mesh| !mesh.is_merged) else {
+            let mesh = self.meshes.of(id, instance);
+            let Some(mesh) = mesh.filter(|mesh| !mesh.is_merged && !mesh.has_points) else {
                 continue;
             };
             match draws.last_mut() {

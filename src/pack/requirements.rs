@@ -44,7 +44,9 @@ impl Requirement {
     /// The mesh as it is to be stored.
     pub fn source(&self) -> Result<Arc<Mesh>> {
         let Some(matrix) = self.flattening else { return Ok(self.mesh.clone()) };
+        let stretch = (0..3).map(|axis| matrix.col(axis).length() as f32).fold(0.0, f32::max);
         let parts = self.mesh.parts().iter().map(|part| Part {
+            radii: part.radii.iter().map(|radius| radius * stretch).collect(),
             positions: part.positions.iter().map(|p| (matrix * p.as_dvec3()).as_vec3()).collect(),
             normals: Vec::new(),
             tangents: Vec::new(),
@@ -88,7 +90,7 @@ impl Requirements {
             }
         }
         let copies = all.meshes.iter().filter(|(key, _)| !matches!(key, MeshKey::Original(_)));
-        if copies.map(|(_, copy)| copy.mesh.triangle_count()).sum::<usize>() > MAX_COPIED_TRIANGLES
+        if copies.map(|(_, copy)| copy.mesh.primitive_count()).sum::<usize>() > MAX_COPIED_TRIANGLES
         {
             return Err(Error::Limit(format!(
                 "instances that are scaled flat, or whose own materials need other tangents, \

@@ -1,9 +1,10 @@
-//! Trees over triangles, and how much time goes into them.
+//! Trees over triangles and points, and how much time goes into them.
 
 use std::time::Duration;
 
 use glam::{Vec3, Vec3A};
 
+use super::points;
 use crate::bvh::{Aabb, Divisible, Tree};
 use crate::math::Space;
 use crate::scene::{AlphaMode, Material, Mesh, Part, Scene};
@@ -52,12 +53,24 @@ pub(crate) fn opaque_materials(scene: &Scene) -> Vec<bool> {
 
 /// Its items are primitives.
 pub(super) fn quick_tree(mesh: &Mesh) -> Tree {
-    let solid = (0..).zip(triangles_of(mesh)).filter(|&(_, (_, corners))| has_area(corners));
-    let boxes = solid.map(|(primitive, (_, corners))| (primitive, box_around(corners)));
+    let boxes = (0..).zip(boxes_of(mesh)).filter_map(|(primitive, own)| Some((primitive, own?)));
     Tree::build(boxes, TRIANGLES_PER_LEAF)
 }
 
-/// `may_cut` is by part.
+/// In primitive order. None for a triangle without an area, or a point without a size.
+pub(super) fn boxes_of(mesh: &Mesh) -> impl Iterator<Item = Option<Aabb>> {
+    let space = Space::fitting(mesh.bounds());
+    mesh.parts().iter().flat_map(move |part| {
+        (0..part.primitive_count()).map(move |index| match part.is_cloud() {
+            true => points::box_of(part, index, &space),
+            false => {
+                Some(stored_corners(part, index, &space)).filter(|&c| has_area(c)).map(box_around)
+            }
+        })
+    })
+}
+
+/// For a mesh without points. `may_cut` is by part.
 pub(super) fn refined_tree(mesh: &Mesh, may_cut: impl Fn(usize) -> bool) -> Tree {
     let triangles: Vec<_> =
         triangles_of(mesh).map(|(part, corners)| (corners, may_cut(part))).collect();
@@ -81,7 +94,7 @@ pub(super) fn stored_corners(part: &Part, triangle: usize, space: &Space) -> [Ve
     part.corners(triangle).map(|corner| space.point(corner.as_dvec3()).as_vec3())
 }
 
-/// Each triangle's part, and its corners as they are stored, in primitive order.
+/// Each triangle's part, and its corners as they are stored. Without points, that is primitive order.
 pub(super) fn triangles_of(mesh: &Mesh) -> impl Iterator<Item = (usize, [Vec3; 3])> {
     let space = Space::fitting(mesh.bounds());
     mesh.parts().iter().enumerate().flat_map(move |(index, part)| {

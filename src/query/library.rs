@@ -17,6 +17,7 @@ pub(crate) fn shader() -> Shader {
         has_merged: true,
         has_any_trees: true,
         has_shapes: true,
+        has_points: true,
         stack_size: STACK_SIZE,
         ..ShaderVariant::default()
     };

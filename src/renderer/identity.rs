@@ -53,10 +53,12 @@ fn checksum(scene: &Scene) -> u32 {
     for (id, mesh) in scene.meshes() {
         sum.add(&id.0.to_le_bytes());
         for part in mesh.parts() {
-            let Part { positions, triangles, material, normals, tangents, uvs, colours } = part;
+            let Part { positions, triangles, material, normals, tangents, uvs, colours, radii } =
+                part;
             sum.add(cast_slice(positions)).add(cast_slice(triangles)).add(cast_slice(normals));
             sum.add(cast_slice(tangents)).add(cast_slice(&uvs[0])).add(cast_slice(&uvs[1]));
             sum.add(cast_slice(colours)).add_text(material);
+            part.is_cloud().then(|| sum.add(cast_slice(radii)));
         }
     }
     for (_, bitmap) in scene.bitmaps() {

@@ -1,6 +1,7 @@
 //! Measures what can be seen of each placed part: its box, its area and which way it faces.
 
 use std::collections::HashMap;
+use std::f64::consts::PI;
 
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
@@ -15,7 +16,7 @@ const ALPHA_SAMPLES: f64 = 48.0;
 /// Sums are made in fixed chunks, so that they do not depend on the number of threads.
 const CHUNK: usize = 1 << 14;
 
-/// The triangles of a part that have an area and are not clear.
+/// The triangles of a part that have an area and are not clear, or its points.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     /// Around the level triangles in the lower half of the mesh, which may be a ground.
@@ -135,6 +136,15 @@ impl Scene {
     /// `up` is zero if no floor is to be found.
     fn measure(&self, part: &Part, material: &Material, mesh: Bounds, up: DVec3) -> Extent {
         let (empty, spacing) = (Extent::empty(mesh.centre()), mesh.size().length() / ALPHA_SAMPLES);
+        if part.is_cloud() {
+            let area = part.spheres().map(|(_, radius)| PI * radius * radius).sum();
+            return Extent {
+                body: part.bounds_without_strays(),
+                triangles: part.radii.len(),
+                area,
+                ..empty
+            };
+        }
         let add = |mut sum: Extent, &indices: &[u32; 3]| {
             let corners @ [a, b, c] = indices.map(|i| part.positions[i as usize].as_dvec3());
             let normal = (b - a).cross(c - a);

@@ -221,8 +221,9 @@ impl Camera {
 }
 
 fn has_same_geometry(one: &Mesh, other: &Mesh) -> bool {
-    fn bytes(part: &Part) -> [&[u8]; 7] {
-        let Part { positions, triangles, material: _, normals, tangents, uvs, colours } = part;
+    fn bytes(part: &Part) -> [&[u8]; 8] {
+        let Part { positions, triangles, material: _, normals, tangents, uvs, colours, radii } =
+            part;
         [
             cast_slice(positions),
             cast_slice(triangles),
@@ -231,6 +232,7 @@ fn has_same_geometry(one: &Mesh, other: &Mesh) -> bool {
             cast_slice(&uvs[0]),
             cast_slice(&uvs[1]),
             cast_slice(colours),
+            cast_slice(radii),
         ]
     }
     one.parts().iter().map(bytes).eq(other.parts().iter().map(bytes))

@@ -49,6 +49,10 @@ impl Part {
         Self { radii: vec![radius; positions.len()], ..Self::new(positions, Vec::new(), material) }
     }
 
+    pub(crate) fn is_cloud(&self) -> bool {
+        !self.radii.is_empty()
+    }
+
     /// Its triangles or its points.
     pub(crate) fn primitive_count(&self) -> usize {
         self.triangles.len() + self.radii.len()
@@ -61,7 +65,8 @@ impl Part {
     }
 
     pub(crate) fn bounds_of_points(&self) -> Bounds {
-        let boxes = self.spheres().map(|(at, radius)| Bounds { min: at - radius, max: at + radius });
+        let boxes =
+            self.spheres().map(|(at, radius)| Bounds { min: at - radius, max: at + radius });
         Bounds::union_of(boxes)
     }
 

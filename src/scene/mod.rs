@@ -26,6 +26,7 @@ mod motion;
 mod nodes;
 mod outline;
 mod overrides;
+mod points;
 mod presets;
 #[cfg(feature = "import-core")]
 mod section;
@@ -105,7 +106,7 @@ ids!(InstanceId: "an instance", LightId: "a light");
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Geometry {
-    /// A triangle mesh, with the materials of its parts.
+    /// A mesh of triangles or points, with the materials of its parts.
     Mesh(MeshId),
     /// An analytic shape and its material.
     Shape(Shape, MaterialId),
@@ -199,10 +200,11 @@ impl Scene {
         Self::default()
     }
 
-    /// Counts each mesh that is not hidden once, however often it is placed.
+    /// Counts each mesh that is not hidden once, however often it is placed. A point counts as a
+    /// triangle, whose place it takes on the device.
     pub(crate) fn unique_triangles(&self) -> usize {
         let shown = self.meshes().filter(|&(id, _)| !self.is_mesh_hidden(id));
-        shown.map(|(_, mesh)| mesh.triangle_count()).sum()
+        shown.map(|(_, mesh)| mesh.primitive_count()).sum()
     }
 
     /// Adds a mesh for instances to place. Its materials must have been added.

@@ -19,6 +19,13 @@ impl Scene {
             if before.colours.is_empty() {
                 part.colours = Vec::new();
             }
+            // An option may have set them.
+            if part.radii.len() == before.radii.len() {
+                part.radii.clone_from(&before.radii);
+            }
+        }
+        if shape.point_count() > 0 {
+            shape = Mesh::new(shape.parts().into())?;
         }
         let smoothed = before.smoothing.and_then(|degrees| shape.smoothed(degrees));
         shape.smoothing = before.smoothing;

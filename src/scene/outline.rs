@@ -4,13 +4,14 @@ use std::f64::consts::PI;
 
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 
-use super::{AlphaMode, Camera, Geometry, Projection, Scene, Shape};
+use super::{AlphaMode, Camera, Geometry, Part, Projection, Scene, Shape};
 use crate::math::Bounds;
 
 /// Cells across each face of the cube map that keeps the farthest point in each direction.
 const CELLS: usize = 128;
 /// Enough for a sphere's outline to be right to a thousandth of its radius.
 const SPHERE_POINTS: usize = 2048;
+const CLOUD_POINTS: usize = 1 << 17;
 /// Past this many placed points, each instance's box stands in for its surface.
 const MOST_POINTS: usize = 1 << 27;
 
@@ -30,7 +31,12 @@ impl Outline {
         let slack = DVec3::splat(1e-6 * subject.size().length());
         let near = Bounds { min: subject.min - slack, max: subject.max + slack };
         let placed = scene.visible_instances().map(|(_, instance)| match instance.geometry {
-            Geometry::Mesh(mesh) => 3 * scene.mesh(mesh).triangle_count(),
+            Geometry::Mesh(mesh) => {
+                let parts = scene.mesh(mesh).parts().iter();
+                parts
+                    .map(|part| 3 * part.triangles.len() + part.radii.len() * per_point(part))
+                    .sum()
+            }
             Geometry::Shape(..) => SPHERE_POINTS,
         });
         if placed.fold(0, usize::saturating_add) > MOST_POINTS {
@@ -54,14 +60,25 @@ impl Outline {
                 };
                 match instance.geometry {
                     _ if material.shadow_catcher => {}
+                    Geometry::Mesh(mesh) if scene.mesh(mesh).parts()[index].is_cloud() => {
+                        let part = &scene.mesh(mesh).parts()[index];
+                        let ways: Vec<_> = match per_point(part) {
+                            1 => vec![DVec3::ZERO],
+                            count => on_sphere(count).collect(),
+                        };
+                        let around = |(at, radius): (DVec3, f64)| {
+                            ways.iter().map(move |&way| way * radius + at)
+                        };
+                        part.spheres().flat_map(around).for_each(add)
+                    }
                     Geometry::Mesh(mesh) => {
                         let part = &scene.mesh(mesh).parts()[index];
                         let corners = part.triangles.iter().flatten();
                         corners.map(|&at| part.positions[at as usize].as_dvec3()).for_each(add);
                     }
-                    Geometry::Shape(Shape::Sphere { radius }, _) => {
-                        on_sphere().map(|point| point * f64::from(radius)).for_each(add)
-                    }
+                    Geometry::Shape(Shape::Sphere { radius }, _) => on_sphere(SPHERE_POINTS)
+                        .map(|point| point * f64::from(radius))
+                        .for_each(add),
                     Geometry::Shape(shape, _) => {
                         shape.bounds().into_iter().flat_map(Bounds::corners).for_each(add)
                     }
@@ -97,10 +114,16 @@ impl Outline {
     }
 }
 
+/// How many points stand for each sphere of a cloud. In a large one, the centre does.
+fn per_point(cloud: &Part) -> usize {
+    let count = CLOUD_POINTS / cloud.radii.len().max(1);
+    if count < 8 { 1 } else { count.min(SPHERE_POINTS) }
+}
+
 /// The Fibonacci lattice.
-fn on_sphere() -> impl Iterator<Item = DVec3> {
-    (0..SPHERE_POINTS).map(|index| {
-        let height = 1.0 - 2.0 * index as f64 / (SPHERE_POINTS - 1) as f64;
+fn on_sphere(count: usize) -> impl Iterator<Item = DVec3> {
+    (0..count).map(move |index| {
+        let height = 1.0 - 2.0 * index as f64 / (count - 1) as f64;
         let around = DVec2::from_angle(index as f64 * PI * (3.0 - 5f64.sqrt()));
         let ring = around * (1.0 - height * height).sqrt();
         DVec3::new(ring.x, height, ring.y)

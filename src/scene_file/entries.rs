@@ -144,6 +144,7 @@ placed! {
         occlusion_maps: Option<bool>,
         smooth: Option<f32>,
         solid_glass: Option<bool>,
+        point_radius: Option<f32>,
         animation: Option<Name>,
         at: Option<f64>,
         material: Option<Spanned<String>>,
@@ -222,6 +223,7 @@ impl ModelEntry {
             occlusion_maps: self.occlusion_maps,
             smooth: self.smooth,
             solid_glass: self.solid_glass,
+            point_radius: self.point_radius,
             animation: self.animation.clone(),
             at: self.at,
             material: self.material.clone(),
@@ -244,6 +246,7 @@ impl ModelEntry {
             occlusion_maps: self.occlusion_maps,
             smooth: self.smooth,
             solid_glass: self.solid_glass,
+            point_radius: self.point_radius,
             animation: text(&self.animation),
             at: self.at,
             ..RenderOptions::default()

@@ -64,10 +64,15 @@ fn hardware_traversal_renders_the_same_images() {
         Part::new(corners.into(), vec![[0, 1, 2], [1, 3, 2], [0, 2, 4], [2, 3, 4]], MaterialId(0));
     let room = Scene::new().with_part(walls, grey(0.8), at(0.0, 0.0, 0.0)).with_sky(1.0);
 
+    // The device gets no mesh that has points.
+    let beads = Part::points(ball(4).positions, 0.15, MaterialId(0));
+    let cloudy = plain.clone().with_part(beads, grey(0.7), at(0.0, 0.0, 0.0));
+
     let gpu = block_on(Gpu::open_for(None, Traversal::Hardware)).unwrap();
     let mut renderer = Renderer::new(&gpu).unwrap();
     let empty = Scene::new().with_sky(1.0);
-    for scene in [&plain, &busy, &moved, &dense, &faded, &thinned, &hidden, &room, &empty] {
+    for scene in [&plain, &busy, &moved, &dense, &faded, &thinned, &hidden, &room, &cloudy, &empty]
+    {
         let mut setup = Setup::parallel([0.5, 0.6, 4.0], 3.0).size(32, 32).bounces(5);
         let software = setup.of(scene);
         setup.settings.traversal = Traversal::Hardware;

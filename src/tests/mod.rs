@@ -29,6 +29,7 @@ mod neural;
 mod oracle;
 mod panes;
 mod panoramas;
+mod points;
 mod queries;
 mod registers;
 mod rendering;

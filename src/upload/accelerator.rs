@@ -83,7 +83,9 @@ impl Accelerator {
             let id = InstanceId(tlas_instance.instance);
             let instance = scene.instance(id);
             let found = built.meshes.of(id, instance).zip(built.top.transforms[id.index()]);
-            let Some((mesh, transform)) = found else { continue };
+            let Some((mesh, transform)) = found.filter(|(mesh, _)| !mesh.has_points) else {
+                continue;
+            };
             let key = BlasKey {
                 stamp: mesh.stamp,
                 triangles: mesh.stored().len() as u32,

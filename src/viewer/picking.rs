@@ -70,16 +70,16 @@ impl Pick {
     }
 }
 
-/// The instance that was hit, with the material of the triangle that was hit.
+/// The instance that was hit, with the material of the triangle or point that was hit.
 fn surface_at(scene: &Scene, hit: Hit) -> Option<(InstanceId, Option<MaterialId>)> {
     // The ground is not in the edited scene.
     let id = hit.instance_id()?;
     let instance = scene.try_instance(id).ok()?;
-    let mut triangles = 0;
+    let mut primitives = 0;
     let part = match instance.geometry {
         Geometry::Mesh(mesh) => scene.mesh(mesh).parts().iter().position(|part| {
-            triangles += part.triangles.len();
-            (hit.primitive as usize) < triangles
+            primitives += part.primitive_count();
+            (hit.primitive as usize) < primitives
         }),
         _ => None,
     };

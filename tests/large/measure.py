@@ -1,4 +1,5 @@
-"""Writes large scenes, renders each, and prints its times and peak memory. Needs NumPy and Pillow.
+"""Writes large scenes, renders each, and prints its times and peak memory. Needs NumPy and Pillow, and
+for LAS and LAZ files laspy[lazrs].
 
     python3 tests/large/measure.py target/release/rayfront FOLDER [NAME...]
 """
@@ -91,8 +92,32 @@ def write_stl(path, mesh):
     path.write_bytes(struct.pack("<80xI", len(faces)) + records.tobytes())
 
 
+def write_cloud(path, count):
+    """Coloured points at random places on the terrain, in no order."""
+    x, y = np.random.default_rng(0).uniform(-1, 1, (2, count))
+    height = 0.1 * np.sin(9 * x) * np.cos(7 * y)
+    places = 500 * np.stack([x, y, height], -1)
+    colours = (128 + 127 * np.stack([x, y, 10 * height], -1)).astype("u1")
+    if path.suffix == ".xyz":
+        np.savetxt(path, np.hstack([places, colours]), "%.3f %.3f %.3f %d %d %d")
+    elif path.suffix == ".ply":
+        records = np.empty(count, [("place", "<f4", 3), ("colour", "u1", 3)])
+        records["place"], records["colour"] = places, colours
+        columns = [f"float {axis}" for axis in "xyz"] + [f"uchar {name}" for name in ["red", "green", "blue"]]
+        header = f"ply\nformat binary_little_endian 1.0\nelement vertex {count}\n"
+        header += "".join(f"property {column}\n" for column in columns) + "end_header\n"
+        path.write_bytes(header.encode() + records.tobytes())
+    else:
+        import laspy
+
+        survey = laspy.create(point_format=2)
+        survey.x, survey.y, survey.z = places.T
+        survey.red, survey.green, survey.blue = colours.T.astype("u2") * 257
+        survey.write(path)
+
+
 def write(path):
-    """The name says what: 5000000.ply has that many triangles."""
+    """The name says what: 5000000.ply has that many triangles, and 5000000-points.ply that many points."""
     if path.stem == "instances":
         places = np.mgrid[:1000, :1, :1000].reshape(3, -1).T * 2.5
         write_glb(path, terrain(200), places=places.astype("f4"))
@@ -102,6 +127,8 @@ def write(path):
             colours = np.random.default_rng(index).integers(0, 256, (4, 4, 3), "u1")
             Image.fromarray(colours).resize((4096, 4096), Image.NEAREST).save(path.with_name(name))
         write_glb(path, terrain(200), images=names)
+    elif path.stem.endswith("-points"):
+        write_cloud(path, int(path.stem.removesuffix("-points")))
     elif path.stem.endswith("-bumpy"):
         Image.new("RGB", (4, 4), (128, 128, 255)).save(path.with_name("flat.png"))
         write_glb(path, terrain(int(path.stem.removesuffix("-bumpy"))), images=["flat.png"], is_bumpy=True)
@@ -123,7 +150,7 @@ if __name__ == "__main__":
     program, folder, *names = sys.argv[1:]
     sized = [f"{count}{kind}" for kind in [".glb", "-bumpy.glb", ".ply", ".stl", ".obj"] for count in [500_000, 5_000_000]]
     Path(folder).mkdir(exist_ok=True)
-    for name in names or ["2.glb", *sized, "instances.glb", "textures.glb"]:
+    for name in names or ["2.glb", *sized, "instances.glb", "textures.glb", "10000000-points.ply"]:
         path = Path(folder, name)
         if not path.exists():
             # A child's peak memory starts from its parent's, so this process must stay small.

@@ -72,16 +72,23 @@ fn basis_about(n: vec3f) -> mat3x3f {
     return mat3x3f(vec3f(1.0 + s * n.x * n.x * a, s * b, -s * n.x), vec3f(b, s + n.y * n.y * a, -n.y), n);
 }
 
-// The octahedral map (Cigolle et al. 2014), 16 bits a coordinate.
-fn pack_direction(d: vec3f) -> u32 {
+// The octahedral map (Cigolle et al. 2014).
+fn to_octahedral(d: vec3f) -> vec2f {
     let p = d.xy / max(abs(d.x) + abs(d.y) + abs(d.z), 1e-20);
-    return pack2x16snorm(select(p, (1.0 - abs(p.yx)) * vec2f(side(p.x), side(p.y)), d.z < 0.0));
+    return select(p, (1.0 - abs(p.yx)) * vec2f(side(p.x), side(p.y)), d.z < 0.0);
+}
+
+fn from_octahedral(p: vec2f) -> vec3f {
+    let z = 1.0 - abs(p.x) - abs(p.y);
+    return normalize(vec3f(p + min(z, 0.0) * vec2f(side(p.x), side(p.y)), z));
+}
+
+fn pack_direction(d: vec3f) -> u32 {
+    return pack2x16snorm(to_octahedral(d));
 }
 
 fn unpack_direction(packed: u32) -> vec3f {
-    let p = unpack2x16snorm(packed);
-    let z = 1.0 - abs(p.x) - abs(p.y);
-    return normalize(vec3f(p + min(z, 0.0) * vec2f(side(p.x), side(p.y)), z));
+    return from_octahedral(unpack2x16snorm(packed));
 }
 
 // Veach's power heuristic, for the strategy whose density is `chosen`.

@@ -10,6 +10,7 @@ struct Ray {
 
 struct Hit {
     t: f32,
+    // A triangle's barycentrics. On a point of a cloud, the normal in the octahedral map.
     uv: vec2f,
     // NONE for a miss.
     instance: u32,

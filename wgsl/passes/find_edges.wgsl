@@ -6,6 +6,8 @@
 const BISECTIONS = 6u;
 // A step in depth of this many pixels is a silhouette.
 const LEAST_STEP = 0.25;
+// In a cloud, it must be this many radii more.
+const LEAST_CLOUD_STEP = 8.0;
 
 // What a ray meets first.
 struct Probe {
@@ -59,6 +61,11 @@ fn probe(pixel: vec2i, offset: vec2f) -> Probe {
     // A path's cone is half a pixel wide.
     let pixel_width = 2.0 * (path.cone.x + path.cone.y * hit.t);
     let least_step = LEAST_STEP * pixel_width + 4.0 * surface.offset;
+    // A cloud gets its silhouettes, and no line around each of its points.
+    if HAS_POINTS && shape == 0u && is_point(triangle_at(hit.slot)) {
+        let towards = -normalize(ray.direction);
+        return Probe(surface.position, hit.instance, towards, part, towards, least_step + LEAST_CLOUD_STEP * surface.size);
+    }
     return Probe(surface.position, hit.instance, surface.normal * facing, part, surface.shading_normal * facing, least_step);
 }
 

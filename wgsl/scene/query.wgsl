@@ -73,5 +73,9 @@ fn start_query(start: vec4u, heading: vec4u) -> Ray {
 
 fn query_hit_from(hit: Hit) -> QueryHit {
     let t = times_power_of_two(bitcast<u32>(hit.t), -t_power, INFINITY_BITS);
-    return QueryHit(select(t, INFINITY_BITS, hit.instance == NONE), hit.uv.x, hit.uv.y, hit.primitive, hit.instance);
+    var uv = hit.uv;
+    if HAS_POINTS && is_point(triangle_at(hit.slot)) {
+        uv = vec2f(0.0);
+    }
+    return QueryHit(select(t, INFINITY_BITS, hit.instance == NONE), uv.x, uv.y, hit.primitive, hit.instance);
 }

@@ -1,5 +1,5 @@
 // From a hit to a point on a surface, with a bound on its rounding error.
-//import scene/attributes scene/coincidence scene/huge_triangles scene/shapes core/math
+//import scene/attributes scene/coincidence scene/huge_triangles scene/points scene/shapes core/math
 
 struct Surface {
     position: vec3f,
@@ -202,6 +202,24 @@ fn shape_surface(instance: Instance, near: vec3f, face: u32) -> Surface {
     return surface;
 }
 
+// The whole sphere has the point's colour and texture coordinates. It is not among the emitters.
+fn point_surface(instance: Instance, stored: Triangle, hit_uv: vec2f) -> Surface {
+    let point = point_in(stored);
+    let on_sphere = sphere_point(1.0, from_octahedral(hit_uv));
+    let local = point.centre + point.radius * on_sphere.normal;
+    let error = point.radius * on_sphere.error + 2.0 * ULP * dot(abs(on_sphere.normal), abs(local));
+    var surface = place_surface(instance, local, on_sphere.normal, error);
+    let tangent = linear_part(instance) * on_sphere.tangent;
+    surface.tangent = vec4f(tangent, side(instance.inverse_determinant));
+    surface.size = point.radius * length(tangent);
+    surface.coordinates = Coordinates(point.uv, point.uv, point.colour);
+    let part = part_of(instance, stored.part);
+    surface.material = part.material;
+    surface.flags = part.flags;
+    surface.emitter = NONE;
+    return surface;
+}
+
 // `near` is the ray's own estimate of the point. Only shapes and huge triangles use it: any other
 // point is rebuilt from barycentrics, whose error does not grow with the ray's length.
 fn surface_at(instance_index: u32, slot: u32, uv: vec2f, near: vec3f) -> Surface {
@@ -210,6 +228,9 @@ fn surface_at(instance_index: u32, slot: u32, uv: vec2f, near: vec3f) -> Surface
         return shape_surface(instance, near, slot);
     }
     let triangle = triangle_at(slot);
+    if is_point(triangle) {
+        return point_surface(instance, triangle, uv);
+    }
     let index = find_huge_triangle(instance_index, triangle.primitive);
     var surface = inset_triangle_surface(instance, triangle, uv, select(0.0, 0.1, index == NONE));
     if index != NONE {

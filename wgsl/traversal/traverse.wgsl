@@ -4,7 +4,7 @@
 // The including shader imports a stack, and defines
 // `fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool`, which may let a ray through.
 // `flags` joins the flags of the instance's materials. It also defines what `traversal/refine.wgsl` needs.
-//import core/ray scene/tables traversal/node traversal/triangle traversal/refine scene/shapes
+//import core/ray scene/tables traversal/node traversal/triangle traversal/refine scene/points scene/shapes
 
 struct Traversal {
     ray: Ray,
@@ -30,6 +30,11 @@ var<private> nearest: Hit;
 var<private> work_done: vec2u;
 // For a ray whose nearest triangle is known.
 var<private> only_shapes: bool;
+
+// Such a ray is still traced against the meshes that have points.
+fn skips_mesh(index: u32) -> bool {
+    return only_shapes && !(HAS_POINTS && (tlas_instance_at(index).flags & INSTANCE_HAS_POINTS) != 0u);
+}
 
 // At equal t the lowest (instance, primitive) wins.
 fn is_nearer(candidate: Hit) -> bool {
@@ -77,7 +82,7 @@ fn begin_traversal(ray: Ray) {
     if HAS_MERGED && scene.merged_root != NONE && !only_shapes {
         root = scene.merged_root;
         enter_tree(root, IN_MERGED);
-    } else if (HAS_ANY_TREES || !(HAS_TOP_LEVEL || HAS_MERGED)) && scene.only_mesh != NONE && !only_shapes {
+    } else if (HAS_ANY_TREES || !(HAS_TOP_LEVEL || HAS_MERGED)) && scene.only_mesh != NONE && !skips_mesh(scene.only_mesh) {
         walk.local = into_instance_space(ray, scene.only_mesh);
         direction = walk.local.direction;
         root = tlas_instance_at(scene.only_mesh).root;
@@ -165,6 +170,28 @@ fn test_triangle(triangle: Triangle, slot: u32, tree: u32) {
     work_done.y += u32(COUNTS_WORK || SHOWS_COST);
 }
 
+// No point is in the merged tree.
+fn test_point(stored: Triangle, slot: u32) {
+    let point = point_in(stored);
+    let origin = walk.local.origin - point.centre;
+    let span = sphere_span(point.radius, origin, walk.local.direction);
+    for (var face = 0u; span.found && face < 2u; face++) {
+        let leaves = face == 1u;
+        var candidate = Hit(select(span.t.x, span.t.y, leaves), vec2f(0.0), walk.local.instance, stored.primitive, slot);
+        if HAS_COINCIDENT_FACES {
+            candidate.t = face_t(walk.ray, candidate, stored.part, leaves, walk.ray.direction);
+        }
+        if is_nearer(candidate) {
+            candidate.uv = to_octahedral(sphere_normal(point.radius, origin, walk.local.direction, leaves));
+            if stops_ray(candidate, leaves, walk.local.flags) {
+                nearest = candidate;
+                break;
+            }
+        }
+    }
+    work_done.y += u32(COUNTS_WORK || SHOWS_COST);
+}
+
 // Tests a triangle and visits a node, so that few lanes are idle for either. Both are loaded before
 // either is used, so that their cache misses overlap.
 fn step_traversal() {
@@ -187,7 +214,9 @@ fn step_traversal() {
 
     let triangle = triangle_at(slot);
     let node = node_at(index);
-    if has_triangle {
+    if HAS_POINTS && has_triangle && is_point(triangle) {
+        test_point(triangle, slot);
+    } else if has_triangle {
         test_triangle(triangle, slot, triangle_tree);
     }
     if has_node {
@@ -205,7 +234,7 @@ fn visit_instance(index: u32) {
     walk.local = into_instance_space(walk.ray, index);
     if HAS_SHAPES && tlas_instance.shape != 0u {
         intersect_shape(walk.local);
-    } else if !only_shapes {
+    } else if !skips_mesh(index) {
         enter_tree(tlas_instance.root, IN_MESH);
         walk.slabs = slabs_for(walk.local.direction);
     }

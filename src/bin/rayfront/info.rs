@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use rayfront::{Camera, Geometry, Gpu, Renderer, Settings};
+use rayfront::{Camera, Geometry, Gpu, Mesh, Renderer, Scene, Settings};
 use serde::Serialize;
 
 use crate::AdapterChoice;
@@ -72,17 +72,16 @@ impl Info {
         for warning in &renderer.scene_stats().warnings {
             tell("warning", &format!("{name}: {warning}"));
         }
-        let triangles: Vec<usize> = scene.meshes().map(|(_, mesh)| mesh.triangle_count()).collect();
-        let placed =
-            |geometry| if let Geometry::Mesh(id) = geometry { triangles[id.index()] } else { 0 };
+        let [triangles, placed_triangles] = unique_and_placed(scene, Mesh::triangle_count);
+        let [points, placed_points] = unique_and_placed(scene, Mesh::point_count);
         Ok(Contents {
-            meshes: triangles.len(),
-            triangles: triangles.iter().sum(),
+            meshes: scene.meshes().len(),
+            triangles,
+            points,
             instances: scene.instances().len(),
-            placed_triangles: scene
-                .instances()
-                .map(|(_, instance)| placed(instance.geometry))
-                .sum(),
+            placed_triangles,
+            placed_points,
+            point_radii: point_radii(scene),
             materials: scene.materials().len(),
             images: scene.bitmaps().len(),
             lights: scene.lights().len(),
@@ -100,6 +99,29 @@ impl Info {
             animation_seconds: imported.animation.map(|animation| animation.duration()),
         })
     }
+}
+
+/// The sum over the meshes, and over the instances.
+fn unique_and_placed(scene: &Scene, count: fn(&Mesh) -> usize) -> [usize; 2] {
+    let counts: Vec<usize> = scene.meshes().map(|(_, mesh)| count(mesh)).collect();
+    let placed = |geometry| if let Geometry::Mesh(id) = geometry { counts[id.index()] } else { 0 };
+    [counts.iter().sum(), scene.instances().map(|(_, instance)| placed(instance.geometry)).sum()]
+}
+
+/// The smallest and the largest, in metres.
+fn point_radii(scene: &Scene) -> Option<[f32; 2]> {
+    let join = |a: [f32; 2], b: [f32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+    let range = |(_, mesh): (_, &Mesh)| {
+        let radii = mesh.parts().iter().flat_map(|part| &part.radii);
+        radii.filter(|&&radius| radius > 0.0).map(|&radius| [radius; 2]).reduce(join)
+    };
+    let ranges: Vec<_> = scene.meshes().map(range).collect();
+    let placed = scene.instances().filter_map(|(_, instance)| {
+        let Geometry::Mesh(id) = instance.geometry else { return None };
+        let scale = instance.transform.matrix3.determinant().abs().cbrt() as f32;
+        ranges[id.index()].map(|range| range.map(|radius| radius * scale))
+    });
+    placed.reduce(join)
 }
 
 /// What a scene file removes keeps its number, in hits and layers too.
@@ -142,8 +164,11 @@ impl Display for Adapters {
 struct Contents {
     meshes: usize,
     triangles: usize,
+    points: usize,
     instances: usize,
     placed_triangles: usize,
+    placed_points: usize,
+    point_radii: Option<[f32; 2]>,
     materials: usize,
     images: usize,
     lights: usize,
@@ -163,6 +188,11 @@ impl Display for Contents {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "meshes     {} with {} triangles", self.meshes, self.triangles)?;
         writeln!(f, "instances  {} with {} triangles", self.instances, self.placed_triangles)?;
+        if let Some([least, most]) = self.point_radii {
+            let upper = if most > least { format!(" to {most}") } else { String::new() };
+            let Self { points, placed_points, .. } = self;
+            writeln!(f, "points     {points} ({placed_points} placed) of radius {least}{upper}")?;
+        }
         writeln!(f, "materials  {} with {} images", self.materials, self.images)?;
         writeln!(f, "lights     {}", self.lights)?;
         for (what, names) in [

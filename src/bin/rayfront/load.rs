@@ -49,11 +49,15 @@ pub fn contents(paths: &[PathBuf], overrides: &Overrides) -> Result<(Imported, D
     Ok((imported, start.elapsed()))
 }
 
-/// An STL file does not say which way is up, and CAD programs differ from rayfront.
+/// These files do not say which way is up, and CAD programs and scanners differ from rayfront.
 pub fn hint_at_up(paths: &[PathBuf], overrides: &Overrides) {
-    let is_stl =
-        |path: &PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("stl"));
-    if overrides.values().up.is_none() && paths.iter().any(is_stl) {
+    let has = |extensions: &[&str]| {
+        let mut own = paths.iter().filter_map(|path| path.extension());
+        own.any(|end| extensions.iter().any(|known| end.eq_ignore_ascii_case(known)))
+    };
+    if overrides.values().up.is_none() && has(&["stl"]) {
         tell("note", "most STL files have +Z up; if the model lies on its side, add --up z");
+    } else if overrides.values().up.is_none() && has(&["pts", "xyz"]) {
+        tell("note", "most scans have +Z up; if the cloud lies on its side, add --up z");
     }
 }

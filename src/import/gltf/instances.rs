@@ -13,7 +13,7 @@ use super::textures::MaterialIds;
 use super::{mesh, skins, textures};
 use crate::animation::{Attachment, DeformableMesh, DeformablePart, LocalTransform, Track};
 use crate::error::{Result, require};
-use crate::import::{At, Imported, Options, limits};
+use crate::import::{At, Imported, Options, limits, points};
 use crate::scene::{Geometry, Instance, MaterialId, Mesh, MeshId};
 
 /// The index of a node's mesh, and whether that node deforms it.
@@ -97,11 +97,13 @@ fn mesh_nodes<'a>(
 
 /// Many meshes can refer to one accessor, so a small file can describe a huge scene.
 fn check_limits(file: &Container, mesh_nodes: &[(&FlatNode, MeshKey)]) -> Result<()> {
-    let (mut vertices, mut triangles, mut instances, mut seen) = (0, 0, 0, BTreeSet::new());
+    let ([mut vertices, mut triangles, mut points, mut instances], mut seen) =
+        ([0; 4], BTreeSet::new());
     for &(flat, key @ (index, deforms)) in mesh_nodes {
         if seen.insert(key) || deforms {
             let size = mesh::size(file, &file.document.meshes[index])
                 .at(format_args!("meshes[{index}]"))?;
+            limits::POINTS.spend(&mut points, size[2])?;
             limits::VERTICES.spend(&mut vertices, size[0])?;
             limits::TRIANGLES.spend(&mut triangles, size[1])?;
         }
@@ -153,17 +155,30 @@ fn read_meshes(
         let materials: Result<Vec<_>> =
             primitives.iter().map(|primitive| mesh::material_of(primitive, variant)).collect();
         choices.insert(index, materials.at(format_args!("meshes[{index}]"))?);
-        if primitives.iter().any(|primitive| !mesh::is_surface(primitive)) {
-            imported.warn("points and lines are not rendered".into());
+        if primitives.iter().any(mesh::is_lines) {
+            imported.warn("lines are not rendered".into());
         }
     }
-    let used = choices.values().flatten().copied().collect();
+    let primitives_of =
+        |index: usize| file.document.meshes[index].primitives.iter().zip(&choices[&index]);
+    let all = || choices.keys().flat_map(|&index| primitives_of(index));
+    // glTF's default material is a metal, which would darken the colours of a scan.
+    let is_bare_cloud =
+        |&(primitive, choice): &(_, &Option<usize>)| mesh::is_points(primitive) && choice.is_none();
+    let used = all().filter(|own| !is_bare_cloud(own)).map(|(_, choice)| *choice).collect();
     let materials = textures::add_materials(file, used, options, imported)?;
+    let is_coloured =
+        all().filter(is_bare_cloud).map(|(own, _)| own.attributes.contains_key("COLOR_0")).max();
+    let for_points =
+        is_coloured.map(|is| imported.scene.add_material(points::material(is))).transpose()?;
+    let has_triangles = all().any(|(own, _)| !mesh::is_points(own) && !mesh::is_lines(own));
+    let radius = if has_triangles { points::marker_radius } else { points::closing_radius };
 
     let read = |&(index, deforms): &MeshKey| {
-        let materials: Vec<MaterialId> =
-            choices[&index].iter().map(|choice| materials[choice]).collect();
-        let parts = mesh::read(file, &file.document.meshes[index], &materials, deforms);
+        let material =
+            |own| for_points.filter(|_| is_bare_cloud(&own)).unwrap_or_else(|| materials[own.1]);
+        let materials: Vec<MaterialId> = primitives_of(index).map(material).collect();
+        let parts = mesh::read(file, &file.document.meshes[index], &materials, deforms, radius);
         parts.at(format_args!("meshes[{index}]"))
     };
     let read: Vec<_> = keys.par_iter().map(read).collect();

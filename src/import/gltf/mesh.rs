@@ -9,15 +9,20 @@ use super::document::{self, Fields, Primitive, item};
 use super::draco::Draco;
 use crate::animation::DeformablePart;
 use crate::error::{Result, require};
-use crate::import::{At, decoders};
+use crate::import::{At, decoders, invalid};
 use crate::scene::{MaterialId, Part};
 
+const POINTS: u32 = 0;
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
-pub(super) fn is_surface(primitive: &Primitive) -> bool {
-    primitive.mode.is_none_or(|mode| mode >= TRIANGLES)
+pub(super) fn is_points(primitive: &Primitive) -> bool {
+    primitive.mode == Some(POINTS)
+}
+
+pub(super) fn is_lines(primitive: &Primitive) -> bool {
+    primitive.mode.is_some_and(|mode| POINTS < mode && mode < TRIANGLES)
 }
 
 /// The index of a primitive's material in this variant.
@@ -33,36 +38,44 @@ pub(super) fn material_of(primitive: &Primitive, variant: Option<usize>) -> Resu
     Ok(primitive.material)
 }
 
-/// How many vertices and triangles a mesh has. Each morph target counts as another set of vertices.
-pub(super) fn size(file: &Container, mesh: &document::Mesh) -> Result<[u64; 2]> {
-    let mut size = [0u64; 2];
-    for (index, primitive) in surfaces(mesh) {
+/// How many vertices, triangles and points a mesh has. Each morph target counts as another set of vertices.
+pub(super) fn size(file: &Container, mesh: &document::Mesh) -> Result<[u64; 3]> {
+    let mut size = [0u64; 3];
+    for (index, primitive) in rendered(mesh) {
         let count = |accessor: Option<&usize>, name| {
             let count = accessor.map(|&accessor| file.count(accessor)).transpose();
             count.at(format_args!("primitives[{index}]: {name}"))
         };
         let vertices = count(primitive.attributes.get("POSITION"), "POSITION")?.unwrap_or(0) as u64;
         let corners = count(primitive.indices.as_ref(), "indices")?.map_or(vertices, |n| n as u64);
-        let triangles = if primitive.mode > Some(TRIANGLES) { corners } else { corners / 3 };
+        let (vertices, triangles, points) = match primitive.mode.unwrap_or(TRIANGLES) {
+            // Each point gets a vertex of its own.
+            POINTS => (vertices.max(corners), 0, corners),
+            TRIANGLES => (vertices, corners / 3, 0),
+            _ => (vertices, corners, 0),
+        };
         let copies = (primitive.targets.len() + 1).max(primitive.attributes.len() / 4) as u64;
         size = [
             size[0].saturating_add(vertices.saturating_mul(copies)),
             size[1].saturating_add(triangles),
+            size[2].saturating_add(points),
         ];
     }
     Ok(size)
 }
 
-fn surfaces(mesh: &document::Mesh) -> impl Iterator<Item = (usize, &Primitive)> {
-    mesh.primitives.iter().enumerate().filter(|(_, primitive)| is_surface(primitive))
+fn rendered(mesh: &document::Mesh) -> impl Iterator<Item = (usize, &Primitive)> {
+    mesh.primitives.iter().enumerate().filter(|(_, primitive)| !is_lines(primitive))
 }
 
 /// `materials` has an entry for each primitive. Joints and targets are read only if it `deforms`.
+/// `point_radius` finds the radius for some points.
 pub(super) fn read(
     file: &Container,
     mesh: &document::Mesh,
     materials: &[MaterialId],
     deforms: bool,
+    point_radius: fn(&[Vec3]) -> f32,
 ) -> Result<Vec<DeformablePart>> {
     let read = |(index, primitive): (usize, &Primitive)| {
         let attempt = || {
@@ -72,13 +85,21 @@ pub(super) fn read(
         };
         attempt().at(format_args!("primitives[{index}]"))
     };
-    surfaces(mesh).map(read).collect()
+    let mut parts: Vec<DeformablePart> = rendered(mesh).map(read).collect::<Result<_>>()?;
+    // Exporters cut a large cloud into several primitives.
+    let clouds = parts.iter().map(|part| &part.rest).filter(|part| part.is_cloud());
+    let radius =
+        point_radius(&clouds.flat_map(|part| &part.positions).copied().collect::<Vec<_>>());
+    parts.iter_mut().for_each(|part| part.rest.radii.fill(radius));
+    Ok(parts)
 }
 
 /// Reads a primitive's vertices, from its accessors or its Draco data.
 struct PrimitiveReader<'a, 'file> {
     file: &'a Container<'file>,
     primitive: &'a Primitive,
+    /// The vertex of each point, if it has points and indices.
+    picked: Option<Vec<u32>>,
     #[cfg(feature = "draco")]
     draco: Option<Draco>,
 }
@@ -88,16 +109,21 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
         if !decoders::DRACO.is_enabled && lacks_draco_fallback(file, primitive) {
             return Err(decoders::DRACO.missing());
         }
+        // Draco keeps no indices for points.
+        let is_compressed =
+            decoders::DRACO.is_enabled && decoders::DRACO.find_in(&primitive.extensions).is_some();
+        let indices = primitive.indices.filter(|_| is_points(primitive) && !is_compressed);
         Ok(Self {
             file,
             primitive,
+            picked: indices.map(|accessor| file.indices(accessor)).transpose().at("indices")?,
             #[cfg(feature = "draco")]
             draco: Draco::of(file, primitive).at("its Draco data")?,
         })
     }
 
     /// Empty if the primitive lacks it.
-    fn attribute<const N: usize, T: From<[f32; N]>>(&self, name: &str) -> Result<Vec<T>> {
+    fn attribute<const N: usize, T: Copy + From<[f32; N]>>(&self, name: &str) -> Result<Vec<T>> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(Vec::new()) };
         #[cfg_attr(not(feature = "draco"), expect(unused_variables))]
         let accessor = item(&self.file.document.accessors, "accessor", index).at(name)?;
@@ -106,7 +132,17 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
         {
             return values.at(name);
         }
-        self.file.vectors(index).at(name)
+        self.vectors(index).at(name)
+    }
+
+    fn vectors<const N: usize, T: Copy + From<[f32; N]>>(&self, accessor: usize) -> Result<Vec<T>> {
+        let values: Vec<T> = self.file.vectors(accessor)?;
+        let Some(picked) = &self.picked else { return Ok(values) };
+        let past_the_end =
+            |index| invalid(format!("index {index} is past the {} vertices", values.len()));
+        let pick =
+            |&index: &u32| values.get(index as usize).copied().ok_or_else(|| past_the_end(index));
+        picked.iter().map(pick).collect()
     }
 
     fn triangles(&self, vertex_count: usize) -> Result<Vec<[u32; 3]>> {
@@ -127,6 +163,14 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
         if positions.is_empty() {
             return Ok(Part::new(positions, Vec::new(), material));
         }
+        if is_points(self.primitive) {
+            let part = Part {
+                uvs: [self.attribute::<2, _>("TEXCOORD_0")?, Vec::new()],
+                colours: self.attribute::<4, _>("COLOR_0")?,
+                ..Part::points(positions, 0.0, material)
+            };
+            return part.validate().map(|()| part);
+        }
         let part = Part {
             triangles: self.triangles(positions.len())?,
             positions,
@@ -135,6 +179,7 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
             tangents: self.attribute::<4, _>("TANGENT")?,
             uvs: [self.attribute::<2, _>("TEXCOORD_0")?, self.attribute::<2, _>("TEXCOORD_1")?],
             colours: self.attribute::<4, _>("COLOR_0")?,
+            radii: Vec::new(),
         };
         part.validate().map(|()| part)
     }
@@ -146,8 +191,9 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
             let read = |name| -> Result<Vec<Vec3>> {
                 let Some(&accessor) = target.get(name) else { return Ok(Vec::new()) };
                 let given = self.file.count(accessor)?;
-                require!(given == count, "it has {given} values for {count} positions");
-                self.file.vectors::<3, _>(accessor)
+                let is_matched = given == count || self.picked.is_some();
+                require!(is_matched, "it has {given} values for {count} positions");
+                self.vectors::<3, _>(accessor)
             };
             let read = |name| read(name).at(format_args!("targets[{index}]: {name}"));
             deformable.targets.push([read("POSITION")?, read("NORMAL")?, read("TANGENT")?]);

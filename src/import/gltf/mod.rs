@@ -100,8 +100,8 @@ pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> 
     let triangles = imported.scene.unique_triangles();
     require!(
         triangles > 0,
-        "its scene has no triangles{}",
-        if imported.scene.meshes().len() > 0 { ", only points or lines" } else { "" }
+        "its scene has no triangles or points{}",
+        if imported.scene.meshes().len() > 0 { ", only lines" } else { "" }
     );
     if imported.scene.visible_instances().next().is_none() {
         imported.warn("KHR_node_visibility hides every mesh in the rest pose".into());

@@ -20,6 +20,7 @@ use model::{ABSENT, Corner, Model};
 use runs::{Definitions, MaterialKey};
 use textures::Textures;
 
+use super::points::{self, Points};
 use super::{At, Imported, Options, Resources, polygons, text};
 use crate::error::Result;
 use crate::scene::{MaterialId, Part, TextureSlot};
@@ -32,6 +33,11 @@ pub(super) fn import(
 ) -> Result<Imported> {
     let mut imported = Imported::default();
     let mut model = Model::read(&text::decode(bytes), &mut imported)?;
+    if model.faces.is_empty() && !model.positions.is_empty() {
+        let (positions, origin) = points::recentre(model.positions);
+        let cloud = Points { positions, colours: model.colours, ..Points::default() };
+        return cloud.place(origin, polygons::turn(options), &mut imported).map(|()| imported);
+    }
     let (positions, origin) = polygons::recentre(std::mem::take(&mut model.positions));
     smooth(&mut model, &positions);
 
@@ -47,8 +53,13 @@ pub(super) fn import(
     let keys = runs.iter().map(|&(_, key)| key).collect();
     let materials = add_materials(&model, keys, &definitions, resources, &mut imported)?;
     let mut parts = Vec::new();
-    for (faces, key) in runs {
-        let mut part = part(&model, &positions, faces, materials[&key])?;
+    let radius = point_radius(&model, &positions);
+    let of_one_kind = |(faces, key)| model.of_one_kind(faces).map(move |faces| (faces, key));
+    for (faces, key) in runs.into_iter().flat_map(of_one_kind) {
+        let mut part = match model.faces[faces.start].is_points {
+            true => cloud(&model, &positions, faces, radius, materials[&key]),
+            false => part(&model, &positions, faces, materials[&key])?,
+        };
         let texture = imported.scene.material(part.material).texture(TextureSlot::BaseColour);
         let definition = definitions[key.name].as_ref();
         if texture.is_some() && definition.is_some_and(|found| found.maps.contains_key("map_kd")) {
@@ -57,7 +68,7 @@ pub(super) fn import(
         }
         parts.push(part);
     }
-    if parts.iter().all(|part| part.triangles.is_empty()) {
+    if parts.iter().all(|part| part.primitive_count() == 0) {
         return Err(polygons::no_faces(positions.len()));
     }
     polygons::place(parts, origin, options, &mut imported)?;
@@ -73,8 +84,10 @@ fn add_materials<'a>(
 ) -> Result<BTreeMap<MaterialKey<'a>, MaterialId>> {
     let used = keys.iter().filter_map(|key| Some((definitions[key.name].as_ref()?, key.tiles)));
     let mut textures = Textures::load(used, resources, imported);
+    let is_cloud = model.faces.iter().all(|face| face.is_points);
+    let plain = if is_cloud { points::material } else { polygons::plain_material };
     let add = |key: MaterialKey<'a>| {
-        let mut material = polygons::plain_material(!model.colours.is_empty());
+        let mut material = plain(!model.colours.is_empty());
         if let Some(definition) = &definitions[key.name] {
             material = material::factors(definition, key.is_painted);
             textures.add_to(&mut material, definition, key.tiles, imported)?;
@@ -93,8 +106,12 @@ fn smooth(model: &mut Model, positions: &[Vec3]) {
     let (mut shared, mut sums) = (HashMap::default(), Vec::<DVec3>::new());
     for face in 0..model.faces.len() {
         let (group, span) = (model.faces[face].smoothing_group, model.span(face));
-        let corners = &mut model.corners[span];
-        if group == 0 || corners.len() < 3 || corners.iter().all(|corner| corner[2] != ABSENT) {
+        let (corners, is_points) = (&mut model.corners[span], model.faces[face].is_points);
+        if group == 0
+            || is_points
+            || corners.len() < 3
+            || corners.iter().all(|corner| corner[2] != ABSENT)
+        {
             continue;
         }
         let count = corners.len();
@@ -144,6 +161,32 @@ fn part(
     part.uvs[0] = gather(&vertices, 1, &model.uvs);
     part.normals = gather(&vertices, 2, &model.normals);
     Ok(part)
+}
+
+/// One for all `p` statements, whatever their materials.
+fn point_radius(model: &Model, positions: &[Vec3]) -> f32 {
+    let statements = (0..model.faces.len()).filter(|&face| model.faces[face].is_points);
+    let corners = statements.flat_map(|face| &model.corners[model.span(face)]);
+    let places: Vec<_> = corners.map(|corner| positions[corner[0] as usize]).collect();
+    match model.faces.iter().all(|face| face.is_points) {
+        true => points::closing_radius(&places),
+        false => points::marker_radius(&places),
+    }
+}
+
+fn cloud(
+    model: &Model,
+    positions: &[Vec3],
+    faces: Range<usize>,
+    radius: f32,
+    material: MaterialId,
+) -> Part {
+    let corners = &model.corners[model.span(faces.start).start..model.span(faces.end - 1).end];
+    Part {
+        colours: gather(corners, 0, &model.colours),
+        uvs: [gather(corners, 1, &model.uvs), Vec::new()],
+        ..Part::points(gather(corners, 0, positions), radius, material)
+    }
 }
 
 /// Empty if no vertex has a value. A normal of zero leaves its corner flat.

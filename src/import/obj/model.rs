@@ -23,6 +23,8 @@ pub(super) struct Face {
     pub end: u32,
     /// 0 is flat.
     pub smoothing_group: u32,
+    /// Whether it is a `p` statement, each of whose corners is a point.
+    pub is_points: bool,
 }
 
 #[derive(Default)]
@@ -40,6 +42,7 @@ pub(super) struct Model {
     /// From [`exporter::header`].
     pub header: String,
     smoothing_group: u32,
+    point_count: u64,
     /// The highest position, UV and normal index, each with its line. They are checked at the end,
     /// since a face may come before its vertices.
     highest: [Option<(u32, usize)>; 3],
@@ -52,12 +55,15 @@ impl Model {
         let mut short_face_is_last = None;
         statements::each(text, |line, keyword, rest| {
             short_face_is_last = None;
+            if keyword == "p" {
+                return model.add_face(rest, line, true).map(drop);
+            }
             if keyword != "f" {
                 return model.read_statement(keyword, rest, imported);
             }
-            if model.add_face(rest, line)? < 3 {
+            if model.add_face(rest, line, false)? < 3 {
                 short_face_is_last = Some(line);
-                imported.warn("points and lines are not rendered".into());
+                imported.warn("faces with fewer than three corners are not rendered".into());
             }
             Ok(())
         })?;
@@ -104,7 +110,7 @@ impl Model {
             }
             "mtllib" => self.libraries.push(rest.into()),
             "o" | "g" | "mg" | "vp" => {}
-            "p" | "l" => imported.warn("points and lines are not rendered".into()),
+            "l" => imported.warn("lines are not rendered".into()),
             "cstype" | "deg" | "curv" | "curv2" | "surf" | "parm" | "trim" | "hole" | "end" => {
                 imported.warn("free-form curves and surfaces are not rendered".into())
             }
@@ -114,7 +120,7 @@ impl Model {
     }
 
     /// Returns the number of corners.
-    fn add_face(&mut self, rest: &str, line: usize) -> Result<usize> {
+    fn add_face(&mut self, rest: &str, line: usize, is_points: bool) -> Result<usize> {
         let (start, known) = (self.corners.len(), self.counts());
         for word in words(rest) {
             let mut corner = [ABSENT; 3];
@@ -136,8 +142,11 @@ impl Model {
             self.corners.push(corner);
         }
         limits::TRIANGLES.check(self.corners.len() / 3)?;
+        if is_points {
+            limits::POINTS.spend(&mut self.point_count, self.corners.len() - start)?;
+        }
         let (end, smoothing_group) = (self.corners.len() as u32, self.smoothing_group);
-        self.faces.push(Face { end, smoothing_group });
+        self.faces.push(Face { end, smoothing_group, is_points });
         Ok(self.corners.len() - start)
     }
 
@@ -166,6 +175,16 @@ impl Model {
         let ends = self.runs.iter().skip(1).map(|run| run.0).chain([self.faces.len()]);
         let runs = self.runs.iter().zip(ends).map(|((start, name), end)| (*start..end, &**name));
         runs.filter(|(faces, _)| !faces.is_empty())
+    }
+
+    /// Cuts a run wherever faces give way to points, or points to faces.
+    pub fn of_one_kind(&self, run: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let pieces =
+            self.faces[run.clone()].chunk_by(|one, other| one.is_points == other.is_points);
+        pieces.scan(run.start, |start, piece| {
+            let first = std::mem::replace(start, *start + piece.len());
+            Some(first..*start)
+        })
     }
 
     /// Where a face's corners are.

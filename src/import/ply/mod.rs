@@ -1,6 +1,7 @@
 //! Stanford's polygon format.
 
 mod body;
+mod cloud;
 mod columns;
 mod faces;
 mod header;
@@ -20,6 +21,10 @@ use crate::error::{Result, require};
 use crate::scene::{MaterialId, Part, Texture, TextureSlot};
 
 pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> Result<Imported> {
+    let (header, body) = open(bytes)?;
+    if cloud::is_cloud(&header) {
+        return cloud::import(&header, body, options);
+    }
     let mut imported = Imported::default();
     let PlyMesh { part, origin, mut textures, mut runs } = read(bytes, &mut imported)?;
     if part.uvs[0].is_empty() {
@@ -87,10 +92,14 @@ pub(super) struct PlyMesh {
     runs: Vec<TextureRun>,
 }
 
-pub(super) fn read(bytes: &[u8], imported: &mut Imported) -> Result<PlyMesh> {
+fn open(bytes: &[u8]) -> Result<(Header, Body<'_>)> {
     let (header, rest) = Header::read(bytes)?;
     let encoding = header.encoding.ok_or_else(|| invalid("the header has no format line"))?;
-    let mut body = Body { encoding, rest };
+    Ok((header, Body { encoding, rest }))
+}
+
+pub(super) fn read(bytes: &[u8], imported: &mut Imported) -> Result<PlyMesh> {
+    let (header, mut body) = open(bytes)?;
     let vertices = header.elements.iter().find(|element| element.name == "vertex");
     let vertex_count = vertices.map_or(Ok(0), |element| body.count_of(element))?;
     limits::VERTICES.check(vertex_count)?;
@@ -104,7 +113,7 @@ pub(super) fn read(bytes: &[u8], imported: &mut Imported) -> Result<PlyMesh> {
             "tristrips" => faces.read_strips(&mut body, element)?,
             name => {
                 if name == "edge" {
-                    imported.warn("points and lines are not rendered".into());
+                    imported.warn("lines are not rendered".into());
                 }
                 body.each(element, |_| Ok(()))?
             }

@@ -27,7 +27,7 @@ const COVERED_SHARE: f32 = 0.8;
 const MARGIN: f32 = 1.1;
 
 /// Positions that are not finite are ignored.
-pub(super) fn closing_radius(positions: &[Vec3]) -> f32 {
+pub(in crate::import) fn closing_radius(positions: &[Vec3]) -> f32 {
     let mut points: Vec<Vec3> = positions.iter().copied().filter(|p| p.is_finite()).collect();
     // Scanners write one place again and again for rays that met nothing.
     points.dedup();
@@ -95,9 +95,10 @@ fn cells(mut patch: Vec<Vec3>, count: usize) -> Vec<Cell> {
     if patch.len() < 2 {
         return Vec::new();
     }
-    let middle = Vec3::from_array([0, 1, 2].map(|axis| {
-        percentile(patch.iter().map(|point| point[axis]), 0.5).unwrap_or_default()
-    }));
+    let middle =
+        Vec3::from_array([0, 1, 2].map(|axis| {
+            percentile(patch.iter().map(|point| point[axis]), 0.5).unwrap_or_default()
+        }));
     patch.sort_by_cached_key(|point| point.distance_squared(middle).to_bits());
     let inner = &patch[..patch.len() / 2];
     inner.iter().step_by(inner.len().div_ceil(count)).map(|&at| cell_of(at, &patch)).collect()
@@ -125,7 +126,8 @@ fn normal_of(offsets: &[DVec3]) -> Option<DVec3> {
         // The adjugate's largest eigenvector is the covariance's smallest.
         let (x, y, z) = (m.x_axis, m.y_axis, m.z_axis);
         let adjugate = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let is_spread = adjugate.diagonal().element_sum() > 0.1 * m.diagonal().element_sum().powi(2);
+        let is_spread =
+            adjugate.diagonal().element_sum() > 0.1 * m.diagonal().element_sum().powi(2);
         let start = adjugate.col(adjugate.diagonal().max_position());
         is_spread.then(|| (0..4).fold(start, |v, _| (adjugate * v).normalize_or(DVec3::Z)))
     })

@@ -70,6 +70,10 @@ impl Glass {
                 let mut flags = if is_smooth && !is_solid { PART_PANE } else { 0 };
                 let mut spheres = Vec::new();
                 match instance.geometry {
+                    Geometry::Mesh(mesh) if scene.mesh(mesh).parts()[index].is_cloud() => {
+                        let bounds = scene.mesh(mesh).bounds();
+                        spheres.push((bounds, bounds.size().length() / 2.0));
+                    }
                     Geometry::Mesh(mesh) => {
                         let part = &scene.mesh(mesh).parts()[index];
                         let outline =

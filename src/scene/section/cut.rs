@@ -51,6 +51,9 @@ pub(super) fn cut_mesh(
 ) -> Result<CutMesh> {
     let cutters = shell_cutters(&shells.all, cutter);
     let surface = |(index, part): (usize, &Part)| {
+        if part.is_cloud() {
+            return thinned(part, cutter, finishes[index].surface);
+        }
         let shells = shells.numbers[index].iter();
         let own = shells.map(|shell| shell.map_or(cutter, |shell| &cutters[shell as usize]));
         trimmed(part, own, finishes[index].surface)
@@ -74,8 +77,19 @@ pub(super) fn cut_mesh(
         }
     }
     parts.extend(cap_parts.into_values());
-    parts.retain(|part| !part.triangles.is_empty());
+    parts.retain(|part| !part.triangles.is_empty() || part.spheres().next().is_some());
     Ok(CutMesh { mesh: Mesh::new(parts)?, has_caps })
+}
+
+/// A cloud loses every point that reaches into what is cut away.
+fn thinned(whole: &Part, cutter: &Cutter, material: MaterialId) -> Part {
+    let mut part = Part { material, ..whole.clone() };
+    for (centre, radius) in part.positions.iter().zip(&mut part.radii) {
+        if cutter.cuts_sphere(centre.as_dvec3(), f64::from(*radius)) {
+            *radius = 0.0;
+        }
+    }
+    part
 }
 
 /// There is a cutter for each triangle.

@@ -129,6 +129,11 @@ impl Cutter {
         }
     }
 
+    pub fn cuts_sphere(&self, centre: DVec3, radius: f64) -> bool {
+        let mut are_reached = self.planes.iter().map(|plane| plane.height(centre) + radius > 0.0);
+        if self.cuts_at_each { are_reached.any(|is| is) } else { are_reached.all(|is| is) }
+    }
+
     /// Calls `keep` with each triangle that is left of one of the mesh, or of the cap on the plane
     /// with this number.
     pub fn trim(

@@ -25,7 +25,7 @@ pub(in crate::scene) struct SectionState {
     replaced: Vec<(InstanceId, Geometry, Vec<Option<MaterialId>>)>,
     hidden_instances: Vec<InstanceId>,
     hidden_meshes: Vec<MeshId>,
-    has_caps: bool,
+    lacks_caps: bool,
     is_painted: bool,
     /// These keep their ids from one cut to the next.
     paint: Option<MaterialId>,
@@ -110,11 +110,11 @@ impl Scene {
 
     /// Says why a section may not look as its user expects.
     pub(crate) fn section_warning(&self) -> Option<&'static str> {
-        let SectionState { replaced, hidden_instances, has_caps, .. } = &self.section;
+        let SectionState { replaced, hidden_instances, lacks_caps, .. } = &self.section;
         if !hidden_instances.is_empty() && self.bounds().is_empty() {
             return Some("--clip cuts away the whole model");
         }
-        (!replaced.is_empty() && !has_caps).then_some(
+        (!replaced.is_empty() && *lacks_caps).then_some(
             "--clip leaves no caps, because none of the meshes that it cuts is a closed solid",
         )
     }
@@ -175,7 +175,7 @@ impl Scene {
         let mut unused: BTreeSet<_> =
             touched.filter_map(|&id| mesh_of(self.instance(id))).collect();
         for (&id, cut) in &cache.cuts {
-            match cut.mesh.triangle_count() {
+            match cut.mesh.primitive_count() {
                 0 => lost.push(id),
                 _ => self.place_cut_mesh(id, cut.mesh.clone())?,
             }
@@ -189,8 +189,10 @@ impl Scene {
 
         let state = &mut self.section;
         (state.hidden_instances, state.hidden_meshes) = (lost, unused.into_iter().collect());
-        (state.cutter, state.has_caps) =
-            (Some(cutter), cache.cuts.values().any(|cut| cut.has_caps));
+        state.cutter = Some(cutter);
+        // Nobody expects caps on a cloud.
+        state.lacks_caps = cache.cuts.values().all(|cut| !cut.has_caps)
+            && cache.cuts.values().any(|cut| cut.solid.mesh.triangle_count() > 0);
         self.replace_section_cache(cache);
         Ok(())
     }
@@ -217,6 +219,8 @@ impl Scene {
             let (mut remains, mut solid) = (local.remains_of(bounds.corners().into_iter()), None);
             if let Remains::Some(_) = remains {
                 solid = self.solid_of(instance.geometry, earlier, cache)?;
+            }
+            if solid.as_ref().is_some_and(|solid| solid.mesh.point_count() == 0) {
                 let parts = solid.iter().flat_map(|solid| solid.mesh.parts());
                 let corners = parts.flat_map(|p| (0..p.triangles.len()).flat_map(|n| p.corners(n)));
                 remains = local.remains_of(corners.map(Vec3::as_dvec3));

@@ -31,6 +31,9 @@ pub fn panel(ui: &mut Ui, times: &PassTimes, document: Option<&Document>, previe
     }
     let (stats, scene) = (viewport.scene_stats(), &document.edited().scene);
     figure(ui, "Triangles", grouped(scene.meshes().map(|(_, mesh)| mesh.triangle_count()).sum()));
+    if let points @ 1.. = scene.meshes().map(|(_, mesh)| mesh.point_count()).sum::<usize>() {
+        figure(ui, "Points", grouped(points));
+    }
     figure(ui, "Objects", grouped(scene.instances().len()));
 
     title(ui, "Device memory");
