@@ -40,6 +40,8 @@ mod usd {
     use super::Limit;
 
     pub const PRIMS: Limit = Limit(1 << 20, "prims");
+    pub const NESTED_PRIMS: Limit = Limit(128, "nested prims");
+    pub const NESTED_LAYERS: Limit = Limit(64, "nested layers");
     pub const LAYERS: Limit = Limit(1 << 13, "layers");
     pub const NESTED_PACKAGES: Limit = Limit(4, "nested packages");
     pub const NESTED_BRACKETS: Limit = Limit(128, "nested brackets");

@@ -198,7 +198,8 @@ fn gltf_points_follow_their_indices_and_their_animation() {
 
 #[test]
 fn each_model_of_a_scene_file_may_have_its_own_radius() {
-    let text = "version = 1\n[[model]]\nfile = 'a.pts'\npoint_radius = 0.25\n[[model]]\nfile = 'a.pts'\n";
+    let text =
+        "version = 1\n[[model]]\nfile = 'a.pts'\npoint_radius = 0.25\n[[model]]\nfile = 'a.pts'\n";
     let imported = read("a.toml", text, json!({"point_radius": 2}), PTS);
     let radii: Vec<_> = imported.scene.meshes().map(|(_, mesh)| mesh.parts()[0].radii[0]).collect();
     assert_eq!(radii, [0.25, 2.0]);

@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use openusd::ar::{self, ResolvedPath};
 
-use super::screening;
+use super::{screening, text};
 use crate::error::{Error, Result, require};
-use crate::import::{Archive, At, Resources, files, invalid, limits, text};
+use crate::import::{Archive, At, Resources, files, invalid, limits};
 
 /// The layer that holds a user's choice of variants.
 pub(super) const SESSION_LAYER: &str = "<variants>.usda";
@@ -31,6 +31,8 @@ struct State {
     unpacked_bytes: u64,
     /// Every layer that was asked for, and why if it could not be read.
     layers: HashMap<String, Option<Error>>,
+    /// By a file's path, how many layers lead to it.
+    depths: HashMap<String, usize>,
     session_layer: String,
 }
 
@@ -111,7 +113,7 @@ impl<'a> Files<'a> {
         if path == SESSION_LAYER {
             return Ok(self.state().session_layer.clone().into());
         }
-        let mut bytes = self.fetch(path)?;
+        let bytes = self.fetch(path)?;
         if split_package(path).is_some() && !self.state().layers.contains_key(path) {
             Archive::count_bytes(&mut self.state().unpacked_bytes, bytes.len() as u64)?;
         }
@@ -120,14 +122,19 @@ impl<'a> Files<'a> {
             screening::check_binary(&bytes)?;
             return Ok(bytes);
         }
-        if let std::borrow::Cow::Owned(decoded) = text::decode(&bytes) {
-            bytes = decoded.into();
-        } else if bytes.starts_with("\u{feff}".as_bytes()) {
-            bytes.drain(..3);
-        }
-        require!(bytes.trim_ascii_start().starts_with(b"#usda"), "this is not a USD file");
+        let prepared = text::prepare(&bytes)?;
         require!(!has_suffix(path, ".usdc"), "it is USD text; rename it to .usda");
-        screening::check_text(&bytes).map(|()| bytes)
+        Ok(prepared)
+    }
+
+    /// Counts the text layers that have been read and do not parse among the failures.
+    pub fn find_syntax_errors(&self) {
+        let read = Vec::from_iter(self.state().layers.keys().cloned());
+        for path in read {
+            if let Some(error) = self.read_layer(&path).ok().and_then(|layer| text::syntax_error(&layer)) {
+                self.state().layers.insert(path, Some(error));
+            }
+        }
     }
 }
 
@@ -135,6 +142,10 @@ impl<'a> Files<'a> {
 fn split_package(path: &str) -> Option<(&str, &str)> {
     let end = path.to_ascii_lowercase().rfind(".usdz/")? + PACKAGE.len();
     Some((&path[..end], &path[end + 1..]))
+}
+
+pub(super) fn is_materialx(path: &str) -> bool {
+ has_suffix(path, ".mtlx")
 }
 
 fn has_suffix(path: &str, suffix: &str) -> bool {
@@ -168,6 +179,7 @@ fn anchored(name: &str, anchor: &str) -> String {
 }
 
 trait LayerSource {
+    fn identify(&self, name: &str, anchor: &str) -> String;
     /// A package stands for its first layer.
     fn resolve(&self, path: &str) -> Option<String>;
 
@@ -175,9 +187,17 @@ trait LayerSource {
 }
 
 impl LayerSource for Files<'_> {
+    fn identify(&self, name: &str, anchor: &str) -> String {
+        let (path, depths) = (anchored(name, anchor), &mut self.state().depths);
+        let holder = depths.get(anchor).or_else(|| depths.get(split_package(anchor)?.0));
+        let depth = holder.map_or(1, |depth| depth + 1);
+        depths.entry(path.clone()).or_insert(depth);
+        path
+    }
+
     fn resolve(&self, path: &str) -> Option<String> {
-        if has_suffix(path, ".mtlx") {
-            let error = invalid("MaterialX documents are not read");
+        if is_materialx(path) {
+            let error = invalid("MaterialX documents were left out");
             self.state().layers.insert(path.into(), Some(error));
             return None;
         }
@@ -193,10 +213,16 @@ impl LayerSource for Files<'_> {
     }
 
     fn open(&self, path: &str) -> Result<Vec<u8>> {
-        let count = self.state().layers.len();
-        limits::LAYERS.check(count).inspect_err(|error| {
-            self.state().layers.insert(self.root_name.into(), Some(error.clone()));
-        })?;
+        let (count, depth) = {
+            let state = self.state();
+            (state.layers.len(), state.depths.get(path).copied().unwrap_or(0))
+        };
+        // Past a limit the whole stage is refused, and not only this layer.
+        limits::LAYERS.check(count).and(limits::NESTED_LAYERS.check(depth)).inspect_err(
+            |error| {
+                self.state().layers.insert(self.root_name.into(), Some(error.clone()));
+            },
+        )?;
         let bytes = self.read_layer(path);
         self.state().layers.insert(path.into(), bytes.as_ref().err().cloned());
         bytes.at(path)
@@ -212,7 +238,9 @@ pub(super) struct Resolver;
 impl ar::Resolver for Resolver {
     fn create_identifier(&self, name: &str, anchor: Option<&ResolvedPath>) -> String {
         match anchor {
-            Some(anchor) if !name.is_empty() => anchored(name, &anchor.to_string()),
+            Some(anchor) if !name.is_empty() => {
+                LAYER_SOURCE.with(|source| source.identify(name, &anchor.to_string()))
+            }
             _ => name.into(),
         }
     }

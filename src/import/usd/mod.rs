@@ -16,6 +16,7 @@ mod shapes;
 mod skeleton;
 mod subdivision;
 mod survey;
+mod text;
 mod transform;
 mod values;
 mod variants;
@@ -85,7 +86,8 @@ pub(super) fn import(
 }
 
 fn read(files: &Files, options: &Options) -> Result<Imported> {
-    let (stage, survey, variants) = variants::open(files, options.variant.as_deref())?;
+    let opened = variants::open(files, options.variant.as_deref());
+ let (stage, survey, variants) = opened.inspect_err(|_| files.find_syntax_errors())?;
     let subdivided_faces = survey.subdivided_faces;
     drop(survey);
     let resources = |path: &str| files.read(path);
@@ -104,7 +106,7 @@ fn read(files: &Files, options: &Options) -> Result<Imported> {
     let problems = composition_problems(&stage, files);
     let unchosen = (!variants.is_empty() && options.variant.is_none())
         .then(|| format!("--variant chooses one of {}", super::files::listed(&variants)));
-    let causes = problems.iter().take(3).chain(&imported.warnings).chain(&unchosen);
+    let causes = problems.iter().chain(&imported.warnings).take(3).chain(&unchosen);
     require!(
         imported.scene.instances().len() > 0,
         "its stage has no meshes, shapes or points to show{}",
@@ -156,23 +158,26 @@ impl<'a> Reader<'a> {
 
 /// The layers and arcs that were left out. USD composes what it can without them.
 fn composition_problems(stage: &Stage, files: &Files) -> Vec<String> {
+    use pcp::Error::{MalformedLayer, MalformedSublayer, UnresolvedLayer, UnresolvedSublayer};
+    let errors = stage.composed.composition_errors();
+    let is_unparsed = |error: &pcp::Error| error.to_string().contains("parse USDA");
+    if errors.iter().any(is_unparsed) {
+        files.find_syntax_errors();
+    }
     let failures = files.failures();
-    let is_told = |reason: &str| failures.iter().any(|(path, _)| reason.contains(path));
-    let arcs = stage.composed.composition_errors().into_iter().filter_map(|error| match &error {
-        pcp::Error::UnresolvedLayer { .. } | pcp::Error::UnresolvedSublayer { .. }
-            if !failures.is_empty() =>
-        {
-            None
+    let is_told = |error: &&pcp::Error| match error {
+        UnresolvedLayer { .. } | UnresolvedSublayer { .. } => !failures.is_empty(),
+        MalformedLayer { reason, .. } | MalformedSublayer { reason, .. } => {
+            is_unparsed(error) || failures.iter().any(|(path, _)| reason.contains(path))
         }
-        pcp::Error::MalformedLayer { reason, .. }
-        | pcp::Error::MalformedSublayer { reason, .. }
-            if is_told(reason) =>
-        {
-            None
-        }
-        _ => Some(format!("part of the stage was left out: {error}")),
-    });
-    let layers =
-        failures.iter().map(|(path, error)| format!("the layer '{path}' was left out: {error}"));
-    layers.chain(arcs).collect()
+        _ => false,
+    };
+    let arcs = errors.iter().filter(|error| !is_told(error));
+    let arcs = arcs.map(|error| format!("part of the stage was left out: {error}"));
+    // A library of materials has a document for each.
+    let (documents, layers): (Vec<_>, Vec<_>) =
+        failures.iter().partition(|(path, _)| files::is_materialx(path));
+    let layers = layers.iter().map(|(path, error)| format!("the layer '{path}' was left out: {error}"));
+    let documents = documents.first().map(|(path, error)| format!("{error}, such as '{path}'"));
+    layers.chain(documents).chain(arcs).collect()
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use openusd::sdf::{self, Value};
 use openusd::usd::{self, TimeCode};
 
+use super::screening;
 use super::values::{self, Samples, Timeline};
 use crate::error::{Error, Result};
 use crate::import::polygon_mesh::{Attribute, Rate};
@@ -55,7 +56,8 @@ impl Stage {
     pub fn children(&self, path: &sdf::Path) -> Result<Vec<sdf::Path>> {
         let mut children = Vec::new();
         for child in self.composed.prim(path).children().map_err(failure)? {
-            let is_defined = child.specifier().map_err(failure)? == Some(sdf::Specifier::Def);
+            screening::check_path(child.path().as_str().as_bytes())?;
+ let is_defined = child.specifier().map_err(failure)? == Some(sdf::Specifier::Def);
             if is_defined && self.field(child.path(), "active")? != Some(Value::Bool(false)) {
                 children.push(child.path().clone());
             }
@@ -96,9 +98,13 @@ impl Prim<'_> {
         let read = || {
             let attribute = self.composed.attribute(name);
             let times = attribute.time_sample_times()?;
-            let at = |time| Ok(attribute.get_at::<Value>(TimeCode::new(time))?.map(|v| (time, v)));
+            let at = |time| anyhow::Ok(attribute.get_at::<Value>(TimeCode::new(time))?.map(|v| (time, v)));
             if times.is_empty() {
-                return at(self.stage.timeline.start).map(Vec::from_iter);
+                let value = at(self.stage.timeline.start)?;
+ if value.is_none() && !matches!(attribute.get_metadata::<Value>("spline"), Ok(None)) {
+ self.stage.held.borrow_mut().insert(name.into());
+ }
+ return Ok(Vec::from_iter(value));
             }
             // Asking for each time would decode all of them each time. Only value clips need that.
             match attribute.time_samples()? {

@@ -1,4 +1,4 @@
-//! Checks a layer before `openusd` reads it. That crate allocates whatever a count asks for and
+//! Checks a binary layer before `openusd` reads it. That crate allocates whatever a count asks for and
 //! recurses as deep as a file nests, and neither failure can be caught.
 
 use std::collections::HashSet;
@@ -7,40 +7,19 @@ use std::io::Cursor;
 use openusd::usdc::CrateFile;
 
 use crate::error::{Error, Result, require};
-use crate::import::{invalid, limits};
+use crate::import::{invalid, limits, text};
 
 pub(super) const BINARY_SIGNATURE: &[u8] = b"PXR-USDC";
 /// LZ4 packs at most 255 bytes into one, and an integer takes at least two bits before that.
 const MOST_COMPRESSED: u64 = 1024;
 const MOST_NESTED_VALUES: usize = 32;
 
-/// Limits how deeply brackets nest, outside comments, strings and asset paths.
-pub(super) fn check_text(text: &[u8]) -> Result<()> {
-    let (mut depth, mut at) = (0u64, 0);
-    while let Some(&byte) = text.get(at) {
-        let end: &[u8] = match byte {
-            b'(' | b'[' | b'{' => {
-                limits::NESTED_BRACKETS.spend(&mut depth, 1)?;
-                &[]
-            }
-            b')' | b']' | b'}' => {
-                depth = depth.saturating_sub(1);
-                &[]
-            }
-            b'#' => b"\n",
-            b'"' | b'\'' | b'@' if text[at..].starts_with(&[byte; 3]) => &text[at..at + 3],
-            b'"' | b'\'' | b'@' => &text[at..=at],
-            _ => &[],
-        };
-        at += end.len().max(1);
-        if !end.is_empty() {
-            while at < text.len() && !text[at..].starts_with(end) {
-                at += if text[at] == b'\\' && matches!(byte, b'"' | b'\'') { 2 } else { 1 };
-            }
-            at += end.len();
-        }
-    }
-    Ok(())
+/// `openusd` recurses through a path's ancestors, and finds no end of them after a stray brace.
+pub(super) fn check_path(path: &[u8]) -> Result<()> {
+    let braces = Vec::from_iter(path.iter().copied().filter(|byte| b"{}".contains(byte)));
+    let quoted = || text::quoted(&text::escaped(path));
+    require!(braces.chunks(2).all(|pair| pair == b"{}"), "{} is not a path", quoted());
+    limits::NESTED_PRIMS.check(path.iter().filter(|byte| b"/{".contains(byte)).count())
 }
 
 /// Checks that each count in a binary layer is one that a file of its size can hold.
@@ -53,6 +32,7 @@ pub(super) fn check_binary(bytes: &[u8]) -> Result<()> {
     check_sections(bytes)?;
     let file = CrateFile::open(Cursor::new(bytes))
         .map_err(|error| invalid(format!("{}: {}", damaged(), error.root_cause())))?;
+    file.paths.iter().try_for_each(|path| check_path(path.as_str().as_bytes()))?;
     let mut values = Values { bytes, minor_version: version[1], checked: HashSet::new() };
     file.fields.iter().try_for_each(|field| values.check(field.value_rep.0, 0))
 }

@@ -40,16 +40,16 @@ impl Survey {
     }
 
     fn run(mut self, stage: &Stage) -> Result<Self> {
-        self.enter_children(stage, &sdf::Path::abs_root(), 0).map(|_| self)
+        self.enter_children(stage, &sdf::Path::abs_root()).map(|_| self)
     }
 
-    fn enter_children(&mut self, stage: &Stage, path: &sdf::Path, depth: usize) -> Result<u64> {
-        limits::NESTED_NODES.check(depth)?;
-        stage.children(path)?.iter().map(|child| self.enter(stage, child, depth + 1)).sum()
+    fn enter_children(&mut self, stage: &Stage, path: &sdf::Path) -> Result<u64> {
+        
+        stage.children(path)?.iter().map(|child| self.enter(stage, child)).sum()
     }
 
     /// Returns how many prims another copy of this one would add. An instance adds only itself.
-    fn enter(&mut self, stage: &Stage, path: &sdf::Path, depth: usize) -> Result<u64> {
+    fn enter(&mut self, stage: &Stage, path: &sdf::Path) -> Result<u64> {
         let prim = stage.composed.prim(path);
         let specs = prim.prim_stack().map_err(failure)?;
         if let Some(&size) = self.sizes.get(&specs).filter(|_| !self.is_thorough) {
@@ -64,8 +64,8 @@ impl Survey {
             }
         }
         let size = match prototype_of(stage, path)? {
-            None => 1 + self.enter_children(stage, path, depth)?,
-            Some(prototype) => self.enter_instance(stage, path, prototype, depth).map(|()| 1)?,
+            None => 1 + self.enter_children(stage, path)?,
+            Some(prototype) => self.enter_instance(stage, path, prototype).map(|()| 1)?,
         };
         self.sizes.insert(specs, size);
         Ok(size)
@@ -76,7 +76,6 @@ impl Survey {
         stage: &Stage,
         path: &sdf::Path,
         prototype: sdf::Path,
-        depth: usize,
     ) -> Result<()> {
         let moved = |offers: &[(sdf::Path, String, String)], from, to| {
             let moved = offers.iter().cloned().filter_map(|(prim, set, variant)| {
@@ -92,7 +91,7 @@ impl Survey {
             }
             None => {
                 let first = self.offers.len();
-                self.enter_children(stage, path, depth)?;
+                self.enter_children(stage, path)?;
                 let offers = moved(&self.offers[first..], path, &prototype);
                 self.prototypes.insert(prototype.clone(), offers);
             }

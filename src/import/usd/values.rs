@@ -23,7 +23,9 @@ fn numbers<T>(value: &Value, convert: impl Fn(f64) -> T) -> Vec<T> {
                     Value::$one(one) => all::<$number, T>(cast_slice(&[*one]), convert),
                     Value::$many(many) => all::<$number, T>(cast_slice(many), convert),
                 )+)+
-                Value::Bool(flag) => vec![convert(f64::from(*flag))],
+                // Text layers give a whole number this type in a time sample.
+ Value::Int64(number) => vec![convert(*number as f64)],
+ Value::Bool(flag) => vec![convert(f64::from(*flag))],
                 _ => Vec::new(),
             }
         };

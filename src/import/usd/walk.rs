@@ -14,7 +14,7 @@ use super::survey::prototype_of;
 use super::transform::{self, Operations};
 use super::{Reader, camera, instancer, values};
 use crate::animation::{Interpolation, Keyframes, LocalTransform, Property};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::import::hierarchy::{Content, Deformable, Hierarchy, Node};
 use crate::import::{limits, text};
 
@@ -92,7 +92,7 @@ impl Reader<'_> {
         inherited: &Inherited,
         scope: &mut Scope,
     ) -> Result<()> {
-        limits::NESTED_NODES.check(place.depth)?;
+        limits::NESTED_PRIMS.check(place.depth)?;
         limits::PRIMS.spend(&mut self.prims, 1)?;
         let prim = self.stage.prim(path.clone());
         let added = prim.and_then(|prim| self.add_prim(&prim, place, inherited, scope));
@@ -123,7 +123,8 @@ impl Reader<'_> {
         self.has_proxies |= inherited.purpose == Purpose::Proxy;
         // A skeleton moves its meshes, and a camera works, whether or not they are shown.
         if is_shown || matches!(&*prim.kind, "Skeleton" | "Camera") {
-            self.add_content(prim, node, &inherited, scope)?;
+            let added = self.add_content(prim, node, &inherited, scope);
+ self.excuse(added, prim)?;
         }
 
         let (stage, path, mut inherited) = (self.stage, prim.path(), inherited.below(prim));
@@ -131,6 +132,7 @@ impl Reader<'_> {
             // Its prototypes are shown only where it places them.
             let mut prototypes = Vec::new();
             for root in prim.targets("prototypes")?.into_iter().filter(|_| is_shown) {
+                require!(!path.has_prefix(&root), "it is one of its own prototypes");
                 prototypes.push(self.prototype(
                     root.clone(),
                     || Ok(vec![root]),
@@ -139,7 +141,8 @@ impl Reader<'_> {
                 )?);
             }
             if !prototypes.is_empty() {
-                instancer::add(prim, &prototypes, node, &mut scope.hierarchy, &mut self.imported)?;
+                let added = instancer::add(prim, &prototypes, node, &mut scope.hierarchy, &mut self.imported);
+ self.excuse(added, prim)?;
             }
             return Ok(());
         }
@@ -157,6 +160,13 @@ impl Reader<'_> {
         let is_only_child = children.len() == 1 && prim.kind == "Xform";
         let place = Place { parent: Some(node), depth: place.depth + 1, is_only_child };
         children.iter().try_for_each(|child| self.enter(child, place, &inherited, scope))
+    }
+
+    /// One invalid prim does not spoil a stage, in USD's own tools either.
+    fn excuse(&mut self, outcome: Result<()>, prim: &Prim) -> Result<()> {
+        let Err(Error::Invalid(cause)) = outcome else { return outcome };
+        self.imported.warn(format!("{} was left out: {cause}", prim.path()));
+        Ok(())
     }
 
     /// A mesh, light or camera that is all that a transform holds shares its node, and so its name.
