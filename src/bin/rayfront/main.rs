@@ -76,8 +76,19 @@ enum Command {
     Completions(completions::Completions),
 }
 
+/// The `openusd` crate panics on some damaged files, which the importer reports as an error.
+fn silence_caught_panics() {
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("openusd-")) {
+            usual_hook(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
     mesa::provide_runtime_folder();
+    silence_caught_panics();
     #[cfg(unix)]
     out_of_memory::explain_crashes();
     let Cli { command } =

@@ -131,7 +131,9 @@ impl<'a> Files<'a> {
     pub fn find_syntax_errors(&self) {
         let read = Vec::from_iter(self.state().layers.keys().cloned());
         for path in read {
-            if let Some(error) = self.read_layer(&path).ok().and_then(|layer| text::syntax_error(&layer)) {
+            if let Some(error) =
+                self.read_layer(&path).ok().and_then(|layer| text::syntax_error(&layer))
+            {
                 self.state().layers.insert(path, Some(error));
             }
         }
@@ -145,7 +147,7 @@ fn split_package(path: &str) -> Option<(&str, &str)> {
 }
 
 pub(super) fn is_materialx(path: &str) -> bool {
- has_suffix(path, ".mtlx")
+    has_suffix(path, ".mtlx")
 }
 
 fn has_suffix(path: &str, suffix: &str) -> bool {

@@ -127,8 +127,8 @@ fn ids(value: Value) -> Vec<i64> {
         Value::Int64Vec(ids) => ids,
         Value::IntVec(ids) => ids.into_iter().map(i64::from).collect(),
         Value::Int64(id) => vec![id],
- Value::ValueVec(values) => values.into_iter().flat_map(ids).collect(),
- Value::Int64ListOp(list) => {
+        Value::ValueVec(values) => values.into_iter().flat_map(ids).collect(),
+        Value::Int64ListOp(list) => {
             [list.explicit_items, list.added_items, list.prepended_items, list.appended_items]
                 .concat()
         }

@@ -87,7 +87,7 @@ pub(super) fn import(
 
 fn read(files: &Files, options: &Options) -> Result<Imported> {
     let opened = variants::open(files, options.variant.as_deref());
- let (stage, survey, variants) = opened.inspect_err(|_| files.find_syntax_errors())?;
+    let (stage, survey, variants) = opened.inspect_err(|_| files.find_syntax_errors())?;
     let subdivided_faces = survey.subdivided_faces;
     drop(survey);
     let resources = |path: &str| files.read(path);
@@ -177,7 +177,8 @@ fn composition_problems(stage: &Stage, files: &Files) -> Vec<String> {
     // A library of materials has a document for each.
     let (documents, layers): (Vec<_>, Vec<_>) =
         failures.iter().partition(|(path, _)| files::is_materialx(path));
-    let layers = layers.iter().map(|(path, error)| format!("the layer '{path}' was left out: {error}"));
+    let layers =
+        layers.iter().map(|(path, error)| format!("the layer '{path}' was left out: {error}"));
     let documents = documents.first().map(|(path, error)| format!("{error}, such as '{path}'"));
     layers.chain(documents).chain(arcs).collect()
 }

@@ -57,7 +57,7 @@ impl Stage {
         let mut children = Vec::new();
         for child in self.composed.prim(path).children().map_err(failure)? {
             screening::check_path(child.path().as_str().as_bytes())?;
- let is_defined = child.specifier().map_err(failure)? == Some(sdf::Specifier::Def);
+            let is_defined = child.specifier().map_err(failure)? == Some(sdf::Specifier::Def);
             if is_defined && self.field(child.path(), "active")? != Some(Value::Bool(false)) {
                 children.push(child.path().clone());
             }
@@ -98,13 +98,16 @@ impl Prim<'_> {
         let read = || {
             let attribute = self.composed.attribute(name);
             let times = attribute.time_sample_times()?;
-            let at = |time| anyhow::Ok(attribute.get_at::<Value>(TimeCode::new(time))?.map(|v| (time, v)));
+            let at = |time| {
+                anyhow::Ok(attribute.get_at::<Value>(TimeCode::new(time))?.map(|v| (time, v)))
+            };
             if times.is_empty() {
                 let value = at(self.stage.timeline.start)?;
- if value.is_none() && !matches!(attribute.get_metadata::<Value>("spline"), Ok(None)) {
- self.stage.held.borrow_mut().insert(name.into());
- }
- return Ok(Vec::from_iter(value));
+                if value.is_none() && !matches!(attribute.get_metadata::<Value>("spline"), Ok(None))
+                {
+                    self.stage.held.borrow_mut().insert(name.into());
+                }
+                return Ok(Vec::from_iter(value));
             }
             // Asking for each time would decode all of them each time. Only value clips need that.
             match attribute.time_samples()? {

@@ -44,7 +44,6 @@ impl Survey {
     }
 
     fn enter_children(&mut self, stage: &Stage, path: &sdf::Path) -> Result<u64> {
-        
         stage.children(path)?.iter().map(|child| self.enter(stage, child)).sum()
     }
 

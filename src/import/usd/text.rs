@@ -58,9 +58,13 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
                 }
                 length += quote.len();
             }
-            b'.' if begins_word && rest.get(1).is_some_and(u8::is_ascii_digit) => replace(at..at, "0"),
+            b'.' if begins_word && rest.get(1).is_some_and(u8::is_ascii_digit) => {
+                replace(at..at, "0")
+            }
             b'a' | b'p' if begins_word => {
-                if let Some(edit) = INACTIVE_IDS.iter().find(|edit| rest.starts_with(edit.as_bytes())) {
+                if let Some(edit) =
+                    INACTIVE_IDS.iter().find(|edit| rest.starts_with(edit.as_bytes()))
+                {
                     length = edit.len();
                     replace(at..at + length, "inactiveIds");
                 }
@@ -75,8 +79,9 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
 
 /// What is wrong with a prepared layer, and on which line. A stage's errors leave out the line.
 pub(super) fn syntax_error(prepared: &[u8]) -> Option<Error> {
-    let text = str::from_utf8(prepared).ok().filter(|text| text.trim_start().starts_with("#usda"))?;
- let mut parser = Parser::new(text);
+    let text =
+        str::from_utf8(prepared).ok().filter(|text| text.trim_start().starts_with("#usda"))?;
+    let mut parser = Parser::new(text);
     let error = parser.parse().err()?;
     let place = parser.last_error_highlight()?;
     let near = text::quoted(place.line_text.trim());

@@ -124,7 +124,7 @@ impl Reader<'_> {
         // A skeleton moves its meshes, and a camera works, whether or not they are shown.
         if is_shown || matches!(&*prim.kind, "Skeleton" | "Camera") {
             let added = self.add_content(prim, node, &inherited, scope);
- self.excuse(added, prim)?;
+            self.excuse(added, prim)?;
         }
 
         let (stage, path, mut inherited) = (self.stage, prim.path(), inherited.below(prim));
@@ -141,8 +141,14 @@ impl Reader<'_> {
                 )?);
             }
             if !prototypes.is_empty() {
-                let added = instancer::add(prim, &prototypes, node, &mut scope.hierarchy, &mut self.imported);
- self.excuse(added, prim)?;
+                let added = instancer::add(
+                    prim,
+                    &prototypes,
+                    node,
+                    &mut scope.hierarchy,
+                    &mut self.imported,
+                );
+                self.excuse(added, prim)?;
             }
             return Ok(());
         }

@@ -34,8 +34,8 @@ fn wrong_stages_are_refused_with_their_cause() {
     assert_refused([
         (open("a.usd", "<html>"), "this is not a USD file"),
         (open("a.usda", layer("def Mesh {")), "a.usda: line 6: cannot read 'def Mesh {'"),
- (open("a.usda", layer(r#"def "A" (references = </B}>) {}"#)), "is not a path"),
- (open("a.usda", layer(r#"def "A}" { def Cube "B" {} }"#)), "is not a path"),
+        (open("a.usda", layer(r#"def "A" (references = </B}>) {}"#)), "is not a path"),
+        (open("a.usda", layer(r#"def "A}" { def Cube "B" {} }"#)), "is not a path"),
         (open("a.usdc", &whole[..whole.len() / 2]), "it is damaged or cut short"),
         (open("a.usdz", package(&[("p.png", vec![1])])), "it holds no USD layer"),
         (open("a.usdz", package(&[("b.usdc", whole[..99].into())])), "b.usdc: it is damaged"),
