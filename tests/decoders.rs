@@ -1,4 +1,4 @@
-//! What a glTF file gets from a build with, and without, each optional decoder.
+//! What a file gets from a build with, and without, each optional decoder.
 //!
 //! The compressed data here is garbage, so a decoder that is used says so. `tests/cli` decodes real data.
 
@@ -109,5 +109,20 @@ fn meshopt_is_decoded_or_falls_back_or_is_named() {
         check(document, ("meshopt", cfg!(feature = "meshopt")), "its meshopt data", |document| {
             document["buffers"][0]["uri"] = Value::Null
         });
+    }
+}
+
+#[test]
+fn a_format_is_read_or_its_feature_is_named() {
+    for (name, feature, is_enabled) in [
+        ("a.3mf", "3mf", cfg!(feature = "3mf")),
+        ("a.fbx", "fbx", cfg!(feature = "fbx")),
+        ("a.laz", "las", cfg!(feature = "las")),
+        ("a.usdz", "usd", cfg!(feature = "usd")),
+    ] {
+        let absent = |_: &str| Err(std::io::ErrorKind::NotFound.into());
+        let error = import::from_bytes(name, b"garbage", &absent, &Options::default()).unwrap_err();
+        let names_it = error.to_string().contains(&format!("Cargo feature '{feature}'"));
+        assert_eq!(names_it, !is_enabled, "{error}");
     }
 }

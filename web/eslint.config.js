@@ -12,5 +12,5 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
-  { files: ["tests/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["build/*.js", "tests/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 );

@@ -10,13 +10,14 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::SceneDocument;
 use crate::error::{Error, Result};
-use crate::import::{self, Archive, Imported, Resources};
+use crate::import::{self, Archive, Imported, Resources, Unpacked};
 
 const SCENE_FILE: &str = "scene.toml";
 /// Each folder that the scene's files are in becomes a numbered one in here.
 const FILES: &str = "files/";
 /// Compressing these again would gain nothing.
-const COMPRESSED: [&str; 8] = ["exr", "gz", "jpeg", "jpg", "ktx2", "png", "webp", "glb"];
+const COMPRESSED: [&str; 11] =
+    ["3mf", "exr", "glb", "gz", "jpeg", "jpg", "ktx2", "laz", "png", "webp", "zip"];
 
 impl Imported {
     /// The archive's bytes, and the files that the scene names but that could not be read. `name` is as
@@ -67,13 +68,17 @@ impl Imported {
             named.into_inner().into_iter().filter(|path| !files.contains_key(&Archive::key(path)));
         let unread =
             unread.map(|path| path.rsplit('/').next().unwrap_or_default().into()).collect();
+        let has_archives = files.keys().any(|key| key.ends_with(".zip"));
+        let refusal =
+            |cause: String| Error::Invalid(format!("the scene cannot be packed: {cause}"));
         let bytes =
-            zipped([(SCENE_FILE.into(), text.into_bytes())].into_iter().chain(files.into_values()));
-        Ok((
-            bytes
-                .map_err(|error| Error::Invalid(format!("the scene cannot be packed: {error}")))?,
-            unread,
-        ))
+            zipped([(SCENE_FILE.into(), text.into_bytes())].into_iter().chain(files.into_values()))
+                .map_err(|error| refusal(error.to_string()))?;
+        // What is in the models' own archives counts towards the limits too.
+        if has_archives {
+            Unpacked::open(&bytes).map_err(|error| refusal(error.to_string()))?;
+        }
+        Ok((bytes, unread))
     }
 }
 

@@ -5,7 +5,6 @@ use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
-use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::{At, limits, text};
@@ -28,6 +27,7 @@ pub(crate) struct Archive {
     paths: Vec<String>,
     /// By the [`Archive::key`] of each way to read a file's name.
     indices: HashMap<String, usize>,
+    unpacked_bytes: u64,
 }
 
 impl Archive {
@@ -50,7 +50,7 @@ impl Archive {
                 indices.entry(Self::key(&name)).or_insert(index);
             }
         }
-        Ok(Self { zip, paths, indices })
+        Ok(Self { zip, paths, indices, unpacked_bytes: unpacked })
     }
 
     /// Adds a file's size to that of the others, and fails past the limit.
@@ -82,21 +82,34 @@ impl Archive {
         &self.paths
     }
 
+    /// Every key that finds a file, in order.
+    pub(super) fn keys(&self) -> Vec<&str> {
+        let mut keys = Vec::from_iter(self.indices.keys().map(String::as_str));
+        keys.sort_unstable();
+        keys
+    }
+
+    /// The number of its files and folders, and their size once they are unpacked.
+    pub(super) fn totals(&self) -> (u64, u64) {
+        (self.zip.len() as u64, self.unpacked_bytes)
+    }
+
     /// The path is from the archive's root, in any letter case.
     pub(super) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let absent = || io::Error::new(io::ErrorKind::NotFound, "it is not in the archive");
         let (mut zip, mut bytes) = (self.zip.clone(), Vec::new());
         let index = *self.indices.get(&Self::key(path)).ok_or_else(absent)?;
-        if zip.by_index_data(index)?.encrypted() {
+        let entry = zip.by_index_data(index)?;
+        if entry.encrypted() {
             return Err(io::Error::other("it is encrypted; unpack the archive with its password"));
         }
-        let file = zip.by_index(index).map_err(|error| match error {
-            ZipError::CompressionMethodNotSupported(method) => io::Error::other(format!(
+        if !zip::SUPPORTED_COMPRESSION_METHODS.contains(&entry.compression()) {
+            return Err(io::Error::other(format!(
                 "it is compressed with {}, and rayfront reads only Deflate; unpack the archive",
-                CompressionMethod::name_from_u16(method)
-            )),
-            error => error.into(),
-        })?;
+                method_name(entry.compression())
+            )));
+        }
+        let file = zip.by_index(index)?;
         // The limit was checked against this size, so no more is unpacked than shows that it is wrong.
         let size = file.size();
         match file.take(size + 1).read_to_end(&mut bytes)? as u64 == size {
@@ -104,6 +117,18 @@ impl Archive {
             false => Err(io::Error::other("its size is not what the archive says")),
         }
     }
+}
+
+fn method_name(method: CompressionMethod) -> &'static str {
+    let known = [
+        (CompressionMethod::DEFLATE64, "Deflate64"),
+        (CompressionMethod::BZIP2, "bzip2"),
+        (CompressionMethod::LZMA, "LZMA"),
+        (CompressionMethod::XZ, "xz"),
+        (CompressionMethod::ZSTD, "Zstandard"),
+        (CompressionMethod::PPMD, "PPMd"),
+    ];
+    known.into_iter().find(|known| known.0 == method).map_or("an unusual method", |known| known.1)
 }
 
 /// How a model may spell a name that is not UTF-8: in the same bytes, or in Unicode.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Imported, Options, Resources, files, invalid, load, scene_file, text};
+use super::{Imported, Options, Resources, files, formats, invalid, load, scene_file, text};
 use crate::error::{Error, Result, require};
 use crate::scene_file::VERSION;
 use crate::scene_file::entries::{ModelEntry, SceneFile};
@@ -50,13 +50,11 @@ pub(crate) fn assembly_from(
 
 /// The path as a scene file would spell it.
 fn name_of(path: &Path) -> Result<String> {
-    let refusal = match super::extension_of(&path.to_string_lossy()).as_str() {
-        "toml" | "zip" => {
-            Some("a scene file cannot be part of an assembly; list the models in it".into())
-        }
-        extension => (!super::EXTENSIONS.contains(&extension)).then(super::unknown_format),
+    let checked = match super::extension_of(&path.to_string_lossy()).as_str() {
+        "toml" => Err(invalid("a scene file cannot be part of an assembly; list the models in it")),
+        extension => formats::check(extension),
     };
-    let name = || files::local_path(&text::escaped(path.as_os_str().as_encoded_bytes()));
-    let named = refusal.map_or_else(name, |cause| Err(invalid(cause)));
+    let named = checked
+        .and_then(|()| files::local_path(&text::escaped(path.as_os_str().as_encoded_bytes())));
     named.map_err(|error| Error::in_file(path.display(), error))
 }

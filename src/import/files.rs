@@ -118,6 +118,16 @@ pub(crate) fn beside(path: &str, name: &str) -> String {
     }
 }
 
+/// A path without its folders.
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+/// A path without its folders and its extension.
+pub(super) fn stem(path: &str) -> &str {
+    file_name(path).rsplit_once('.').unwrap_or_default().0
+}
+
 /// Paths for a message.
 pub(crate) fn listed(paths: &[String]) -> String {
     const MOST: usize = 50;

@@ -2,12 +2,14 @@
 
 mod appearance;
 mod archive;
+mod archive_tree;
 mod assembly;
 mod background;
 mod decoders;
 #[cfg(feature = "fbx")]
 mod fbx;
 mod files;
+mod formats;
 mod gltf;
 #[cfg(any(feature = "fbx", feature = "usd"))]
 mod hierarchy;
@@ -17,6 +19,7 @@ mod images;
 mod las;
 mod limits;
 mod obj;
+pub(crate) mod on_demand;
 mod pbrt;
 mod ply;
 mod points;
@@ -24,6 +27,7 @@ mod points;
 mod polygon_mesh;
 mod polygons;
 mod radiance;
+mod references;
 mod scene_file;
 mod stl;
 mod text;
@@ -48,19 +52,23 @@ pub(crate) use assembly::assembly_from;
 pub use assembly::load_assembly;
 #[cfg(feature = "viewer")]
 pub(crate) use files::{beside, fetch, listed, read as read_file};
+#[cfg(feature = "viewer")]
+pub(crate) use formats::{is_unsupported, model_rank};
+#[cfg(feature = "viewer")]
+pub(crate) use references::{may_name_models, root_models};
 pub(crate) use text::composed;
 pub(crate) use unpacked::Unpacked;
 
 pub use ies::{light_profile_from_bytes, load_light_profile};
 
 // These are also at the crate's root, where `Edited` is `SceneDocument`.
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::options::Overrides;
 use crate::scene::{EnvironmentMap, Instance, InstanceId, MaterialId, Nodes, Scene};
 use crate::scene_file::Origin;
 pub use crate::{Animation, RenderOptions, SceneDocument as Edited, Sky, SkySource, Up};
 
-/// The extensions of the files that [`load`] reads.
+/// The extensions of the files that [`load`] reads, if the Cargo features of their formats are on.
 pub const EXTENSIONS: &[&str] = &[
     "3mf", "fbx", "glb", "gltf", "las", "laz", "obj", "pbrt", "ply", "pts", "stl", "toml", "usd",
     "usda", "usdc", "usdz", "xyz", "zip",
@@ -72,11 +80,11 @@ const MAX_WARNINGS: usize = 100;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// The `KHR_materials_variants` variant to show, by name or index.
+    /// The glTF material variant or the USD variant to show, by name or index.
     pub variant: Option<String>,
     /// Whether to apply baked occlusion textures, which repeat what path tracing finds itself.
     pub occlusion_maps: bool,
-    /// For OBJ, PLY and STL.
+    /// For the formats that do not say which axis points up, such as OBJ, PLY and STL.
     pub up: Up,
     /// Which of a glTF file's scenes to show, by name or index.
     pub scene: Option<String>,
@@ -143,6 +151,8 @@ pub struct Imported {
     pub files: Vec<PathBuf>,
     /// As it was given to [`from_bytes`].
     pub(crate) name: String,
+    /// The path of the model in the archive, if that is what was read.
+    pub(crate) archived_model: Option<String>,
     /// `render` without the overrides.
     pub(crate) file_options: RenderOptions,
     pub(crate) origin: Origin,
@@ -183,7 +193,9 @@ impl Imported {
 
     /// The file's own name, or those of the models that a scene file places.
     pub(crate) fn model_names(&self) -> Vec<&str> {
-        let Origin::SceneFile(contents) = &self.origin else { return vec![&self.name] };
+        let Origin::SceneFile(contents) = &self.origin else {
+            return vec![self.archived_model.as_ref().unwrap_or(&self.name)];
+        };
         let files = contents.file.model.iter().filter_map(|model| model.get_ref().file.as_ref());
         files.map(|file| file.get_ref().as_str()).collect()
     }
@@ -197,8 +209,7 @@ impl Imported {
 
     /// The one object of an OBJ, PLY or STL file takes the file's name.
     fn name_object_after(&mut self, path: &str) -> Result<()> {
-        let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
-        let (id, name) = (InstanceId(0), file.rsplit_once('.').unwrap_or_default().0.into());
+        let (id, name) = (InstanceId(0), files::stem(path).into());
         self.scene.set_instance(id, Instance { name, ..self.scene.try_instance(id)?.clone() })
     }
 
@@ -243,9 +254,7 @@ pub fn from_bytes(
     options: &Options,
 ) -> Result<Imported> {
     if extension_of(name) == "zip" {
-        return unpack(bytes, options)
-            .map(|imported| Imported { name: name.into(), ..imported })
-            .map_err(|error| Error::in_file(name, error));
+        return read_archive(name, bytes, options, from_bytes);
     }
     let has_failed_read = AtomicBool::new(false);
     let watched = |path: &str| {
@@ -268,12 +277,36 @@ pub fn from_bytes(
     Ok(imported)
 }
 
-fn unpack(bytes: &[u8], options: &Options) -> Result<Imported> {
-    files::check_is_content(bytes)?;
-    let archive = Unpacked::open(bytes)?;
-    let text = archive.contents().at(&archive.path)?;
-    let imported = from_bytes(&archive.path, &text, &|path| archive.read(path), options)?;
-    Ok(Imported { archive: Some(archive.into()), ..imported })
+/// Reads the scene file or the model in a ZIP archive, with `reader`.
+fn read_archive(
+    name: &str,
+    bytes: &[u8],
+    options: &Options,
+    reader: fn(&str, &[u8], &Resources, &Options) -> Result<Imported>,
+) -> Result<Imported> {
+    let read = Unpacked::open(bytes).and_then(|archive| {
+        let (path, bytes) = (archive.path(), archive.contents()?);
+        let mut imported = reader(&path, &bytes, &|path| archive.read(path), options)?;
+        archive.warning.iter().for_each(|warning| imported.warn(warning.clone()));
+        // To a scene, the archive of a model is that model's file.
+        Ok(match archive.is_packed_scene() {
+            true => Imported { archive: Some(archive.into()), ..imported },
+            false => Imported { archived_model: Some(path), ..imported },
+        })
+    });
+    let imported = read.map_err(|error| Error::in_file(name, error))?;
+    Ok(Imported { name: name.into(), ..imported })
+}
+
+/// [`read`] for the file in an archive that a scene places.
+fn read_placed(
+    name: &str,
+    bytes: &[u8],
+    resources: &Resources,
+    options: &Options,
+) -> Result<Imported> {
+    require!(!is_scene_file(name), "this is a packed scene, which cannot be part of another scene");
+    read(name, bytes, resources, options)
 }
 
 /// The files that this one refers to and that cannot be read, for the formats that list theirs.
@@ -289,9 +322,9 @@ fn missing_files(name: &str, bytes: &[u8], resources: &Resources) -> Vec<String>
     Vec::from_iter(BTreeSet::from_iter(missing))
 }
 
-/// Whether it names a scene file, packed or not, rather than a model.
+/// Only its contents tell whether an archive is a packed scene.
 pub(crate) fn is_scene_file(name: &str) -> bool {
-    matches!(&*extension_of(name), "toml" | "zip")
+    extension_of(name) == "toml"
 }
 
 /// A model as a scene file with these options would read it: at rest, in its own coordinates.
@@ -302,13 +335,16 @@ pub(crate) fn model_from_bytes(
     resources: &Resources,
     options: &RenderOptions,
 ) -> Result<Imported> {
-    if is_scene_file(name) {
-        return Err(Error::in_file(
-            name,
-            "a scene file cannot be added to a scene; add its models",
-        ));
+    fn read(name: &str, bytes: &[u8], files: &Resources, options: &Options) -> Result<Imported> {
+        match &*extension_of(name) {
+            "toml" => {
+                Err(Error::in_file(name, "a scene file cannot be added to a scene; add its models"))
+            }
+            "zip" => read_archive(name, bytes, options, read),
+            _ => from_bytes(name, bytes, files, options),
+        }
     }
-    from_bytes(name, bytes, resources, &Options::reading(options))
+    read(name, bytes, resources, &Options::reading(options))
 }
 
 /// An image as a texture's pixels. `name` is for messages.
@@ -328,6 +364,9 @@ pub(crate) fn read_in_folder(folder: &Path, path: &str) -> io::Result<Vec<u8>> {
 /// [`from_bytes`] without the warnings that depend on what a scene file makes of a model.
 fn read(name: &str, bytes: &[u8], resources: &Resources, options: &Options) -> Result<Imported> {
     let extension = extension_of(name);
+    if extension == "zip" {
+        return read_archive(name, bytes, options, read_placed);
+    }
     // A sum, since files are read in no fixed order.
     let digest = AtomicU32::new(crc32fast::hash(bytes));
     let add = |bytes: &Vec<u8>| _ = digest.fetch_add(crc32fast::hash(bytes), Ordering::Relaxed);
@@ -335,21 +374,26 @@ fn read(name: &str, bytes: &[u8], resources: &Resources, options: &Options) -> R
     let model = &Options::reading(&options.for_models(&RenderOptions::default()));
     let parsed = files::check_is_content(bytes).and_then(|()| match extension.as_str() {
         #[cfg(feature = "3mf")]
-        "3mf" => three_mf::import(bytes, model),
+        "3mf" => on_demand::three_mf(|| three_mf::import(bytes, model)),
         #[cfg(feature = "fbx")]
         "fbx" => fbx::import(name, bytes, resources, model),
-        "glb" | "gltf" => gltf::import(bytes, resources, model),
+        "glb" | "gltf" => gltf::import(bytes, resources, model)
+            .map_err(|error| formats::explain_gltf_1(bytes, error)),
         #[cfg(feature = "las")]
-        "las" | "laz" => las::import(bytes, model),
+        "las" | "laz" => on_demand::las(|| las::import(bytes, model)),
         "obj" => obj::import(name, bytes, resources, model),
-        "pbrt" => pbrt::import(bytes, resources, options.overrides.values().size),
+        "pbrt" => {
+            on_demand::pbrt(|| pbrt::import(bytes, resources, options.overrides.values().size))
+        }
         "ply" => ply::import(bytes, resources, model),
         "stl" => stl::import(bytes, model),
         "toml" => scene_file::import(bytes, resources, options),
         #[cfg(feature = "usd")]
-        "usd" | "usda" | "usdc" | "usdz" => usd::import(name, bytes, resources, model),
+        "usd" | "usda" | "usdc" | "usdz" => {
+            on_demand::usd(|| usd::import(name, bytes, resources, model))
+        }
         "pts" | "xyz" => xyz::import(bytes, model),
-        _ => Err(invalid(unknown_format())),
+        _ => Err(formats::refusal(&extension)),
     });
     let overridden = parsed.and_then(|mut imported| {
         if matches!(&*extension, "las" | "laz" | "obj" | "ply" | "pts" | "stl" | "xyz") {
@@ -371,7 +415,7 @@ fn extension_of(name: &str) -> String {
 }
 
 fn unknown_format() -> String {
-    format!("this is not a known kind of scene file; rayfront reads .{}", EXTENSIONS.join(", ."))
+    formats::refusal("").to_string()
 }
 
 /// Reads an equirectangular `.hdr` or `.exr` file.

@@ -1,49 +1,121 @@
-//! Chooses what to open in a ZIP archive.
+//! Chooses what to open in a ZIP archive: its scene file, or else its model.
 
+use std::collections::BTreeSet;
 use std::io;
 
-use super::{Archive, files, invalid};
-use crate::error::Result;
+use super::archive_tree::{ArchiveTree, Entry};
+use super::{At, extension_of, files, formats, invalid, is_scene_file, references};
+use crate::error::{Error, Result};
 
 /// An archive, and the file in it that is opened.
 pub(crate) struct Unpacked {
-    archive: Archive,
-    /// As it is spelt in the archive.
-    pub path: String,
+    tree: ArchiveTree,
+    chosen: Entry,
+    /// Of the models that are not opened.
+    pub(super) warning: Option<String>,
 }
 
 impl std::fmt::Debug for Unpacked {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_struct("Unpacked").field("path", &self.path).finish_non_exhaustive()
+        f.debug_struct("Unpacked").field("path", &self.path()).finish_non_exhaustive()
     }
 }
 
 impl Unpacked {
-    pub(super) fn open(bytes: &[u8]) -> Result<Self> {
-        let archive = Archive::open(bytes)?;
-        // macOS adds a file of attributes for each, under much the same name.
-        let is_scene = |path: &&String| {
-            path.to_lowercase().ends_with(".toml") && !path.starts_with("__MACOSX/")
-        };
-        let scenes = Vec::from_iter(archive.paths().iter().filter(is_scene).cloned());
-        match <[String; 1]>::try_from(scenes) {
-            Ok([path]) => Ok(Self { archive, path }),
-            Err(scenes) if scenes.is_empty() => Err(invalid(
-                "the archive holds no scene file (.toml); unpack it, and open the model",
-            )),
-            Err(scenes) => Err(invalid(format!(
-                "the archive holds several scene files: {}",
-                files::listed(&scenes)
-            ))),
+    pub fn open(bytes: &[u8]) -> Result<Self> {
+        files::check_is_content(bytes)?;
+        let tree = ArchiveTree::open(bytes)?;
+        let depths = tree.entries_by_depth();
+        // An archive beside a model holds its textures or its source.
+        for entries in &depths {
+            let scenes = Vec::from_iter(entries.iter().filter(|entry| is_scene_file(&entry.path)));
+            let (chosen, warning) = match scenes[..] {
+                [only] => (only, None),
+                [] => match choose_model(&tree, entries)? {
+                    Some(choice) => choice,
+                    None => continue,
+                },
+                _ => {
+                    let paths = listed(&tree, &scenes);
+                    return Err(invalid(format!("the archive holds several scene files: {paths}")));
+                }
+            };
+            return Ok(Self { chosen: chosen.clone(), tree, warning });
         }
+        Err(nothing_to_open(tree, &depths.concat()))
     }
 
-    pub(super) fn contents(&self) -> io::Result<Vec<u8>> {
-        self.archive.read(&self.path)
+    /// Of the file that is opened, as it is spelt in the archive.
+    pub(super) fn path(&self) -> String {
+        self.tree.full_path(&self.chosen)
+    }
+
+    pub(super) fn is_packed_scene(&self) -> bool {
+        is_scene_file(&self.chosen.path)
+    }
+
+    pub(super) fn contents(&self) -> Result<Vec<u8>> {
+        let bytes = self.tree.read(&self.chosen).at(self.path())?;
+        self.tree.check_package(&bytes).at(self.path()).map(|()| bytes)
     }
 
     /// The path is relative to the file that is opened.
     pub fn read(&self, relative: &str) -> io::Result<Vec<u8>> {
-        self.archive.read(&files::beside(&self.path, relative))
+        self.tree.read_beside(&self.chosen, relative).or_else(|error| {
+            let may_search = error.kind() == io::ErrorKind::NotFound && !self.is_packed_scene();
+            match may_search.then(|| self.tree.search(&self.chosen, relative)).flatten() {
+                Some(found) => self.tree.read(found),
+                None => Err(error),
+            }
+        })
     }
+}
+
+/// With a warning if the model is there in other formats too.
+fn choose_model<'a>(
+    tree: &ArchiveTree,
+    entries: &'a [Entry],
+) -> Result<Option<(&'a Entry, Option<String>)>> {
+    let is_model = |entry: &&Entry| formats::model_rank(&entry.path).is_some();
+    let models = Vec::from_iter(entries.iter().filter(is_model));
+    let paths = Vec::from_iter(models.iter().map(|model| tree.full_path(model)));
+    let paths = Vec::from_iter(paths.iter().map(String::as_str));
+    let roots = references::root_models(&paths, &|index| tree.read(models[index]).ok());
+    let mut roots = Vec::from_iter(roots.into_iter().map(|index| models[index]));
+
+    let distinct = |part: fn(&str) -> String| {
+        BTreeSet::from_iter(roots.iter().map(|root| part(&root.path))).len()
+    };
+    if distinct(|path| files::stem(path).to_lowercase()) > 1 || distinct(extension_of) < roots.len()
+    {
+        return Err(invalid(format!(
+            "the archive holds {} models: {}. Unpack it, and open one of them, or several together",
+            roots.len(),
+            listed(tree, &roots)
+        )));
+    }
+    roots.sort_by_key(|root| formats::model_rank(&root.path));
+    Ok(roots.split_first().map(|(&best, others)| {
+        let warning = (!others.is_empty()).then(|| {
+            let (opened, others) = (tree.full_path(best), listed(tree, others));
+            format!("'{opened}' was opened, and not {others}; unpack the archive to choose another")
+        });
+        (best, warning)
+    }))
+}
+
+fn nothing_to_open(tree: ArchiveTree, entries: &[Entry]) -> Error {
+    if let Some(entry) = entries.iter().find(|entry| formats::is_unsupported(&entry.path)) {
+        return Error::in_file(tree.full_path(entry), formats::refusal(&extension_of(&entry.path)));
+    }
+    let held = match entries {
+        [] => "it is empty".into(),
+        _ => format!("its files are {}", listed(&tree, &Vec::from_iter(entries))),
+    };
+    let none = || invalid(format!("the archive holds no model or scene file; {held}"));
+    tree.fault.unwrap_or_else(none)
+}
+
+fn listed(tree: &ArchiveTree, entries: &[&Entry]) -> String {
+    files::listed(&Vec::from_iter(entries.iter().map(|entry| tree.full_path(entry))))
 }

@@ -1,5 +1,7 @@
 //! Tells from a file's name what opening it does.
 
+use crate::import::{is_unsupported, may_name_models, model_rank, root_models};
+
 pub const ENVIRONMENT_EXTENSIONS: &[&str] = &["hdr", "exr"];
 /// These are opened only by themselves: beside a model they are its textures.
 pub const BACKGROUND_EXTENSIONS: &[&str] = &["bmp", "jpeg", "jpg", "png", "tif", "tiff", "webp"];
@@ -59,7 +61,9 @@ pub struct SortedFiles {
     pub left_out: Vec<usize>,
 }
 
-pub fn sort_files(paths: &[String]) -> SortedFiles {
+/// `read` gives the file with an index. It is called only to tell which of several USD layers or pbrt
+/// files names the others.
+pub fn sort_files(paths: &[String], read: &dyn Fn(usize) -> Option<Vec<u8>>) -> SortedFiles {
     let with = |extensions: &[&str]| -> Vec<usize> {
         let of_kind = |extension| {
             (0..paths.len()).filter(move |&index| has_extension(&paths[index], extension))
@@ -68,26 +72,34 @@ pub fn sort_files(paths: &[String]) -> SortedFiles {
     };
     // A scene file loads its own models and map.
     let (mut scene, archives) = (with(&["toml"]), with(&["zip"]));
-    let models = Vec::from_iter(
-        with(crate::import::EXTENSIONS).into_iter().filter(|index| !archives.contains(index)),
-    );
-    // An archive beside a model is more likely its source than a packed scene.
-    if !scene.is_empty() || (models.is_empty() && !archives.is_empty()) {
+    if !scene.is_empty() {
         scene.extend(archives);
         return SortedFiles { left_out: scene.split_off(1), scene, extras: Vec::new() };
     }
     let extras =
         Vec::from_iter(EXTENSIONS[1..].iter().filter_map(|kind| with(kind).first().copied()));
-    // A pbrt scene names its meshes, and includes other pbrt files.
-    if let Some(&first) = with(&["pbrt"]).first() {
-        return SortedFiles {
-            scene: vec![first],
-            extras,
-            left_out: with(&["glb", "gltf", "obj", "stl"]),
-        };
+    let models =
+        Vec::from_iter((0..paths.len()).filter(|&index| model_rank(&paths[index]).is_some()));
+    let names = Vec::from_iter(models.iter().map(|&index| &*paths[index]));
+    let roots = root_models(&names, &|model| read(models[model]));
+    let mut roots = Vec::from_iter(roots.into_iter().map(|model| models[model]));
+    roots.sort_by_key(|&index| model_rank(&paths[index]));
+
+    // What is made of other files is a whole scene, and so is any pbrt file.
+    let is_whole = |&index: &usize| {
+        has_extension(&paths[index], "pbrt")
+            || (roots.len() < models.len() && may_name_models(&paths[index]))
+    };
+    if let Some(place) = roots.iter().position(is_whole) {
+        scene.push(roots.remove(place));
+        return SortedFiles { scene, extras, left_out: [roots, archives].concat() };
     }
+    // An archive beside a model is more likely its source than another model.
     let mut left_out = archives;
-    for index in models {
+    if roots.is_empty() && !left_out.is_empty() {
+        scene.push(left_out.remove(0));
+    }
+    for index in roots {
         // Downloads often hold one model in several formats, side by side or in a folder for each.
         let (folder, stem) = folder_and_stem(&paths[index]);
         let mut chosen = scene.iter().map(|&other: &usize| folder_and_stem(&paths[other]));
@@ -95,6 +107,10 @@ pub fn sort_files(paths: &[String]) -> SortedFiles {
         if is_another { &mut scene } else { &mut left_out }.push(index);
     }
     scene.sort_unstable();
+    if scene.is_empty() {
+        // Its error says how to convert it.
+        scene.extend(paths.iter().position(|path| is_unsupported(path)));
+    }
     match paths.first().map(|path| FileKind::of(path)) {
         _ if !scene.is_empty() || !extras.is_empty() => SortedFiles { scene, extras, left_out },
         // It is the demo, or its error lists the formats.
@@ -122,11 +138,27 @@ mod tests {
             ("a.glb one.toml two.zip sky.hdr", &[1], &[], &[2]),
             ("main.pbrt mesh.ply part.pbrt a.obj", &[0], &[], &[3]),
             ("source.zip a.glb", &[1], &[], &[0]),
-            ("packed.zip sky.hdr", &[0], &[], &[]),
+            ("model.zip sky.hdr", &[0], &[1], &[]),
+            ("one.zip two.zip", &[0], &[], &[1]),
+            ("a.fbx a.glb a.3mf", &[1], &[], &[0, 2]),
+            ("a.usdz b.usdc c.laz", &[0, 1, 2], &[], &[]),
+            ("look.usda geo/mesh.usdc shot.usda", &[2], &[], &[]),
+            ("shot.usda look.usda other.usda", &[0], &[], &[2]),
+            ("part.pbrt main.pbrt", &[1], &[], &[]),
+            ("wood.png chair.blend", &[1], &[], &[]),
+            ("chair.blend chair.obj", &[1], &[], &[]),
             ("wall.jpg", &[], &[0], &[]),
             ("notes.txt", &[0], &[], &[]),
         ] {
-            let sorted = sort_files(&Vec::from_iter(paths.split(' ').map(String::from)));
+            let names = Vec::from_iter(paths.split(' ').map(String::from));
+            let sorted = sort_files(&names, &|index| match &*names[index] {
+                "main.pbrt" => Some(
+                    br#"Include "part.pbrt" Shape "plymesh" "string filename" "mesh.ply""#.into(),
+                ),
+                "shot.usda" => Some(b"(subLayers = [@./look.usda@])".into()),
+                "look.usda" => Some(b"def (payload = @geo/Mesh.usdc@</Mesh>) {}".into()),
+                _ => None,
+            });
             let expected = SortedFiles {
                 scene: scene.into(),
                 extras: extras.into(),

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use glam::Vec3;
+
+use super::file_kinds::has_extension;
 use super::history;
 use crate::import::{self, Imported, Resources};
 use crate::{Overrides, PreparedScene, SceneDocument};
@@ -11,6 +14,14 @@ pub struct LoadedScene {
     pub imported: Imported,
     pub edited: SceneDocument,
     pub(super) prepared: PreparedScene,
+}
+
+/// Whether the file says itself how it is lit, as a scene file does and a plain model does not.
+pub fn brings_sky(imported: &Imported) -> bool {
+    import::is_scene_file(&imported.name)
+        || imported.archive.is_some()
+        || imported.model_names().into_iter().any(|name| has_extension(name, "pbrt"))
+        || imported.scene.environment().radiance != Vec3::ZERO
 }
 
 /// What the background work needs to know. Clones share its progress.

@@ -49,11 +49,12 @@ struct ActiveLoad<S> {
 }
 
 pub fn has_scene(sources: &[impl Source]) -> bool {
-    !sorted(sources).scene.is_empty()
+    !sort_files(&Vec::from_iter(sources.iter().map(Source::path)), &|_| None).scene.is_empty()
 }
 
 fn sorted(sources: &[impl Source]) -> SortedFiles {
-    sort_files(&Vec::from_iter(sources.iter().map(Source::path)))
+    let paths = Vec::from_iter(sources.iter().map(Source::path));
+    sort_files(&paths, &|index| sources[index].read(&paths[index]).ok())
 }
 
 fn warning_of(left_out: &[usize], sources: &[impl Source]) -> Option<String> {

@@ -45,10 +45,11 @@ mod theme;
 mod touch;
 mod widgets;
 
+pub use crate::import::on_demand::set_decoder_loader;
 pub use app::Viewer;
 pub use document::{Document, check_options};
 pub use file_kinds::FileKind;
-pub use load::{LoadRequest, LoadedScene};
+pub use load::{LoadRequest, LoadedScene, brings_sky};
 pub use notices::Severity;
 pub use platform::{Platform, Source, read_file, read_in_folder};
 pub use preview::RenderProgress;

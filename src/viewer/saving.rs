@@ -17,7 +17,7 @@ pub enum AfterSaving<S> {
     Quit,
 }
 
-/// The files of a scene that was opened from an archive are nowhere else, so it must be packed again.
+/// The files of a packed scene are nowhere else, so it must be packed again.
 pub fn must_pack(document: &Document) -> bool {
     document.imported.archive.is_some()
 }
@@ -50,7 +50,7 @@ pub fn encode<P: Platform>(
 ) -> Result<impl Future<Output = Result<SceneBytes, String>> + use<P>, String> {
     let Document { source, imported, .. } = document;
     // A scene file may be saved over itself.
-    let own = usize::from(import::is_scene_file(&imported.name));
+    let own = usize::from(import::is_scene_file(&imported.name) || must_pack(document));
     let inputs = imported.files.get(own..).unwrap_or_default();
     P::check_writable(path)?;
     check_destination::<P>(path, "the scene file", inputs, document, None)?;

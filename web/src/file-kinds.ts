@@ -1,10 +1,15 @@
 // Tells what opening a file does, from its name or else from its contents.
-// The extensions are those of `src/viewer/file_kinds.rs`.
+// The extensions are those of `src/viewer/file_kinds.rs` and `src/import/formats.rs`.
 
 export type FileKind = "scene" | "environment" | "background" | "profile" | "weights";
 
+const SCENES = `3mf fbx glb gltf las laz obj pbrt ply pts stl toml usd usda usdc usdz xyz zip`;
+/** These count as scenes, so that the importer says how to convert them. */
+const UNSUPPORTED = `step stp iges igs fcstd brep dxf dwg ifc ifczip 3dm skp sldprt sldasm ipt iam f3d blend abc max ma mb c4d
+  dae 3ds lwo amf wrl x3d off e57 pcd ptx splat ksplat spz sog rar 7z tar tgz`;
+
 const EXTENSIONS: [FileKind, RegExp][] = [
-  ["scene", /\.(glb|gltf|obj|pbrt|ply|stl|toml|zip)$/i],
+  ["scene", new RegExp(`\\.(${`${SCENES} ${UNSUPPORTED}`.replace(/\s+/g, "|")})$`, "i")],
   ["environment", /\.(hdr|exr)$/i],
   ["background", /\.(bmp|jpe?g|png|tiff?|webp)$/i],
   ["profile", /\.ies$/i],
@@ -16,6 +21,15 @@ const SIGNATURES = Object.entries({
   glb: "glTF",
   zip: "PK\x03\x04",
   ply: "ply",
+  usdc: "PXR-USDC",
+  usda: "#usda",
+  fbx: "Kaydara",
+  las: "LASF",
+  blend: "BLENDER",
+  step: "ISO-1030",
+  e57: "ASTM-E57",
+  rar: "Rar!",
+  "7z": "7z\xbc\xaf",
   hdr: "#?",
   exr: "v/1\x01",
   tza: "\xd7\x41",
@@ -30,10 +44,19 @@ const SIGNATURES = Object.entries({
 /** Text formats have no signature, but have lines that the others do not. */
 const TEXT_FORMATS = Object.entries({
   gltf: /^(\xef\xbb\xbf)?\s*\{/,
+  fbx: /^; FBX /,
+  dae: /<COLLADA\b/,
   stl: /^\s*solid\b/,
   toml: /^\s*version\s*=/m,
   pbrt: /^\s*(WorldBegin|LookAt|Camera|Film|Integrator)\b/m,
   obj: /^\s*(v\s+[-+.\d]|mtllib\s)/m,
+  xyz: /^\s*([-+]?[\d.][\d.e+-]*[ \t,;]+){2}[-+]?[\d.]/,
+});
+
+/** Other formats that are ZIP archives, by the names of their files. A USDZ file begins with an uncompressed layer. */
+const PACKAGES = Object.entries({
+  usdz: /^PK.{6}\0\0.{20}[^\0]{1,255}?\.usd[ac]?/s,
+  "3mf": /3D\/[^/]{1,255}\.model/,
 });
 
 /** So many bytes tell a scene from any other kind of file. */
@@ -64,11 +87,11 @@ export async function withExtension(name: string, file: Blob): Promise<string> {
   // A binary STL file has any 80 bytes, a count of triangles, and 50 bytes for each.
   const triangles = [...text.slice(80, 84)].reduceRight((count, byte) => count * 256 + byte.charCodeAt(0), 0);
   const byText = TEXT_FORMATS.find(([, pattern]) => pattern.test(text))?.[0];
-  const extension = bySignature(text) ?? (file.size === 84 + 50 * triangles ? "stl" : byText);
+  let extension = bySignature(text) ?? (file.size === 84 + 50 * triangles ? "stl" : byText);
+  if (extension === "zip") {
+    // An archive lists its files at its end.
+    const ends = text + (await beginning(file.slice(-TEXT_BYTES), TEXT_BYTES));
+    extension = PACKAGES.find(([, pattern]) => pattern.test(ends))?.[0] ?? "zip";
+  }
   return extension ? `${name}.${extension}` : name;
-}
-
-/** Whether the scene among these files says itself how it is lit. */
-export function bringsSky(paths: string[]): boolean {
-  return paths.some((path) => /\.(toml|zip|pbrt)$/i.test(path) || kindOf(path) === "environment");
 }

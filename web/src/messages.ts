@@ -79,7 +79,7 @@ export type ToPage =
   | { type: "frame"; frame: FrameOutput }
   | { type: "progress"; progress: Progress | null }
   | { type: "notice"; notice: Notice }
-  | { type: "building" }
+  | { type: "building"; bringsSky: boolean }
   | { type: "chooseFiles" }
   /** The user has opened a file in this worker. */
   | { type: "loaded"; fileSet: FileSet }

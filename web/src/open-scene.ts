@@ -1,6 +1,6 @@
 // A scene in its worker, and what the page has applied to it so far.
 import { asError } from "./errors.js";
-import { bringsSky, kindOf } from "./file-kinds.js";
+import { kindOf } from "./file-kinds.js";
 import type { LoadRequest } from "./load.js";
 import { EMPTY_SCENE, type FileSet } from "./messages.js";
 import type { SceneWorker } from "./scene-worker.js";
@@ -31,8 +31,8 @@ export class OpenScene {
   #skySettings: Setting[] = [];
 
   constructor(readonly worker: SceneWorker, readonly request: LoadRequest, readonly order: number, fileSet: FileSet) {
-    this.#keepsOwnSky = request.origin === "user" && (bringsSky(fileSet.paths) || fileSet.id === EMPTY_SCENE.id);
     const brings = (kind: HeldKind): boolean => fileSet.paths.some((path) => kindOf(path) === kind);
+    this.#keepsOwnSky = request.origin === "user" && (worker.bringsSky || brings("environment") || fileSet.id === EMPTY_SCENE.id);
     this.#chosenAt = { environment: this.#keepsOwnSky || brings("environment") ? order : 0, weights: brings("weights") ? order : 0 };
   }
 

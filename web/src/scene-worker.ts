@@ -22,6 +22,8 @@ export class SceneWorker {
   progress: Progress | null = null;
   /** Whether it has drawn its scene yet. */
   hasPicture = false;
+  /** Whether the scene that it has read says itself how it is lit. */
+  bringsSky = false;
   readonly #worker: Promise<Worker | undefined>;
   readonly #calls = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   #lastCall = 0;
@@ -45,6 +47,7 @@ export class SceneWorker {
   #receive(message: ToPage): void {
     if (this.#terminatedBy) return;
     if (message.type === "frame") this.frame = message.frame;
+    if (message.type === "building") this.bringsSky = message.bringsSky;
     if (message.type === "progress") this.progress = message.progress;
     this.hasPicture ||= this.progress?.phase === "rendering" || this.progress?.phase === "converged";
     if (message.type !== "answer") return this.onMessage(this, message);

@@ -5,6 +5,7 @@ import { visitWith } from "./network.js";
 import "./loading.js";
 import "./embedding.js";
 import "./panels.js";
+import "./formats.js";
 import { playSeeds } from "./sequences.js";
 
 const [first, end] = (process.env.SEEDS ?? "10,26").split(",").map(Number);

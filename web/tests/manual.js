@@ -7,6 +7,7 @@ import { before, describe, test } from "node:test";
 import { PNG } from "pngjs";
 import { build, createServer } from "vite";
 import { glb, map } from "./network.js";
+import { usda } from "./samples.js";
 import { folder, root, visit } from "./support.js";
 
 const project = join(folder, "project");
@@ -26,6 +27,8 @@ async function assertOpens(test, address) {
   assert.deepEqual(await page.evaluate(() => window.errors), []);
   assert.equal(await page.getByRole("application").getAttribute("aria-label"), "model.glb - rayfront");
   assert(page.requests.some((url) => url.endsWith("/sky.hdr")));
+  // Its decoder may be a file of its own, which a bundler must have found.
+  await page.evaluate((text) => window.viewer.load(new File([text], "box.usda")), usda);
   await page.close();
 }
 

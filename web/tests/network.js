@@ -85,11 +85,11 @@ function defineHelpers() {
 let pages = 0;
 
 /** A page with this body, which has the module and those helpers. */
-export async function visitWith(test, body, options) {
+export async function visitWith(test, body, options, module = "sub%20path/index.js") {
   const name = `page${++pages}.html`;
   const head = `<!doctype html><meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">
     <style>body { margin: 0 } rayfront-viewer { width: 32px; height: 24px }</style>
-    <script>(${defineHelpers})()</script><script type="module" src="sub%20path/index.js"></script>`;
+    <script>(${defineHelpers})()</script><script type="module" src="${module}"></script>`;
   writeFileSync(join(folder, name), head + body);
   return visit(test, name, options);
 }

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { brotliCompressSync, constants } from "node:zlib";
 import { PNG } from "pngjs";
 import { download, enter, files, isRed, pick, pixel, settle, SITE } from "./application.js";
-import { card, folder, launch, root, visit } from "./support.js";
+import { card, decoderFiles, folder, launch, root, visit } from "./support.js";
 
 test("the site opens on the demo; a user picks a model, orbits, edits and downloads", async (t) => {
   const page = await visit(t, SITE, { viewport: { width: 900, height: 520 } });
@@ -115,10 +115,16 @@ test("without WebGPU the page says what to do", async (t) => {
   assert.match(await page.getByRole("alert").textContent(), /has no WebGPU/);
 });
 
-test("the download is at most 4 MB after Brotli", (t) => {
+test("the first download is at most 4 MB after Brotli", (t) => {
   const entries = readdirSync(join(root, "target/site"), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const params = { [constants.BROTLI_PARAM_QUALITY]: 6 };
-  const size = entries.reduce((sum, entry) => sum + brotliCompressSync(readFileSync(join(entry.parentPath, entry.name)), { params }).length, 0);
-  t.diagnostic(`${size} bytes`);
-  assert(size <= 4e6);
+  let first = 0;
+  for (const { parentPath, name } of entries) {
+    const size = brotliCompressSync(readFileSync(join(parentPath, name)), { params }).length;
+    // `formats.js` checks that only their own formats fetch these.
+    if (decoderFiles().includes(name)) t.diagnostic(`${name}: ${size} bytes on demand`);
+    else first += size;
+  }
+  t.diagnostic(`${first} bytes`);
+  assert(first <= 4e6);
 });

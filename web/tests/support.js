@@ -1,6 +1,6 @@
 // Real headless Chromium, and a static host that sends no special headers.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,6 +12,9 @@ import sirv from "sirv";
 export const root = join(import.meta.dirname, "../..");
 export const folder = mkdtempSync(join(tmpdir(), "rayfront-"));
 symlinkSync(join(root, "target/site"), join(folder, "sub path"));
+
+/** The site's modules that are downloaded on demand. A quick build has none. */
+export const decoderFiles = () => readdirSync(join(root, "target/site/wasm")).filter((name) => /-\w+\.wasm$/.test(name));
 
 const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 const WEBGPU = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"];

@@ -23,7 +23,12 @@ extern "C" {
     /// the call only ever returns an error message.
     pub async fn replace(file_set: u32, on_building: JsValue) -> JsValue;
 
-    pub fn building();
+    /// Downloads a decoder that was split from this program, unless it is there already.
+    #[wasm_bindgen(catch, js_name = loadDecoder)]
+    pub fn load_decoder(name: &str) -> Result<(), js_sys::Error>;
+
+    /// The scene has been read. It may say itself how it is lit.
+    pub fn building(brings_sky: bool);
     pub fn loaded(file_set: u32, error: Option<String>);
 
     #[wasm_bindgen(js_name = pipelinesReady)]

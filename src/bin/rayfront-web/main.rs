@@ -7,7 +7,7 @@ mod painter;
 mod platform;
 mod source;
 
-use rayfront::viewer::{RenderProgress, Severity, Viewer};
+use rayfront::viewer::{RenderProgress, Severity, Viewer, set_decoder_loader};
 use rayfront::{Activity, OptionGroup, Overrides, RenderOptions, Sky};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -17,6 +17,7 @@ use platform::Browser;
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| host::panicked(&panic.to_string())));
+    set_decoder_loader(|name| host::load_decoder(name).map_err(|cause| cause.message().into()));
 }
 
 #[wasm_bindgen]

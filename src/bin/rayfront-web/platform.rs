@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayfront::Gpu;
 use rayfront::import;
-use rayfront::viewer::{FileKind, LoadRequest, LoadedScene, Platform, Source};
+use rayfront::viewer::{FileKind, LoadRequest, LoadedScene, Platform, Source, brings_sky};
 use wasm_bindgen::prelude::*;
 
 use crate::host;
@@ -73,7 +73,7 @@ impl Platform for Browser {
             }
         };
         let imported = imported.map_err(|error| error.to_string())?;
-        host::building();
+        host::building(brings_sky(&imported));
         request.build(imported).map_err(|error| format!("{name}: {error}"))
     }
 

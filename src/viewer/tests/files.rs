@@ -76,3 +76,26 @@ fn a_new_scene_is_empty_and_keeps_its_ground_while_it_has_nothing_on_it() {
     assert_eq!((app.edited().scene.instances().len(), app.edited().render.ground), (0, Some(true)));
     assert!(!app.shows("Error"));
 }
+
+#[test]
+fn a_zipped_model_is_opened_added_saved_and_packed_as_any_other() {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("parts/lid.obj", zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut zip, TRIANGLE).unwrap();
+    let mut app = App::new();
+    let mut few_samples = crate::Overrides::default();
+    few_samples.set(crate::RenderOptions::option("spp").unwrap(), "1").unwrap();
+    TestPlatform::add_files([("lid.zip".into(), zip.finish().unwrap().into_inner())]);
+    app.harness.state_mut().open_with(vec![TestPlatform::source_at("lid.zip")], few_samples);
+    app.settle();
+    platform::CHOSEN.set(vec!["lid.zip"]);
+    app.menu("Add", "Model…");
+    for name in ["loose.toml", "packed.zip"] {
+        app.save_scene(name);
+        app.open(name);
+        assert_eq!((app.document().name(), app.edited().scene.instances().len()), (name.into(), 2));
+    }
+    platform::CHOSEN.set(vec!["packed.zip"]);
+    app.menu("Add", "Model…");
+    assert!(app.shows("a scene file cannot be added"));
+}

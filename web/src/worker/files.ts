@@ -7,7 +7,7 @@ declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBu
 /** Reading a scene again, or packing it, then needs no network and sees the same bytes. */
 const downloaded = new Map<string, Blob>();
 
-function download(url: URL): Blob {
+export function download(url: URL): Blob {
   const request = new XMLHttpRequest();
   request.open("GET", url, false);
   request.responseType = "blob";
@@ -47,8 +47,12 @@ function indexOf(paths: string[], path: string): number {
   return found;
 }
 
+export function contentsOf(blob: Blob): ArrayBuffer {
+  return new FileReaderSync().readAsArrayBuffer(blob);
+}
+
 /** Dropped files refer only to each other, and an address only to its own host. */
 export function read({ paths, files, url }: FileSet, path: string): ArrayBuffer {
   const blob = url === undefined || path === paths[0] ? (files[indexOf(paths, path)] as Blob) : referredTo(url, path);
-  return new FileReaderSync().readAsArrayBuffer(blob);
+  return contentsOf(blob);
 }

@@ -3,6 +3,7 @@ import { errorMessage } from "../errors.js";
 import { type Calls, DEMO, EMPTY_SCENE, type FileSet, type FrameOutput, type Input, type ToPage, type ToWorker } from "../messages.js";
 import type { Progress } from "../types.js";
 import init, { App, Painter } from "../wasm/rayfront.js";
+import { Decoders } from "./decoders.js";
 import { read } from "./files.js";
 import { compileInBackground, pipelinesReady } from "./pipelines.js";
 
@@ -31,6 +32,7 @@ let mode = { isEmbedded: true, isPaused: true };
 let pictureCalls = 0;
 let scheduled: { at: number; cancel(): void } | undefined;
 let viewer: { app: App; canvas: OffscreenCanvas };
+let decoders: Decoders;
 let hasDevice = false;
 let framesInFlight = 0;
 let isFrameDeferred = false;
@@ -163,7 +165,8 @@ const host = {
     post({ type: "replace", fileSet: fileSets.get(id) as FileSet });
     return new Promise((fail) => (replacement = { fileSet: id, onBuilding, fail }));
   },
-  building: (): void => post({ type: "building" }),
+  loadDecoder: (name: string): void => decoders.load(name),
+  building: (bringsSky: boolean): void => post({ type: "building", bringsSky }),
   loaded(id: number, error?: string): void {
     const waiters = [...loadWaiters];
     const waiter = waiters.find(({ fileSet }) => fileSet === id) ?? waiters.find(({ fileSet }) => fileSet === undefined);
@@ -233,7 +236,7 @@ async function handle(message: ToWorker): Promise<void> {
   switch (message.type) {
     case "start":
       compileInBackground();
-      await init({ module_or_path: message.module });
+      decoders = new Decoders(message.module, await init({ module_or_path: message.module }));
       viewer = { app: new App(mode.isEmbedded, navigator.userAgent), canvas: message.canvas };
       return openDevice();
     case "input":

@@ -88,7 +88,7 @@ impl Platform for Desktop {
     }
 
     fn dropped(files: &[egui::DroppedFileHandle]) -> Vec<DesktopSource> {
-        files.iter().map(|file| DesktopSource::file(file.path())).collect()
+        files.iter().flat_map(|file| DesktopSource::dropped(file.path())).collect()
     }
 
     async fn choose_files(extensions: Vec<&'static str>) -> Result<Vec<DesktopSource>, String> {

@@ -1,8 +1,12 @@
 //! Files on disk as the viewer's sources, and the paths that a user types.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayfront::viewer::{Source, read_file, read_in_folder};
+
+/// The most files and folders that a dropped folder may hold.
+const MAX_DROPPED: usize = 10_000;
 
 #[derive(Clone, PartialEq)]
 pub enum DesktopSource {
@@ -17,6 +21,26 @@ pub enum DesktopSource {
 impl DesktopSource {
     pub fn file(path: impl AsRef<Path>) -> Self {
         Self::File(absolute(path.as_ref()))
+    }
+
+    /// A file, or all that is in a folder, with those in the fewest folders first.
+    pub fn dropped(path: &Path) -> Vec<Self> {
+        let (mut found, mut searched) = (vec![path.to_owned()], 0);
+        while searched < found.len() {
+            let entries = std::fs::read_dir(&found[searched]).into_iter().flatten().flatten();
+            // Hidden files include those of attributes that macOS names after each model.
+            let shown =
+                entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+            found.extend(BTreeSet::from_iter(shown.map(|entry| entry.path())));
+            if found.len() > MAX_DROPPED {
+                found.truncate(1);
+                break;
+            }
+            searched += 1;
+        }
+        // A folder that is empty or too large is itself opened, so that the user gets an error.
+        let files = Vec::from_iter(found.iter().filter(|path| !path.is_dir()).map(Self::file));
+        if files.is_empty() { vec![Self::file(path)] } else { files }
     }
 
     /// What a command line names.

@@ -231,3 +231,21 @@ fn the_saved_scene_renders_as_the_saved_image_with_its_exposure_and_its_studio()
         assert!(saved == rendered, "{name}");
     }
 }
+
+#[test]
+fn a_dropped_folder_gives_its_files_with_the_topmost_first() {
+    let folder = TempDir::new().unwrap();
+    let path = |name| folder.path().join(name);
+    std::fs::create_dir_all(path("assets/empty")).unwrap();
+    for name in ["assets/chair.usda", "room.usda", "._room.usda"] {
+        std::fs::write(path(name), "").unwrap();
+    }
+    for (dropped, files) in [
+        ("", &["room.usda", "assets/chair.usda"][..]),
+        ("room.usda", &["room.usda"]),
+        ("assets/empty", &["assets/empty"]),
+    ] {
+        let expected = Vec::from_iter(files.iter().map(|name| DesktopSource::file(path(name))));
+        assert!(DesktopSource::dropped(&path(dropped)) == expected, "{dropped}");
+    }
+}
