@@ -74,8 +74,7 @@ const UNSUPPORTED: &[(&[&str], &str, &str)] = &[
     (
         &["splat", "ksplat", "spz", "sog"],
         "Gaussian splats",
-        "they have no surfaces. Save them as PLY with SuperSplat or splat-transform, and make a \
-         point cloud of that with 3DGS-to-PC, which are all free",
+        "make a coloured point cloud of them with 3dgsconverter, which is free",
     ),
     (&["rar"], "RAR archives", SEVEN_ZIP),
     (&["7z"], "7z archives", SEVEN_ZIP),

@@ -12,7 +12,7 @@ import { join } from "node:path";
 const DECODERS = {
   las: /\b(las|laz)::/,
   pbrt: /\bimport::pbrt::/,
-  three_mf: /\bimport::three_mf::/,
+  three_mf: /\b(import::three_mf|quick_xml)::/,
   usd: /\b(import::usd|openusd|opensubdiv_rs|regex_lite)::/,
 };
 const PROGRAM = "rayfront_bg.wasm";
