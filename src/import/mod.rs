@@ -414,10 +414,6 @@ fn extension_of(name: &str) -> String {
     name.rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase()
 }
 
-fn unknown_format() -> String {
-    formats::refusal("").to_string()
-}
-
 /// Reads an equirectangular `.hdr` or `.exr` file.
 pub fn load_environment(path: impl AsRef<Path>) -> Result<EnvironmentMap> {
     let path = path.as_ref();
