@@ -64,11 +64,11 @@ pub enum Query {
 pub struct Hit {
     /// Infinite for a miss.
     pub t: f32,
-    /// On a triangle, the point is (1 - u - v) a + u b + v c. Both are 0 on an analytic shape.
+    /// On a triangle, the point is (1 - u - v) a + u b + v c. Both are 0 on a shape or a cloud.
     pub u: f32,
     /// See `u`.
     pub v: f32,
-    /// The triangle, counted through the mesh's parts; 0 on a shape, `u32::MAX` for a miss.
+    /// The triangle or point, counted through the mesh's parts; 0 on a shape, `u32::MAX` for a miss.
     pub primitive: u32,
     /// The instance's index in the scene; `u32::MAX` for a miss.
     pub instance: u32,

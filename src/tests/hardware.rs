@@ -65,7 +65,7 @@ fn hardware_traversal_renders_the_same_images() {
     let room = Scene::new().with_part(walls, grey(0.8), at(0.0, 0.0, 0.0)).with_sky(1.0);
 
     // The device gets no mesh that has points.
-    let beads = Part::points(ball(4).positions, 0.15, MaterialId(0));
+    let beads = Part::points(smooth_ball(4).positions, 0.15, MaterialId(0));
     let cloudy = plain.clone().with_part(beads, grey(0.7), at(0.0, 0.0, 0.0));
 
     let gpu = block_on(Gpu::open_for(None, Traversal::Hardware)).unwrap();

@@ -90,7 +90,8 @@ fn rays_meet_the_nearest_point_through_edits() {
 fn a_small_distant_point_keeps_its_outline() {
     let cloud = Part::points(vec![Vec3::ZERO, Vec3::NEG_Z * 1e4], 0.01, MaterialId(0));
     let scene = Scene::new().with_part(cloud, grey(0.5), at(0.0, 0.0, 0.0));
-    let scene = scene.clone().with_part(sheet(1, 1.0), grey(0.5), at(9.0, 0.0, 0.0));
+    // With two meshes, it shares the kernel of the test above.
+    let scene = scene.with_part(sheet(1, 1.0), grey(0.5), at(9.0, 0.0, 0.0));
     let rays = [0.0099, 0.0101].map(|x| Ray::new(vec3(x, 0.0, -1.0), Vec3::NEG_Z));
     let hits = block_on(RayCaster::new(gpu(), &scene).unwrap().closest_hits(&rays)).unwrap();
     assert!(hits[0].primitive == 1 && (hits[0].t - 9999.0).abs() < 0.01 && hits[1].is_miss());

@@ -130,7 +130,7 @@ fn columns_without_names_are_guessed_aloud() {
         part(&imported).colours.clone()
     };
     let greys = colours("0 0 0 -900\n1 0 0 1200\n", &[]);
-    assert!(greys[0].x < 0.1 && greys[1].x > 0.7 && greys[1].x == greys[1].z);
+    assert!(greys[0].x < 0.2 && greys[1].x > 0.7 && greys[1].x == greys[1].z);
     assert!(colours("0 0 0 0 -1 0\n1 0 0 1 0 0\n", &[]).is_empty());
     assert!(colours("0 0 0 0 0 1\n1 0 0 1 0 0\n", &["4 to 6 are taken as normals"]).is_empty());
     let unclear =
@@ -143,8 +143,9 @@ fn broken_clouds_name_the_place_and_the_cause() {
     let numbered: String = (1..9).map(|nth| format!("{nth},5.5,7.5,{nth}.25\n")).collect();
     assert_refused([
         (open("a.xyz", "0 0 0\n1 one 0\n"), "a.xyz: line 2: 'one' is not a number"),
+        (open("a.xyz", "0,0,0\n#N/A,1,0\n"), "line 2: '#N/A' is not a number"),
         (open("a.xyz", "0 zero 0\n1 1 0\n"), "line 1: 'zero' is not a number"),
-        (open("a.xyz", "0 0 0 1 2 3\n1 1 0 1"), "line 2: it has 4 values, where line 1 has 6"),
+        (open("a.xyz", "0 0 0 1 2 3\n1 1 0 1"), "line 2: line 1 has 6 values, but this one has 4"),
         (open("a.xyz", "0 0\n1 1\n"), "line 1: '0 0' is not x, y and z"),
         (open("a.xyz", "# nothing\n"), "no line with the x, y and z"),
         (open("a.xyz", "nan nan nan\n"), "none of its points"),
@@ -198,7 +199,8 @@ fn gltf_points_follow_their_indices_and_their_animation() {
 
 #[test]
 fn each_model_of_a_scene_file_may_have_its_own_radius() {
-    let text = "version = 1\n[[model]]\nfile = 'a.pts'\npoint_radius = 0.25\n[[model]]\nfile = 'a.pts'\n";
+    let text =
+        "version = 1\n[[model]]\nfile = 'a.pts'\npoint_radius = 0.25\n[[model]]\nfile = 'a.pts'\n";
     let imported = read("a.toml", text, json!({"point_radius": 2}), PTS);
     let radii: Vec<_> = imported.scene.meshes().map(|(_, mesh)| mesh.parts()[0].radii[0]).collect();
     assert_eq!(radii, [0.25, 2.0]);

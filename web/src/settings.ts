@@ -68,7 +68,7 @@ export interface Settings {
   edgeAngle?: number | null;
   /** The colour of the lines [default: #000000] */
   edgeColour?: string | null;
-  /** The axis that points up in an OBJ, PLY or STL file [default: y] */
+  /** The axis that points up in an OBJ, PLY, STL, XYZ or PTS file [default: y] */
   up?: "y" | "z" | null;
   /** Which of a glTF file's scenes to show */
   scene?: string | number | null;
@@ -80,6 +80,8 @@ export interface Settings {
   smooth?: number | null;
   /** Make thin glass solid where it encloses something, so that it bends light */
   solidGlass?: boolean | null;
+  /** The radius of the spheres that show a cloud's points [default: just large enough to close up] */
+  pointRadius?: number | null;
   /** Replace the model's materials with a preset, such as steel, brushed-aluminium, car-paint or diamond [default: own] */
   material?: string | null;
   /** The colour of the model's materials, as sRGB '#rrggbb' or linear R,G,B [default: own] */

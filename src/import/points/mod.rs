@@ -106,7 +106,7 @@ pub(super) fn greys(intensities: &[f32]) -> Vec<Vec4> {
     };
     let grey = |value: &f32| {
         let share = ((value - low) / (high - low)).clamp(0.0, 1.0);
-        Vec3::splat(srgb_to_linear(0.25 + 0.65 * share)).extend(1.0)
+        Vec3::splat(srgb_to_linear(0.35 + 0.55 * share)).extend(1.0)
     };
     intensities.par_iter().map(grey).collect()
 }

@@ -15,14 +15,17 @@ const LONE_RADIUS: f32 = 0.01;
 /// Cells are measured in at most this many patches of neighbouring points, which spares a search tree.
 const PATCHES: usize = 64;
 const PATCH_POINTS: usize = 4096;
-const SAMPLES: usize = 512;
+const FEWEST_SAMPLES: usize = 48;
+const MOST_SAMPLES: usize = 512;
 /// A sample for this many points, so that a file of many small clouds takes no longer than one large one.
-const POINTS_PER_SAMPLE: usize = 16;
+const POINTS_PER_SAMPLE: usize = 256;
 /// Enough to find the next scan line, if lines are 100 times as far apart as their points.
 const NEIGHBOURS: usize = 512;
 const DIRECTIONS: usize = 32;
 /// The share of the cells that are covered. The rest may be those of stray points.
 const COVERED_SHARE: f32 = 0.8;
+/// As a multiple of the median cell. Random samples of a surface stay under it, and foliage does not.
+const LARGEST_CELL: f32 = 1.25;
 /// Spheres that only just met would leave a deep, dark pit at each corner of a cell.
 const MARGIN: f32 = 1.1;
 
@@ -36,9 +39,12 @@ pub(in crate::import) fn closing_radius(positions: &[Vec3]) -> f32 {
         found = measure(&mut distinct(&points));
     }
     let reaches: Vec<f32> = found.iter().filter_map(|cell| cell.reach).collect();
+    let at = |share| percentile(reaches.iter().copied(), share);
     // Points along a curve, or very few, have open cells.
     let radius = match 4 * reaches.len() > found.len() {
-        true => percentile(reaches.into_iter(), COVERED_SHARE),
+        true => {
+            at(COVERED_SHARE).zip(at(0.5)).map(|(most, median)| most.min(LARGEST_CELL * median))
+        }
         false => percentile(found.iter().map(|cell| cell.nearest / 2.0), 0.5),
     };
     radius.map(|radius| MARGIN * radius).filter(|radius| radius.is_normal()).unwrap_or(LONE_RADIUS)
@@ -53,7 +59,7 @@ struct Cell {
 }
 
 fn measure(points: &mut [Vec3]) -> Vec<Cell> {
-    let samples = (points.len() / POINTS_PER_SAMPLE).clamp(9, SAMPLES);
+    let samples = (points.len() / POINTS_PER_SAMPLE).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
     let patches = patches(points, PATCHES, 0);
     let each = samples.div_ceil(patches.len());
     patches.into_par_iter().flat_map_iter(|patch| cells(distinct(patch), each)).collect()

@@ -29,7 +29,7 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    /// None unless there is a name for each column, and the position is among them.
+    /// None unless these are the names of columns, and the position is among them.
     pub fn named(names: &[String], width: usize) -> Option<Self> {
         let find = |known: &[&str]| {
             known.iter().find_map(|known| names.iter().position(|name| name == known))
@@ -39,8 +39,7 @@ impl Columns {
         let (x, y) = across.or(degrees)?;
         let position = [x, y, find(&["z", "elevation", "elev", "height", "altitude", "alt"])?];
         // A name with a space in it hides which of the later columns is which.
-        let is_matched = names.len() == width;
-        if !is_matched && position == [0, 1, 2] {
+        if names.len() != width && position == [0, 1, 2] && across.is_some() {
             return None;
         }
         let colour = [["red", "r", "rf"], ["green", "g", "gf"], ["blue", "b", "bf"]];
@@ -51,7 +50,7 @@ impl Columns {
             (None, Some(column)) => (vec![column], Shading::Intensity(0)),
             (None, None) => (Vec::new(), Shading::Plain),
         };
-        let is_usable = is_matched || names.len() < width || position.iter().all(|&at| at < width);
+        let is_usable = position.iter().all(|&at| at < width);
         let is_in_degrees = across.is_none();
         is_usable.then_some(Self { position, is_in_degrees, values, shading: Some(shading) })
     }

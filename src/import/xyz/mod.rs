@@ -116,7 +116,7 @@ impl Table {
         }
         let uneven = || {
             let (count, Dialect { first_line, width, .. }) = (fields.len(), dialect);
-            invalid(format!("it has {count} values, where line {first_line} has {width}"))
+            invalid(format!("line {first_line} has {width} values, but this one has {count}"))
         };
         // A label may have any number of words.
         if fields.len() != dialect.width && dialect.leading_numbers == dialect.width {

@@ -8,6 +8,8 @@ use crate::import::{At, invalid};
 const MOST_HEADER_LINES: usize = 1000;
 /// The rows that are searched for a decimal point.
 const SAMPLED_ROWS: usize = 100;
+/// A row that begins with one of these is no comment.
+const SPREADSHEET_ERRORS: [&str; 6] = ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Separator {
@@ -23,8 +25,9 @@ impl Separator {
     pub fn split<'a>(self, line: &'a str, fields: &mut Vec<&'a str>) {
         let mut marks = line.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'#' | b'/'));
         // Microsoft spells infinity 1.#INF.
+        let is_error = |rest: &str| SPREADSHEET_ERRORS.iter().any(|error| rest.starts_with(error));
         let comment = marks.find(|&(at, byte)| match byte {
-            b'#' => !line[..at].ends_with('.'),
+            b'#' => !line[..at].ends_with('.') && !is_error(&line[at..]),
             _ => line[at..].starts_with("//"),
         });
         let line = &line[..comment.map_or(line.len(), |(at, _)| at)];
