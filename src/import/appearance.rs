@@ -12,7 +12,7 @@ use crate::scene::{Material, MaterialId, Scene};
 pub(super) const OPTIONS: [&str; 5] =
     ["material", "colour", "solid_glass", "smooth", "point_radius"];
 
-/// In degrees. An STL file cannot hold normals, so its facets are no choice of its author's.
+/// In degrees. STL and 3MF files cannot hold normals, so their facets are no author's choice.
 const STL_SMOOTHING: f32 = 30.0;
 const MOST_NAMED: usize = 5;
 
@@ -37,7 +37,8 @@ impl Imported {
             None if extension != "pbrt" => self.hollow_glass = self.scene.hollow_glass(),
             _ => {}
         }
-        if let Some(degrees) = options.smooth.or((extension == "stl").then_some(STL_SMOOTHING)) {
+        let has_no_normals = matches!(extension, "3mf" | "stl");
+        if let Some(degrees) = options.smooth.or(has_no_normals.then_some(STL_SMOOTHING)) {
             self.scene.smooth(degrees);
         }
         Ok(())

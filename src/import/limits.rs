@@ -9,6 +9,7 @@ pub(super) struct Limit(pub u64, &'static str);
 pub(super) const FILE_BYTES: Limit = Limit(8 << 30, "bytes in a file");
 pub(super) const UNPACKED_BYTES: Limit = Limit(1 << 31, "bytes of decompressed data");
 pub(super) const ARCHIVED_FILES: Limit = Limit(1 << 16, "files in an archive");
+pub(super) const NESTED_ARCHIVES: Limit = Limit(4, "nested archives");
 pub(super) const TRIANGLES: Limit = Limit(1 << 27, "triangles");
 pub(super) const VERTICES: Limit = Limit(1 << 28, "vertices");
 pub(super) const POINTS: Limit = Limit(1 << 27, "points");

@@ -80,7 +80,8 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
     let has_model = |extensions: &[&str]| {
         imported.model_names().into_iter().any(|name| {
             let own = Path::new(name).extension().unwrap_or_default();
-            extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+            // An archive that a scene file places may hold any format.
+            extensions.iter().chain(&["zip"]).any(|extension| own.eq_ignore_ascii_case(extension))
         })
     };
     let mut materials = imported.scene.materials().map(|(_, material)| material);
@@ -88,7 +89,10 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
         "up" if !has_model(&["obj", "ply", "pts", "stl", "xyz"]) => {
             Some("no model is an OBJ, PLY, STL, XYZ or PTS file")
         }
-        "scene" | "variant" if !has_model(&["glb", "gltf"]) => Some("no model is a glTF file"),
+        "scene" if !has_model(&["glb", "gltf"]) => Some("no model is a glTF file"),
+        "variant" if !has_model(&["glb", "gltf", "usd", "usda", "usdc", "usdz"]) => {
+            Some("no model is a glTF or USD file")
+        }
         "occlusion_maps" if materials.all(|own| own.texture(TextureSlot::Occlusion).is_none()) => {
             Some("no material has an occlusion texture")
         }

@@ -178,7 +178,7 @@ pub(super) fn item<'a, T>(items: &'a [T], what: &str, index: usize) -> Result<&'
 }
 
 /// Finds what a user chose by its name or its index.
-pub(super) fn choose<'a>(
+pub(in crate::import) fn choose<'a>(
     what: &str,
     wanted: &str,
     names: impl ExactSizeIterator<Item = &'a String> + Clone,

@@ -20,7 +20,8 @@ mod tracks;
 use serde_json::Value;
 
 use container::Container;
-use document::{Document, Fields, choose};
+pub(super) use document::choose;
+use document::{Document, Fields};
 pub(super) use material::single_scattering_albedo;
 use tracks::Channels;
 

@@ -42,7 +42,7 @@ pub(super) fn factors(definition: &MaterialDefinition, is_painted: bool) -> Mate
 }
 
 /// Blinn's exponent as a Beckmann width (Walter et al. 2007). MTL's scale ends at 1000.
-pub(super) fn blinn_roughness(exponent: f32) -> f32 {
+pub(in crate::import) fn blinn_roughness(exponent: f32) -> f32 {
     if exponent < 1000.0 { (2.0 / (exponent + 2.0)).powf(0.25) } else { 0.0 }
 }
 
@@ -63,7 +63,7 @@ fn diffuse(definition: &MaterialDefinition) -> Vec3 {
 }
 
 /// A colour at full brightness; white for black.
-fn hue(colour: Vec3) -> Vec3 {
+pub(in crate::import) fn hue(colour: Vec3) -> Vec3 {
     if colour.max_element() > 1e-6 { colour / colour.max_element() } else { Vec3::ONE }
 }
 

@@ -19,6 +19,11 @@ use library::Library;
 use model::{ABSENT, Corner, Model};
 use runs::{Definitions, MaterialKey};
 use textures::Textures;
+#[cfg(feature = "fbx")]
+pub(super) use {
+    material::{blinn_roughness, hue},
+    textures::{BUMP_HEIGHT, is_mostly_blue},
+};
 
 use super::points::{self, Points};
 use super::{At, Imported, Options, Resources, polygons, text};

@@ -13,7 +13,7 @@ use crate::import::{Imported, Resources};
 use crate::scene::{AlphaMode, BitmapId, Material, Scene, Texture, TextureSlot, Wrap};
 
 /// How far a height map's white stands above its black, in texture widths. MTL does not say.
-const BUMP_HEIGHT: f32 = 0.004;
+pub(in crate::import) const BUMP_HEIGHT: f32 = 0.004;
 
 struct LoadedMap<'a> {
     map: &'a TextureMap,
@@ -233,7 +233,7 @@ impl<'a> Builder<'a, '_> {
     }
 }
 
-fn is_mostly_blue(image: &SharedBitmap) -> bool {
+pub(in crate::import) fn is_mostly_blue(image: &SharedBitmap) -> bool {
     let samples = image.pixels().iter().step_by(image.pixels().len() / 997 + 1);
     let sum: Vec3 = samples.map(|&[r, g, b, _]| Vec3::from([r, g, b].map(f32::from))).sum();
     sum.z > 1.3 * sum.x.max(sum.y)
