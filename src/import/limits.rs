@@ -27,10 +27,12 @@ pub(super) const PROFILE_VALUES: Limit =
     Limit(crate::scene::MAX_PROFILE_VALUES as u64, "values in a light's profile");
 pub(super) const KEYFRAME_VALUES: Limit = Limit(1 << 27, "values in keyframes");
 pub(super) const TESSELLATED: Limit = Limit(1 << 26, "triangles from curved shapes");
-pub(super) const SUBDIVIDED: Limit = Limit(1 << 23, "triangles from an FBX file's subdivision");
+#[cfg(feature = "fbx")]
 pub(super) const FBX_MEMORY: Limit = Limit(8 << 30, "bytes for a parsed FBX file");
+#[cfg(feature = "3mf")]
 pub(super) const PAINTED: Limit = Limit(1 << 25, "triangles in a painted mesh");
-pub(super) const LAYERS: Limit = Limit(16, "layers of properties");
+#[cfg(feature = "3mf")]
+pub(super) const LAYERS: Limit = Limit(64, "layers or materials in a mixture");
 pub(super) const NESTED_BLOCKS: Limit = Limit(1 << 10, "nested blocks");
 pub(super) const NESTED_INCLUDES: Limit = Limit(64, "nested includes");
 pub(super) const INCLUDES: Limit = Limit(1 << 16, "includes");

@@ -1,18 +1,14 @@
 //! Cameras and lights that face a target node, whatever their own rotation.
 
 use glam::{DAffine3, DQuat, DVec3};
-use ufbx::{AnimStack, ElementType, Scene};
+use ufbx::{AnimStack, Scene};
 
-use super::convert;
 use super::nodes::{self, Tree};
 use super::takes::{self, Takes};
 use crate::animation::{Interpolation, LocalTransform, Property};
 use crate::error::Result;
 use crate::import::hierarchy::Node;
 use crate::scene::Camera;
-
-/// Each sample evaluates all the ancestors of two nodes.
-const MOST_SAMPLES: f64 = 16384.0;
 
 /// The node to attach this one's camera or light to: a new child if it has a target.
 pub(super) fn holder(
@@ -21,9 +17,10 @@ pub(super) fn holder(
     takes: &Takes,
     tree: &mut Tree,
 ) -> Result<usize> {
-    let element = &nodes::owner(node).element;
-    let target = ufbx::find_prop_element(element, "LookAtProperty", ElementType::Node);
-    let Some(target) = target.and_then(ufbx::as_node) else { return Ok(tree.holder(node)) };
+    let connections = nodes::owner(node).element.connections_dst.iter();
+    let mut aims = connections.filter(|connection| connection.dst_prop == "LookAtProperty");
+    let target = aims.find_map(|connection| ufbx::as_node(&connection.src));
+    let Some(target) = target else { return Ok(tree.holder(node)) };
     let rotation = turn(tree.global(node), tree.global(target).translation).into();
     let number = tree.hierarchy.add(Node {
         name: nodes::name_of(node).into(),
@@ -33,10 +30,7 @@ pub(super) fn holder(
     })?;
     let moves = ancestry(node).chain(ancestry(target)).any(|each| !takes.tracks(each).is_empty());
     if let Some(stack) = takes.stacks.first().filter(|_| moves) {
-        let length = (stack.time_end - stack.time_begin).max(0.0);
-        let steps = (length * takes::sample_rate(scene)).ceil().clamp(1.0, MOST_SAMPLES);
-        let keys = (0..=steps as usize).map(|step| {
-            let time = length * step as f64 / steps;
+        let keys = takes::frames(scene, stack).map(|time| {
             let [own, target] = [node, target].map(|each| global_at(each, stack, time));
             (time, turn(own, target.translation).to_array())
         });
@@ -51,10 +45,8 @@ fn ancestry(node: &ufbx::Node) -> impl Iterator<Item = &ufbx::Node> {
 }
 
 fn global_at(node: &ufbx::Node, stack: &AnimStack, time: f64) -> DAffine3 {
-    ancestry(node).fold(DAffine3::IDENTITY, |below, node| {
-        let local = ufbx::evaluate_transform(&stack.anim, node, stack.time_begin + time);
-        convert::transform(&local).to_affine() * below
-    })
+    let locals = ancestry(node).map(|node| takes::local_at(node, stack, time).to_affine());
+    locals.fold(DAffine3::IDENTITY, |below, local| local * below)
 }
 
 /// The rotation within a node that makes it face the target, upright.

@@ -49,7 +49,8 @@ impl<'a> Rig<'a> {
         for channel in mesh.blend_deformers.iter().flat_map(|deformer| &deformer.channels) {
             let curve = takes.curve(&channel.element, WEIGHT);
             let count = channel.keyframes.len().saturating_pow(2);
-            limits::KEYFRAME_VALUES.spend(&mut values, count.saturating_mul(curve.map_or(0, Vec::len)))?;
+            limits::KEYFRAME_VALUES
+                .spend(&mut values, count.saturating_mul(curve.map_or(0, Vec::len)))?;
             rig.add_channel(channel, curve)?;
         }
         Ok(rig)
@@ -100,18 +101,21 @@ impl<'a> Rig<'a> {
 
     pub fn add_to(&self, mesh: &mut PolygonMesh) {
         let count = mesh.positions.len();
-        mesh.influences = vec![[vec![Vec4::ZERO; count], vec![Vec4::ZERO; count]]; self.influence_sets()];
+        mesh.influences =
+            vec![[vec![Vec4::ZERO; count], vec![Vec4::ZERO; count]]; self.influence_sets()];
         if let Some(skin) = self.skin {
             for (point, vertex) in skin.vertices.iter().take(count).enumerate() {
                 let own = skin.weights.iter().skip(vertex.weight_begin as usize);
-                for (i, each) in own.take(MOST_JOINTS.min(vertex.num_weights as usize)).enumerate() {
+                for (i, each) in own.take(MOST_JOINTS.min(vertex.num_weights as usize)).enumerate()
+                {
                     let [joints, weights] = &mut mesh.influences[i / 4];
                     joints[point][i % 4] = each.cluster_index as f32;
                     weights[point][i % 4] = each.weight as f32;
                 }
             }
         }
-        let fans = (!self.shapes.is_empty() && !mesh.normals.values.is_empty()).then(|| Fans::new(mesh));
+        let fans =
+            (!self.shapes.is_empty() && !mesh.normals.values.is_empty()).then(|| Fans::new(mesh));
         let target = |shape: &&BlendShape| {
             let mut positions = vec![Vec3::ZERO; count];
             let offsets = shape.offset_vertices.iter().zip(&shape.position_offsets);

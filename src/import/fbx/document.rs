@@ -62,7 +62,7 @@ fn allocator(bytes: u64) -> AllocatorOpts {
     AllocatorOpts { memory_limit: bytes.try_into().unwrap_or(usize::MAX), ..Default::default() }
 }
 
-/// For what is computed from a parsed file: keyframes, subdivision and tessellation.
+/// For what is computed from a parsed file: keyframes and tessellation.
 pub(super) fn working_memory() -> AllocatorOpts {
     allocator(limits::UNPACKED_BYTES.0)
 }
@@ -75,7 +75,9 @@ pub(super) fn explained(error: &ufbx::Error) -> Error {
             "its nodes are in a cycle, or nest past the limit of {}",
             limits::NESTED_NODES.0
         )),
-        ErrorType::Unknown => invalid("its data is damaged or cut off, or has a cycle of nodes"),
+        ErrorType::Unknown => {
+            invalid("its data is damaged or cut off, or has a bad index or a cycle of nodes")
+        }
         _ => invalid(format!("its data is damaged: {}", error.description.to_lowercase())),
     }
 }

@@ -1,4 +1,4 @@
-//! A node's surface as polygons: a mesh as it is or subdivided, or a tessellated NURBS surface.
+//! A node's surface as polygons: a mesh, or a tessellated NURBS surface.
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use ufbx::{ElementType, Mesh, MeshRoot, SubdivisionDisplayMode};
@@ -28,53 +28,37 @@ pub(super) fn surface_of<'a>(
     None
 }
 
-/// The polygons to show in place of the element's own, if there are any. `spent` counts triangles.
-pub(super) fn refined(
-    element: &ufbx::Element,
-    deforms: bool,
-    spent: &mut u64,
-    imported: &mut Imported,
-) -> Result<Option<MeshRoot>> {
-    let (temp_allocator, result_allocator) = (document::working_memory(), document::working_memory());
-    let refined = if let Some(surface) = ufbx::as_nurbs_surface(element) {
-        let spans = surface.basis_u.spans.len().saturating_mul(surface.basis_v.spans.len());
-        limits::TESSELLATED.spend(spent, spans.saturating_mul(2 * SPAN_STEPS * SPAN_STEPS))?;
-        let options = ufbx::TessellateSurfaceOpts {
-            temp_allocator,
-            result_allocator,
-            span_subdivision_u: SPAN_STEPS,
-            span_subdivision_v: SPAN_STEPS,
-            skip_mesh_parts: true,
-        };
-        ufbx::tessellate_nurbs_surface(surface, options)
-    } else {
-        let Some(mesh) = ufbx::as_mesh(element) else { return Ok(None) };
-        let levels = subdivision_levels(mesh);
-        if levels == 0 || mesh.num_triangles == 0 {
-            return Ok(None);
-        }
-        let triangles = (mesh.num_indices as u64) << (2 * levels.min(12) - 1);
-        if deforms || limits::SUBDIVIDED.check(*spent + triangles).is_err() {
-            imported.warn("meshes that deform or are very large are not subdivided".into());
-            return Ok(None);
-        }
-        *spent += triangles;
-        let options = ufbx::SubdivideOpts { temp_allocator, result_allocator, ..Default::default() };
-        ufbx::subdivide_mesh(mesh, levels as usize, options)
+/// None unless the element is a NURBS surface. `spent` counts triangles.
+pub(super) fn tessellated(element: &ufbx::Element, spent: &mut u64) -> Result<Option<MeshRoot>> {
+    let Some(surface) = ufbx::as_nurbs_surface(element) else { return Ok(None) };
+    let spans = surface.basis_u.spans.len().saturating_mul(surface.basis_v.spans.len());
+    limits::TESSELLATED.spend(spent, spans.saturating_mul(2 * SPAN_STEPS * SPAN_STEPS))?;
+    let options = ufbx::TessellateSurfaceOpts {
+        temp_allocator: document::working_memory(),
+        result_allocator: document::working_memory(),
+        span_subdivision_u: SPAN_STEPS,
+        span_subdivision_v: SPAN_STEPS,
+        skip_mesh_parts: true,
     };
-    refined.map(Some).map_err(|error| document::explained(&error))
+    let mesh = ufbx::tessellate_nurbs_surface(surface, options);
+    mesh.map(Some).map_err(|error| document::explained(&error))
 }
 
-fn subdivision_levels(mesh: &Mesh) -> u32 {
+/// Whether its author saw it subdivided. `ufbx::subdivide_mesh` crashes on some valid meshes.
+pub(super) fn is_control_mesh(mesh: &Mesh) -> bool {
     use SubdivisionDisplayMode::{HullAndSmooth, Smooth};
-    match mesh.subdivision_display_mode {
-        HullAndSmooth | Smooth => mesh.subdivision_preview_levels.max(mesh.subdivision_render_levels),
-        _ => 0,
-    }
+    matches!(mesh.subdivision_display_mode, HullAndSmooth | Smooth)
+        && mesh.subdivision_preview_levels.max(mesh.subdivision_render_levels) > 0
+        // ZBrush marks every mesh so, and names no application.
+        && !mesh.element.scene.metadata.original_application.name.is_empty()
 }
 
 /// Also returns the origin of the positions. A mesh that deforms keeps its own.
-pub(super) fn polygons(mesh: &Mesh, second_uvs: usize, deforms: bool) -> Result<(PolygonMesh, DVec3)> {
+pub(super) fn polygons(
+    mesh: &Mesh,
+    second_uvs: usize,
+    deforms: bool,
+) -> Result<(PolygonMesh, DVec3)> {
     let checked = |&point| polygons::position(convert::vector(point).into());
     let points = mesh.vertices.iter().map(checked).collect::<Result<Vec<_>>>()?;
     let (positions, origin) = match deforms {
@@ -144,7 +128,8 @@ fn normals(mesh: &Mesh) -> Attribute<Vec3> {
 /// Absent if they are all black or all white, as programs fill a set that nobody has painted.
 pub(super) fn colours(mesh: &Mesh) -> Attribute<Vec4> {
     let set = &mesh.vertex_color;
-    let is_all = |level| set.values.iter().all(|&colour| convert::rgb(colour) == Vec3::splat(level));
+    let is_all =
+        |level| set.values.iter().all(|&colour| convert::rgb(colour) == Vec3::splat(level));
     if is_all(0.0) || is_all(1.0) {
         return Attribute::default();
     }

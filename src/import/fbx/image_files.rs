@@ -42,7 +42,9 @@ impl<'a> ImageFiles<'a> {
         let [relative, absolute] = names.map(text::escaped);
         let path = if relative.is_empty() { &absolute } else { &relative };
         if content.is_empty() {
-            if let (Ok(path), Ok(absolute)) = (files::local_path(path), files::local_path(&absolute)) {
+            if let (Ok(path), Ok(absolute)) =
+                (files::local_path(path), files::local_path(&absolute))
+            {
                 self.absolute.insert(path, absolute);
             }
             return path.to_string();
@@ -69,8 +71,12 @@ impl<'a> ImageFiles<'a> {
         (self.resources)(path).or_else(|error| {
             let folders = self.folders.iter().filter(|_| !path.contains('/'));
             let others = folders.map(|folder| format!("{folder}/{path}"));
-            let absolute = self.absolute.get(path).filter(|other| other.contains('/') && *other != path);
-            others.chain(absolute.cloned()).find_map(|other| (self.resources)(&other).ok()).ok_or(error)
+            let absolute =
+                self.absolute.get(path).filter(|other| other.contains('/') && *other != path);
+            others
+                .chain(absolute.cloned())
+                .find_map(|other| (self.resources)(&other).ok())
+                .ok_or(error)
         })
     }
 }

@@ -25,6 +25,8 @@ pub(super) fn add(
     imported: &mut Imported,
 ) -> Result<()> {
     let exporter = Exporter::of(scene);
+    // The irradiance of an intensity of 1. Maya's is Arnold's; elsewhere it makes white show as white.
+    let unit_irradiance = if exporter == Exporter::Maya { 1.0 } else { PI };
     for node in &scene.nodes {
         let Some(source) = node.light.as_deref().filter(|light| light.cast_light) else { continue };
         let global = tree.global(node);
@@ -32,14 +34,15 @@ pub(super) fn add(
         let scale = match (kind, exporter) {
             (LightKind::Directional, Exporter::Blender) => 1.0,
             // Watts, as Cycles spreads them.
-            (LightKind::Rectangle { size }, Exporter::Blender) => 1.0 / (PI * size.element_product()),
+            (LightKind::Rectangle { size }, Exporter::Blender) => {
+                1.0 / (PI * size.element_product())
+            }
             (_, Exporter::Blender) => 1.0 / (4.0 * PI),
-            // At an intensity of 1, a white surface that faces the light is white.
-            (LightKind::Directional, _) => PI,
+            (LightKind::Directional, _) => unit_irradiance,
             _ => {
                 let area = kind.size().map_or(1.0, Vec2::element_product);
                 let unit = document::unit(scene);
-                PI * reach(source, global.translation, bounds, unit, imported) / area
+                unit_irradiance * reach(source, global.translation, bounds, unit, imported) / area
             }
         };
         let (colour, strength) = (convert::vector(source.color).as_vec3(), source.intensity as f32);
@@ -79,7 +82,10 @@ fn kind(
             let [one, other] = [light.inner_angle, light.outer_angle]
                 .map(|degrees| (degrees as f32 / 2.0).clamp(0.0, 90.0).to_radians());
             let outer_angle = Some(one.max(other)).filter(|&angle| angle > 0.0);
-            LightKind::Spot { inner_angle: one.min(other), outer_angle: outer_angle.unwrap_or(PI / 8.0) }
+            LightKind::Spot {
+                inner_angle: one.min(other),
+                outer_angle: outer_angle.unwrap_or(PI / 8.0),
+            }
         }
         LightType::Area if light.area_shape == LightAreaShape::Rectangle => {
             if exporter == Exporter::Blender {

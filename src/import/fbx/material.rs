@@ -52,7 +52,9 @@ pub(super) struct Shading<'a> {
 }
 
 fn number(map: &MaterialMap, default: f32) -> f32 {
-    Some(map.value_vec4.x as f32).filter(|value| map.has_value && value.is_finite()).unwrap_or(default)
+    Some(map.value_vec4.x as f32)
+        .filter(|value| map.has_value && value.is_finite())
+        .unwrap_or(default)
 }
 
 fn colour(map: &MaterialMap, default: f32) -> Vec3 {
@@ -86,14 +88,21 @@ impl<'a> Shading<'a> {
         if shading.material.alpha < 1.0 {
             shading.material.alpha_mode = AlphaMode::Blend;
         }
-        for (what, maps) in [
-            ("displacement", [&pbr.displacement_map, &fbx.displacement, &fbx.vector_displacement]),
-            ("weights and indices", [&pbr.base_factor, &pbr.specular_ior, &pbr.sheen_factor]),
-            ("tints", [&pbr.coat_color, &pbr.subsurface_color, &fbx.reflection_color]),
-            ("anisotropy and thin films", [&pbr.specular_anisotropy, &pbr.specular_rotation, &pbr.thin_film_thickness]),
+        for (what, map) in [
+            ("displacement", &pbr.displacement_map),
+            ("displacement", &fbx.displacement),
+            ("displacement", &fbx.vector_displacement),
+            ("base weight", &pbr.base_factor),
+            ("index of refraction", &pbr.specular_ior),
+            ("reflection", &fbx.reflection_color),
+            ("anisotropy", &pbr.specular_anisotropy),
+            ("subsurface colour", &pbr.subsurface_color),
+            ("coat colour", &pbr.coat_color),
+            ("sheen weight", &pbr.sheen_factor),
+            ("thin film", &pbr.thin_film_thickness),
         ] {
-            if maps.into_iter().any(|map| texture(map).is_some()) {
-                imported.warn(format!("textures for {what} were left out"));
+            if texture(map).is_some() {
+                imported.warn(format!("{what} textures were left out"));
             }
         }
         shading
@@ -114,7 +123,10 @@ impl<'a> Shading<'a> {
         // ufbx does not know the spelling in 3ds Max's first PBR material.
         let early = source.element.props.find_prop("3dsMax|main|basecolor");
         let early = early.map(|found| convert::rgb(found.value_vec4)).filter(|rgb| rgb.is_finite());
-        let own = colour(if pbr.base_color.has_value { &pbr.base_color } else { &fbx.diffuse_color }, 0.6);
+        let own = colour(
+            if pbr.base_color.has_value { &pbr.base_color } else { &fbx.diffuse_color },
+            0.6,
+        );
         let own = early.unwrap_or(own);
         self.colour_factor = number(&pbr.base_factor, 1.0);
         // Maya writes black beside a texture, which would show if the texture were missing.
@@ -146,7 +158,8 @@ impl<'a> Shading<'a> {
         material.normal_scale = number(&fbx.bump_factor, 1.0);
         // It writes half of the specular level, whose usual value is 0.5.
         let specular = 4.0 * number(&fbx.specular_factor, 0.25);
-        (material.specular, material.specular_colour) = (specular.min(1.0), Vec3::splat(specular.max(1.0)));
+        (material.specular, material.specular_colour) =
+            (specular.min(1.0), Vec3::splat(specular.max(1.0)));
         self.specular_factor = 2.0;
         self.add(Role::Opacity, [&pbr.opacity, &fbx.transparency_color]);
         self.add(Role::Roughness, [&pbr.roughness]);
@@ -167,7 +180,8 @@ impl<'a> Shading<'a> {
         let material = &mut self.material;
         let specular = colour(&fbx.specular_color, 0.0) * number(&fbx.specular_factor, 1.0);
         // Exporters write 0.5 for an ordinary dielectric.
-        material.specular = if is_matte { 0.0 } else { (2.0 * specular.max_element()).clamp(0.0, 1.0) };
+        material.specular =
+            if is_matte { 0.0 } else { (2.0 * specular.max_element()).clamp(0.0, 1.0) };
         material.specular_colour = hue(specular);
         material.roughness = blinn_roughness(number(&fbx.specular_exponent, 20.0).max(0.0));
         if texture(&fbx.normal_map).is_none() && texture(&fbx.bump).is_some() {
@@ -273,7 +287,8 @@ impl<'a> Shading<'a> {
         let coat = number(&pbr.coat_factor, 0.0).clamp(0.0, 1.0);
         if features.coat.enabled && (coat > 0.0 || texture(&pbr.coat_factor).is_some()) {
             self.material.clearcoat = coat;
-            self.material.clearcoat_roughness = roughness(&pbr.coat_roughness, &pbr.coat_glossiness, 0.0);
+            self.material.clearcoat_roughness =
+                roughness(&pbr.coat_roughness, &pbr.coat_glossiness, 0.0);
             self.material.base_colour *= Vec3::ONE.lerp(colour(&pbr.coat_color, 1.0), coat);
             self.add(Role::Coat, [&pbr.coat_factor]);
             self.add(Role::CoatRoughness, [&pbr.coat_roughness]);

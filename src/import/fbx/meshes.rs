@@ -43,7 +43,7 @@ struct Prepared {
 struct Spent {
     vertices: u64,
     triangles: u64,
-    refined: u64,
+    tessellated: u64,
 }
 
 /// Returns a box around the meshes, before any is deformed.
@@ -70,7 +70,8 @@ pub(super) fn add<'a>(
         let parts = parts.at(place(each))?;
         let points = parts.iter().flat_map(|part| &part.rest.positions);
         let own = Bounds::around(points.map(|point| origin + point.as_dvec3()));
-        for global in each.nodes.iter().filter(|_| !parts.is_empty()).map(|node| tree.global(node)) {
+        for global in each.nodes.iter().filter(|_| !parts.is_empty()).map(|node| tree.global(node))
+        {
             boxes.push(Bounds::around(own.corners().map(|at| global.transform_point3(at))));
         }
         attach(each, &rig, parts, origin, tree, imported).at(place(each))?;
@@ -102,9 +103,12 @@ fn prepare<'a>(
     spent: &mut Spent,
     imported: &mut Imported,
 ) -> Result<Prepared> {
-    let refined = geometry::refined(each.surface, rig.deforms(), &mut spent.refined, imported)?;
-    let mesh = refined.as_deref().or(ufbx::as_mesh(each.surface));
-    let mesh = mesh.ok_or_else(|| invalid("it has no polygons"))?;
+    let tessellated = geometry::tessellated(each.surface, &mut spent.tessellated)?;
+    let own = ufbx::as_mesh(each.surface);
+    if own.is_some_and(geometry::is_control_mesh) {
+        imported.warn("subdivision surfaces are shown as their control meshes".into());
+    }
+    let mesh = own.or(tessellated.as_deref()).ok_or_else(|| invalid("it has no polygons"))?;
     limits::TRIANGLES.spend(&mut spent.triangles, mesh.num_triangles)?;
     let vertices = mesh.num_vertices.max(mesh.num_indices / 4);
     limits::VERTICES.spend(&mut spent.vertices, vertices.saturating_mul(1 + rig.size()))?;
@@ -161,7 +165,8 @@ fn attach(
     let (parts, joints) = (Arc::new(parts), rig.joints(tree));
     for holder in holders {
         let (parts, joints, weights) = (parts.clone(), joints.clone(), rig.weights.clone());
-        tree.hierarchy.attach(holder, Content::Deformable(Deformable { parts, joints, weights }))?;
+        tree.hierarchy
+            .attach(holder, Content::Deformable(Deformable { parts, joints, weights }))?;
         for (shape, keys) in &rig.tracks {
             tree.hierarchy.animate(holder, Property::Weight(*shape), keys.clone())?;
         }

@@ -4,7 +4,6 @@ use glam::DAffine3;
 use ufbx::{ElementType, Scene};
 
 use super::convert;
-use super::document::Exporter;
 use super::takes::{self, Takes};
 use crate::animation::{Interpolation, Property};
 use crate::error::Result;
@@ -29,15 +28,15 @@ impl Tree {
         let (numbers, holders) = (vec![0; count], vec![0; count]);
         let mut tree = Self { hierarchy: Hierarchy::default(), numbers, holders };
         let hidden = hidden_nodes(scene, imported);
-        let is_blender = Exporter::of(scene) == Exporter::Blender;
-        // Only Maya hides a node's children with it, and it marks those that it does not.
+        let is_blender = scene.metadata.exporter == ufbx::Exporter::BlenderBinary;
+        // Blender never hides a node's children with it. Other programs mark those that stay.
         let inherits = |child: &ufbx::Node| {
             let is_marked = convert::number(&child.element, "Visibility Inheritance") == Some(0.0);
             is_helper(child) || !(is_blender || is_marked)
         };
         let hides_below = |node: &ufbx::Node| {
-            let children = node.children.iter().chain(node.scale_helper.iter().flat_map(|helper| helper.children.iter()));
-            children.into_iter().all(|child| inherits(child))
+            let scaled = node.scale_helper.iter().flat_map(|helper| &helper.children);
+            scaled.chain(&node.children).all(inherits)
         };
         let hides_below: Vec<_> = (&scene.nodes).into_iter().map(hides_below).collect();
         // ufbx lists parents before their children.
@@ -115,8 +114,9 @@ fn hidden_nodes(scene: &Scene, imported: &mut Imported) -> Vec<bool> {
         if is_collider {
             imported.warn("collision shapes, such as those named UCX_, are hidden".into());
         }
-        let is_shown = convert::number(&node.element, "Show") != Some(0.0);
-        hidden.push(is_collider || !node.visible || !is_shown);
+        // `Node::visible` is false for every node of the oldest files.
+        let is_off = |name| convert::number(&node.element, name) == Some(0.0);
+        hidden.push(is_collider || is_off("Visibility") || is_off("Show"));
     }
     let layers = scene.display_layers.iter().filter(|layer| !layer.visible);
     let in_layers = layers.flat_map(|layer| &layer.nodes);

@@ -7,12 +7,15 @@ use foldhash::HashMap;
 use ufbx::{AnimStack, BakedVec3, Element, ElementType, Scene};
 
 use super::{convert, document};
-use crate::animation::{Input, Interpolation, Keyframes, Property};
+use crate::animation::{Input, Interpolation, Keyframes, LocalTransform, Property};
 use crate::error::Result;
 use crate::import::{At, Imported, Options, gltf, limits, text};
 
 /// A curve is sampled at the file's frame rate, kept within these.
 const SAMPLE_RATES: [f64; 2] = [24.0, 120.0];
+
+/// For what is sampled at each frame of a take, whose length the file may give as anything.
+const MOST_FRAMES: f64 = 16384.0;
 
 /// Times and values, from the start of a take to its end.
 pub(super) type Curve<const N: usize> = Vec<(f64, [f64; N])>;
@@ -30,21 +33,23 @@ pub(super) struct Takes<'a> {
 impl<'a> Takes<'a> {
     /// Without a choice, each take plays that animates nothing that an earlier one does.
     pub fn read(scene: &'a Scene, options: &Options, imported: &mut Imported) -> Result<Self> {
-        let names = scene.anim_stacks.iter().map(|stack| stack.element.name.to_string());
-        imported.clips = names.collect();
+        // ufbx keeps the rest values of the oldest files in a take of its own.
+        let stacks = (&scene.anim_stacks).into_iter();
+        let stacks: Vec<_> = stacks.filter(|stack| stack.element.name != "(internal)").collect();
+        imported.clips = stacks.iter().map(|stack| stack.element.name.to_string()).collect();
         // A scene file asks all its models for the clip, so one with no clips must not be an error.
         let wanted = options.clip.as_deref().filter(|_| !imported.clips.is_empty());
         let chosen = wanted.map(|wanted| choose(wanted, &imported.clips)).transpose()?;
         let (mut takes, mut moved) = (Self::default(), BTreeSet::new());
-        for (index, stack) in (&scene.anim_stacks).into_iter().enumerate() {
-            let properties = stack.layers.iter().flat_map(|layer| &layer.anim_props);
-            let mut targets = properties.map(|property| property.element.element_id);
-            let competes = targets.clone().any(|target| moved.contains(&target));
-            if chosen.map_or(competes, |chosen| chosen != index) {
+        for (index, stack) in stacks.into_iter().enumerate() {
+            let targets = targets(stack);
+            if chosen.map_or(!targets.is_disjoint(&moved), |chosen| chosen != index) {
                 continue;
             }
-            moved.extend(&mut targets);
-            if let Err(error) = takes.add(scene, stack, imported).at(text::quoted(&stack.element.name)) {
+            moved.extend(targets);
+            if let Err(error) =
+                takes.add(scene, stack, imported).at(text::quoted(&stack.element.name))
+            {
                 imported.warn(format!("the animation was left out: {error}"));
                 return Ok(Self::default());
             }
@@ -56,7 +61,7 @@ impl<'a> Takes<'a> {
     }
 
     fn add(&mut self, scene: &Scene, stack: &'a AnimStack, imported: &mut Imported) -> Result<()> {
-        if stack.layers.iter().all(|layer| layer.anim_props.is_empty()) {
+        if properties(stack).next().is_none() {
             return Ok(());
         }
         let options = ufbx::BakeOpts {
@@ -67,16 +72,27 @@ impl<'a> Takes<'a> {
         };
         let baked = ufbx::bake_anim(scene, &stack.anim, options);
         let baked = baked.map_err(|error| document::explained(&error))?;
+        let extrapolated = extrapolated(stack);
         for node in &baked.nodes {
-            let rest = convert::transform(&scene.nodes[node.typed_id as usize].local_transform);
+            let source = &scene.nodes[node.typed_id as usize];
             let rotations = node.rotation_keys.iter();
             let rotations = rotations.map(|key| (key.time, convert::quaternion(key.value).into()));
-            let [translations, scales] = [&node.translation_keys, &node.scale_keys];
-            let id = node.typed_id;
-            let translations = within(stack, vectors(translations));
+            let mut translations = within(stack, vectors(&node.translation_keys));
+            let mut rotations = within(stack, rotations);
+            let mut scales = within(stack, vectors(&node.scale_keys));
+            if extrapolated.contains(&node.element_id) && stack.time_end > stack.time_begin {
+                (translations, rotations, scales) = Default::default();
+                for time in frames(scene, stack) {
+                    let local = local_at(source, stack, time);
+                    translations.push((time, local.translation.into()));
+                    rotations.push((time, local.rotation.into()));
+                    scales.push((time, local.scale.into()));
+                }
+            }
+            let (id, rest) = (node.typed_id, convert::transform(&source.local_transform));
             self.add_track(id, Property::Translation, translations, rest.translation.into())?;
-            self.add_track(id, Property::Rotation, within(stack, rotations), rest.rotation.into())?;
-            self.add_track(id, Property::Scale, within(stack, vectors(scales)), rest.scale.into())?;
+            self.add_track(id, Property::Rotation, rotations, rest.rotation.into())?;
+            self.add_track(id, Property::Scale, scales, rest.scale.into())?;
         }
         for baked in &baked.elements {
             let element = &scene.elements[baked.element_id as usize];
@@ -86,13 +102,14 @@ impl<'a> Takes<'a> {
                 if is_at_rest(&curve, rest.map_or([0.0; 3], |rest| [rest.x, rest.y, rest.z])) {
                     continue;
                 }
-                let is_shading = matches!(element.type_, ElementType::Material | ElementType::Texture);
+                let is_shading =
+                    matches!(element.type_, ElementType::Material | ElementType::Texture);
                 if is_shading && !property.constant_value {
                     imported.warn("the animation of materials was left out".into());
                 }
                 limits::KEYFRAME_VALUES.spend(&mut self.values, 4 * curve.len())?;
                 let curves = self.properties.entry(baked.element_id).or_default();
-                curves.insert(property.name.to_string(), curve);
+                curves.entry(property.name.to_string()).or_insert(curve);
             }
         }
         self.stacks.push(stack);
@@ -136,6 +153,37 @@ impl<'a> Takes<'a> {
     }
 }
 
+/// The nodes that it moves, or else all that it animates. Blender repeats the curves of cameras and
+/// blend shapes in each object's take.
+fn targets(stack: &AnimStack) -> BTreeSet<u32> {
+    let all = || properties(stack).map(|property| &property.element);
+    let moves_nodes = all().any(|element| element.type_ == ElementType::Node);
+    let counted = all().filter(|element| !moves_nodes || element.type_ == ElementType::Node);
+    counted.map(|element| element.element_id).collect()
+}
+
+fn properties(stack: &AnimStack) -> impl Iterator<Item = &ufbx::AnimProp> {
+    stack.layers.iter().flat_map(|layer| &layer.anim_props)
+}
+
+/// The elements with a curve that repeats or goes on beyond its keys. ufbx bakes only between them.
+fn extrapolated(stack: &AnimStack) -> BTreeSet<u32> {
+    let goes_on = |property: &&ufbx::AnimProp| {
+        let curves = property.anim_value.curves.iter().flatten();
+        let mut ends =
+            curves.flat_map(|curve| [&curve.pre_extrapolation, &curve.post_extrapolation]);
+        ends.any(|end| end.mode != ufbx::ExtrapolationMode::Constant)
+    };
+    properties(stack).filter(goes_on).map(|property| property.element.element_id).collect()
+}
+
+/// The times of a take's frames, counted from its start.
+pub(super) fn frames(scene: &Scene, stack: &AnimStack) -> impl Iterator<Item = f64> + use<> {
+    let length = (stack.time_end - stack.time_begin).max(0.0);
+    let steps = (length * sample_rate(scene)).round().clamp(1.0, MOST_FRAMES);
+    (0..=steps as usize).map(move |step| length * step as f64 / steps)
+}
+
 /// Blender names a take after an object and an action, as in `Armature|Run`. The action is enough.
 fn choose(wanted: &str, names: &[String]) -> Result<usize> {
     gltf::choose("animation", wanted, names.iter()).or_else(|error| {
@@ -144,10 +192,14 @@ fn choose(wanted: &str, names: &[String]) -> Result<usize> {
     })
 }
 
-pub(super) fn sample_rate(scene: &Scene) -> f64 {
+fn sample_rate(scene: &Scene) -> f64 {
     let [least, most] = SAMPLE_RATES;
     let rate = scene.settings.frames_per_second;
     if rate.is_finite() { rate.clamp(least, most) } else { least }
+}
+
+pub(super) fn local_at(node: &ufbx::Node, stack: &AnimStack, time: f64) -> LocalTransform {
+    convert::transform(&ufbx::evaluate_transform(&stack.anim, node, stack.time_begin + time))
 }
 
 fn vectors(keys: &[BakedVec3]) -> impl Iterator<Item = (f64, [f64; 3])> {

@@ -64,7 +64,8 @@ impl<'a> Materials<'a> {
             self.shadings.entry(source.element.typed_id).or_insert_with(|| {
                 let shading = Shading::of(source, self.unit, imported);
                 let textures = shading.textures.iter();
-                let shown = textures.filter(|each| self.shows_occlusion || each.0 != Role::Occlusion);
+                let shown =
+                    textures.filter(|each| self.shows_occlusion || each.0 != Role::Occlusion);
                 let maps = shown.filter_map(|&(role, texture)| Map::of(role, texture, imported));
                 let maps = maps.filter(|map| !self.files.path(map.texture).is_empty()).collect();
                 (shading, maps)
@@ -111,7 +112,8 @@ impl<'a> Materials<'a> {
             let colour = shading.material.base_colour;
             !shading.has(Role::Colour) && colour.abs_diff_eq(Vec3::splat(colour.x), 0.01)
         };
-        let is_painted = has_colours && number.is_none_or(|number| is_grey(&self.shadings[&number].0));
+        let is_painted =
+            has_colours && number.is_none_or(|number| is_grey(&self.shadings[&number].0));
         let key = (number, second_set.map(String::from), is_painted);
         if let Some(&id) = self.added.get(&key) {
             return Ok((id, is_painted));
@@ -146,7 +148,8 @@ impl<'a> Materials<'a> {
             Some(LoadedMap { role: map.role, image, channel: map.channel, placed })
         });
         let maps: Vec<_> = loaded.collect();
-        let (cache, scene, material) = (&mut self.cache, &mut imported.scene, shading.material.clone());
+        let (cache, scene, material) =
+            (&mut self.cache, &mut imported.scene, shading.material.clone());
         let mut builder = Builder { shading, maps: &maps, material, cache, scene };
         builder.add_base_colour(self.exporter)?;
         builder.add_metallic_roughness(source)?;
@@ -159,11 +162,14 @@ impl<'a> Materials<'a> {
 impl<'a> Map<'a> {
     /// A texture may be a stack of layers or a graph of shaders, of which one image is shown.
     fn of(role: Role, texture: &'a ufbx::Texture, imported: &mut Imported) -> Option<Self> {
-        let selector = texture.shader.as_ref().filter(|s| s.type_ == ShaderTextureType::SelectOutput);
-        let source = selector.and_then(|shader| ufbx::find_shader_texture_input(shader, "sourceMap"));
+        let selector =
+            texture.shader.as_ref().filter(|s| s.type_ == ShaderTextureType::SelectOutput);
+        let source =
+            selector.and_then(|shader| ufbx::find_shader_texture_input(shader, "sourceMap"));
         let inner = source.and_then(|input| input.texture.as_deref()).unwrap_or(texture);
         let is_file = inner.type_ == TextureType::File;
-        let Some(file) = is_file.then_some(inner).or((&inner.file_textures).into_iter().next()) else {
+        let Some(file) = is_file.then_some(inner).or((&inner.file_textures).into_iter().next())
+        else {
             imported.warn("procedural textures were left out".into());
             return None;
         };
@@ -191,15 +197,18 @@ fn placement(texture: &ufbx::Texture, material: &ufbx::Material, exporter: Expor
             texture.element.props.find_prop(name).map(|found| convert::rgb(found.value_vec4))
         });
         let scale = scale.map_or(Vec2::ONE, |scale| scale.truncate().recip());
-        transform = Affine2::from_scale_angle_translation(scale, -rotation.unwrap_or_default().z, offset);
+        transform =
+            Affine2::from_scale_angle_translation(scale, -rotation.unwrap_or_default().z, offset);
     }
     // Stingray tiles all of a material's textures at once.
-    let [scale, offset] = [("Maya|uv_scale", 1.0), ("Maya|uv_offset", 0.0)].map(|(name, default)| {
-        let found = material.element.props.find_prop(name);
-        found.map_or(Vec2::splat(default), |found| convert::rgb(found.value_vec4).truncate())
-    });
+    let [scale, offset] =
+        [("Maya|uv_scale", 1.0), ("Maya|uv_offset", 0.0)].map(|(name, default)| {
+            let found = material.element.props.find_prop(name);
+            found.map_or(Vec2::splat(default), |found| convert::rgb(found.value_vec4).truncate())
+        });
     let flip = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
-    let transform = flip * transform * Affine2::from_scale_angle_translation(scale, 0.0, offset) * flip;
+    let transform =
+        flip * transform * Affine2::from_scale_angle_translation(scale, 0.0, offset) * flip;
     let wrap = [texture.wrap_u, texture.wrap_v]
         .map(|mode| if mode == WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
     let transform = if transform.is_finite() { transform } else { Affine2::IDENTITY };
@@ -253,7 +262,8 @@ impl<'a> Builder<'a, '_> {
         let Some(first) = colour.or(opacity) else { return Ok(()) };
         let alpha = opacity.and_then(|map| {
             let coverage = TextureChannel::coverage(&map.image);
-            let is_colour = colour.is_some_and(|colour| SharedBitmap::ptr_eq(&colour.image, &map.image));
+            let is_colour =
+                colour.is_some_and(|colour| SharedBitmap::ptr_eq(&colour.image, &map.image));
             match map.channel {
                 Some(_) => Some(map.value()),
                 None if coverage.is_alpha() => Some(coverage),
@@ -267,7 +277,8 @@ impl<'a> Builder<'a, '_> {
         });
         if opacity.is_some() {
             self.material.alpha = 1.0;
-            self.material.alpha_mode = if alpha.is_some() { AlphaMode::Blend } else { AlphaMode::Opaque };
+            self.material.alpha_mode =
+                if alpha.is_some() { AlphaMode::Blend } else { AlphaMode::Opaque };
         }
         if colour.is_some() {
             self.material.base_colour = Vec3::splat(self.shading.colour_factor);
@@ -281,7 +292,9 @@ impl<'a> Builder<'a, '_> {
         let roughness = self.maps.iter().find_map(|map| match map.role {
             Role::Roughness => Some((map, map.value())),
             Role::Glossiness => Some((map, map.value().with_curve(|gloss| 1.0 - gloss))),
-            Role::Shininess => Some((map, map.value().with_curve(|v| blinn_roughness(exponent * v)))),
+            Role::Shininess => {
+                Some((map, map.value().with_curve(|v| blinn_roughness(exponent * v))))
+            }
             _ => None,
         });
         let ((rough, green), metallic) = (roughness.unzip(), self.map(Role::Metallic));
@@ -308,7 +321,8 @@ impl<'a> Builder<'a, '_> {
                 }
                 Role::SpecularColour => {
                     material.specular_colour = Vec3::splat(shading.specular_factor);
-                    material.specular = if material.specular > 0.0 { material.specular } else { 1.0 };
+                    material.specular =
+                        if material.specular > 0.0 { material.specular } else { 1.0 };
                     (TextureSlot::SpecularColour, None)
                 }
                 Role::Emission => {
@@ -340,7 +354,9 @@ impl<'a> Builder<'a, '_> {
             };
             let gain = if map.role == Role::Specular { shading.specular_factor } else { 1.0 };
             let channels = std::array::from_fn(|index| match channel {
-                Some(own) => (own == index).then(|| map.value().with_curve(|v| (v * gain).min(1.0))),
+                Some(own) => {
+                    (own == index).then(|| map.value().with_curve(|v| (v * gain).min(1.0)))
+                }
                 None => (index < 3).then(|| TextureChannel::new(&map.image, index)),
             });
             self.add_packed(slot, map, channels)?;
@@ -354,7 +370,9 @@ impl<'a> Builder<'a, '_> {
             let name = format!("3dsMax|settings|normal_flip_{channel}");
             convert::number(&source.element, &name) == Some(1.0)
         });
-        for (role, slot) in [(Role::Bump, TextureSlot::Normal), (Role::CoatBump, TextureSlot::ClearcoatNormal)] {
+        for (role, slot) in
+            [(Role::Bump, TextureSlot::Normal), (Role::CoatBump, TextureSlot::ClearcoatNormal)]
+        {
             let Some(map) = self.map(role) else { continue };
             let bitmap = if !is_mostly_blue(&map.image) {
                 self.cache.normal_map(map.value(), BUMP_HEIGHT, self.scene)?

@@ -10,7 +10,7 @@ use super::materials::Materials;
 use super::mesh::MeshReader;
 use super::model::{self, Model, Object, Reference};
 use super::package::Models;
-use super::slicer::{Project, ProjectObject, Role, Settings};
+use super::slicer::{Plate, Project, ProjectObject, Role, Settings};
 use crate::error::{Result, require};
 use crate::import::polygons::Z_UP_TO_Y_UP;
 use crate::import::{At, Imported, Resources, limits};
@@ -22,6 +22,7 @@ type ObjectKey<'a> = (&'a str, u32);
 pub(super) fn place(
     models: &Models,
     project: &Project,
+    plate: Option<&Plate>,
     resources: &Resources,
     imported: &mut Imported,
 ) -> Result<()> {
@@ -43,7 +44,14 @@ pub(super) fn place(
     }
     let transform = DAffine3::from_mat3(Z_UP_TO_Y_UP * root.unit);
     let top = Parent { node: None, transform, name: "", filament: 1 };
-    root.items.iter().try_for_each(|item| builder.add(root, item, None, top))?;
+    let mut counts = HashMap::<u32, u32>::default();
+    for item in &root.items {
+        let count = counts.entry(item.object).or_default();
+        if plate.is_none_or(|plate| plate.items.contains(&[item.object, *count])) {
+            builder.add(root, item, None, top)?;
+        }
+        *count += 1;
+    }
     imported.nodes = Nodes::new(builder.nodes).into();
     require!(imported.scene.instances().len() > 0, "its build has no triangles that are printed");
     Ok(())
@@ -214,7 +222,8 @@ impl<'a> Builder<'_, 'a> {
         let (project, mut filament) = (self.project, node.filament);
         if project.colour(filament).is_none() {
             if project.has_filaments() {
-                let warning = "parts in a filament that has no colour, such as a mixed one, are grey";
+                let warning =
+                    "parts in a filament that has no colour, such as a mixed one, are grey";
                 self.imported.warn(warning.into());
             }
             filament = 0;

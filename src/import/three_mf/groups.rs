@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 
-use super::xml::{Element, Value, Xml};
+use super::xml::{Element, Value, Xml, short};
 use crate::error::Result;
 use crate::import::{invalid, limits};
 use crate::math::srgb_to_linear;
@@ -27,11 +27,21 @@ pub(super) enum Entries {
     Bases(Vec<Base>),
     Colours(Vec<Vec4>),
     /// With v running up.
-    Coordinates { image: u32, uvs: Vec<Vec2> },
+    Coordinates {
+        image: u32,
+        uvs: Vec<Vec2>,
+    },
     /// Each entry has a weight for each of the `members` of a group of base materials.
-    Mixtures { bases: u32, members: Vec<u32>, weights: Vec<Vec<f64>> },
+    Mixtures {
+        bases: u32,
+        members: Vec<u32>,
+        weights: Vec<Vec<f64>>,
+    },
     /// Each entry has an index into each of the layers' groups, from the bottom up.
-    Stacks { layers: Vec<(u32, Blend)>, indices: Vec<Vec<u32>> },
+    Stacks {
+        layers: Vec<(u32, Blend)>,
+        indices: Vec<Vec<u32>>,
+    },
 }
 
 pub(super) struct Base {
@@ -56,10 +66,24 @@ pub(super) struct Image {
 /// An entry of display properties. `images` holds the ids of textures for its last two values.
 #[derive(Clone, Copy)]
 pub(super) enum Finish {
-    Metallic { tint: Vec3, metallic: f32, roughness: f32, images: [Option<u32>; 2] },
-    Specular { tint: Vec3, specular: Vec3, glossiness: f32, images: [Option<u32>; 2] },
+    Metallic {
+        tint: Vec3,
+        metallic: f32,
+        roughness: f32,
+        images: [Option<u32>; 2],
+    },
+    Specular {
+        tint: Vec3,
+        specular: Vec3,
+        glossiness: f32,
+        images: [Option<u32>; 2],
+    },
     /// `attenuation` is per metre.
-    Translucent { attenuation: Vec3, ior: f32, roughness: f32 },
+    Translucent {
+        attenuation: Vec3,
+        ior: f32,
+        roughness: f32,
+    },
 }
 
 impl Groups {
@@ -85,7 +109,7 @@ impl Entries {
                 let [name, colour, finishes] =
                     base.attributes(["name", "displaycolor", "displaypropertiesid"])?;
                 let colour = colour_or(&colour, Vec3::splat(0.6))?;
-                Ok(Base { name: name.text().into(), colour, finishes: finishes.optional()? })
+                Ok(Base { name: short(name.text()), colour, finishes: finishes.optional()? })
             })?),
             "colorgroup" => Self::Colours(xml.list(group, "color", |entry| {
                 colour_or(&entry.attributes(["color"])?[0], Vec3::ONE)
@@ -100,8 +124,10 @@ impl Entries {
             "compositematerials" => {
                 let [bases, members] = group.attributes(["matid", "matindices"])?;
                 let weights = |entry: &Element| entry.attributes(["values"])?[0].numbers();
-                let weights = xml.list(group, "composite", weights)?;
-                Self::Mixtures { bases: bases.required()?, members: members.indices()?, weights }
+                let (weights, members) =
+                    (xml.list(group, "composite", weights)?, members.indices()?);
+                limits::LAYERS.check(members.len())?;
+                Self::Mixtures { bases: bases.required()?, members, weights }
             }
             "multiproperties" => {
                 let [groups, methods] = group.attributes(["pids", "blendmethods"])?;
@@ -145,7 +171,12 @@ impl Finish {
             "pbspeculardisplayproperties" => xml.list(group, "pbspecular", |entry| {
                 let [specular, glossiness] = entry.attributes(["specularcolor", "glossiness"])?;
                 let specular = rgb(&specular, Vec3::splat(0.04))?;
-                Ok(Self::Specular { tint, specular, glossiness: glossiness.number_or(0.0)?, images })
+                Ok(Self::Specular {
+                    tint,
+                    specular,
+                    glossiness: glossiness.number_or(0.0)?,
+                    images,
+                })
             })?,
             "translucentdisplayproperties" => xml.list(group, "translucent", |entry| {
                 let [attenuation, iors, roughness] =
@@ -160,7 +191,8 @@ impl Finish {
             "pbmetallictexturedisplayproperties" => {
                 let [tint, metallic, roughness] =
                     group.attributes(["basecolorfactor", "metallicfactor", "roughnessfactor"])?;
-                let [first, second] = group.attributes(["metallictextureid", "roughnesstextureid"])?;
+                let [first, second] =
+                    group.attributes(["metallictextureid", "roughnesstextureid"])?;
                 vec![Self::Metallic {
                     tint: rgb(&tint, Vec3::ONE)?,
                     metallic: metallic.number_or(1.0)?,

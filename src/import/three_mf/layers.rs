@@ -91,7 +91,8 @@ fn mixture(groups: &Groups, id: u32, members: &[u32], weights: &[f64]) -> Result
     };
     let weight = |member: usize| weights.get(member).map_or(0.0, |weight| weight.clamp(0.0, 1.0));
     let total: f64 = (0..members.len()).map(weight).sum();
-    let share = |member| if total > 0.0 { weight(member) / total } else { 1.0 / members.len() as f64 };
+    let share =
+        |member| if total > 0.0 { weight(member) / total } else { 1.0 / members.len() as f64 };
     let shares = members.iter().enumerate();
     shares.map(|(member, &at)| Ok(entry(bases, id, at)?.colour * share(member) as f32)).sum()
 }

@@ -84,7 +84,8 @@ impl Look {
             surface.layers.push((source, blend));
         }
         if !is_exact {
-            imported.warn("layers that vary apart from their highest texture are approximated".into());
+            imported
+                .warn("layers that vary apart from their highest texture are approximated".into());
         }
         Self { surface, colours: None, uvs }
     }
@@ -164,7 +165,8 @@ impl<'a> Builder<'_, 'a> {
     }
 
     fn insert(&mut self, slot: TextureSlot, image: &Image, bitmap: BitmapId) {
-        let texture = Texture { wrap: image.wrap, nearest: image.is_nearest, ..Texture::new(bitmap) };
+        let texture =
+            Texture { wrap: image.wrap, nearest: image.is_nearest, ..Texture::new(bitmap) };
         self.material.textures.insert(slot, texture);
     }
 
@@ -179,7 +181,8 @@ impl<'a> Builder<'_, 'a> {
             Finish::Specular { tint, specular, glossiness, images } => {
                 material.base_colour *= tint;
                 // An index of 1.5 reflects 0.04 head on.
-                (material.specular_colour, material.roughness) = (specular / 0.04, 1.0 - glossiness);
+                (material.specular_colour, material.roughness) =
+                    (specular / 0.04, 1.0 - glossiness);
                 (TextureSlot::SpecularGlossiness, images)
             }
             Finish::Translucent { attenuation, ior, roughness } => {
@@ -189,7 +192,8 @@ impl<'a> Builder<'_, 'a> {
                     attenuation_distance: distance,
                     ..Volume::default()
                 };
-                let (name, glass) = (material.name.clone(), Material::glass(ior.max(1.0), roughness));
+                let (name, glass) =
+                    (material.name.clone(), Material::glass(ior.max(1.0), roughness));
                 *material = Material { name, volume: Some(volume), ..glass };
                 return Ok(());
             }
@@ -228,7 +232,8 @@ impl<'a> Builder<'_, 'a> {
         let Some((highest, pixels)) = images.last() else {
             if !surface.layers.is_empty() {
                 let plain = polygons::plain_material(false).base_colour;
-                let colour = if layers.is_empty() { plain } else { colour_at(Vec2::ZERO).truncate() };
+                let colour =
+                    if layers.is_empty() { plain } else { colour_at(Vec2::ZERO).truncate() };
                 self.material.base_colour *= colour;
             }
             return Ok(());
@@ -237,7 +242,8 @@ impl<'a> Builder<'_, 'a> {
         let spent = self.materials.blended_pixels;
         if layers.len() == 1 || spent > MOST_BLENDED_PIXELS {
             if layers.len() > 1 {
-                let warning = "there are too many blends of layers; some show only the highest texture";
+                let warning =
+                    "there are too many blends of layers; some show only the highest texture";
                 self.imported.warn(warning.into());
             }
             self.add_whole(TextureSlot::BaseColour, highest, pixels);

@@ -31,7 +31,10 @@ impl MeshReader<'_, '_> {
         let is_painted = self.project.has_several_filaments()
             && mesh.painting.range(range.clone()).next().is_some();
         let painted = is_painted.then(|| Painted::new(mesh, range.clone())).transpose()?;
-        let positions = painted.as_ref().map_or(&mesh.positions, |painted| &painted.positions);
+        let position = |vertex: u32| match &painted {
+            Some(painted) => painted.position(vertex),
+            None => mesh.positions[vertex as usize],
+        };
         let mut parts = Vec::new();
         let mut run = Run::default();
         let mut latest = (None, usual.clone());
@@ -52,7 +55,7 @@ impl MeshReader<'_, '_> {
                 parts.extend(self.finish(std::mem::take(&mut run))?);
                 run.surface = look.surface.clone();
             }
-            run.add(triangle, look, positions);
+            run.add(triangle, look, position);
             Ok(())
         };
         match &painted {
@@ -116,7 +119,7 @@ impl Run {
         look.surface == self.surface && look.colours.is_some() == has_colours
     }
 
-    fn add(&mut self, triangle: [u32; 3], look: &Look, positions: &[Vec3]) {
+    fn add(&mut self, triangle: [u32; 3], look: &Look, position: impl Fn(u32) -> Vec3) {
         let triangle = [0, 1, 2].map(|corner| {
             let vertex = triangle[corner];
             let colour = look.colours.map(|colours| colours[corner]);
@@ -124,7 +127,7 @@ impl Run {
             let value = colour.map(Vec4::truncate).or(uv.map(|uv| uv.extend(0.0)));
             let key = (vertex, value.unwrap_or_default().to_array().map(f32::to_bits));
             *self.numbers.entry(key).or_insert_with(|| {
-                self.positions.push(positions[vertex as usize]);
+                self.positions.push(position(vertex));
                 self.colours.extend(colour);
                 self.uvs.extend(uv);
                 self.positions.len() as u32 - 1

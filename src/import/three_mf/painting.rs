@@ -13,19 +13,20 @@ use super::model::Mesh;
 use crate::error::Result;
 use crate::import::{At, invalid, limits};
 
-pub(super) struct Painted {
-    /// The mesh's, and then the midpoints.
-    pub positions: Vec<Vec3>,
+pub(super) struct Painted<'a> {
+    mesh: &'a Mesh,
+    /// Of the midpoints, which are numbered after the mesh's vertices.
+    added: Vec<Vec3>,
     /// By an edge's vertices, the lower first.
     midpoints: HashMap<[u32; 2], u32>,
     /// Each with the number of the triangle that it is a piece of, and its filament, or 0.
     pieces: Vec<(usize, [u32; 3], u32)>,
 }
 
-impl Painted {
-    pub fn new(mesh: &Mesh, range: Range<usize>) -> Result<Self> {
-        let positions = mesh.positions.clone();
-        let mut painted = Self { positions, midpoints: HashMap::default(), pieces: Vec::new() };
+impl<'a> Painted<'a> {
+    pub fn new(mesh: &'a Mesh, range: Range<usize>) -> Result<Self> {
+        let (added, midpoints, pieces) = Default::default();
+        let mut painted = Self { mesh, added, midpoints, pieces };
         for number in range {
             let code = mesh.painting.get(&number).map_or("0", |code| code);
             let added = painted.add(number, mesh.triangles[number], code);
@@ -70,10 +71,16 @@ impl Painted {
         Ok(())
     }
 
+    pub fn position(&self, vertex: u32) -> Vec3 {
+        let (own, vertex) = (&self.mesh.positions, vertex as usize);
+        own.get(vertex).copied().unwrap_or_else(|| self.added[vertex - own.len()])
+    }
+
     fn halve(&mut self, a: u32, b: u32) -> u32 {
+        let middle = self.position(a).midpoint(self.position(b));
         *self.midpoints.entry([a.min(b), a.max(b)]).or_insert_with(|| {
-            self.positions.push(self.positions[a as usize].midpoint(self.positions[b as usize]));
-            self.positions.len() as u32 - 1
+            self.added.push(middle);
+            (self.mesh.positions.len() + self.added.len() - 1) as u32
         })
     }
 

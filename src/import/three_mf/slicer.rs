@@ -1,5 +1,6 @@
 //! What a slicer's project adds to its models: names, filaments, and volumes that are not printed.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -46,13 +47,13 @@ impl Settings {
             "other" => Role::Modifier,
             _ => Role::Printed,
         };
-        Self { name: name.into(), role, filament: None }
+        Self { name: xml::short(name), role, filament: None }
     }
 
     pub fn set(&mut self, key: &str, value: &str) {
         let is_on = value == "1" || value.eq_ignore_ascii_case("true");
         match (key.strip_prefix("cura:").unwrap_or(key), value) {
-            ("name", _) => self.name = value.into(),
+            ("name", _) => self.name = xml::short(value),
             ("extruder", _) => self.filament = value.parse().ok().filter(|&number| number > 0),
             ("extruder_nr", _) => self.filament = value.parse().ok().map(|n: u8| u32::from(n) + 1),
             ("volume_type", "" | "ModelPart" | "normal_part") => self.role = Role::Printed,
@@ -75,7 +76,7 @@ impl Settings {
         }
     }
 
-    /// Returns the element's other children to `other`.
+    /// Passes the children that are not settings to `other`.
     fn read<'a>(
         xml: &mut Xml<'a>,
         element: &Element,
@@ -108,7 +109,7 @@ impl ProjectObject {
     pub fn part(&self, place: usize, object: u32) -> Option<&Settings> {
         let is_it = |part: &&(u32, Settings)| part.0 == object;
         let found = self.parts.get(place).filter(is_it);
-        found.or_else(|| self.parts.iter().take(1024).find(is_it)).map(|part| &part.1)
+        found.or_else(|| self.parts.iter().take(256).find(is_it)).map(|part| &part.1)
     }
 
     fn read(xml: &mut Xml, element: &Element) -> Result<Self> {
@@ -130,12 +131,45 @@ impl ProjectObject {
     }
 }
 
+/// One of the print beds that Bambu Studio lays out side by side.
+#[derive(Default)]
+pub(super) struct Plate {
+    pub name: String,
+    /// The id of an object, and a number among the build's items of that object.
+    pub items: BTreeSet<[u32; 2]>,
+}
+
+impl Plate {
+    fn read(xml: &mut Xml, element: &Element) -> Result<Self> {
+        let mut plate = Self::default();
+        while let Some(child) = xml.child(element)? {
+            let [key, value] = child.attributes(["key", "value"])?;
+            if key.text() == "plater_name" {
+                plate.name = xml::short(value.text());
+            } else if child.name() == "model_instance" {
+                let mut item = [0; 2];
+                while let Some(entry) = xml.child(&child)? {
+                    let [key, value] = entry.attributes(["key", "value"])?;
+                    match key.text() {
+                        "object_id" => item[0] = value.required()?,
+                        "instance_id" => item[1] = value.required()?,
+                        _ => {}
+                    }
+                }
+                plate.items.insert(item);
+            }
+        }
+        Ok(plate)
+    }
+}
+
 /// Empty if no slicer saved the file.
 #[derive(Default)]
 pub(super) struct Project {
     filaments: Vec<Option<Vec4>>,
     /// By their ids in the root model.
     pub objects: HashMap<u32, ProjectObject>,
+    pub plates: Vec<Plate>,
 }
 
 impl Project {
@@ -171,6 +205,8 @@ impl Project {
                     if child.name() == "object" {
                         let id = child.attributes(["id"])?[0].required()?;
                         self.objects.insert(id, ProjectObject::read(xml, &child)?);
+                    } else if child.name() == "plate" {
+                        self.plates.push(Plate::read(xml, &child)?);
                     }
                 }
                 Ok(())
@@ -231,7 +267,8 @@ fn prusa_filaments(file: &str) -> Vec<Option<Vec4>> {
 fn cura_filaments(package: &Package) -> Result<Vec<Option<Vec4>>> {
     const MOST: usize = 64;
     let files = |suffix: &'static str| {
-        let stem = move |path: &String| Some(path.strip_prefix("Cura/")?.strip_suffix(suffix)?.to_owned());
+        let stem =
+            move |path: &String| Some(path.strip_prefix("Cura/")?.strip_suffix(suffix)?.to_owned());
         package.paths().iter().filter_map(move |path| Some((stem(path)?, path))).take(MOST)
     };
     let (materials, mut filaments) = (Vec::from_iter(files(".xml.fdm_material")), Vec::new());
@@ -239,7 +276,9 @@ fn cura_filaments(package: &Package) -> Result<Vec<Option<Vec4>>> {
         let bytes = package.read(path).at(path)?;
         let file = text::decode(&bytes);
         let position = entries(&file).find(|entry| entry.0 == "position");
-        let Some(position) = position.and_then(|entry| entry.1.parse::<u8>().ok()) else { continue };
+        let Some(position) = position.and_then(|entry| entry.1.parse::<u8>().ok()) else {
+            continue;
+        };
         let is_used = |name: &str| entries(&file).any(|entry| entry.1.starts_with(name));
         let used = materials.iter().filter(|(name, _)| is_used(name));
         let Some((_, path)) = used.max_by_key(|(name, _)| name.len()) else { continue };

@@ -121,6 +121,11 @@ impl Element<'_> {
     }
 }
 
+/// A name is copied to each of what may be millions of instances, so a long one is cut.
+pub(super) fn short(name: &str) -> String {
+    name[..name.floor_char_boundary(256)].into()
+}
+
 /// An attribute, which may be absent.
 pub(super) struct Value<'a> {
     name: &'static str,
