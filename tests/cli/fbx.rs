@@ -165,7 +165,7 @@ impl File {
 }
 
 /// Up to the line that closes their parent.
-fn write_records<'a>(lines: &mut dyn Iterator<Item = &'a str>, bytes: &mut Vec<u8>) {
+fn write_records(lines: &mut dyn Iterator<Item = &str>, bytes: &mut Vec<u8>) {
     let word = |number: usize| (number as u32).to_le_bytes();
     let number = |text: &str| match text.trim().parse::<i64>() {
         Ok(integer) => (b'L', integer.to_le_bytes()),
