@@ -64,6 +64,8 @@ function split() {
   const parts = partition(callGraph());
   const build = createHash("sha256").update(readFileSync(PROGRAM)).update(JSON.stringify(parts)).digest("hex").slice(0, 8);
   writeFileSync("manifest", parts.map(([decoder, functions]) => `${decoder}-${build}\n${functions.join("\n")}\n`).join("\n"));
+  // Alike functions compress better side by side.
+  run("wasm-opt", PROGRAM, "--reorder-functions-by-name", "--debuginfo", "-o", PROGRAM);
   run("wasm-split", "--multi-split", PROGRAM, "--manifest", "manifest", "--out-prefix", "./", "-o", PROGRAM);
   rmSync("manifest");
   const files = parts.map(([decoder]) => [decoder, `${decoder}-${build}.wasm`]);

@@ -53,12 +53,6 @@ const TEXT_FORMATS = Object.entries({
   xyz: /^\s*([-+]?[\d.][\d.e+-]*[ \t,;]+){2}[-+]?[\d.]/,
 });
 
-/** Other formats that are ZIP archives, by the names of their files. A USDZ file begins with an uncompressed layer. */
-const PACKAGES = Object.entries({
-  usdz: /^PK.{6}\0\0.{20}[^\0]{1,255}?\.usd[ac]?/s,
-  "3mf": /3D\/[^/]{1,255}\.model/,
-});
-
 /** So many bytes tell a scene from any other kind of file. */
 export const SIGNATURE_BYTES = 8;
 const TEXT_BYTES = 1 << 16;
@@ -75,6 +69,22 @@ function bySignature(text: string): string | undefined {
   return SIGNATURES.find(([, signature]) => text.startsWith(signature))?.[0];
 }
 
+/** A little-endian integer. */
+function numberAt(text: string, start: number, length: number): number {
+  return [...text.slice(start, start + length)].reduceRight((value, byte) => value * 256 + byte.charCodeAt(0), 0);
+}
+
+/** USDZ and 3MF files are ZIP archives too. `start` is the file's beginning. */
+async function packageExtension(start: string, file: Blob): Promise<string> {
+  const [isStored, firstName] = [numberAt(start, 8, 2) === 0, start.slice(30, 30 + numberAt(start, 26, 2))];
+  if (isStored && /\.usd[ac]?$/.test(firstName)) return "usdz";
+  // The record at the end gives the size of the list of files, which is just before it.
+  const end = await beginning(file.slice(-TEXT_BYTES), TEXT_BYTES);
+  const record = end.lastIndexOf("PK\x05\x06");
+  const listing = end.substring(record - numberAt(end, record + 12, 4), record);
+  return listing.includes("_rels/.rels") && listing.includes(".model") ? "3mf" : "zip";
+}
+
 /** What is not known counts as a scene, so that the importer reports it. */
 export async function kindOfContents(start: Blob): Promise<FileKind> {
   return kindOf(`.${bySignature(await beginning(start, SIGNATURE_BYTES))}`) ?? "scene";
@@ -85,13 +95,7 @@ export async function withExtension(name: string, file: Blob): Promise<string> {
   if (kindOf(name)) return name;
   const text = await beginning(file, TEXT_BYTES);
   // A binary STL file has any 80 bytes, a count of triangles, and 50 bytes for each.
-  const triangles = [...text.slice(80, 84)].reduceRight((count, byte) => count * 256 + byte.charCodeAt(0), 0);
-  const byText = TEXT_FORMATS.find(([, pattern]) => pattern.test(text))?.[0];
-  let extension = bySignature(text) ?? (file.size === 84 + 50 * triangles ? "stl" : byText);
-  if (extension === "zip") {
-    // An archive lists its files at its end.
-    const ends = text + (await beginning(file.slice(-TEXT_BYTES), TEXT_BYTES));
-    extension = PACKAGES.find(([, pattern]) => pattern.test(ends))?.[0] ?? "zip";
-  }
-  return extension ? `${name}.${extension}` : name;
+  const isStl = file.size === 84 + 50 * numberAt(text, 80, 4);
+  const extension = bySignature(text) ?? (isStl ? "stl" : TEXT_FORMATS.find(([, pattern]) => pattern.test(text))?.[0]);
+  return extension ? `${name}.${extension === "zip" ? await packageExtension(text, file) : extension}` : name;
 }
