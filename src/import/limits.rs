@@ -9,6 +9,7 @@ pub(super) struct Limit(pub u64, &'static str);
 pub(super) const FILE_BYTES: Limit = Limit(8 << 30, "bytes in a file");
 pub(super) const UNPACKED_BYTES: Limit = Limit(1 << 31, "bytes of decompressed data");
 pub(super) const ARCHIVED_FILES: Limit = Limit(1 << 16, "files in an archive");
+pub(super) const NESTED_ARCHIVES: Limit = Limit(4, "nested archives");
 pub(super) const TRIANGLES: Limit = Limit(1 << 27, "triangles");
 pub(super) const VERTICES: Limit = Limit(1 << 28, "vertices");
 pub(super) const POINTS: Limit = Limit(1 << 27, "points");
@@ -44,6 +45,8 @@ mod usd {
     use super::Limit;
 
     pub const PRIMS: Limit = Limit(1 << 20, "prims");
+    pub const NESTED_PRIMS: Limit = Limit(128, "nested prims");
+    pub const NESTED_LAYERS: Limit = Limit(64, "nested layers");
     pub const LAYERS: Limit = Limit(1 << 13, "layers");
     pub const NESTED_PACKAGES: Limit = Limit(4, "nested packages");
     pub const NESTED_BRACKETS: Limit = Limit(128, "nested brackets");
