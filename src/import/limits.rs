@@ -49,7 +49,7 @@ mod usd {
     pub const PRIMS: Limit = Limit(1 << 20, "prims");
     pub const NESTED_PRIMS: Limit = Limit(128, "nested prims");
     pub const NESTED_LAYERS: Limit = Limit(64, "nested layers");
-    pub const LAYERS: Limit = Limit(1 << 13, "layers");
+    pub const STAGE_LAYERS: Limit = Limit(1 << 13, "layers");
     pub const NESTED_PACKAGES: Limit = Limit(4, "nested packages");
     pub const NESTED_BRACKETS: Limit = Limit(128, "nested brackets");
     pub const TRANSFORM_KEYS: Limit = Limit(1 << 20, "keys in one transform");

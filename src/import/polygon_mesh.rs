@@ -125,9 +125,7 @@ impl PolygonMesh {
         Ok(())
     }
 
-    pub fn triangle_count(&self) -> u64 {
-        self.face_sizes.iter().map(|&size| u64::from(size.saturating_sub(2))).sum()
-    }
+    
 
     /// The corners of each face. The faces must have been checked.
     pub fn faces(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = Corner> + Clone> {

@@ -89,7 +89,7 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
         "up" if !has_model(&["obj", "ply", "pts", "stl", "xyz"]) => {
             Some("no model is an OBJ, PLY, STL, XYZ or PTS file")
         }
-        "scene" if !has_model(&["glb", "gltf"]) => Some("no model is a glTF file"),
+        "scene" if !has_model(&["3mf", "glb", "gltf"]) => Some("no model is a glTF or 3MF file"),
         "variant" if !has_model(&["glb", "gltf", "usd", "usda", "usdc", "usdz"]) => {
             Some("no model is a glTF or USD file")
         }

@@ -1,4 +1,5 @@
-"""Renders one large mesh from each format, and compares the time and memory with the GLB's. Needs NumPy and Pillow.
+"""Renders one large mesh from each format, and compares the time and memory with the GLB's.
+Needs NumPy, Pillow and usd-core.
 
     python3 tests/large/formats.py target/release/rayfront FOLDER [TRIANGLES]
 
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from measure import terrain, write_glb
+from pxr import Sdf, Usd, UsdGeom, Vt
 
 MOST = 2
 
@@ -65,8 +67,27 @@ def write_fbx(path, mesh):
     path.write_bytes(header + fbx_records(records, len(header)))
 
 
+def write_usdc(path, mesh):
+    """As Blender writes it: a normal for each corner, and an index for each corner's UV."""
+    vertices, faces = mesh
+    corners = faces.astype("i4").ravel()
+    stage = Usd.Stage.CreateNew(str(path))
+    UsdGeom.SetStageMetersPerUnit(stage, 1)
+    prim = UsdGeom.Mesh.Define(stage, "/terrain")
+    prim.CreateSubdivisionSchemeAttr("none")
+    prim.CreatePointsAttr(Vt.Vec3fArray.FromNumpy(vertices["POSITION"]))
+    prim.CreateFaceVertexCountsAttr(Vt.IntArray.FromNumpy(np.full(len(faces), 3, "i4")))
+    prim.CreateFaceVertexIndicesAttr(Vt.IntArray.FromNumpy(corners))
+    prim.CreateNormalsAttr(Vt.Vec3fArray.FromNumpy(vertices["NORMAL"][corners]))
+    prim.SetNormalsInterpolation("faceVarying")
+    uvs = UsdGeom.PrimvarsAPI(prim).CreatePrimvar("st", Sdf.ValueTypeNames.TexCoord2fArray, "faceVarying")
+    uvs.Set(Vt.Vec2fArray.FromNumpy(vertices["TEXCOORD_0"]))
+    uvs.SetIndices(Vt.IntArray.FromNumpy(corners))
+    stage.Save()
+
+
 # The first is what the others are compared with.
-WRITERS = {".glb": write_glb, ".fbx": write_fbx}
+WRITERS = {".glb": write_glb, ".fbx": write_fbx, ".usdc": write_usdc}
 
 
 def write(path):

@@ -220,7 +220,7 @@ impl LayerSource for Files<'_> {
             (state.layers.len(), state.depths.get(path).copied().unwrap_or(0))
         };
         // Past a limit the whole stage is refused, and not only this layer.
-        limits::LAYERS.check(count).and(limits::NESTED_LAYERS.check(depth)).inspect_err(
+        limits::STAGE_LAYERS.check(count).and(limits::NESTED_LAYERS.check(depth)).inspect_err(
             |error| {
                 self.state().layers.insert(self.root_name.into(), Some(error.clone()));
             },
