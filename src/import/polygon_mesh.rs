@@ -125,8 +125,6 @@ impl PolygonMesh {
         Ok(())
     }
 
-    
-
     /// The corners of each face. The faces must have been checked.
     pub fn faces(&self) -> impl Iterator<Item = impl ExactSizeIterator<Item = Corner> + Clone> {
         (0..).zip(&self.face_sizes).scan(0, move |end: &mut u32, (face, size)| {

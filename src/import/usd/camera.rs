@@ -10,11 +10,23 @@ use crate::error::Result;
 use crate::import::hierarchy::Content;
 use crate::scene::{Camera, MAX_SHIFT, Projection};
 
+const FILM_HEIGHT: f32 = 15.2908;
+/// The default image, 720 pixels high, is this many times as wide.
+const USUAL_ASPECT: f32 = 16.0 / 9.0;
+
+/// An image size that shows all of the film, if the default one would cut off its sides.
+pub(super) fn wide_size(prim: &Prim) -> Result<Option<[u32; 2]>> {
+    let aspect = prim.number_or("horizontalAperture", 20.955)?
+        / prim.number_or("verticalAperture", FILM_HEIGHT)?;
+    let is_wide = (1.01 * USUAL_ASPECT..=4.0).contains(&aspect);
+    Ok(is_wide.then(|| [2 * (360.0 * aspect).round() as u32, 720]))
+}
+
 /// `global` takes the camera's units to metres.
 pub(super) fn read(prim: &Prim, global: DAffine3) -> Result<Content> {
     let metres = global.matrix3.determinant().abs().cbrt() as f32;
     // The lens and the film are measured in tenths of a unit.
-    let height = prim.number_or("verticalAperture", 15.2908)?;
+    let height = prim.number_or("verticalAperture", FILM_HEIGHT)?;
     let offset = |name| prim.number_or(name, 0.0).map(|offset| offset / height);
     let shift = Vec2::new(offset("horizontalApertureOffset")?, offset("verticalApertureOffset")?);
     let mut camera =

@@ -55,6 +55,7 @@ struct Reader<'a> {
     /// Stand-ins are shown only if there is nothing else.
     shows_proxies: bool,
     has_proxies: bool,
+    has_camera: bool,
     subdivided_faces: u64,
     materials: Materials<'a>,
     meshes: HashMap<MeshKey, MeshId>,
@@ -145,6 +146,7 @@ impl<'a> Reader<'a> {
             axes: DAffine3::from_mat3(turn * metres_per_unit),
             shows_proxies: false,
             has_proxies: false,
+            has_camera: false,
             subdivided_faces: 0,
             materials,
             meshes: HashMap::new(),

@@ -262,7 +262,12 @@ impl Reader<'_> {
                     None => None,
                 }
             }
-            "Camera" => Some(camera::read(prim, global)?),
+            "Camera" => {
+                if !std::mem::replace(&mut self.has_camera, true) {
+                    self.imported.render.size = camera::wide_size(prim)?;
+                }
+                Some(camera::read(prim, global)?)
+            }
             "SphereLight" | "DiskLight" | "RectLight" | "DistantLight" => {
                 self.light(prim, global)?
             }

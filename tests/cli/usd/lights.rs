@@ -136,6 +136,10 @@ fn cameras_have_their_lenses() {
             && (camera.focus_distance - 3.0).abs() < 1e-6
     );
     assert_near(&[camera.orientation * DVec3::NEG_Z], &[[0.0, -1.0, 0.0]]);
+    assert_eq!(imported.render.size, None);
+    let wide =
+        lit(r#"Camera "Eye" { float horizontalAperture = 50; float verticalAperture = 20"#, &[]);
+    assert_eq!(wide.render.size, Some([1800, 720]));
     let flat = lit(
         r#"Camera "Eye" { token projection = "orthographic"; float verticalAperture = 2000"#,
         &[],
