@@ -17,15 +17,13 @@ const PATCHES: usize = 64;
 const PATCH_POINTS: usize = 4096;
 const FEWEST_SAMPLES: usize = 48;
 const MOST_SAMPLES: usize = 512;
-/// A sample for this many points, so that a file of many small clouds takes no longer than one large one.
-const POINTS_PER_SAMPLE: usize = 256;
 /// Enough to find the next scan line, if lines are 100 times as far apart as their points.
 const NEIGHBOURS: usize = 512;
 const DIRECTIONS: usize = 32;
 /// The share of the cells that are covered. The rest may be those of stray points.
 const COVERED_SHARE: f32 = 0.8;
 /// As a multiple of the median cell. Random samples of a surface stay under it, and foliage does not.
-const LARGEST_CELL: f32 = 1.25;
+const LARGEST_CELL: f32 = 1.4;
 /// Spheres that only just met would leave a deep, dark pit at each corner of a cell.
 const MARGIN: f32 = 1.1;
 
@@ -59,7 +57,8 @@ struct Cell {
 }
 
 fn measure(points: &mut [Vec3]) -> Vec<Cell> {
-    let samples = (points.len() / POINTS_PER_SAMPLE).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
+    // Fewer for a small cloud, since a file may have many.
+    let samples = (2 * points.len().isqrt()).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
     let patches = patches(points, PATCHES, 0);
     let each = samples.div_ceil(patches.len());
     patches.into_par_iter().flat_map_iter(|patch| cells(distinct(patch), each)).collect()
