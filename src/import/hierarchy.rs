@@ -11,7 +11,7 @@ use crate::animation::{
     Keyframes, LocalTransform, Property, RestPose, Setter, Skin, Track, light_direction,
 };
 use crate::error::Result;
-use crate::scene::{self, Camera, Geometry, Instance, Light, MeshId, Nodes, Scene};
+use crate::scene::{self, Camera, Geometry, Instance, Light, MaterialId, MeshId, Nodes, Scene};
 
 pub(super) struct Node {
     pub name: String,
@@ -35,6 +35,9 @@ pub(super) type Parameters = Vec<(Setter, Vec<Input>)>;
 pub(super) enum Content {
     /// A mesh, placed once for each transform, which is relative to the node.
     Mesh(MeshId, Arc<[DAffine3]>),
+    /// A mesh at the node, with other materials for its parts.
+    #[cfg_attr(not(feature = "usd"), expect(dead_code))]
+    Repainted(MeshId, Vec<Option<MaterialId>>),
     Deformable(Deformable),
     /// It sits at the node and shines along -Z, with its width along X. Its sizes are in metres.
     Light(Light, Parameters),
@@ -100,6 +103,7 @@ impl Content {
         let one = Size { instances: 1, ..Size::default() };
         match self {
             Self::Mesh(_, copies) => (one, copies.len()),
+            Self::Repainted(..) => (one, 1),
             Self::Deformable(Deformable { parts, .. }) => {
                 let vertices = parts.iter().map(|part| part.rest.positions.len() as u64).sum();
                 (Size { vertices, ..one }, 1)
@@ -133,7 +137,7 @@ impl Hierarchy {
         let (size, copies) = content.size();
         self.size.add(size, copies)?;
         self.needs_nodes |= match &content {
-            Content::Mesh(..) => false,
+            Content::Mesh(..) | Content::Repainted(..) => false,
             Content::Prototype(other, _) => other.needs_nodes,
             _ => true,
         };
@@ -232,8 +236,8 @@ impl Hierarchy {
         numbers.iter().for_each(|&number| flat[number].numbers = Some(numbers.clone()));
     }
 
-    /// Calls `found` with each mesh and its transform, for a hierarchy that needs no nodes.
-    fn each_mesh(&self, to_node: DAffine3, found: &mut dyn FnMut(MeshId, DAffine3)) {
+    /// Calls `found` with each mesh, for a hierarchy that needs no nodes.
+    fn each_mesh(&self, to_node: DAffine3, found: &mut MeshVisitor) {
         for entry in &self.entries {
             for content in &entry.contents {
                 content.each_mesh(to_node * entry.global, found);
@@ -243,11 +247,12 @@ impl Hierarchy {
 }
 
 impl Content {
-    fn each_mesh(&self, to_node: DAffine3, found: &mut dyn FnMut(MeshId, DAffine3)) {
+    fn each_mesh(&self, to_node: DAffine3, found: &mut MeshVisitor) {
         match self {
             Self::Mesh(mesh, copies) => {
-                copies.iter().for_each(|&copy| found(*mesh, to_node * copy))
+                copies.iter().for_each(|&copy| found(*mesh, to_node * copy, &[]))
             }
+            Self::Repainted(mesh, materials) => found(*mesh, to_node, materials),
             Self::Prototype(other, copies) if !other.needs_nodes => {
                 copies.iter().for_each(|&copy| other.each_mesh(to_node * copy, found))
             }
@@ -255,6 +260,9 @@ impl Content {
         }
     }
 }
+
+/// Takes a mesh, its transform and its material overrides.
+type MeshVisitor<'a> = dyn FnMut(MeshId, DAffine3, &[Option<MaterialId>]) + 'a;
 
 struct FlatNode<'a> {
     /// None for the root of a prototype's copy.
@@ -302,11 +310,15 @@ impl Placer<'_> {
             scene.set_instance_hidden(id, is_hidden).map(|()| id)
         };
         let attachment = match content {
-            Content::Mesh(..) | Content::Prototype(..) => {
+            Content::Mesh(..) | Content::Repainted(..) | Content::Prototype(..) => {
                 let (mut first, mut instances, mut outcome) = (None, Vec::new(), Ok(()));
-                content.each_mesh(DAffine3::IDENTITY, &mut |mesh, copy| {
+                content.each_mesh(DAffine3::IDENTITY, &mut |mesh, copy, materials| {
                     first.get_or_insert(mesh);
-                    match add_instance(scene, mesh, global * copy) {
+                    let added = add_instance(scene, mesh, global * copy);
+                    match added.and_then(|id| match materials {
+                        [] => Ok(id),
+                        _ => scene.set_material_overrides(id, materials).map(|()| id),
+                    }) {
                         Ok(id) => instances.push((id, copy)),
                         Err(error) => outcome = Err(error),
                     }

@@ -144,7 +144,7 @@ impl Reader<'_> {
         if let Some(profile) = &light.profile
             && inputs.number("shaping:ies:normalize", 0.0)? != 0.0
         {
-            factor = 2.0 * TAU / profile.flux() as f32;
+            factor = 2.0 * TAU / profile.flux();
         }
         if light.is_softbox() && (has_cone || light.profile.is_some()) {
             self.imported.warn("flat lights with a cone or a profile became round ones".into());

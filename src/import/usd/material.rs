@@ -26,6 +26,7 @@ pub(super) struct Usage {
     /// In place of the colour and the opacity, from the mesh's primvars. White stands for vertex colours.
     pub colour: Option<Vec3>,
     pub opacity: Option<f32>,
+    pub has_vertex_colour: bool,
     pub has_vertex_opacity: bool,
     /// The names of the mesh's sets of texture coordinates.
     pub uv_names: Vec<String>,
@@ -146,9 +147,10 @@ impl Builder<'_, '_> {
     fn build(mut self) -> Result<Material> {
         use TextureSlot::*;
         let (surface, is_preview) = (self.surface, self.surface.model == Model::Preview);
-        let mut used = surface.inputs.iter().filter(|(name, _)| **name != "displacement");
-        let paths = std::iter::from_fn(|| used.next()).filter_map(|(name, input)| match input {
-            Input::Image(image) if *name != "occlusion" => Some(&*image.path),
+        let paths = surface.inputs.iter().filter_map(|(name, input)| match input {
+            Input::Image(image) if !matches!(*name, "displacement" | "occlusion") => {
+                Some(&*image.path)
+            }
             _ => None,
         });
         self.materials.textures.preload(paths.filter(|p| !udim::is_pattern(p)), self.imported);

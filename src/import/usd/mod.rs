@@ -10,11 +10,16 @@ mod lights;
 mod material;
 mod mesh;
 mod network;
+mod normals;
+mod polygons;
 mod prim;
+mod primvars;
+mod prototype;
 mod screening;
 mod shapes;
 mod skeleton;
 mod subdivision;
+mod subset;
 mod survey;
 mod text;
 mod transform;
@@ -27,19 +32,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3};
-use openusd::{pcp, sdf};
+use openusd::pcp;
 
 use files::Files;
 use inherited::Inherited;
 use material::Materials;
 use mesh::MeshKey;
 use prim::Stage;
+use prototype::Prototype;
 
 use super::hierarchy::Hierarchy;
 use super::polygons::Z_UP_TO_Y_UP;
 use super::{Imported, Options, Resources, invalid};
 use crate::error::{Error, Result, require};
-use crate::scene::MeshId;
+use crate::scene::{MaterialId, MeshId};
 
 /// USD's default unit is the centimetre.
 const DEFAULT_METRES_PER_UNIT: f64 = 0.01;
@@ -58,8 +64,9 @@ struct Reader<'a> {
     has_camera: bool,
     subdivided_faces: u64,
     materials: Materials<'a>,
-    meshes: HashMap<MeshKey, MeshId>,
-    prototypes: HashMap<(sdf::Path, Inherited), Arc<Hierarchy>>,
+    /// With the materials of the subsets that it was made for.
+    meshes: HashMap<MeshKey, (MeshId, Vec<MaterialId>)>,
+    prototypes: HashMap<(Prototype, Inherited), Arc<Hierarchy>>,
     /// What has been spent of each limit.
     prims: u64,
     triangles: u64,

@@ -99,8 +99,10 @@ impl Surface {
     }
 
     pub fn images(&self) -> impl Iterator<Item = &Image> + Clone {
-        let image = |input| if let &Input::Image(ref image) = input { Some(image) } else { None };
-        self.inputs.values().filter_map(image)
+        self.inputs.values().filter_map(|input| match input {
+            Input::Image(image) => Some(image),
+            _ => None,
+        })
     }
 
     /// The names of the texture coordinates that it reads, in the order of a mesh's two sets.

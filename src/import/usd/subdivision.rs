@@ -2,11 +2,12 @@
 
 use glam::{Vec2, Vec3, Vec4};
 use opensubdiv_rs::far::{
-    FVarChannelDescriptor, Primvar, PrimvarRefiner, TopologyDescriptor, TopologyLevel,
-    TopologyRefiner, TopologyRefinerFactory, UniformOptions,
+    FVarChannelDescriptor, Primvar, PrimvarRefiner, TopologyDescriptor, TopologyRefiner,
+    TopologyRefinerFactory, UniformOptions,
 };
 use opensubdiv_rs::sdc::{self, FVarLinearInterpolation, SchemeType, VtxBoundaryInterpolation};
 
+use super::normals::{fan_normals, fans};
 use super::prim::Prim;
 use crate::error::{Result, require};
 use crate::import::polygon_mesh::{Attribute, Corner, MorphTarget, PolygonMesh, Rate};
@@ -290,11 +291,11 @@ impl Refining<'_> {
         let mut fine = self.interpolate(coarse, JointWeights(Vec::new()), None);
         fine.iter_mut().for_each(|point| point.0.sort_by(|a, b| b.1.total_cmp(&a.1)));
         let set = |set: usize| {
-            let four = |point: &JointWeights, pick: fn(&(f32, f32)) -> f32| {
-                Vec4::from([0, 1, 2, 3].map(|i| point.0.get(4 * set + i).map_or(0.0, pick)))
+            let four = |point: &JointWeights, half: usize| {
+                let pair = |index| point.0.get(4 * set + index).copied().unwrap_or_default();
+                Vec4::from([0, 1, 2, 3].map(|index| <[f32; 2]>::from(pair(index))[half]))
             };
-            let picks: [fn(&(f32, f32)) -> f32; 2] = [|pair| pair.0, |pair| pair.1];
-            picks.map(|pick| fine.iter().map(|point| four(point, pick)).collect())
+            [0, 1].map(|half| fine.iter().map(|point| four(point, half)).collect())
         };
         (0..sets.len().max(2)).map(set).collect()
     }
@@ -317,52 +318,4 @@ impl Primvar for JointWeights {
             }
         }
     }
-}
-
-/// For each corner, the number of its fan: the corners at its point that no sharp edge parts from it.
-fn fans(level: &TopologyLevel, mesh: &PolygonMesh) -> Vec<u32> {
-    let starts = Vec::from_iter(mesh.faces().filter_map(|mut corners| Some(corners.next()?.index)));
-    let corner_in = |face: u32, point: u32| {
-        let place = level.face_vertices(face as usize).iter().position(|&other| other == point);
-        (starts[face as usize] as usize) + place.unwrap_or(0)
-    };
-    let (mut fans, mut count) = (mesh.corners.clone(), mesh.positions.len() as u32);
-    for point in 0..level.num_vertices() {
-        let edges = level.vertex_edges(point).iter().map(|&edge| edge as usize);
-        let is_crease = |&edge: &usize| level.edge_sharpness(edge) > 0.0;
-        if !edges.clone().any(|edge| is_crease(&edge) && !level.is_edge_boundary(edge)) {
-            continue;
-        }
-        let corners =
-            Vec::from_iter(level.vertex_faces(point).iter().map(|&f| corner_in(f, point as u32)));
-        for &corner in &corners {
-            (fans[corner], count) = (count, count + 1);
-        }
-        for edge in edges.filter(|edge| !is_crease(edge)) {
-            let &[one, other] = level.edge_faces(edge) else { continue };
-            let [kept, joined] = [one, other].map(|face| fans[corner_in(face, point as u32)]);
-            for &corner in &corners {
-                fans[corner] = if fans[corner] == joined { kept } else { fans[corner] };
-            }
-        }
-    }
-    fans
-}
-
-/// By fan, the normals of its corners, each weighted as Max (1999) does.
-fn fan_normals(mesh: &PolygonMesh, positions: &[Vec3], fans: &[u32]) -> Vec<Vec3> {
-    let mut sums = vec![Vec3::ZERO; fans.iter().max().map_or(0, |&last| last as usize + 1)];
-    for corners in mesh.faces() {
-        let (count, ring) = (corners.len(), corners.clone().cycle());
-        for ((before, corner), after) in
-            corners.zip(ring.clone().skip(1)).zip(ring.skip(2)).take(count)
-        {
-            let edge = |to: Corner| positions[to.point as usize] - positions[corner.point as usize];
-            let [out, back] = [after, before].map(|to| edge(to) / edge(to).length_squared());
-            let normal = if mesh.is_clockwise { back.cross(out) } else { out.cross(back) };
-            sums[fans[corner.index as usize] as usize] +=
-                if normal.is_finite() { normal } else { Vec3::ZERO };
-        }
-    }
-    sums.iter().map(|sum| sum.normalize_or_zero()).collect()
 }

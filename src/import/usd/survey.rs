@@ -3,10 +3,12 @@
 //! References can multiply each other, so prims that are composed of the same specs are entered once.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 
 use openusd::sdf;
 
 use super::prim::{Stage, failure};
+use super::prototype::Prototype;
 use super::{subdivision, values};
 use crate::error::Result;
 use crate::import::limits;
@@ -25,7 +27,8 @@ pub(super) struct Survey {
     /// Whether to enter every prim that is in no instance, and not only one of each kind.
     is_thorough: bool,
     sizes: HashMap<Specs, u64>,
-    prototypes: HashMap<sdf::Path, Vec<(sdf::Path, String, String)>>,
+    /// The first instance of each, and the offers within that.
+    prototypes: HashMap<Prototype, (sdf::Path, Range<usize>)>,
     prims: u64,
 }
 
@@ -62,7 +65,7 @@ impl Survey {
                 self.subdivided_faces += mesh.indices("faceVertexCounts")?.len() as u64;
             }
         }
-        let size = match prototype_of(stage, path)? {
+        let size = match Prototype::of(stage, path)? {
             None => 1 + self.enter_children(stage, path)?,
             Some(prototype) => self.enter_instance(stage, path, prototype).map(|()| 1)?,
         };
@@ -74,27 +77,21 @@ impl Survey {
         &mut self,
         stage: &Stage,
         path: &sdf::Path,
-        prototype: sdf::Path,
+        prototype: Prototype,
     ) -> Result<()> {
-        let moved = |offers: &[(sdf::Path, String, String)], from, to| {
-            let moved = offers.iter().cloned().filter_map(|(prim, set, variant)| {
-                Some((prim.replace_prefix(from, to)?, set, variant))
-            });
-            Vec::from_iter(moved)
-        };
-        match self.prototypes.get(&prototype) {
-            Some(offers) => {
-                // Each will have to become an ordinary prim if its variant is chosen.
-                limits::PRIMS.spend(&mut self.prims, offers.len())?;
-                self.offers.extend(moved(offers, &prototype, path));
+        if let Some((first, offers)) = self.prototypes.get(&prototype) {
+            // Each will have to become an ordinary prim if its variant is chosen.
+            limits::PRIMS.spend(&mut self.prims, offers.len())?;
+            for index in offers.clone() {
+                let (prim, set, variant) = self.offers[index].clone();
+                self.offers
+                    .extend(prim.replace_prefix(first, path).map(|prim| (prim, set, variant)));
             }
-            None => {
-                let first = self.offers.len();
-                self.enter_children(stage, path)?;
-                let offers = moved(&self.offers[first..], path, &prototype);
-                self.prototypes.insert(prototype.clone(), offers);
-            }
+            return Ok(());
         }
+        let start = self.offers.len();
+        self.enter_children(stage, path)?;
+        self.prototypes.insert(prototype, (path.clone(), start..self.offers.len()));
         Ok(())
     }
 
@@ -115,14 +112,5 @@ impl Survey {
                 }
             }
         }
-    }
-}
-
-/// None unless the prim is an instance.
-pub(super) fn prototype_of(stage: &Stage, path: &sdf::Path) -> Result<Option<sdf::Path>> {
-    let prim = stage.composed.prim(path);
-    match prim.is_instance().map_err(failure)? {
-        true => prim.prototype().map_err(failure),
-        false => Ok(None),
     }
 }

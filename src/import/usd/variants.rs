@@ -7,7 +7,8 @@ use openusd::{sdf, usd};
 
 use super::files::{Files, Resolver, SESSION_LAYER};
 use super::prim::{Stage, failure};
-use super::survey::{Survey, prototype_of};
+use super::prototype::Prototype;
+use super::survey::Survey;
 use crate::error::{Result, require};
 use crate::import::files::listed;
 use crate::import::text::quoted;
@@ -95,7 +96,7 @@ impl Opinions {
         let mut opinions = self;
         for step in Vec::from_iter(path.ancestors_below_root()).iter().rev() {
             opinions = opinions.children.entry(step.name().unwrap_or_default().into()).or_default();
-            opinions.ends_instancing |= step != path && prototype_of(stage, step)?.is_some();
+            opinions.ends_instancing |= step != path && Prototype::of(stage, step)?.is_some();
         }
         let is_new = !opinions.choices.contains_key(&set);
         opinions.choices.entry(set).or_insert(variant);

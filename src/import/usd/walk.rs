@@ -9,8 +9,8 @@ use openusd::sdf::Path;
 use super::inherited::{Inherited, Purpose};
 use super::mesh::{Deforming, Geometry};
 use super::prim::Prim;
+use super::prototype::Prototype;
 use super::skeleton::Skeleton;
-use super::survey::prototype_of;
 use super::transform::{self, Operations};
 use super::{Reader, camera, instancer, values};
 use crate::animation::{Interpolation, Keyframes, LocalTransform, Property};
@@ -69,10 +69,10 @@ impl Reader<'_> {
         Ok(scope.hierarchy)
     }
 
-    /// `source` tells the prototypes apart, and `roots` lists one's prims.
+    /// `roots` lists its prims.
     fn prototype(
         &mut self,
-        source: Path,
+        source: Prototype,
         roots: impl FnOnce() -> Result<Vec<Path>>,
         inherited: Inherited,
         depth: usize,
@@ -134,7 +134,7 @@ impl Reader<'_> {
             for root in prim.targets("prototypes")?.into_iter().filter(|_| is_shown) {
                 require!(!path.has_prefix(&root), "it is one of its own prototypes");
                 prototypes.push(self.prototype(
-                    root.clone(),
+                    Prototype::Prim(root.clone()),
                     || Ok(vec![root]),
                     inherited.clone(),
                     place.depth,
@@ -153,7 +153,7 @@ impl Reader<'_> {
             return Ok(());
         }
         // Meshes in an instance that follow a skeleton outside it need that skeleton's nodes.
-        let prototype = prototype_of(stage, path)?;
+        let prototype = Prototype::of(stage, path)?;
         if let Some(source) = prototype.filter(|_| !inherited.has_skeleton()) {
             inherited.bindings = inherited.bindings.within(path);
             let prototype =
@@ -254,7 +254,7 @@ impl Reader<'_> {
         let content = match prim.kind.trim_end_matches("_1") {
             "Mesh" | "Points" | "Cube" | "Sphere" | "Capsule" | "Cylinder" | "Cone" | "Plane" => {
                 match self.geometry(prim, inherited)? {
-                    Some(Geometry::Rigid(mesh)) => Some(Content::mesh(mesh)),
+                    Some(Geometry::Rigid(content)) => Some(content),
                     Some(Geometry::Deforming(mesh)) => {
                         scope.deforming.push((node, prim.path().clone(), mesh));
                         None

@@ -135,7 +135,29 @@ fn instances_share_meshes_and_take_their_own_materials() {
         paint("Blue", "", "0, 0, 1"),
     ));
     assert_eq!(colours(&imported.scene), [Vec3::X, Vec3::Z, Vec3::X]);
-    assert_eq!(imported.scene.meshes().len(), 2);
+    assert_eq!(imported.scene.meshes().len(), 1);
+}
+
+#[test]
+fn instances_differ_by_their_own_arcs_wherever_they_lie() {
+    let imported = stage(
+        r#"class "Kit" (variants = { string paint = "red" }; prepend variantSets = "paint") { def Cube "C" {}
+            variantSet "paint" = {
+                "red" { over "C" { color3f[] primvars:displayColor = [(1, 0, 0)]; } }
+                "green" { over "C" { color3f[] primvars:displayColor = [(0, 1, 0)]; } }
+            }
+        }
+        class "Other" { def Cube "C" { color3f[] primvars:displayColor = [(0, 0, 1)]; } }
+        class "Set" { def "Deep" {
+            def "A" (instanceable = true; references = </Kit>) {}
+            def "B" (instanceable = true; references = </Kit>; variants = { string paint = "green" }) {}
+            def "C" (instanceable = true; payload = </Other>) {}
+            def "D" (instanceable = true; references = </Kit>) {}
+        } }
+        def "Near" (references = </Set/Deep>) {}
+        def "Far" { def "Away" { def "Still" (references = </Set>) {} } }"#,
+    );
+    assert_eq!(colours(&imported.scene), [Vec3::X, Vec3::Y, Vec3::Z, Vec3::X].repeat(2));
 }
 
 #[test]

@@ -77,11 +77,8 @@ fn origins(scene: &Scene) -> Vec<DVec3> {
 
 /// The colour of the first part of each instance that is shown.
 fn colours(scene: &Scene) -> Vec<Vec3> {
-    let shown = scene.visible_instances().map(|(_, instance)| {
-        let Geometry::Mesh(mesh) = instance.geometry else { unreachable!() };
-        scene.material(scene.mesh(mesh).parts()[0].material).base_colour
-    });
-    shown.collect()
+    let shown = scene.visible_instances().map(|(id, _)| scene.rendered_materials(id)[0]);
+    shown.map(|material| scene.material(material).base_colour).collect()
 }
 
 /// A material of one colour.
