@@ -13,7 +13,9 @@ pub(super) const NESTED_ARCHIVES: Limit = Limit(4, "nested archives");
 pub(super) const TRIANGLES: Limit = Limit(1 << 27, "triangles");
 pub(super) const VERTICES: Limit = Limit(1 << 28, "vertices");
 pub(super) const POINTS: Limit = Limit(1 << 27, "points");
+#[cfg(any(feature = "3mf", feature = "fbx", feature = "usd"))]
 pub(super) const NODES: Limit = Limit(1 << 22, "nodes");
+#[cfg(any(feature = "3mf", feature = "fbx"))]
 pub(super) const NESTED_NODES: Limit = Limit(256, "nested nodes");
 pub(super) const INSTANCES: Limit = Limit(crate::scene::MAX_INSTANCES as u64, "instances");
 /// Ear clipping takes quadratic time at worst.

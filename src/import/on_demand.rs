@@ -34,6 +34,10 @@ macro_rules! decoders {
 }
 
 decoders! {
+    #[cfg(feature = "basis")]
+    basis,
+    #[cfg(feature = "draco")]
+    draco,
     #[cfg(feature = "las")]
     las,
     pbrt,

@@ -149,9 +149,9 @@ options! {
     File {
         /// The axis that points up in an OBJ, PLY, STL, XYZ or PTS file.
         up: Up = choice().default("y");
-        /// Which of a glTF file's scenes to show.
+        /// Which of a glTF file's scenes, or of a 3MF project's plates, to show.
         scene: String = value("NAME|INDEX", parse::name);
-        /// The material variant to show.
+        /// The glTF material variant or the USD variant to show.
         variant: String = value("NAME|INDEX", parse::name);
         /// Apply baked occlusion textures on top of the occlusion that is traced.
         occlusion_maps: bool = switch();

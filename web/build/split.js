@@ -8,8 +8,10 @@ import { createHash } from "node:crypto";
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** Each decoder's own modules and crates. Nothing else in the program may use these. */
+/** Each decoder's own modules and crates. Nothing may use these before its entry has been called. */
 const DECODERS = {
+  basis: /\bbasisu::/,
+  draco: /\bdraco_core::/,
   las: /\b(las|laz)::/,
   pbrt: /\bimport::pbrt::/,
   three_mf: /\b(import::three_mf|quick_xml)::/,
@@ -62,10 +64,10 @@ function partition({ callees, exported, indirect }) {
 /** Returns each decoder's file. Their names, and a section of every module, say which build they belong to. */
 function split() {
   const parts = partition(callGraph());
-  const build = createHash("sha256").update(readFileSync(PROGRAM)).update(JSON.stringify(parts)).digest("hex").slice(0, 8);
-  writeFileSync("manifest", parts.map(([decoder, functions]) => `${decoder}-${build}\n${functions.join("\n")}\n`).join("\n"));
   // Alike functions compress better side by side.
   run("wasm-opt", PROGRAM, "--reorder-functions-by-name", "--debuginfo", "-o", PROGRAM);
+  const build = createHash("sha256").update(readFileSync(PROGRAM)).update(JSON.stringify(parts)).digest("hex").slice(0, 8);
+  writeFileSync("manifest", parts.map(([decoder, functions]) => `${decoder}-${build}\n${functions.join("\n")}\n`).join("\n"));
   run("wasm-split", "--multi-split", PROGRAM, "--manifest", "manifest", "--out-prefix", "./", "-o", PROGRAM);
   rmSync("manifest");
   const files = parts.map(([decoder]) => [decoder, `${decoder}-${build}.wasm`]);

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { glb, scene, visitWith } from "./network.js";
 import { las, pbrt, threeMf, usda, usdz, xyz, zipped, zippedObj } from "./samples.js";
 import { ownSky } from "./sequence-model.js";
-import { decoderFiles, folder, routes, visit } from "./support.js";
+import { card, decoderFiles, folder, routes, visit } from "./support.js";
 
 const decoderIn = (url) => url.match(/\/wasm\/(\w+)-\w+\.wasm$/)?.[1];
 /** The decoders that have been asked for, and how the host answers for one, if not with its file. */
@@ -22,6 +22,7 @@ routes.set("decoders", (request, response) => {
 
 /** The element, from a host that notes the decoders. */
 async function visitElement(t) {
+  assert(decoderFiles().length > 0, "the site must be built with binaryen");
   Object.assign(host, { asked: [], answer: undefined });
   const page = await visitWith(t, "<rayfront-viewer></rayfront-viewer>", {}, "decoders/index.js");
   await page.evaluate(() => window.viewer.setSettings({ spp: 1, maxBounces: 1, denoise: "off" }));
@@ -60,7 +61,7 @@ test("each format opens, with or without its extension, and downloads only its o
   ]) {
     for (const given of ["a", name]) {
       assert.equal(await load(page, { [given]: contents }), "ok");
-      assert.deepEqual(host.asked.splice(0), decoder && decoderFiles().length > 0 ? [decoder] : [], name);
+      assert.deepEqual(host.asked.splice(0), decoder ? [decoder] : [], name);
       assert.equal(await page.getByRole("application").getAttribute("aria-label"), `${name} - rayfront`);
     }
     await assertShowsRed(page, name);
@@ -68,6 +69,20 @@ test("each format opens, with or without its extension, and downloads only its o
   assert.equal(await load(page, { "box.usda": usda, "shot.usda": "#usda 1.0\n(subLayers = [@box.usda@])\n" }), "ok");
   await assertShowsRed(page, "shot.usda");
   assert.deepEqual([page.complaints, await page.evaluate(() => window.errors)], [[], []]);
+});
+
+test("a glTF file downloads the decoders that its data needs", async (t) => {
+  const page = await visitElement(t);
+  const gltf = { ...JSON.parse(card.text), buffers: [{ byteLength: 36, uri: "a.bin" }] };
+  const textured = { ...gltf, images: [{ uri: "a.ktx2" }], textures: [{ extensions: { KHR_texture_basisu: { source: 0 } } }] };
+  textured.materials = [{ pbrMetallicRoughness: { baseColorTexture: { index: 0 } } }];
+  // The data is garbage, which only the decoders can tell. This is the start of a texture of 4x4 pixels.
+  const ktx2 = Buffer.concat([Buffer.from("\xabKTX 20", "latin1"), Buffer.alloc(13), Buffer.from([4, 0, 0, 0, 4]), Buffer.alloc(99)]);
+  assert.equal(await load(page, { "a.gltf": JSON.stringify(textured), "a.bin": card.buffer, "a.ktx2": ktx2 }), "ok");
+  assert.match(await page.evaluate(() => window.warnings.join()), /not a whole Basis Universal texture/);
+  gltf.meshes[0].primitives[0].extensions = { KHR_draco_mesh_compression: { bufferView: 0, attributes: { POSITION: 0 } } };
+  assert.match(await load(page, { "a.gltf": JSON.stringify(gltf), "a.bin": card.buffer }), /its Draco data: (?!the decoder)/);
+  assert.deepEqual(host.asked, ["basis", "draco"]);
 });
 
 test("a format that is not read gets advice, and the scene stays", async (t) => {
@@ -86,7 +101,6 @@ test("a format that is not read gets advice, and the scene stays", async (t) => 
 });
 
 test("a decoder that does not arrive is an ordinary error, and can be tried again", async (t) => {
-  assert(decoderFiles().length > 0, "the site must be built with binaryen");
   const page = await visitElement(t);
   await load(page, { "a.glb": glb });
   for (const [answer, cause] of [

@@ -30,8 +30,7 @@ pub(super) fn import(
 ) -> Result<Imported> {
     let mut imported = Imported::default();
     let scene = &*document::load(bytes, &mut imported)?;
-    let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
-    let stem = file.rsplit_once('.').unwrap_or_default().0;
+    let stem = super::files::stem(path);
     let takes = Takes::read(scene, options, &mut imported)?;
     let mut tree = Tree::new(scene, stem, &takes, &mut imported)?;
 

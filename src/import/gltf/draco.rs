@@ -8,7 +8,7 @@ use super::accessor::full_scale;
 use super::container::Container;
 use super::document::{Accessor, Fields, Primitive};
 use crate::error::{Result, require};
-use crate::import::{decoders, invalid};
+use crate::import::{decoders, invalid, on_demand};
 
 pub(super) struct Draco {
     mesh: draco_core::Mesh,
@@ -33,7 +33,7 @@ impl Draco {
         let packed = file.view(stream.field_or("bufferView", 0)?)?;
         let mut mesh = draco_core::Mesh::new();
         let mut buffer = DecoderBuffer::new(packed).with_limits(limits);
-        MeshDecoder::new().decode(&mut buffer, &mut mesh).map_err(invalid)?;
+        on_demand::draco(|| MeshDecoder::new().decode(&mut buffer, &mut mesh).map_err(invalid))?;
         require!(mesh.num_points() as u64 <= 3 * most, "it has more vertices than its accessors");
         Ok(Some(Self { mesh, ids: stream.field_or("attributes", BTreeMap::new())? }))
     }

@@ -19,7 +19,7 @@ pub(super) fn decode(_bytes: &[u8]) -> Result<Pixels> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Pixels> {
     use basisu::{DecodeFlags, TargetFormat, Transcoder};
 
-    use crate::import::{invalid, limits};
+    use crate::import::{invalid, limits, on_demand};
 
     require_whole(bytes.len() >= 104)?;
     let [offset, length, unpacked] =
@@ -27,10 +27,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Pixels> {
     // The transcoder allocates whatever length the first level claims to unpack to.
     limits::UNPACKED_BYTES.check(unpacked)?;
     require_whole(offset.saturating_add(length) <= bytes.len() as u64)?;
-    let pixels = Transcoder::new(bytes)
-        .and_then(|texture| texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE))
-        .map_err(|error| {
-            invalid(format!("it is not a whole Basis Universal texture ({error:?})"))
-        })?;
+    let pixels = on_demand::basis(|| {
+        Transcoder::new(bytes)
+            .and_then(|texture| texture.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE))
+            .map_err(|error| {
+                invalid(format!("it is not a whole Basis Universal texture ({error:?})"))
+            })
+    })?;
     Ok(Pixels::Eight(pixels.as_chunks().0.to_vec()))
 }

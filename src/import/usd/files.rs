@@ -38,8 +38,7 @@ struct State {
 
 impl<'a> Files<'a> {
     pub fn new(name: &'a str, root: &'a [u8], resources: &'a Resources) -> Self {
-        let root_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
-        Self { root_name, root, resources, state: Mutex::default() }
+        Self { root_name: files::file_name(name), root, resources, state: Mutex::default() }
     }
 
     fn state(&self) -> std::sync::MutexGuard<'_, State> {
@@ -56,7 +55,7 @@ impl<'a> Files<'a> {
             Some((package, inner)) => {
                 let package = self.package(package).map_err(io::Error::other)?;
                 // As for loose files, a path from its author's machine is tried by its last step.
-                let name = |path: &str| Archive::key(path).rsplit('/').next().map(str::to_owned);
+                let name = |path: &str| Archive::key(files::file_name(path));
                 package.read(inner).or_else(|error| {
                     let named = package.paths().iter().find(|other| name(other) == name(inner));
                     package.read(named.ok_or(error)?)

@@ -35,7 +35,13 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
         match byte {
             b'(' | b'[' | b'{' => limits::NESTED_BRACKETS.spend(&mut depth, 1)?,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            b'#' => length = past(1, b"\n"),
+            b'#' => {
+                length = past(1, b"\n");
+                // Anything after the version would make a comment of the first line.
+                if rest.starts_with(b"#usda") {
+                    replace(at..at + length, "#usda 1.0\n");
+                }
+            }
             b'/' if rest.starts_with(b"/*") => length = past(2, b"*/"),
             b'/' if rest.starts_with(b"//") => {
                 replace(at..at + 2, "# ");

@@ -12,7 +12,7 @@ fn every_encoding_gives_the_same_scene() {
     let latin = [text.as_bytes(), b"# caf\xe9\n"].concat();
     for (name, bytes) in [
         ("a.usda", text.clone().into()),
-        ("a.USD", format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
+        ("a.USD", format!("\u{feff}{}", text.replace('\n', " \r\n")).into()),
         ("a.usda", utf16.collect()),
         ("a.usda", latin),
         ("a.usd", binary(&text)),

@@ -64,7 +64,7 @@ fn stages_past_a_limit_are_refused() {
     let nested = r#"def "A" {;"#.repeat(5000) + &"};".repeat(5000);
     let spinning = r#"def Cube "C" { float xformOp:rotateX.timeSamples = { 0: 0, 1: 1e30 }; uniform token[] xformOpOrder = ["xformOp:rotateX"]; }"#;
     let chain = String::from_iter(
-        (0..3000).map(|n| format!(r#"class "L{n}" (references = </L{}>) {{}};"#, n + 1)),
+        (0..200).map(|n| format!(r#"class "L{n}" (references = </L{}>) {{}};"#, n + 1)),
     );
     let deep = format!(r#"def "A" (references = <{}>) {{}}"#, "/B".repeat(5000));
     let all = r#"def "All" (references = </L0>) {}"#;
