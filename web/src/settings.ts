@@ -70,9 +70,9 @@ export interface Settings {
   edgeColour?: string | null;
   /** The axis that points up in an OBJ, PLY, STL, XYZ or PTS file [default: y] */
   up?: "y" | "z" | null;
-  /** Which of a glTF file's scenes to show */
+  /** Which of a glTF file's scenes, or of a 3MF project's plates, to show */
   scene?: string | number | null;
-  /** The material variant to show */
+  /** The glTF material variant or the USD variant to show */
   variant?: string | number | null;
   /** Apply baked occlusion textures on top of the occlusion that is traced */
   occlusionMaps?: boolean | null;
