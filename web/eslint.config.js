@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "src/wasm"] },
+  { ignores: ["dist", "src/wasm", "build/*.d.ts"] },
   js.configs.recommended,
   {
     files: ["src/**/*.ts"],

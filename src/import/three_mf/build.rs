@@ -9,7 +9,7 @@ use super::lattice::Lattice;
 use super::materials::Materials;
 use super::mesh::MeshReader;
 use super::model::{self, Model, Object, Reference};
-use super::package::Models;
+use super::models::Models;
 use super::slicer::{Plate, Project, ProjectObject, Role, Settings};
 use crate::error::{Result, require};
 use crate::import::polygons::Z_UP_TO_Y_UP;

@@ -5,8 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Vec2, Vec3};
 
-use super::model::Mesh;
-use super::xml::{Element, Xml};
+use super::xml::{Element, Value, Xml};
 use crate::error::Result;
 use crate::import::{Imported, limits};
 use crate::scene::{MaterialId, Part};
@@ -30,7 +29,12 @@ struct End {
 }
 
 impl Lattice {
-    pub fn read(xml: &mut Xml, element: &Element, mesh: &Mesh) -> Result<Self> {
+    /// `index` reads the number of one of the mesh's vertices.
+    pub fn read(
+        xml: &mut Xml,
+        element: &Element,
+        index: impl Fn(&Value) -> Result<u32>,
+    ) -> Result<Self> {
         let [radius, cap, clipping, ball_mode, ball_radius] =
             element.attributes(["radius", "cap", "clippingmode", "ballmode", "ballradius"])?;
         let (radius, ball_radius) = (radius.number()? as f32, ball_radius.number_or(0.0)?);
@@ -44,13 +48,13 @@ impl Lattice {
                     let [first, second] = [&cap1, &cap2]
                         .map(|own| if own.text().is_empty() { &cap } else { own }.text() != "butt");
                     let radius = r1.number_or(radius)?;
-                    let start = End { vertex: mesh.vertex(&v1)?, radius, is_round: first };
+                    let start = End { vertex: index(&v1)?, radius, is_round: first };
                     let radius = r2.number_or(radius)?;
-                    Ok([start, End { vertex: mesh.vertex(&v2)?, radius, is_round: second }])
+                    Ok([start, End { vertex: index(&v2)?, radius, is_round: second }])
                 })?),
                 "balls" => balls.extend(xml.list(&list, "ball", |entry| {
                     let [vertex, radius] = entry.attributes(["vindex", "r"])?;
-                    Ok(ball(mesh.vertex(&vertex)?, radius.number_or(ball_radius)?))
+                    Ok(ball(index(&vertex)?, radius.number_or(ball_radius)?))
                 })?),
                 _ => {}
             }

@@ -7,6 +7,7 @@ mod layers;
 mod materials;
 mod mesh;
 mod model;
+mod models;
 mod package;
 mod painting;
 mod slicer;

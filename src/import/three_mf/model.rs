@@ -177,7 +177,9 @@ impl Mesh {
                 "triangles" => {
                     xml.list(&child, "triangle", |triangle| mesh.add_triangle(triangle, usual))?;
                 }
-                "beamlattice" => mesh.lattice = Some(Lattice::read(xml, &child, &mesh)?),
+                "beamlattice" => {
+                    mesh.lattice = Some(Lattice::read(xml, &child, |value| mesh.vertex(value))?)
+                }
                 _ => {}
             }
         }
