@@ -284,6 +284,6 @@ fn broken_models_name_the_place_and_the_cause() {
         (cut("a.stl", TWO_SOLIDS_STL.as_bytes(), 28), "cut off"),
         (open("a.stl", TWO_SOLIDS_STL.replace("1 1 0", "1 nan 0")), "line 6: the position"),
         (open("a.stl", "version https://git-lfs.github.com/spec/v1\n"), "Git LFS"),
-        (open("a.fbx", "x"), ".obj"),
+        (open("a.docx", "x"), ".obj"),
     ]);
 }
