@@ -110,6 +110,11 @@ fn main() -> ExitCode {
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     output::tell("error", &format!("{error:#}"));
+    // A file that does not fit in memory fails with no more than these words.
+    #[cfg(unix)]
+    if format!("{error:#}").ends_with("out of memory") {
+        out_of_memory::exit_if_short();
+    }
     // Drivers report a lack of memory in many ways.
     #[cfg(unix)]
     if let Some(limit) = out_of_memory::limit() {

@@ -94,7 +94,8 @@ extern "C" fn on_crash(signal: libc::c_int) {
     }
 }
 
-fn exit_if_short() {
+/// If memory has run out, exits with advice.
+pub fn exit_if_short() {
     static IS_EXITING: AtomicBool = AtomicBool::new(false);
     let Some(message) = MESSAGE.get() else { return };
     if WAS_REFUSED.load(Ordering::Relaxed) || !has_margin() {
