@@ -1,38 +1,40 @@
-//! The `rayfront` command line.
+//! The `rayfront` command line. The Python package compiles this file as a module, so whatever its
+//! modules reach through `crate::` is `pub(crate)`.
 
-mod adapter;
-mod arguments;
-mod bench;
+pub(crate) mod adapter;
+pub(crate) mod arguments;
+pub(crate) mod bench;
 mod completions;
-mod config;
+pub(crate) mod config;
 #[cfg(feature = "desktop")]
 mod desktop;
 mod doctor;
 
-mod flags;
+pub(crate) mod flags;
 mod info;
-mod load;
+pub(crate) mod load;
 mod merge;
-mod mesa;
-mod npy;
+pub(crate) mod mesa;
+pub(crate) mod npy;
 #[cfg(unix)]
 mod out_of_memory;
-mod output;
+pub(crate) mod output;
 
-mod render;
+pub(crate) mod render;
 
-mod signals;
-mod stats;
-mod stored_tuning;
+pub(crate) mod signals;
+pub(crate) mod stats;
+pub(crate) mod stored_tuning;
 #[cfg(all(test, feature = "desktop"))]
 mod tests;
 mod trace;
 mod tune;
-mod weights;
+pub(crate) mod weights;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use adapter::AdapterChoice;
+pub(crate) use adapter::AdapterChoice;
 use clap::{Parser, Subcommand};
 
 /// A physically based path tracer for any GPU.
@@ -46,7 +48,7 @@ Examples:
   rayfront render --help                  # each command has its own flags and examples
   rayfront doctor                         # if an image is black or wrong"
 )]
-struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -77,7 +79,7 @@ enum Command {
 }
 
 /// The `openusd` crate panics on some damaged files, which the importer reports as an error.
-fn silence_caught_panics() {
+pub(crate) fn silence_caught_panics() {
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !panic.location().is_some_and(|place| place.file().contains("openusd-")) {
@@ -87,12 +89,16 @@ fn silence_caught_panics() {
 }
 
 fn main() -> ExitCode {
+    run(std::env::args_os())
+}
+
+/// `words` begins with the program's name. No other thread may be running.
+pub(crate) fn run(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     mesa::provide_runtime_folder();
     silence_caught_panics();
     #[cfg(unix)]
     out_of_memory::explain_crashes();
-    let Cli { command } =
-        arguments::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    let Cli { command } = arguments::parse(words).unwrap_or_else(|error| error.exit());
     let outcome = pollster::block_on(async {
         match command {
             Command::Render(render) => render.run().await,

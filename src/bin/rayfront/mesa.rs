@@ -1,6 +1,7 @@
 //! Settings that Mesa's drivers take only from the environment.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 /// Containers and cluster jobs often have no `XDG_RUNTIME_DIR`, or one that is gone. Mesa then prints
@@ -29,22 +30,26 @@ fn private_folder() -> Option<PathBuf> {
 /// gives the same bits, but lavapipe then crashes if it rasterises. Call it before any adapter is
 /// looked for.
 pub fn widen_lavapipe() {
+    for (name, value) in wide_settings().into_iter().flatten() {
+        // SAFETY: no driver has been loaded, and the only other threads are rayon's idle ones.
+        unsafe { env::set_var(name, value) };
+    }
+}
+
+/// The variables that [`widen_lavapipe`] sets, if any.
+pub fn wide_settings() -> Option<[(&'static str, OsString); 2]> {
     let is_able = cfg_select! {
         all(target_os = "linux", target_arch = "x86_64") => is_x86_feature_detected!("avx512vl"),
         _ => false,
     };
     // Tests run side by side in one process.
     if !is_able || cfg!(test) || env::var_os("LP_NATIVE_VECTOR_WIDTH").is_some() {
-        return;
+        return None;
     }
     // Mesa's shader cache does not tell the widths apart, and code for the wrong one misreads
     // textures. So the wide code gets a cache of its own.
     let usual = env::var_os("MESA_SHADER_CACHE_DIR").map(PathBuf::from).or_else(dirs::cache_dir);
-    let Some(cache) = usual.map(|folder| folder.join("rayfront").join("mesa-512")) else { return };
+    let cache = usual?.join("rayfront").join("mesa-512");
     let _ = std::fs::create_dir_all(&cache);
-    // SAFETY: no driver has been loaded, and the only other threads are rayon's idle ones.
-    unsafe {
-        env::set_var("MESA_SHADER_CACHE_DIR", cache);
-        env::set_var("LP_NATIVE_VECTOR_WIDTH", "512");
-    }
+    Some([("MESA_SHADER_CACHE_DIR", cache.into()), ("LP_NATIVE_VECTOR_WIDTH", "512".into())])
 }
