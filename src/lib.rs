@@ -130,7 +130,7 @@ pub use crate::viewport::{Activity, Channel, DisplaySettings, Viewport};
 pub use crate::{
     animation::Animation,
     document::SceneDocument,
-    job::{FileSet, ImageFormat, JobObserver, OutputFile, RenderJob, VideoFormat},
+    job::{FileSet, ImageFormat, JobBuilder, JobObserver, OutputFile, RenderJob, VideoFormat},
     lighting::{Sky, SkySource},
     options::{
         BackgroundChoice, EnvironmentChoice, FrameCount, OptionGroup, OptionInfo, Overrides,

@@ -1,6 +1,7 @@
 //! The environment as a user chooses it, and what the lighting options do to a scene.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -145,7 +146,7 @@ impl RenderOptions {
         own: impl FnOnce() -> Sky,
         scene: &Scene,
         camera: &Camera,
-        read_map: impl FnOnce(&Path) -> Result<EnvironmentMap>,
+        read_map: impl FnOnce(&Path) -> Result<Arc<EnvironmentMap>>,
     ) -> Result<Sky> {
         let sun = self.sun.map(|degrees| degrees.map(|angle| angle.to_radians() as f32));
         let mut sky = match self.env.as_ref().or(sun.and(Some(&EnvironmentChoice::Daylight))) {
@@ -163,7 +164,8 @@ impl RenderOptions {
                         "{error}; --env takes a file, R,G,B, sky, studio, product, jewellery or metal"
                     )),
                 })?;
-                Sky::map(&path.to_string_lossy(), map)
+                let source = SkySource::Map(path.to_string_lossy().into());
+                Sky::new(source, Environment::from_shared_map(map))
             }
             Some(EnvironmentChoice::Daylight) => {
                 Sky::daylight(sun.unwrap_or(Sky::MORNING_SUN))?.matched_to(scene)

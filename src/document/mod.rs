@@ -14,6 +14,8 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
 
@@ -24,7 +26,7 @@ use crate::error::Result;
 use crate::import::{self, Imported};
 use crate::lighting::{Sky, SkySource};
 use crate::options::{OptionGroup, RenderOptions};
-use crate::scene::{BitmapId, Camera, Scene};
+use crate::scene::{BitmapId, Camera, EnvironmentMap, Scene};
 use crate::scene_file::entries::ModelEntry;
 use crate::scene_file::{DEMO, ModelContents, Origin, PlacedModel};
 
@@ -66,7 +68,9 @@ impl Imported {
                 (vec![self.as_only_model(file_name)], BTreeMap::new())
             }
         };
-        Ok(SceneDocument { models, bitmap_files, ..self.document_for(camera)? })
+        let read_map = |path: &Path| import::load_environment(path).map(Arc::new);
+        let document = self.document_for(camera, |camera| self.sky(camera), read_map)?;
+        Ok(SceneDocument { models, bitmap_files, ..document })
     }
 
     fn as_only_model(&self, file: &str) -> PlacedModel {
@@ -105,11 +109,15 @@ impl Imported {
         }
     }
 
-    /// One that can be rendered, but not saved.
-    pub(crate) fn document_for(&self, camera: Camera) -> Result<SceneDocument> {
-        let (scene, sky) = (self.scene.clone(), || self.sky(&camera));
-        let mut sky =
-            self.render.sky_over(sky, &scene, &camera, |path| import::load_environment(path))?;
+    /// One that can be rendered, but not saved. It has `own_sky` unless the options choose another.
+    pub(crate) fn document_for(
+        &self,
+        camera: Camera,
+        own_sky: impl FnOnce(&Camera) -> Sky,
+        read_map: impl FnOnce(&Path) -> Result<Arc<EnvironmentMap>>,
+    ) -> Result<SceneDocument> {
+        let scene = self.scene.clone();
+        let mut sky = self.render.sky_over(|| own_sky(&camera), &scene, &camera, read_map)?;
         self.render.load_background()?;
         if self.render.names_view() && self.origin.sky().is_some() && self.render.env.is_none() {
             // A scene file's studio was placed for another camera.

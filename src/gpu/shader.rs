@@ -4,7 +4,8 @@
 //! from Rust are added where the text names them, so a constant that a pass does not read cannot
 //! make it recompile.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 
 use crate::layout::{self, Declaration};
 
@@ -148,7 +149,7 @@ modules![
     "traversal/triangle",
 ];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Shader {
     pub name: String,
     pub text: String,
@@ -163,6 +164,15 @@ impl Shader {
     }
 
     pub fn new(name: &str, source: &str, specialisation: Vec<Declaration>) -> Self {
+        // Every image asks for its passes again, and a large one takes milliseconds to assemble.
+        static ASSEMBLED: Mutex<BTreeMap<String, Shader>> = Mutex::new(BTreeMap::new());
+        let constants = specialisation.iter().map(|declaration| &*declaration.text);
+        let key = [name, "\n", source, "\n"].into_iter().chain(constants).collect();
+        let mut assembled = ASSEMBLED.lock().unwrap_or_else(PoisonError::into_inner);
+        assembled.entry(key).or_insert_with(|| Self::assemble(name, source, specialisation)).clone()
+    }
+
+    fn assemble(name: &str, source: &str, specialisation: Vec<Declaration>) -> Self {
         let mut shader = Self { name: name.into(), text: String::new(), starts: Vec::new() };
         shader.include(name, source);
         let words: HashSet<&str> = shader.text.split(is_separator).collect();

@@ -9,7 +9,7 @@ use crate::options::{RenderOptions, preset_name};
 use crate::scene::{Material, MaterialId, Scene};
 
 /// The options that are read here.
-pub(super) const OPTIONS: [&str; 5] =
+pub(crate) const OPTIONS: [&str; 5] =
     ["material", "colour", "solid_glass", "smooth", "point_radius"];
 
 /// In degrees. STL and 3MF files cannot hold normals, so their facets are no author's choice.
@@ -18,7 +18,7 @@ const MOST_NAMED: usize = 5;
 
 impl Imported {
     /// For a model that was read from a file with this extension.
-    pub(super) fn set_appearance(
+    pub(crate) fn set_appearance(
         &mut self,
         extension: &str,
         options: &RenderOptions,

@@ -46,6 +46,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
+pub(crate) use appearance::OPTIONS as APPEARANCE_OPTIONS;
 pub(crate) use archive::Archive;
 #[cfg(feature = "viewer")]
 pub(crate) use assembly::assembly_from;
@@ -64,7 +65,7 @@ pub use ies::{light_profile_from_bytes, load_light_profile};
 // These are also at the crate's root, where `Edited` is `SceneDocument`.
 use crate::error::{Error, Result, require};
 use crate::options::Overrides;
-use crate::scene::{EnvironmentMap, Instance, InstanceId, MaterialId, Nodes, Scene};
+use crate::scene::{Bitmap, EnvironmentMap, Instance, InstanceId, MaterialId, Nodes, Scene};
 use crate::scene_file::Origin;
 pub use crate::{Animation, RenderOptions, SceneDocument as Edited, Sky, SkySource, Up};
 
@@ -214,7 +215,7 @@ impl Imported {
     }
 
     /// Poses the animation at this time. None leaves the rest pose.
-    fn pose(&mut self, seconds: Option<f64>) -> Result<()> {
+    pub(crate) fn pose(&mut self, seconds: Option<f64>) -> Result<()> {
         match (&self.animation, seconds) {
             (Some(animation), Some(seconds)) => animation.pose(&mut self.scene, seconds)?,
             (None, Some(_)) => self.warn("nothing in it is animated".into()),
@@ -348,8 +349,7 @@ pub(crate) fn model_from_bytes(
 }
 
 /// An image as a texture's pixels. `name` is for messages.
-#[cfg(feature = "viewer")]
-pub(crate) fn bitmap_from_bytes(name: &str, bytes: &[u8]) -> Result<crate::scene::Bitmap> {
+pub(crate) fn bitmap_from_bytes(name: &str, bytes: &[u8]) -> Result<Bitmap> {
     files::check_is_content(bytes)
         .and_then(|()| images::bitmap(bytes))
         .map_err(|error| Error::in_file(name, error))
@@ -412,6 +412,13 @@ fn read(name: &str, bytes: &[u8], resources: &Resources, options: &Options) -> R
 
 fn extension_of(name: &str) -> String {
     name.rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase()
+}
+
+/// Reads an image file for a texture.
+pub fn load_bitmap(path: impl AsRef<Path>) -> Result<Bitmap> {
+    let path = path.as_ref();
+    let name = path.display().to_string();
+    bitmap_from_bytes(&name, &files::read(path).map_err(|error| Error::in_file(&name, error))?)
 }
 
 /// Reads an equirectangular `.hdr` or `.exr` file.

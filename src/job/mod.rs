@@ -1,5 +1,6 @@
 //! Runs a render from its options to its files: a still or a sequence, whole or as a part.
 
+mod builder;
 mod darkness;
 mod ffmpeg;
 mod file_set;
@@ -17,8 +18,10 @@ mod views;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+pub use builder::JobBuilder;
 pub use file_set::FileSet;
 pub use format::{ImageFormat, VideoFormat};
 pub use observer::JobObserver;
@@ -32,7 +35,7 @@ use crate::image::Metadata;
 use crate::import::{self, Imported};
 use crate::lighting::{Sky, SkySource};
 use crate::options::{EnvironmentChoice, OptionGroup, Overrides, RenderOptions};
-use crate::scene::{Camera, Outline, Scene};
+use crate::scene::{Camera, EnvironmentMap, Outline, Scene};
 
 /// How often the samples are copied off the device, unless a checkpoint asks for another time.
 const SNAPSHOT_PERIOD: Duration = Duration::from_secs(60);
@@ -92,6 +95,10 @@ impl FrameState {
     }
 }
 
+fn read_map(path: &Path) -> Result<Arc<EnvironmentMap>> {
+    import::load_environment(path).map(Arc::new)
+}
+
 impl RenderJob {
     /// Loads a model or a scene file. The overrides take the place of the file's own options.
     pub fn open(path: impl AsRef<Path>, overrides: impl Into<Overrides>) -> Result<Self> {
@@ -106,15 +113,32 @@ impl RenderJob {
     /// Parts and checkpoints know the scene by the files that it was read from. For a scene that has
     /// been edited since, use [`RenderJob::new`].
     pub fn from_imported(name: &str, imported: Imported) -> Result<Self> {
-        let Imported { scene, render: options, animation, warnings, .. } = imported.clone();
-        let state = FrameState { scene, camera: Camera::default(), options, animation };
+        let job = Self::lit(name, &imported, |camera| imported.sky(camera), read_map)?;
+        Ok(Self { imported: Some(Box::new(imported)), ..job })
+    }
+
+    /// As [`RenderJob::from_imported`], with the arguments of [`Imported::document_for`].
+    fn lit(
+        name: &str,
+        imported: &Imported,
+        own_sky: impl FnOnce(&Camera) -> Sky,
+        read_map: impl FnOnce(&Path) -> Result<Arc<EnvironmentMap>>,
+    ) -> Result<Self> {
+        let (options, animation) = (imported.render.clone(), imported.animation.clone());
+        let warnings = imported.warnings.clone();
+        let state = FrameState {
+            scene: imported.scene.clone(),
+            camera: Camera::default(),
+            options,
+            animation,
+        };
         let mut source = Metadata::default();
         source.note("scene", format_args!("{:08x}", imported.digest));
         let build = || {
             state.options.validate()?;
             let remains = state.options.remains_of(&state.scene)?;
             let camera = state.options.camera_for(&remains, state.aspect())?;
-            let document = imported.document_for(camera)?;
+            let document = imported.document_for(camera, own_sky, read_map)?;
             let scene = document.scene_to_render()?;
             let is_in_studio = document.sky.source().is_studio();
             imported.note_lighting(&document.sky, &mut source);
@@ -136,12 +160,7 @@ impl RenderJob {
         job.warnings
             .splice(..0, [warnings, imported.options_without_effect(None), unused].concat());
         job.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}"));
-        Ok(Self {
-            name: Some(name.into()),
-            source: Some(source),
-            imported: Some(Box::new(imported)),
-            ..job
-        })
+        Ok(Self { name: Some(name.into()), source: Some(source), ..job })
     }
 
     /// For a scene that was built or edited in code. Camera and lighting options change the camera
@@ -171,8 +190,7 @@ impl RenderJob {
         };
         if options.given().any(|option| option.group() == OptionGroup::Lighting) {
             let own = || Sky::new(SkySource::Model, scene.environment().clone());
-            let sky =
-                options.sky_over(own, &scene, &camera, |path| import::load_environment(path))?;
+            let sky = options.sky_over(own, &scene, &camera, read_map)?;
             source = sky.source().clone();
             scene.set_environment(sky.environment())?;
             options.adjust_lights(&mut scene)?;

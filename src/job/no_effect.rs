@@ -174,6 +174,9 @@ fn on_rendering(
         "primary" if is_rasterised && camera.aperture_radius > 0.0 => {
             "camera rays through an aperture are always traced"
         }
+        "primary" if is_rasterised && !camera.has_square_pixels() => {
+            "only square pixels are rasterised"
+        }
         "primary" if is_rasterised && mode == Mode::TraversalCost => "--mode cost traces every ray",
         "traversal" if is_hardware && mode == Mode::TraversalCost => {
             "--mode cost counts the steps of software traversal"

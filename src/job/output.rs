@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 use super::file_set::{folder_of, is_same_file, link_target};
@@ -27,16 +28,11 @@ impl RenderOptions {
         format: ImageFormat,
         writer: impl Write + Seek,
     ) -> io::Result<()> {
-        let background = self.load_background().map_err(io::Error::other)?;
         if format == ImageFormat::Exr {
-            // A part leaves the background to the merge.
-            let Some(background) = background.filter(|_| self.sample_range.is_none()) else {
-                return image.write_exr(writer);
-            };
-            self.note_background(&mut image.recipe);
-            image.flatten(&background);
+            self.add_background(image).map_err(io::Error::other)?;
             return image.write_exr(writer);
         }
+        self.load_background().map_err(io::Error::other)?;
         format.check_size(image.size()).map_err(io::Error::other)?;
         let grade = self.grade_for(image);
         self.note_encoding(format, &mut image.recipe);
@@ -46,6 +42,23 @@ impl RenderOptions {
             ImageFormat::Webp => webp::write(writer, &pixmap, self.quality, &image.recipe),
             _ => png::write(writer, &pixmap, &image.recipe),
         }
+    }
+
+    /// Adds any `background` to an image's radiance, as its OpenEXR file has it.
+    pub fn add_background(&self, image: &mut Image) -> Result<()> {
+        // A part leaves the background to the merge.
+        if let Some(background) = self.load_background()?.filter(|_| self.sample_range.is_none()) {
+            self.note_background(&mut image.recipe);
+            image.flatten(&background);
+        }
+        Ok(())
+    }
+
+    /// The sRGB and straight alpha that an 8-bit PNG of the image has, row by row.
+    pub fn display_pixels(&self, image: &mut Image) -> Result<Vec<[u8; 4]>> {
+        self.load_background()?;
+        let grade = self.grade_for(image);
+        Ok(image.display_bytes(&grade).collect())
     }
 
     /// A warning if [`RenderOptions::write_image`] has to drop the image's alpha.

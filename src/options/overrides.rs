@@ -64,6 +64,11 @@ impl Overrides {
         options
     }
 
+    /// These changes on top of earlier ones.
+    pub(crate) fn after(&self, earlier: &Self) -> Self {
+        Self { values: self.over(&earlier.values), unset: [&*earlier.unset, &*self.unset].concat() }
+    }
+
     /// Makes each change by itself, dropping only what conflicts with it.
     pub(crate) fn edit(&self, options: &mut RenderOptions) {
         for option in RenderOptions::ALL {

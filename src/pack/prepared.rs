@@ -10,7 +10,7 @@ use super::{
 };
 use crate::error::Result;
 use crate::layout::HugeTriangle;
-use crate::scene::{Revisions, Scene};
+use crate::scene::{Environment, Revisions, Scene};
 
 /// A map past 8192 texels wide would take gigabytes as floats.
 const MAX_SKY_SIDE: u32 = 8193;
@@ -37,6 +37,7 @@ pub(crate) struct Fresh {
 /// and needs no device, so an interactive program does it on another thread.
 pub struct PreparedScene {
     revisions: Revisions,
+    environment: Environment,
     /// Of the environment map; 0 for none.
     sky_stamp: u64,
     /// Its `SkyTables::hard_light`.
@@ -79,6 +80,8 @@ impl PreparedScene {
         let (before, old_stamp, mut fresh) = previous
             .as_ref()
             .map_or_else(Default::default, |p| (p.revisions, Some(p.sky_stamp), p.fresh));
+        let same_sky =
+            previous.as_ref().is_some_and(|p| p.environment.is_alike_unturned(scene.environment()));
         let mut hard_sky = previous.as_ref().map_or(0.0, |p| p.hard_sky);
         let (meshes, top, atlases, old_materials, lights, glass, mut sky, faces) = match previous {
             Some(p) => (
@@ -120,9 +123,8 @@ impl PreparedScene {
         }
 
         let materials = Materials::new(scene, &atlases)?;
-        let same_lights = same_top
-            && (before.lights, before.environment, before.bitmaps)
-                == (now.lights, now.environment, now.bitmaps);
+        let same_lights =
+            same_top && same_sky && (before.lights, before.bitmaps) == (now.lights, now.bitmaps);
         let lights =
             lights.filter(|lights| same_lights && (!full || lights.suit_materials_of(scene)));
         let faces = faces.filter(|(_, coincidence)| {
@@ -144,6 +146,8 @@ impl PreparedScene {
             _ if full => Glass::new(scene, &top, &materials, &lights, hard_sky),
             _ => Glass::default(),
         };
+        // A studio turns with the camera, which changes nothing but the tables' header.
+        fresh.tables |= before.environment != now.environment;
         let (huge_triangles, coincidence) = faces.unwrap_or_else(|| {
             let huge = huge_triangles(scene, &meshes, &top);
             let coincidence = full.then(|| Coincidence::new(scene, &meshes, &top, &huge));
@@ -151,6 +155,7 @@ impl PreparedScene {
         });
         Ok(Self {
             revisions: now,
+            environment: scene.environment().clone(),
             sky_stamp,
             hard_sky,
             fresh,

@@ -103,6 +103,7 @@ impl Accumulation {
             && !(has_huge_triangles || has_coincident_faces)
             && settings.mode != Mode::TraversalCost
             && !camera.is_panorama()
+            && camera.has_square_pixels()
             && camera.aperture_radius == 0.0;
         let draws = may_rasterise.then(|| built.draws(scene));
         let raster = draws.and_then(|draws| Raster::new(gpu, pool, size, draws, raster));
@@ -138,7 +139,7 @@ impl Accumulation {
         variant.resamples_lights =
             settings.pass.is_interactive && settings.mode.shows_light() && !variant.has_few_lights;
         // Reuse finds a point in the frame before by projecting it on a plane.
-        variant.resamples_lights &= !camera.is_panorama();
+        variant.resamples_lights &= !camera.is_panorama() && camera.has_square_pixels();
         (renderer.adjust)(&mut variant);
         let media = media_around(scene, &built.materials, camera.position);
         let mut view = view::batch_for(camera, settings, &built.top, medium_stack(&media));

@@ -226,5 +226,8 @@ fn describe(camera: &Camera) -> String {
     if camera.shift != glam::Vec2::ZERO {
         text += &format!(" shift {}", list(&camera.shift.as_dvec2().to_array(), 6));
     }
+    if !camera.has_square_pixels() {
+        text += &format!(" pixels {}", list(&[camera.pixel_aspect.into(), camera.skew.into()], 6));
+    }
     text + if camera.is_two_point() { " two-point" } else { "" }
 }

@@ -55,6 +55,8 @@ pub struct Renderer {
     pub(crate) pool: Pool,
     training: Option<Training>,
     pacer: Pacer,
+    /// The id pass has costs of its own.
+    id_pacer: Pacer,
     accumulation: Option<Accumulation>,
     weights: Option<Weights>,
     /// The last scene that was checksummed.
@@ -72,6 +74,7 @@ impl Renderer {
             pool: Pool::new(gpu)?,
             training: None,
             pacer: Pacer::new(gpu.tuning().batch_time),
+            id_pacer: Pacer::new(gpu.tuning().batch_time),
             accumulation: None,
             weights: None,
             contents: None,
@@ -122,14 +125,23 @@ impl Renderer {
             !scene_changed && accumulation.camera == *camera && accumulation.settings == *settings
         });
         if self.accumulation.is_none() {
-            let variant = previous.as_ref().map(|accumulation| accumulation.tracer.variant);
-            let accumulation = Accumulation::new(self, scene, camera, settings, previous)?;
-            if variant != Some(accumulation.tracer.variant) {
-                self.pacer.forget();
-            }
-            self.accumulation.insert(accumulation).restart(&self.gpu, &self.pool);
+            self.begin(scene, camera, settings, previous)?;
         }
         self.gpu.check()
+    }
+
+    /// Starts an image of the scene that has been uploaded.
+    fn begin(
+        &mut self,
+        scene: &Scene,
+        camera: &Camera,
+        settings: &Settings,
+        previous: Option<Accumulation>,
+    ) -> Result<()> {
+        let accumulation = Accumulation::new(self, scene, camera, settings, previous)?;
+        self.pacer.follow(accumulation.tracer.variant);
+        self.accumulation.insert(accumulation).restart(&self.gpu, &self.pool);
+        Ok(())
     }
 
     /// As [`Renderer::sync`], and starts the image again even if nothing has changed.
@@ -262,8 +274,8 @@ impl Renderer {
         self.pool.bytes() + self.accumulation.as_ref().map_or(0, Accumulation::bytes)
     }
 
-    /// Syncs and runs every pass once, since some drivers compile a pipeline only when it first
-    /// runs. Returns the time spent compiling.
+    /// Starts an image. If any pass is new, it runs each once, since some drivers compile a pipeline
+    /// only when it first runs. Returns the time spent compiling.
     async fn prepare(
         &mut self,
         scene: &Scene,
@@ -271,14 +283,17 @@ impl Renderer {
         settings: &Settings,
     ) -> Result<Duration> {
         camera.validate()?;
-        if self.upload(scene, settings)? {
-            self.accumulation = None;
-        }
+        settings.validate()?;
+        let previous = self.accumulation.take();
+        let is_first = previous.is_none();
+        self.upload(scene, settings)?;
         let start = Instant::now();
-        self.sync(scene, camera, settings)?;
+        self.begin(scene, camera, settings, previous)?;
+        if !is_first && self.gpu.uncompiled().is_empty() {
+            return self.gpu.check().map(|()| Duration::ZERO);
+        }
         self.gpu.compile().await?;
         let accumulation = self.accumulation.as_mut().ok_or_else(not_synced)?;
-        accumulation.restart(&self.gpu, &self.pool);
         accumulation.warm_up(&self.gpu, &mut self.pool)?;
         accumulation.restart(&self.gpu, &self.pool);
         Counters::read(&self.gpu, &self.pool).await?;

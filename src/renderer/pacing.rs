@@ -11,6 +11,7 @@ use super::accumulation::Submitted;
 use super::scheduler::SampleScheduler;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::layout::ShaderVariant;
 use crate::trace::SMALLEST_BATCH;
 
 /// The size that a dear batch allowed doubles in the time of this many full ones. It outlasts a stretch of sky, which
@@ -80,6 +81,8 @@ pub(super) struct Pacer {
     /// In the segments of a batch that have finished.
     spent: Duration,
     costs: Costs,
+    /// What the costs were learnt with.
+    variant: Option<ShaderVariant>,
 }
 
 impl Pacer {
@@ -91,12 +94,20 @@ impl Pacer {
             last_yield: last_finish,
             spent: Duration::ZERO,
             costs: Costs::unknown(batch_time),
+            variant: None,
         }
     }
 
     /// Starts small again, for work whose cost is unknown.
     pub fn forget(&mut self) {
         self.costs = Costs::unknown(self.costs.batch_time);
+    }
+
+    /// Forgets the costs if they are those of other shaders.
+    pub fn follow(&mut self, variant: ShaderVariant) {
+        if self.variant.replace(variant) != Some(variant) {
+            self.forget();
+        }
     }
 
     /// The most that a batch of pixels like the last ones should have.

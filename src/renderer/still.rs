@@ -277,8 +277,14 @@ impl Renderer {
             pass: PassParameters { is_id_pass: true, first_sample: 0, ..inputs.settings.pass },
             ..inputs.settings.clone()
         };
-        self.prepare(inputs.scene, &camera, &settings).await?;
-        self.sample(&StoppingCriteria::samples(1), None, |_| ControlFlow::Continue).await?;
+        std::mem::swap(&mut self.pacer, &mut self.id_pacer);
+        let traced = async {
+            self.prepare(inputs.scene, &camera, &settings).await?;
+            self.sample(&StoppingCriteria::samples(1), None, |_| ControlFlow::Continue).await
+        };
+        let traced = traced.await;
+        std::mem::swap(&mut self.pacer, &mut self.id_pacer);
+        traced?;
         let film = &self.accumulation()?.film;
         let (ids, depths) = (film.read(Plane::Albedo).await?, film.read(Plane::NormalDepth).await?);
         let depths =

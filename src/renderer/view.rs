@@ -21,7 +21,11 @@ pub(super) fn batch_for(
         Projection::Perspective { .. } | Projection::Equirectangular => (0, camera.view_height()),
         Projection::Orthographic { height } => (1, in_units(height)),
     };
-    let axes = DMat3::from_quat(camera.orientation).as_mat3();
+    let mut axes = DMat3::from_quat(camera.orientation).as_mat3();
+    if !camera.has_square_pixels() {
+        axes.x_axis *= camera.pixel_aspect;
+        axes.y_axis += axes.x_axis * camera.skew;
+    }
     let ([width, height], window) = (settings.size, settings.window());
     LaunchParameters {
         position: space.point(camera.position).as_vec3(),

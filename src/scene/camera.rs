@@ -46,6 +46,12 @@ pub struct Camera {
     pub projection: Projection,
     /// Slides the frame right and up by these fractions of its height, without turning the camera.
     pub shift: Vec2,
+    /// A pixel's width over its height, which is fy / fx of a calibrated camera. A panorama ignores
+    /// it and `skew`.
+    pub pixel_aspect: f32,
+    /// Leans the picture: a point moves right by this many pixels for each that it lies below the
+    /// optical axis. It is s / fy of a calibrated camera.
+    pub skew: f32,
     /// Whether a perspective view keeps verticals vertical. The picture is then taken with a level
     /// camera, whose frame is shifted so that what this one looks at stays in the middle.
     pub two_point: bool,
@@ -63,6 +69,8 @@ impl Default for Camera {
             orientation: DQuat::IDENTITY,
             projection: Projection::Perspective { fov: 40f32.to_radians() },
             shift: Vec2::ZERO,
+            pixel_aspect: 1.0,
+            skew: 0.0,
             two_point: false,
             aperture_radius: 0.0,
             focus_distance: 1.0,
@@ -129,13 +137,17 @@ impl Camera {
         self.projection == Projection::Equirectangular
     }
 
+    pub(crate) fn has_square_pixels(&self) -> bool {
+        (self.pixel_aspect, self.skew) == (1.0, 0.0) || self.is_panorama()
+    }
+
     /// Whether `two_point` has an effect. Verticals are vertical in the other projections anyway.
     pub(crate) fn is_two_point(&self) -> bool {
         self.two_point && matches!(self.projection, Projection::Perspective { .. })
     }
 
     /// The camera that takes the picture: a level one for a panorama or two-point perspective.
-    pub(crate) fn as_rendered(&self) -> Self {
+    pub fn as_rendered(&self) -> Self {
         let (forward, plain) = (self.forward(), Self { two_point: false, ..self.clone() });
         let orientation = DQuat::from_rotation_y((-forward.x).atan2(-forward.z));
         if self.is_panorama() {
@@ -195,6 +207,10 @@ impl Camera {
         require!(
             self.shift.abs().cmple(Vec2::splat(MAX_SHIFT)).all(),
             "the shift must be within {MAX_SHIFT} heights of the frame"
+        );
+        require!(
+            (0.01..=100.0).contains(&self.pixel_aspect) && self.skew.abs() <= 100.0,
+            "the pixel aspect must be from 0.01 to 100, and the skew from -100 to 100"
         );
         require!(
             !self.is_two_point() || self.forward().y.abs() <= STEEPEST_TWO_POINT.to_radians().sin(),

@@ -1,7 +1,7 @@
 //! Light from infinitely far away.
 
 use std::f32::consts::{PI, TAU};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -18,6 +18,8 @@ pub struct EnvironmentMap {
     pixels: Vec<Vec3>,
     /// Tells it from every other map.
     pub(crate) stamp: u64,
+    #[cfg_attr(not(feature = "import-core"), expect(dead_code))]
+    pub(super) mean: OnceLock<Vec3>,
 }
 
 impl EnvironmentMap {
@@ -30,7 +32,7 @@ impl EnvironmentMap {
         for value in values {
             *value = if *value > 0.0 { value.min(brightest).min(1e18) } else { 0.0 };
         }
-        Ok(Self { size, pixels, stamp: stamp() })
+        Ok(Self { size, pixels, stamp: stamp(), mean: OnceLock::new() })
     }
 
     /// Tabulates radiance as a function of the direction looked in.
@@ -45,6 +47,7 @@ impl EnvironmentMap {
             size,
             pixels: (0..width * height).into_par_iter().map(texel).collect(),
             stamp: stamp(),
+            mean: OnceLock::new(),
         }
     }
 
@@ -83,7 +86,34 @@ impl Environment {
 
     /// A map at its own strength.
     pub fn from_map(map: EnvironmentMap) -> Self {
-        Self { radiance: Vec3::ONE, map: Some(Arc::new(map)), ..Self::default() }
+        Self::from_shared_map(Arc::new(map))
+    }
+
+    pub(crate) fn from_shared_map(map: Arc<EnvironmentMap>) -> Self {
+        Self { radiance: Vec3::ONE, map: Some(map), ..Self::default() }
+    }
+
+    /// A built-in map is made once, so a renderer that has it need not upload it again.
+    pub(super) fn from_kept_map(
+        kept: &OnceLock<Arc<EnvironmentMap>>,
+        make: impl FnOnce() -> EnvironmentMap,
+    ) -> Self {
+        // Making it is parallel, which could deadlock within the lock.
+        let map = kept.get().cloned().unwrap_or_else(|| make().into());
+        Self::from_shared_map(kept.get_or_init(|| map).clone())
+    }
+
+    /// Whether the two give the same light, if their maps' rotations are left aside.
+    pub(crate) fn is_alike_unturned(&self, other: &Self) -> bool {
+        let light = |sky: &Self| {
+            (
+                sky.radiance,
+                sky.map.as_ref().map(|map| map.stamp),
+                sky.placed_sun(),
+                sky.passes_backs,
+            )
+        };
+        light(self) == light(other)
     }
 
     /// The sun as it shines on the scene.

@@ -6,6 +6,7 @@ use std::f64::consts::PI;
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::measurements::{Cutout, Extent};
 use super::{AlphaMode, Geometry, Material, Part, Scene, Shape, TextureSlot, Wrap};
 use crate::math::Bounds;
 
@@ -15,22 +16,6 @@ const LEAST_ALPHA: f32 = 0.1;
 const ALPHA_SAMPLES: f64 = 48.0;
 /// Sums are made in fixed chunks, so that they do not depend on the number of threads.
 const CHUNK: usize = 1 << 14;
-
-/// The triangles of a part that have an area and are not clear, or its points.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
-    /// Around the level triangles in the lower half of the mesh, which may be a ground.
-    pub floor: Bounds,
-    /// Around all the others.
-    pub body: Bounds,
-    pub triangles: usize,
-    pub area: f64,
-    /// The sum of the triangles' areas times their normals, which is zero for a closed surface.
-    facing: DVec3,
-    /// The signed volume between the triangles and `apex`.
-    volume: f64,
-    apex: DVec3,
-}
 
 impl Extent {
     fn empty(apex: DVec3) -> Self {
@@ -120,7 +105,10 @@ impl Scene {
                         let key = (mesh_id, index, with_alpha, up.as_ivec3());
                         Some(*measured.entry(key).or_insert_with(|| {
                             let mesh = self.mesh(mesh_id);
-                            self.measure(&mesh.parts()[index], material, mesh.bounds(), up)
+                            let cutout = Cutout::of(material, &self.bitmaps);
+                            mesh.measurements.get_or_measure((index, up.as_ivec3()), cutout, || {
+                                self.measure(&mesh.parts()[index], material, mesh.bounds(), up)
+                            })
                         }))
                     }
                 };

@@ -89,8 +89,10 @@ impl Environment {
     /// About what a white surface shows under it.
     pub(crate) fn level(&self) -> f32 {
         let mean = self.map.as_ref().map_or(Vec3::ONE, |map| {
-            let sum: DVec3 = map.pixels().iter().map(|pixel| pixel.as_dvec3()).sum();
-            (sum / map.pixels().len() as f64).as_vec3()
+            *map.mean.get_or_init(|| {
+                let sum: DVec3 = map.pixels().iter().map(|pixel| pixel.as_dvec3()).sum();
+                (sum / map.pixels().len() as f64).as_vec3()
+            })
         });
         let sun = self.placed_sun().map_or(Vec3::ZERO, |sun| sun.intensity / PI as f32);
         luminance(mean * self.radiance + sun)

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::MaterialId;
+use super::measurements::Measurements;
 use crate::error::{Result, require};
 use crate::math::Bounds;
 
@@ -152,6 +153,7 @@ pub struct Mesh {
     /// The angle in degrees by which it was given its normals, if it was.
     #[cfg_attr(not(feature = "import-core"), expect(dead_code))]
     pub(super) smoothing: Option<f32>,
+    pub(super) measurements: Measurements,
 }
 
 impl Mesh {
@@ -161,7 +163,7 @@ impl Mesh {
         let corners = parts.iter().flat_map(|p| (0..p.triangles.len()).flat_map(|i| p.corners(i)));
         let bounds = Bounds::around(corners.map(|corner| corner.as_dvec3()));
         let bounds = parts.iter().map(Part::bounds_of_points).fold(bounds, Bounds::union);
-        Ok(Self { parts, bounds, smoothing: None })
+        Ok(Self { parts, bounds, smoothing: None, measurements: Measurements::default() })
     }
 
     /// The parts. Ray queries number triangles and points through them in this order.
@@ -178,13 +180,14 @@ impl Mesh {
     /// For changes that keep the parts valid and their triangles in place.
     #[cfg(feature = "import-core")]
     pub(super) fn parts_mut(&mut self) -> &mut [Part] {
+        self.measurements = Measurements::default();
         &mut self.parts
     }
 
     /// For valid parts that have the same triangles.
     #[cfg(feature = "import-core")]
     pub(super) fn with_parts(&self, parts: Vec<Part>) -> Self {
-        Self { parts, ..*self }
+        Self { parts, measurements: Measurements::default(), ..*self }
     }
 
     /// A box around the triangles and points.

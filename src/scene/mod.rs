@@ -17,6 +17,7 @@ mod lamp_level;
 mod light;
 mod light_profile;
 mod material;
+mod measurements;
 #[cfg(feature = "import-core")]
 mod merge;
 mod mesh;
@@ -28,6 +29,8 @@ mod outline;
 mod overrides;
 mod points;
 mod presets;
+#[cfg(feature = "import-core")]
+mod revisions;
 #[cfg(feature = "import-core")]
 mod section;
 mod shape;
@@ -233,6 +236,19 @@ impl Scene {
         BitmapId(push(&mut self.bitmaps, bitmap.into()))
     }
 
+    /// Replaces a bitmap wherever it is shown.
+    pub fn set_bitmap(&mut self, id: BitmapId, bitmap: impl Into<Arc<Bitmap>>) -> Result<()> {
+        known("bitmap", id.index(), &self.bitmaps)?;
+        self.bitmaps[id.index()] = bitmap.into();
+        self.revisions.bitmaps = stamp();
+        Ok(())
+    }
+
+    /// The bitmap of an id, which another scene can share, or an error if it is from a larger scene.
+    pub fn try_bitmap(&self, id: BitmapId) -> Result<&Arc<Bitmap>> {
+        known("bitmap", id.index(), &self.bitmaps).map(|()| &self.bitmaps[id.index()])
+    }
+
     /// Adds a material. The bitmaps of its textures must have been added.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId> {
         material.validate(self.bitmaps.len())?;
@@ -308,6 +324,13 @@ impl Scene {
         Ok(())
     }
 
+    /// Replaces all the viewpoints.
+    pub fn set_cameras(&mut self, cameras: Vec<Camera>) -> Result<()> {
+        cameras.iter().try_for_each(Camera::validate)?;
+        self.cameras = cameras;
+        Ok(())
+    }
+
     /// Replaces the light that arrives from infinitely far away.
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         environment.validate()?;
@@ -361,11 +384,14 @@ impl Scene {
     /// model that needs lighting.
     #[cfg(feature = "import-core")]
     pub(crate) fn is_staged(&self) -> bool {
+        self.environment.radiance != glam::Vec3::ZERO
+            || (!self.cameras.is_empty() && self.has_lamps())
+    }
+
+    #[cfg(feature = "import-core")]
+    pub(crate) fn has_lamps(&self) -> bool {
         let mut shown = self.visible_instances().flat_map(|(id, _)| self.rendered_materials(id));
-        let mut has_lamps = || {
-            self.visible_lights().next().is_some() || shown.any(|id| self.material(id).is_lamp())
-        };
-        self.environment.radiance != glam::Vec3::ZERO || (!self.cameras.is_empty() && has_lamps())
+        self.visible_lights().next().is_some() || shown.any(|id| self.material(id).is_lamp())
     }
 
     /// Whether any material has fog or subsurface scattering, whose paths take many bounces.

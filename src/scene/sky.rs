@@ -1,6 +1,7 @@
 //! A procedural sun and sky, from scattering in a spherical atmosphere (Nishita et al. 1993).
 
 use std::f32::consts::PI;
+use std::sync::{Mutex, PoisonError};
 
 use glam::{Vec2, Vec3};
 
@@ -37,6 +38,16 @@ impl Environment {
             "the sun's elevation must lie between {} and 90 degrees",
             Self::LOWEST_SUN
         );
+        // A series of views asks for the same sky each time, and a renderer keeps a map that it has.
+        static LAST: Mutex<Option<([f32; 2], Environment)>> = Mutex::new(None);
+        let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last().clone().filter(|(sun, _)| *sun == [elevation, azimuth]);
+        let sky = known.map_or_else(|| Self::daylight(elevation, azimuth), |(_, sky)| sky);
+        *last() = Some(([elevation, azimuth], sky.clone()));
+        Ok(sky)
+    }
+
+    fn daylight(elevation: f32, azimuth: f32) -> Self {
         let (height, level) = elevation.sin_cos();
         let sun = Vec3::new(level * azimuth.sin(), height, level * azimuth.cos());
         let is_up = !is_in_earths_shadow(OBSERVER, sun);
@@ -47,10 +58,7 @@ impl Environment {
             sky(above, sun).lerp(ground, (-view.y * 20.0).clamp(0.0, 1.0))
         });
         let light = Light::directional(-sun, sunlight);
-        Ok(Self {
-            sun: is_up.then_some(Light { radius: SUN_RADIUS, ..light }),
-            ..Self::from_map(map)
-        })
+        Self { sun: is_up.then_some(Light { radius: SUN_RADIUS, ..light }), ..Self::from_map(map) }
     }
 }
 

@@ -75,6 +75,12 @@ impl<T> Slots<T> {
         matches!(self.items.get(index), Some(None))
     }
 
+    /// Whether the same numbers are removed and hidden in both, and the items are alike.
+    pub fn matches(&self, other: &Self, are_alike: impl Fn(&T, &T) -> bool) -> bool {
+        (self.end(), self.removed, &self.hidden) == (other.end(), other.removed, &other.hidden)
+            && self.iter().zip(other.iter()).all(|(a, b)| a.0 == b.0 && are_alike(a.1, b.1))
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.values_from_mut(0)
     }

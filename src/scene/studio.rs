@@ -1,5 +1,7 @@
 //! The built-in studio: three soft boxes, a grey backdrop, and a ground for shadows.
 
+use std::sync::{Arc, OnceLock};
+
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 use super::{
@@ -48,12 +50,15 @@ impl SoftBox {
 impl Environment {
     /// Studio lighting for a product shot, turned to suit this camera.
     pub fn studio(camera: &Camera) -> Self {
-        let map = EnvironmentMap::from_fn([256, 128], |direction| {
-            let backdrop = 0.12 + 0.24 * smoothstep(-0.85, 0.15, direction.y);
-            let lights: Vec3 = SOFT_BOXES.iter().map(|light| light.radiance(direction)).sum();
-            Vec3::new(0.98, 1.0, 1.04) * backdrop + lights
-        });
-        Self { rotation: camera.heading(), ..Self::from_map(map) }
+        static MAP: OnceLock<Arc<EnvironmentMap>> = OnceLock::new();
+        let map = || {
+            EnvironmentMap::from_fn([256, 128], |direction| {
+                let backdrop = 0.12 + 0.24 * smoothstep(-0.85, 0.15, direction.y);
+                let lights: Vec3 = SOFT_BOXES.iter().map(|light| light.radiance(direction)).sum();
+                Vec3::new(0.98, 1.0, 1.04) * backdrop + lights
+            })
+        };
+        Self { rotation: camera.heading(), ..Self::from_kept_map(&MAP, map) }
     }
 }
 

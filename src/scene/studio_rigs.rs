@@ -3,6 +3,8 @@
 //! Angles are in degrees. Azimuth 0 is behind the camera, 90 is to its right, and 180 is behind the
 //! subject. Most light comes from high up, which keeps the ground's shadow close to the subject.
 
+use std::sync::{Arc, OnceLock};
+
 use glam::{Vec2, Vec3};
 
 use super::{Camera, Environment, EnvironmentMap};
@@ -173,11 +175,15 @@ impl Rig {
 impl Environment {
     /// A studio for one kind of subject, turned to suit this camera.
     pub fn studio_for(studio: Studio, camera: &Camera) -> Self {
+        static MAPS: [OnceLock<Arc<EnvironmentMap>>; 3] = [const { OnceLock::new() }; 3];
         let rig = match studio {
             Studio::Product => PRODUCT,
             Studio::Jewellery => JEWELLERY,
             Studio::Metal => METAL,
         };
-        Self { rotation: camera.heading(), ..Self::from_map(rig.map()) }
+        Self {
+            rotation: camera.heading(),
+            ..Self::from_kept_map(&MAPS[studio as usize], || rig.map())
+        }
     }
 }

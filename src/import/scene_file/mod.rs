@@ -253,7 +253,7 @@ impl Builder<'_> {
             let path = files::local_path(&path.to_string_lossy())?;
             let bytes = (self.resources)(&path)
                 .map_err(|error| invalid(format!("cannot read {path}: {error}")))?;
-            import::environment_from_bytes(&path, &bytes)
+            import::environment_from_bytes(&path, &bytes).map(Into::into)
         })?;
         self.imported.scene.set_environment(sky.environment())?;
         Ok(sky)
