@@ -8,6 +8,8 @@ mod overrides;
 mod parse;
 mod planes;
 mod preset;
+#[cfg(test)]
+mod python;
 mod resolve;
 mod syntax;
 mod table;

@@ -1,0 +1,61 @@
+//! The classes and functions that Python sees.
+
+mod arrays;
+mod baking;
+mod camera;
+mod caster;
+mod contents;
+mod device;
+mod errors;
+mod frame;
+mod job;
+mod light;
+mod material;
+mod mesh;
+mod options;
+mod process;
+mod scene;
+mod task;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use pyo3::prelude::*;
+
+/// Runs the command line, and returns its exit status.
+#[pyfunction]
+fn run_command(py: Python, words: Vec<OsString>) -> u8 {
+    py.detach(|| u8::from(crate::run(words) != ExitCode::SUCCESS))
+}
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::{
+        baking::Baked,
+        camera::{as_rendered, quaternion},
+        caster::Caster,
+        device::adapters,
+        errors::{DeviceError, FileError, LimitError, NoAdapterError},
+        frame::Frame,
+        job::Job,
+        light::Profile,
+        material::{Bitmap, preset, preset_names},
+        options::option_names,
+        run_command,
+        scene::Scene,
+        task::Task,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(_: &Bound<'_, PyModule>) -> PyResult<()> {
+        super::process::note_import();
+        crate::silence_caught_panics();
+        Ok(())
+    }
+}
