@@ -23,6 +23,7 @@
 //! | Make a finished image | [`Renderer::render`] |
 //! | Show a moving picture in a texture | [`Viewport`] |
 //! | Trace rays from slices, buffers or your own shader | [`RayCaster`] |
+//! | Find closest points and signed distances | [`RayCaster`] |
 //!
 //! With `default-features = false` there is no window, egui or command line code. Units are metres,
 //! axes are right-handed with +Y up, and colours are linear Rec.709. The futures need no runtime.
@@ -107,7 +108,7 @@ pub use crate::image::{Image, Metadata};
 pub use crate::math::Bounds;
 pub use crate::pack::PreparedScene;
 pub use crate::postprocess::PartialRenders;
-pub use crate::query::{Hit, Query, Ray, RayCaster};
+pub use crate::query::{ClosestPoint, Hit, HitLists, Query, Ray, RayCaster, SurfaceHit};
 pub use crate::region::Region;
 pub use crate::renderer::{
     Checkpoint, ControlFlow, Profile, RayProfile, RenderResult, Renderer, StoppingCriteria,

@@ -24,6 +24,10 @@ constants! {
     NONE = u32::MAX;
     /// In place of an instance: the driver ended traversal early, as Mesa 22's lavapipe does.
     CUT_SHORT = u32::MAX - 1;
+    /// In the word that answers a query: the driver did not cut it short.
+    ANSWERED = 1 << 31;
+    /// In a count of crossings: a triangle that is in several leaves may have counted twice.
+    MAY_HAVE_REPEATS = 1 << 30;
 
     /// The rows across the texture in which a table goes on past its binding.
     OVERFLOW_WIDTH = 4096;

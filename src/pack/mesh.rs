@@ -33,7 +33,7 @@ pub(crate) struct PackedMesh {
     pub stamp: u64,
     pub parts: Vec<layout::Part>,
     pub(super) requirement: Requirement,
-    pub(super) source: Arc<Mesh>,
+    pub source: Arc<Mesh>,
     /// What its tree has had. None if it has no tree.
     pub(super) effort: Option<Effort>,
     pub(super) allocation: Option<Allocation>,

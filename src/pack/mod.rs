@@ -42,6 +42,7 @@ pub(crate) use prepared::Draw;
 pub use prepared::PreparedScene;
 pub(crate) use top_level::TopLevel;
 pub(crate) use trees::{Effort, opaque_materials};
+pub(crate) use vertex::{corner_normal, usable};
 
 use crate::layout::{self, NONE, Row, SceneHeader, ShaderVariant};
 use crate::scene::{Geometry, Scene};

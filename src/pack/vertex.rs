@@ -5,12 +5,12 @@ use glam::{Vec2, Vec3, Vec4};
 use crate::scene::Part;
 
 /// Exporters write NaN for vertices that were never unwrapped.
-pub(super) fn usable(uv: Vec2) -> Vec2 {
+pub(crate) fn usable(uv: Vec2) -> Vec2 {
     if uv.abs().cmplt(Vec2::splat(1e9)).all() { uv } else { Vec2::ZERO }
 }
 
 /// The vertex's normal, or the triangle's where that is missing or zero.
-pub(super) fn corner_normal(part: &Part, triangle: usize, index: usize) -> Vec3 {
+pub(crate) fn corner_normal(part: &Part, triangle: usize, index: usize) -> Vec3 {
     part.normals.get(index).and_then(|normal| normal.try_normalize()).unwrap_or_else(|| {
         let [a, b, c] = part.corners(triangle).map(Vec3::as_dvec3);
         (b - a).cross(c - a).normalize_or(glam::DVec3::Z).as_vec3()

@@ -1,9 +1,13 @@
-//! Closest-hit and any-hit ray queries: from slices, from buffers, and within users' shaders.
+//! Queries about rays and points: from slices, from buffers, and within users' shaders.
 
 mod coherence;
+mod crossings;
 pub(crate) mod library;
+mod list_pass;
 mod pass;
+mod points;
 mod ray;
+mod surfaces;
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -11,16 +15,24 @@ use std::time::Duration;
 use glam::{DVec3, Vec3};
 use web_time::Instant;
 
+use crossings::Crossings;
+pub use crossings::HitLists;
+use list_pass::ListPass;
 pub(crate) use pass::QueryPass;
+pub use points::ClosestPoint;
+use points::Points;
 pub use ray::{Hit, Query, Ray};
+pub use surfaces::SurfaceHit;
+use surfaces::Surfaces;
 
 use crate::error::{Error, Result, require};
 use crate::gpu::Gpu;
+use crate::math::Space;
 use crate::pack::Detail;
 use crate::scene::Scene;
 use crate::upload::{GpuScene, SceneStats};
 
-/// Answers ray queries about a scene's geometry: from both sides, with no alpha or culling.
+/// Answers queries about a scene's geometry, for rays and for points: from both sides, with no alpha or culling.
 ///
 /// ```
 /// use rayfront::{Gpu, Ray, RayCaster, Scene, glam::Vec3};
@@ -38,18 +50,29 @@ pub struct RayCaster {
     pub(crate) gpu_scene: GpuScene,
     /// None after a `sync` that failed.
     group: Option<wgpu::BindGroup>,
-    /// By [`Query`], each made when it is first needed.
-    passes: [OnceLock<QueryPass>; 2],
-    /// What rays' origins are relative to.
+    passes: Passes,
+    surfaces: Surfaces,
+    /// What points and rays' origins are relative to.
     origin: DVec3,
+}
+
+/// Each is made when it is first needed.
+#[derive(Default)]
+struct Passes {
+    /// By [`Query`].
+    hits: [OnceLock<QueryPass>; 2],
+    crossings: OnceLock<ListPass>,
+    closest: OnceLock<ListPass>,
+    containment: OnceLock<ListPass>,
 }
 
 impl RayCaster {
     /// Builds and uploads the scene's geometry.
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
         let gpu_scene = GpuScene::new(gpu, Detail::Geometry)?;
-        let (passes, origin) = Default::default();
-        let mut caster = Self { gpu: gpu.clone(), gpu_scene, group: None, passes, origin };
+        let (passes, surfaces, origin) = Default::default();
+        let mut caster =
+            Self { gpu: gpu.clone(), gpu_scene, group: None, passes, surfaces, origin };
         caster.sync(scene).map(|()| caster)
     }
 
@@ -60,12 +83,17 @@ impl RayCaster {
         if self.gpu_scene.variant != variant {
             self.passes = Default::default();
         }
-        self.group = if synced? { Some(self.gpu_scene.query_bind_group()) } else { group };
+        let has_changed = synced?;
+        self.group = if has_changed { Some(self.gpu_scene.query_bind_group()) } else { group };
+        if let Some(built) = self.gpu_scene.built.as_ref().filter(|_| has_changed) {
+            self.surfaces = Surfaces::new(scene, &built.meshes);
+        }
         self.gpu_scene.set_query_origin(self.origin);
         Ok(())
     }
 
-    /// Returns a point near the scene, and from now on takes every ray's origin as relative to it.
+    /// Returns a point near the scene, and from now on takes every ray's origin and every point as
+    /// relative to it.
     ///
     /// At map coordinates, f32 can be half a metre out. So subtract this point from each origin in
     /// f64, and round only then. It is zero for a scene that is near the world's origin, and stays
@@ -108,6 +136,60 @@ impl RayCaster {
     /// Whether each ray hits anything.
     pub async fn any_hits(&self, rays: &[Ray]) -> Result<Vec<bool>> {
         Ok(self.answer(Query::Any, rays).await?.iter().map(|hit| !hit.is_miss()).collect())
+    }
+
+    /// As [`RayCaster::closest_hits`], with the normals, texture coordinates and material at each hit.
+    pub async fn surfaces(&self, rays: &[Ray]) -> Result<Vec<SurfaceHit>> {
+        Ok(self.surfaces.at(&self.closest_hits(rays).await?, rays, self.origin))
+    }
+
+    /// How many times each ray crosses a surface. A ray through an edge or a vertex that triangles of
+    /// one mesh share crosses once. One through a sphere, a box or a point of a cloud crosses twice.
+    pub async fn count_hits(&self, rays: &[Ray]) -> Result<Vec<u32>> {
+        self.crossings(rays)?.counts().await
+    }
+
+    /// Every hit that [`RayCaster::count_hits`] counts, however many a ray has.
+    pub async fn all_hits(&self, rays: &[Ray]) -> Result<HitLists> {
+        self.crossings(rays)?.lists().await
+    }
+
+    /// The closest point of any surface to each point. At equal distances the lowest (instance,
+    /// primitive) wins. A point that is not finite is refused by its index.
+    pub async fn closest_points(&self, points: &[Vec3]) -> Result<Vec<ClosestPoint>> {
+        self.points(points)?.closest(self.closest_pass()).await
+    }
+
+    /// Each point's distance from the closest surface; infinite in an empty scene.
+    pub async fn distances(&self, points: &[Vec3]) -> Result<Vec<f32>> {
+        self.points(points)?.distances(self.closest_pass()).await
+    }
+
+    /// As [`RayCaster::distances`], but negative for the points that [`RayCaster::contains`].
+    ///
+    /// ```
+    /// use rayfront::glam::{DAffine3, Vec3};
+    /// use rayfront::{Geometry, Gpu, Instance, Material, RayCaster, Scene, Shape};
+    ///
+    /// # pollster::block_on(async {
+    /// let mut scene = Scene::new();
+    /// let material = scene.add_material(Material::default())?;
+    /// let ball = Geometry::Shape(Shape::Sphere { radius: 2.0 }, material);
+    /// scene.add_instance(Instance::new(ball, DAffine3::IDENTITY))?;
+    /// let caster = RayCaster::new(&Gpu::open(None).await?, &scene)?;
+    /// let distances = caster.signed_distances(&[Vec3::X, 5.0 * Vec3::X]).await?;
+    /// assert!((distances[0] + 1.0).abs() < 1e-5 && (distances[1] - 3.0).abs() < 1e-5);
+    /// # rayfront::Result::<()>::Ok(()) }).unwrap();
+    /// ```
+    pub async fn signed_distances(&self, points: &[Vec3]) -> Result<Vec<f32>> {
+        self.points(points)?.signed_distances(self.closest_pass(), self.containment_pass()).await
+    }
+
+    /// Whether each point is inside a solid: a mesh that encloses it, a sphere, a box, a point of a
+    /// cloud, or the space behind a plane. Solids may overlap or be inside out. Several lines through
+    /// the point vote, so a mesh may also have small holes.
+    pub async fn contains(&self, points: &[Vec3]) -> Result<Vec<bool>> {
+        self.points(points)?.contained(self.containment_pass()).await
     }
 
     /// Records a compute pass that writes a [`Hit`] for each [`Ray`] in a buffer. Nothing crosses to
@@ -191,7 +273,32 @@ impl RayCaster {
 
     fn pass(&self, query: Query) -> &QueryPass {
         let pass = || QueryPass::new(&self.gpu, self.gpu_scene.variant, query);
-        self.passes[query as usize].get_or_init(pass)
+        self.passes.hits[query as usize].get_or_init(pass)
+    }
+
+    fn list_pass<'a>(&self, pass: &'a OnceLock<ListPass>, name: &str) -> &'a ListPass {
+        pass.get_or_init(|| ListPass::new(&self.gpu, self.gpu_scene.variant, name))
+    }
+
+    fn closest_pass(&self) -> &ListPass {
+        self.list_pass(&self.passes.closest, "find_closest")
+    }
+
+    fn containment_pass(&self) -> &ListPass {
+        self.list_pass(&self.passes.containment, "test_containment")
+    }
+
+    fn crossings<'a>(&'a self, rays: &'a [Ray]) -> Result<Crossings<'a>> {
+        let scene = self.group()?;
+        rays.iter().enumerate().try_for_each(|(index, ray)| ray.validate(index))?;
+        let order = coherence::order(rays, coherence::of_rays, self.gpu.tuning());
+        let pass = self.list_pass(&self.passes.crossings, "find_crossings");
+        Ok(Crossings { pass, scene, rays, order })
+    }
+
+    fn points<'a>(&'a self, points: &'a [Vec3]) -> Result<Points<'a>> {
+        let space = self.gpu_scene.built.as_ref().map_or(Space::IDENTITY, |built| built.top.space);
+        Points::new(self.group()?, space, points, self.origin, self.gpu.tuning())
     }
 
     async fn answer(&self, query: Query, rays: &[Ray]) -> Result<Vec<Hit>> {

@@ -15,8 +15,6 @@ use crate::upload::GpuScene;
 
 pub(super) const RAY_BYTES: u64 = size_of::<Ray>() as u64;
 pub(super) const HIT_BYTES: u64 = size_of::<Hit>() as u64;
-/// Fewer rays have no near neighbours.
-const SORT_FROM_RAYS: usize = 1 << 12;
 
 #[derive(Clone)]
 pub(crate) struct QueryPass {
@@ -81,8 +79,8 @@ impl QueryPass {
     pub async fn answer(&self, scene: &BindGroup, rays: &[Ray]) -> Result<Vec<Hit>> {
         rays.iter().enumerate().try_for_each(|(index, ray)| ray.validate(index))?;
         let (gpu, chunk) = (&self.gpu, (rays.len() as u64).clamp(1, self.chunk()));
-        let is_sorted = gpu.tuning().sorts_queries && rays.len() >= SORT_FROM_RAYS;
-        let order = is_sorted.then(|| coherence::order(rays));
+        let is_sorted = coherence::is_worth_sorting(rays.len(), gpu.tuning());
+        let order = is_sorted.then(|| coherence::of_rays(rays));
         let ray_buffer = gpu.storage("the rays", chunk * RAY_BYTES)?;
         let hit_buffer = gpu.storage("the hits", chunk * HIT_BYTES)?;
         let submit = |range: &Range<usize>| {

@@ -8,7 +8,7 @@ use super::harness::*;
 use crate::*;
 
 /// Every (t, primitive) at which a line meets the geometry.
-fn crossings(
+pub fn crossings(
     scene: &Scene,
     geometry: Geometry,
     origin: DVec3,

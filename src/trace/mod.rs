@@ -188,6 +188,9 @@ pub(crate) fn with_source(name: &str, source: &str, variant: &ShaderVariant) -> 
             format!("enable wgpu_ray_query;\n//import traversal/hardware traversal/{stack}")
         }
         "extend" | "shadow" | "query" => format!("//import traversal/software traversal/{stack}"),
+        "find_closest" | "find_crossings" | "test_containment" => {
+            format!("//import traversal/{stack}")
+        }
         "resolve" => format!("//import traversal/{stack}"),
         _ if variant.uses_f16 => "enable f16;".into(),
         _ => String::new(),
