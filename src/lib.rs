@@ -63,6 +63,12 @@ pub mod import;
 #[cfg(feature = "import-core")]
 mod document;
 
+#[cfg(feature = "import-core")]
+mod unwrap;
+
+#[cfg(feature = "import-core")]
+mod export;
+
 mod bvh;
 
 mod layout;

@@ -1,7 +1,7 @@
 //! Union-find, for the connected pieces of a surface.
 
 /// Each member either agrees with its set's first or is flipped against it.
-pub(super) struct DisjointSets {
+pub(crate) struct DisjointSets {
     /// No member's parent comes after it.
     parents: Vec<u32>,
     /// Against its parent.
@@ -9,7 +9,7 @@ pub(super) struct DisjointSets {
 }
 
 /// The finished [`DisjointSets`].
-pub(super) struct Labels {
+pub(crate) struct Labels {
     pub count: usize,
     /// By member, the number of its group.
     pub groups: Vec<u32>,

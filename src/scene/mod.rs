@@ -57,6 +57,8 @@ pub use bitmap::Bitmap;
 pub use camera::{Camera, Projection};
 #[cfg(feature = "import-core")]
 pub(crate) use camera::{MAX_SHIFT, facing};
+#[cfg(feature = "import-core")]
+pub(crate) use disjoint_sets::DisjointSets;
 pub use environment::{Environment, EnvironmentMap};
 pub use light::{Light, LightKind};
 pub use light_profile::LightProfile;
@@ -73,10 +75,14 @@ pub(crate) use outline::Outline;
 #[cfg(feature = "import-core")]
 pub(crate) use presets::split_finish;
 #[cfg(feature = "import-core")]
+pub(crate) use section::tessellated;
+#[cfg(feature = "import-core")]
 pub use section::{Section, SectionPlane};
 pub use shape::Shape;
 use slots::Slots;
 pub use studio_rigs::Studio;
+#[cfg(feature = "import-core")]
+pub(crate) use topology::{Side, Welded};
 pub use visibility::Visibility;
 
 use crate::error::{Error, Result, require};

@@ -8,14 +8,14 @@ use super::Part;
 
 /// Triangles whose corners have the same index wherever they are in the same place. They keep the
 /// order that they have in their parts, and corner `3 * t + i` is corner `i` of triangle `t`.
-pub(super) struct Welded {
+pub(crate) struct Welded {
     points: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
 }
 
 /// The side of a triangle that runs from one corner to the next.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Side {
+pub(crate) struct Side {
     /// The lower index comes first.
     ends: [u32; 2],
     corner: u32,
@@ -33,7 +33,7 @@ impl Side {
 }
 
 /// The sides of all triangles, edge by edge.
-pub(super) struct Sides(Vec<Side>);
+pub(crate) struct Sides(Vec<Side>);
 
 impl Sides {
     /// For each edge, the sides that lie on it.

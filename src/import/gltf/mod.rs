@@ -59,6 +59,8 @@ const EXTENSIONS: &[&str] = &[
     // Metadata, with no effect on a render.
     "KHR_xmp",
     "KHR_xmp_json_ld",
+    // Baked light, which path tracing finds itself.
+    "MOZ_lightmap",
 ];
 
 pub(super) fn import(bytes: &[u8], resources: &Resources, options: &Options) -> Result<Imported> {

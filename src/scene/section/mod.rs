@@ -12,6 +12,7 @@ mod state;
 
 use glam::{DVec3, Vec3};
 
+pub(crate) use shapes::tessellated;
 pub(super) use state::SectionState;
 
 use crate::error::{Result, require};

@@ -11,7 +11,7 @@ use crate::scene::{MaterialId, Part, Shape};
 const SPHERE_GRID: UVec2 = UVec2::new(128, 64);
 
 /// None for an infinite shape.
-pub(super) fn tessellated(shape: Shape, material: MaterialId) -> Option<Part> {
+pub(crate) fn tessellated(shape: Shape, material: MaterialId) -> Option<Part> {
     let mut part = Part::new(Vec::new(), Vec::new(), material);
     match shape {
         Shape::Plane => return None,
