@@ -40,6 +40,8 @@ mod math;
 
 mod region;
 
+mod source;
+
 mod settings;
 
 mod tuning;
@@ -96,6 +98,9 @@ mod renderer;
 mod viewport;
 
 #[cfg(feature = "import-core")]
+mod bake;
+
+#[cfg(feature = "import-core")]
 mod job;
 
 #[cfg(feature = "viewer")]
@@ -136,8 +141,12 @@ pub use crate::viewport::{Activity, Channel, DisplaySettings, Viewport};
 #[cfg(feature = "import-core")]
 pub use crate::{
     animation::Animation,
+    bake::{BakeOptions, BakeTarget, Unwrap},
     document::SceneDocument,
-    job::{FileSet, ImageFormat, JobBuilder, JobObserver, OutputFile, RenderJob, VideoFormat},
+    job::{
+        Baked, BakedObject, FileSet, ImageFormat, JobBuilder, JobObserver, OutputFile, RenderJob,
+        VideoFormat,
+    },
     lighting::{Sky, SkySource},
     options::{
         BackgroundChoice, EnvironmentChoice, FrameCount, OptionGroup, OptionInfo, Overrides,

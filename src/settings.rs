@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use crate::error::{Error, Result, require};
 use crate::region::Region;
+use crate::source::Source;
 
 /// Samplers keep a pixel's coordinates in 16 bits each.
 const MAX_SIDE: u32 = 32768;
@@ -25,7 +26,7 @@ macro_rules! choices {
             $($(#[$note])+ #[cfg_attr(feature = "import-core", serde(rename = $name))] $variant,)+
         }
 
-        impl Choice for $choice {
+        impl $crate::settings::Choice for $choice {
             const ALL: &[Self] = &[$(Self::$variant),+];
 
             fn name(self) -> &'static str {
@@ -34,6 +35,8 @@ macro_rules! choices {
         }
     )+};
 }
+#[cfg(feature = "import-core")]
+pub(crate) use choices;
 
 /// A setting with a few named values.
 pub trait Choice: Copy + PartialEq + 'static {
@@ -271,6 +274,7 @@ pub struct Settings {
     /// Feature edges. An image keeps them in the channels `edges.R`, `.G`, `.B` and `.A`, and shows
     /// them once it is tone-mapped.
     pub edges: Option<Edges>,
+    pub(crate) source: Source,
     pub(crate) pass: PassParameters,
 }
 
@@ -314,6 +318,7 @@ impl Default for Settings {
             shadow_fade: 0.0,
             region: None,
             edges: None,
+            source: Source::Camera,
             pass: PassParameters::default(),
         }
     }

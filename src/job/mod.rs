@@ -1,5 +1,7 @@
 //! Runs a render from its options to its files: a still or a sequence, whole or as a part.
 
+mod bake;
+mod baked;
 mod builder;
 mod darkness;
 mod ffmpeg;
@@ -11,8 +13,10 @@ mod migration;
 mod no_effect;
 mod observer;
 mod output;
+mod radiance;
 mod run;
 mod sequence;
+mod starts;
 mod video;
 mod views;
 
@@ -21,6 +25,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use baked::{Baked, BakedObject};
 pub use builder::JobBuilder;
 pub use file_set::FileSet;
 pub use format::{ImageFormat, VideoFormat};
@@ -278,9 +283,8 @@ impl RenderJob {
         self.sequence.as_ref()?.views().map(Views::names)
     }
 
-    /// The files that [`RenderJob::run`] reads and writes for this output, for a caller to add its own
-    /// to. Like `run`, it fails if one of them would be written over another.
-    pub fn files(&self, output: impl AsRef<Path>) -> Result<FileSet> {
+    /// The files that it reads, for a caller to add its own outputs to.
+    pub fn input_files(&self) -> Result<FileSet> {
         let mut files = FileSet::default();
         files.add_scene(&self.scene_files)?;
         if let Some(EnvironmentChoice::Map(path)) = &self.options().env {
@@ -290,7 +294,13 @@ impl RenderJob {
         if let Some(path) = self.overrides.background.as_ref().and_then(|own| own.path()) {
             files.add_input(path, "the background")?;
         }
-        let mut output = output.as_ref().to_owned();
+        Ok(files)
+    }
+
+    /// The files that [`RenderJob::run`] reads and writes for this output, for a caller to add its own
+    /// to. Like `run`, it fails if one of them would be written over another.
+    pub fn files(&self, output: impl AsRef<Path>) -> Result<FileSet> {
+        let (mut files, mut output) = (self.input_files()?, output.as_ref().to_owned());
         if self.video_format(&output).is_some() {
             files.add_output(&output, "the video")?;
             output = video::frame_name(&output);

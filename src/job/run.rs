@@ -146,22 +146,11 @@ impl RenderJob {
         observer: &mut impl JobObserver,
     ) -> Result<Option<RenderResult>> {
         let mut outcome = self.attempt(renderer, frame, format, observer).await;
-        // Hardware traversal has limits of its own, and is given up unless it was asked for.
-        if matches!(outcome, Err(Error::Limit(_)))
-            && self.options().traversal.is_none()
-            && self.traversal(renderer) == Traversal::Hardware
-        {
-            self.needs_software = true;
+        if self.gives_up_hardware(&outcome, renderer) {
             outcome = self.attempt(renderer, frame, format, observer).await;
         }
         let Some(result) = outcome? else { return Ok(None) };
-        let name = self.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
-        for warning in &renderer.scene_stats().warnings {
-            if !self.shown_scene_warnings.contains(warning) {
-                observer.warning(&format!("{name}{warning}"));
-                self.shown_scene_warnings.push(warning.clone());
-            }
-        }
+        self.tell_scene_warnings(renderer, observer);
         let stops = self.options().grade().0.filter(|_| format != Some(ImageFormat::Exr));
         if !self.has_warned_of_darkness
             && let Some(warning) = black_model(&result.image, stops, self.scene(), self.options())
@@ -170,6 +159,34 @@ impl RenderJob {
             self.has_warned_of_darkness = true;
         }
         Ok(Some(result))
+    }
+
+    /// Hardware traversal has limits of its own, and is given up unless it was asked for.
+    pub(super) fn gives_up_hardware<T>(
+        &mut self,
+        outcome: &Result<T>,
+        renderer: &Renderer,
+    ) -> bool {
+        let gives_up = matches!(outcome, Err(Error::Limit(_)))
+            && self.options().traversal.is_none()
+            && self.traversal(renderer) == Traversal::Hardware;
+        self.needs_software |= gives_up;
+        gives_up
+    }
+
+    /// Those that the observer has not heard yet.
+    pub(super) fn tell_scene_warnings(
+        &mut self,
+        renderer: &Renderer,
+        observer: &mut impl JobObserver,
+    ) {
+        let name = self.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+        for warning in &renderer.scene_stats().warnings {
+            if !self.shown_scene_warnings.contains(warning) {
+                observer.warning(&format!("{name}{warning}"));
+                self.shown_scene_warnings.push(warning.clone());
+            }
+        }
     }
 
     async fn attempt(

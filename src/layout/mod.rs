@@ -84,6 +84,8 @@ constants! {
     SOURCE_SKY = 2;
     SOURCE_LAMP = 3;
 
+    FRAGMENT_IS_PARALLELOGRAM = 1;
+
     BATCH_CAMERA = 0;
     BATCH_PHOTONS = 1;
     /// These two take pixels from all over the frame, and add nothing to the film.

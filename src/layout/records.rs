@@ -355,6 +355,30 @@ records! {
         confidence: f32,
     }
 
+    /// What starts the paths of a pixel in place of a camera: a ray, or some fragments.
+    PathStart in "starts" {
+        origin: Vec3,
+        first_fragment: u32,
+        direction: Vec3,
+        fragment_count: u32,
+        /// The stack of media that the origin is in.
+        media: UVec4,
+    }
+
+    /// A triangle or a parallelogram, in the barycentrics of a stored triangle.
+    Fragment in "starts" {
+        corner: Vec2,
+        first_side: Vec2,
+        second_side: Vec2,
+        /// The range of random numbers that choose it.
+        chances: Vec2,
+        /// NONE if the triangle is not stored.
+        instance: u32,
+        slot: u32,
+        flags: u32,
+        unused: u32,
+    }
+
     /// The camera, in render space, and the paths to trace with it.
     LaunchParameters in "" {
         position: Vec3,

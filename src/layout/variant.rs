@@ -126,6 +126,8 @@ variant! {
         /// A camera ray brings back the work of its traversal as a colour.
         shows_cost,
         rasterises,
+        /// Paths come with their first hit, and scatter there as a white matte surface would.
+        starts_on_surfaces,
         /// Camera rays stop at the first surface that is at least half there, and pass through fog.
         is_id_pass,
         /// Tests turn off one strategy or the other, to see that each finds the same image.

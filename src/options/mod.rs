@@ -124,6 +124,17 @@ impl OptionInfo {
         self.usage.is_interactive
     }
 
+    /// Whether [`RenderJob::bake`](crate::RenderJob::bake) takes it.
+    pub fn applies_to_baking(&self) -> bool {
+        match self.group {
+            OptionGroup::File | OptionGroup::Lighting => true,
+            OptionGroup::Output => !matches!(self.name, "background" | "white_balance"),
+            OptionGroup::Sampling => self.name != "sample_range",
+            OptionGroup::Compositing => self.name == "ground",
+            OptionGroup::Camera | OptionGroup::Frames | OptionGroup::Drawing => false,
+        }
+    }
+
     /// Whether the two cannot be set together.
     pub fn conflicts_with(&self, other: &Self) -> bool {
         self.usage.conflicts.contains(&other.name) || other.usage.conflicts.contains(&self.name)

@@ -1,6 +1,6 @@
 //! Options that take the place of a file's own.
 
-use super::{OptionInfo, RenderOptions};
+use super::{OptionGroup, OptionInfo, RenderOptions};
 use crate::error::Result;
 
 /// Together these say when to stop, so they are overridden together: `--spp` alone then takes exactly
@@ -42,6 +42,19 @@ impl Overrides {
     pub fn forget(&mut self, option: &OptionInfo) {
         option.unset(&mut self.values);
         self.unset.retain(|name| *name != option.name);
+    }
+
+    /// The same changes, which also drop what a scene file asks only of its pictures: their size,
+    /// exposure, tone curve, section and so on. Its camera stays, since a studio turns with that.
+    pub fn for_baking(mut self) -> Self {
+        for option in RenderOptions::ALL {
+            let is_for_pictures = ["size", "exposure", "tone"].contains(&option.name)
+                || !(option.applies_to_baking() || option.group == OptionGroup::Camera);
+            if is_for_pictures && option.get(&self.values).is_none() {
+                self.unset(option);
+            }
+        }
+        self
     }
 
     /// The options that it sets.

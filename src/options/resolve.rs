@@ -61,6 +61,7 @@ impl RenderOptions {
             shadow_fade: self.shadow_fade.unwrap_or(if fades { SHADOW_FADE } else { 0.0 }),
             region: self.region,
             edges: self.edge_style(),
+            source: usual.source,
             pass: usual.pass,
         }
     }

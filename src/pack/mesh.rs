@@ -258,9 +258,19 @@ impl PackedMesh {
         first as u32..(first + self.slot_count) as u32
     }
 
+    fn first_slot(&self) -> u32 {
+        if self.is_merged { 0 } else { self.stored().start }
+    }
+
+    /// Where a triangle is first stored, if it has an area.
+    pub(super) fn slot_of(&self, primitive: u32) -> Option<u32> {
+        let slot = self.slots[primitive as usize];
+        (slot != NONE).then(|| self.first_slot() + slot)
+    }
+
     /// Where each triangle of a part is first stored; NONE if it has no area.
     pub fn slots_of(&self, part: usize) -> impl Iterator<Item = u32> {
-        let first = if self.is_merged { 0 } else { self.stored().start };
+        let first = self.first_slot();
         let slots = &self.slots[self.parts[part].first_primitive as usize..];
         let slots = &slots[..self.source.parts()[part].triangles.len()];
         slots.iter().map(move |&slot| if slot == NONE { NONE } else { first + slot })

@@ -22,6 +22,7 @@ mod points;
 mod prepared;
 mod requirements;
 mod softbox_tree;
+mod starts;
 mod tangents;
 mod top_level;
 mod trees;

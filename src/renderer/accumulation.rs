@@ -17,7 +17,7 @@ use crate::pack::{MAX_NESTED_MEDIA, media_around, medium_stack};
 use crate::scene::{Camera, Scene};
 use crate::settings::{Caustics, Mode, Primary, Settings};
 use crate::trace::{
-    Bindings, Counters, Pool, Raster, Reservoirs, SMALLEST_BATCH, Schedule, Tracer,
+    Bindings, Counters, Pool, Raster, Reservoirs, SMALLEST_BATCH, Schedule, StartTable, Tracer,
 };
 
 /// What to submit, at most.
@@ -54,6 +54,7 @@ pub(crate) struct Accumulation {
     accumulator: Accumulator,
     photons: Option<PhotonPass>,
     reservoirs: Option<Reservoirs>,
+    starts: Option<StartTable>,
     /// While there is one, its batches come in place of the scheduler's.
     pub(super) run: Option<Run>,
     pub(super) scheduler: SampleScheduler,
@@ -124,6 +125,7 @@ impl Accumulation {
             only_direct: settings.mode == Mode::Direct,
             shows_cost: settings.mode == Mode::TraversalCost,
             rasterises: raster.is_some(),
+            starts_on_surfaces: settings.source.is_on_surfaces(),
             ..gpu_scene.variant
         };
         // Other scenes need no second compilation for it.
@@ -152,6 +154,9 @@ impl Accumulation {
         if let Some(reservoirs) = reservoirs.as_mut().filter(|_| settings.pass.is_frame) {
             view.reuse_frame = reservoirs.begin_frame(gpu, scene.revisions, &view)?;
         }
+        let starts = settings.source.starts().map(|starts| {
+            StartTable::new(gpu, gpu_scene, &built.start_rows(scene, starts), starts.pixels.len())
+        });
         Ok(Self {
             camera: camera.clone(),
             settings: settings.clone(),
@@ -160,6 +165,7 @@ impl Accumulation {
             film,
             photons: photons.transpose()?,
             reservoirs,
+            starts: starts.transpose()?,
             run: None,
             view,
             starts_too_nested: variant.has_volumes && media.len() > MAX_NESTED_MEDIA,
@@ -229,6 +235,7 @@ impl Accumulation {
     pub(super) fn bytes(&self) -> u64 {
         self.film.bytes()
             + self.reservoirs.as_ref().map_or(0, Reservoirs::bytes)
+            + self.starts.as_ref().map_or(0, StartTable::bytes)
             + self.photons.as_ref().map_or(0, |photons| photons.map.bytes())
     }
 
@@ -402,6 +409,7 @@ impl Accumulation {
             rasterised: self.raster.as_ref().map(|raster| &raster.reading_group),
             photons: self.photons.as_ref().map(|photons| &photons.map),
             reservoirs: self.reservoirs.as_ref(),
+            starts: self.starts.as_ref(),
         };
         let tracer = self.tracer_for(batch);
         tracer.submit(gpu, &bindings, batch, rounds.clone(), stopwatch);

@@ -161,6 +161,7 @@ impl StoppingCriteria {
             opaque_glass: _,
             traversal: _,
             guides: _,
+            source: _,
             pass: _,
         } = *settings;
         let notes = [

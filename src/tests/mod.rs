@@ -3,6 +3,8 @@
 mod albedo_table;
 mod architecture;
 mod backgrounds;
+#[cfg(feature = "import-core")]
+mod baking;
 mod cameras;
 mod caustics;
 mod chi_square;

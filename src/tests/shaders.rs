@@ -45,12 +45,14 @@ fn shaders() -> Vec<Shader> {
     let all = variants().flat_map(|variant| passes().map(move |pass| specialised(pass, &variant)));
     let mut seen = std::collections::HashSet::new();
     all.filter(|shader| seen.insert(shader.text.clone()))
-        .chain([users_shader(), pixel_centres()])
+        .chain([users_shader()])
+        .chain(other_sources())
         .collect()
 }
 
-fn pixel_centres() -> Shader {
-    with_source("generate", "centres", &ShaderVariant::with_switches(|| true))
+fn other_sources() -> [Shader; 3] {
+    let variant = ShaderVariant::with_switches(|| true);
+    ["centres", "fragments", "rays"].map(|source| with_source("generate", source, &variant))
 }
 
 fn users_shader() -> Shader {
@@ -114,7 +116,8 @@ fn every_pass_translates_to_spirv_msl_and_hlsl() {
 fn every_wgsl_file_is_embedded_and_used() {
     let variant = ShaderVariant { uses_hardware: true, ..ShaderVariant::with_switches(|| true) };
     let all: String = passes().map(|pass| specialised(pass, &variant).text).collect();
-    let all = all + &crate::query::library::shader().text + &pixel_centres().text;
+    let all =
+        all + &crate::query::library::shader().text + &other_sources().map(|own| own.text).concat();
     for folder in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/wgsl")).unwrap() {
         let folder = folder.unwrap().path();
         for file in std::fs::read_dir(&folder).unwrap().filter(|_| !folder.ends_with("tools")) {

@@ -7,6 +7,7 @@ mod pool;
 mod raster;
 mod reservoirs;
 mod schedule;
+mod starts;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,6 +22,7 @@ pub(crate) use raster::Raster;
 pub(crate) use reservoirs::Reservoirs;
 use schedule::{Input, Pass, Size};
 pub(crate) use schedule::{PRIMARY, Schedule};
+pub(crate) use starts::StartTable;
 
 use crate::gpu::shader::Shader;
 use crate::gpu::{Gpu, Kernel, Stopwatch};
@@ -39,6 +41,7 @@ pub(crate) struct Bindings<'a> {
     pub rasterised: Option<&'a wgpu::BindGroup>,
     pub reservoirs: Option<&'a Reservoirs>,
     pub photons: Option<&'a PhotonMap>,
+    pub starts: Option<&'a StartTable>,
 }
 
 pub(crate) struct Tracer {
@@ -121,6 +124,7 @@ impl Tracer {
         // It is always set, since a dispatch may not both write its arguments and be sized by them.
         let own = match pass.input {
             Input::Nothing | Input::Source(_) => None,
+            Input::Starts(_) => bindings.starts.map(|starts| &starts.group),
             Input::Accelerator => bindings.accelerator,
             Input::Rasterised => bindings.rasterised,
             Input::Dispatches => Some(&bindings.pool.dispatch_group),
@@ -157,6 +161,7 @@ fn kernel_for(gpu: &Gpu, pass: Pass, variant: &ShaderVariant) -> Kernel {
     match pass.input {
         Input::Nothing => {}
         Input::Source(name) => source = name,
+        Input::Starts(name) => (source, own) = (name, Some(StartTable::layout(gpu))),
         Input::Accelerator => own = variant.uses_hardware.then(|| Accelerator::layout(gpu)),
         Input::Rasterised => own = Some(Raster::reading_layout(gpu)),
         Input::Dispatches => own = Some(Pool::dispatch_layout(gpu)),

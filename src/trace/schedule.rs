@@ -4,6 +4,7 @@ use crate::layout::{
     DISPATCH_PATH_RAYS, DISPATCH_PATHS, DISPATCH_SHADOW_RAYS, MAX_CROSSINGS, ShaderVariant,
 };
 use crate::settings::{Mode, Settings};
+use crate::source::Source;
 
 /// What the time to find the hits of camera rays is counted under.
 pub(crate) const PRIMARY: &str = "primary";
@@ -36,6 +37,8 @@ pub(crate) enum Input {
     Nothing,
     /// The module of `wgsl/sources/` that starts its paths.
     Source(&'static str),
+    /// Such a module, and the table of starts that it reads.
+    Starts(&'static str),
     /// The device's acceleration structure, if traversal is in hardware.
     Accelerator,
     Rasterised,
@@ -55,8 +58,14 @@ const fn queued(name: &'static str, row: u32, input: Input) -> Pass {
     Pass { name, size: Size::Indirect(row), input }
 }
 
-const fn generate(source: &'static str) -> Pass {
-    Pass { name: "generate", size: Size::LaunchParameters, input: Input::Source(source) }
+fn generate(settings: &Settings) -> Pass {
+    let input = match &settings.source {
+        Source::Camera if settings.pass.is_id_pass => Input::Source("centres"),
+        Source::Camera => Input::Source("camera"),
+        given if given.is_on_surfaces() => Input::Starts("fragments"),
+        Source::Given(_) => Input::Starts("rays"),
+    };
+    Pass { name: "generate", size: Size::LaunchParameters, input }
 }
 
 const ADVANCE: Pass = Pass { name: "advance", size: Size::One, input: Input::Dispatches };
@@ -92,8 +101,8 @@ pub(crate) struct Schedule {
     /// The most that a path can need.
     pub rounds: u32,
     generate: Pass,
-    /// With the name that its time is counted under.
-    first_hit: (Pass, &'static str),
+    /// With the name that its time is counted under. None if paths start with a hit.
+    first_hit: Option<(Pass, &'static str)>,
     /// What follows the search for hits ahead of the rest: in the first round, and in the others.
     after_first_hit: &'static [Pass],
     after_bounce: &'static [Pass],
@@ -108,25 +117,26 @@ pub(crate) struct Schedule {
 impl Schedule {
     pub fn new(settings: &Settings, variant: &ShaderVariant) -> Self {
         let crossings = if variant.has_volumes { MAX_CROSSINGS } else { 0 };
-        let (source, more_rounds, rest, last) = match settings.mode {
+        let (more_rounds, rest, last) = match settings.mode {
             _ if settings.pass.is_id_pass => {
-                ("centres", crossings, vec![RECORD_IDS, ADVANCE], vec![RECORD_IDS])
+                (crossings, vec![RECORD_IDS, ADVANCE], vec![RECORD_IDS])
             }
-            Mode::TraversalCost => ("camera", 0, vec![], vec![]),
-            Mode::AmbientOcclusion => ("camera", 0, vec![], vec![OCCLUDE, ADVANCE, SHADOW]),
+            Mode::TraversalCost => (0, vec![], vec![]),
+            Mode::AmbientOcclusion => (0, vec![], vec![OCCLUDE, ADVANCE, SHADOW]),
             // After its last bounce a path only adds the emission that it hits.
             Mode::Path | Mode::Direct => {
                 let gather = variant.has_photons.then_some(GATHER_PHOTONS);
                 let light: Vec<_> = gather.into_iter().chain([SHADE, ADVANCE, SHADOW]).collect();
                 let last = if crossings == 0 { vec![SHADE] } else { light.clone() };
-                ("camera", settings.max_bounces + crossings, light, last)
+                (settings.max_bounces + crossings, light, last)
             }
         };
         let is_lit = settings.mode.shows_light() && !settings.pass.is_id_pass;
         Self {
             rounds: 1 + more_rounds,
-            generate: generate(source),
-            first_hit: (if variant.rasterises { RESOLVE } else { EXTEND }, PRIMARY),
+            generate: generate(settings),
+            first_hit: (!variant.starts_on_surfaces)
+                .then_some((if variant.rasterises { RESOLVE } else { EXTEND }, PRIMARY)),
             after_first_hit: if variant.resamples_lights { &[RESAMPLE_LIGHTS] } else { &[] },
             after_bounce: if is_lit && variant.sky_passes_backs { SKY_BEHIND_WALLS } else { &[] },
             rest,
@@ -150,7 +160,7 @@ impl Schedule {
         Self {
             rounds: settings.max_bounces + if variant.has_volumes { MAX_CROSSINGS } else { 0 },
             generate: EMIT_PHOTONS,
-            first_hit: (EXTEND, EXTEND.name),
+            first_hit: Some(EXTEND.named()),
             after_first_hit: &[],
             after_bounce: &[],
             rest: vec![SHADE_PHOTONS, ADVANCE],
@@ -163,11 +173,11 @@ impl Schedule {
     /// Each pass, with the name that its time is counted under.
     pub fn round(&self, number: u32) -> impl Iterator<Item = (Pass, &'static str)> {
         let start = [self.generate, ADVANCE].into_iter().filter(move |_| number == 0);
-        let hits = if number == 0 { self.first_hit } else { EXTEND.named() };
+        let hits = if number == 0 { self.first_hit } else { Some(EXTEND.named()) };
         let rest = if number + 1 < self.rounds { &self.rest } else { &self.last };
         let after_hits = if number > 0 { self.after_bounce } else { self.after_first_hit };
         let later = after_hits.iter().chain(rest).copied().map(Pass::named);
-        start.map(Pass::named).chain([hits]).chain(later)
+        start.map(Pass::named).chain(hits).chain(later)
     }
 
     /// Every pass that it has, perhaps more than once.

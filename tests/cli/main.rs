@@ -3,6 +3,7 @@
 mod animation;
 mod archives;
 mod backgrounds;
+mod bake;
 mod commands;
 mod damage;
 #[cfg(feature = "fbx")]

@@ -2,6 +2,9 @@
 // `fn start_path(pixel: vec2u, source: Sampler) -> Path`, with the ray, its throughput and its media.
 //import state/queues
 
+// A source whose paths start on surfaces sets this.
+var<private> first_hit: PathHit;
+
 // Spreads numbered pixels evenly over the whole frame, by Roberts's R2 sequence.
 fn frame_pixel(number: u32) -> vec2u {
     let unit = vec2f(unit_float(number * 0xc13fa9a9u + batch.seed), unit_float(number * 0x91e10da5u + hash(batch.seed)));
@@ -31,6 +34,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     path.sample_index = source.index;
     path.spare_slots = RESULT_SLOTS - 1u;
     store_path(id.x, path);
+    if STARTS_ON_SURFACES {
+        store_path_hit(id.x, first_hit);
+    }
     for (var branch = 0u; branch < RESULT_SLOTS; branch++) {
         store_path_result(id.x + branch * count, PathResult());
     }

@@ -29,6 +29,18 @@ fn medium_vertex(position: vec3f, wo: vec3f, media: vec4u, anisotropy: f32) -> V
     return Vertex(position, wo, Layers(), true, anisotropy, 0.0, 0.0, 0.0, media, media, 1.0, 1.0, 0u, true);
 }
 
+// The front of a surface as if it were white and matte, so that its radiance is irradiance over pi.
+// No photon rests on a caster, so that must stay one.
+fn white_vertex(surface: Surface, media: vec4u) -> Vertex {
+    var layers: Layers;
+    layers.geometric_normal = surface.normal;
+    layers.normal = surface.shading_normal;
+    layers.base_colour = vec3f(1.0);
+    layers.roughness = 1.0;
+    layers.eta = 1.5;
+    return Vertex(surface.position, surface.normal, layers, false, 0.0, surface.offset, surface.bulge, surface.size, media, media, 1.0, 1.0, surface.flags & PART_CASTER, true);
+}
+
 // `wavelength` is 0 for a path that still carries all colours.
 fn medium_ior(id: u32, wavelength: f32) -> f32 {
     if !HAS_VOLUMES {

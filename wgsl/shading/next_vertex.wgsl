@@ -27,6 +27,10 @@ fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<functio
     }
 
     let surface = surface_at(hit.instance, hit.slot, hit.uv, (*path).origin + direction * hit.t);
+    if STARTS_ON_SURFACES && (*path).bounces == 0u {
+        *vertex = white_vertex(surface, (*path).media);
+        return !is_at_max_depth(*path, 0u);
+    }
     let material = material_of(surface);
     if pass_hidden_boundary(*path, hit, surface, material) {
         return false;

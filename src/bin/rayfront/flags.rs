@@ -19,6 +19,7 @@ pub struct Every;
 pub struct FileOptions;
 /// What is made of the samples.
 pub struct OutputOptions;
+pub struct BakingOptions;
 
 impl OptionFilter for Every {
     fn has(_: &OptionInfo) -> bool {
@@ -35,6 +36,12 @@ impl OptionFilter for FileOptions {
 impl OptionFilter for OutputOptions {
     fn has(option: &OptionInfo) -> bool {
         option.group() == OptionGroup::Output
+    }
+}
+
+impl OptionFilter for BakingOptions {
+    fn has(option: &OptionInfo) -> bool {
+        option.applies_to_baking()
     }
 }
 

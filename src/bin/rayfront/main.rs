@@ -3,6 +3,7 @@
 
 pub(crate) mod adapter;
 pub(crate) mod arguments;
+mod bake;
 pub(crate) mod bench;
 mod completions;
 pub(crate) mod config;
@@ -25,6 +26,7 @@ pub(crate) mod render;
 pub(crate) mod signals;
 pub(crate) mod stats;
 pub(crate) mod stored_tuning;
+pub(crate) mod terminal;
 #[cfg(all(test, feature = "desktop"))]
 mod tests;
 mod trace;
@@ -59,6 +61,8 @@ enum Command {
     Render(Box<render::Render>),
     /// Join the parts of a frame that `render --sample-range` made
     Merge(merge::Merge),
+    /// Bake light or ambient occlusion into a texture or vertex colours
+    Bake(Box<bake::Bake>),
     /// Open a scene in a window
     #[cfg(feature = "desktop")]
     View(desktop::View),
@@ -103,6 +107,7 @@ pub(crate) fn run(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         match command {
             Command::Render(render) => render.run().await,
             Command::Merge(merge) => merge.run().await,
+            Command::Bake(bake) => bake.run().await,
             #[cfg(feature = "desktop")]
             Command::View(view) => view.run(),
             Command::Trace(trace) => trace.run().await,

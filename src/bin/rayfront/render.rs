@@ -1,27 +1,22 @@
 //! `rayfront render`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use clap::error::ErrorKind;
-use indicatif::{ProgressBar, ProgressStyle};
-use rayfront::{
-    ControlFlow, Gpu, ImageFormat, JobObserver, OutputFile, RenderJob, RenderResult, Renderer,
-    Traversal,
-};
+use rayfront::{ControlFlow, ImageFormat, OutputFile, RenderJob, Renderer};
 
 use crate::adapter::AdapterChoice;
 use crate::flags::{self, Every, Flags};
 use crate::load::{self, LoadedJob};
-use crate::output::{chosen_exposure, tell, warn_of_no_effect};
-use crate::stats::{self, Stats};
+use crate::output::{tell, warn_of_no_effect};
+use crate::stats;
+use crate::terminal::Terminal;
 use crate::weights::WeightsChoice;
 use crate::{signals, stored_tuning};
 
-const PROGRESS_STEPS: u64 = 10_000;
-const ZERO: Duration = Duration::ZERO;
 const CHECKPOINT_PERIOD: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
@@ -97,17 +92,8 @@ impl Render {
         let mut renderer = Renderer::new(&gpu)?;
         renderer.set_weights(weights);
 
-        let stats = Stats::new(&gpu, [load_time, ZERO, ZERO, ZERO], 0);
-        let mut terminal = Terminal {
-            adapter,
-            traversal,
-            bar: None,
-            stats,
-            stats_file,
-            last_build: None,
-            finished: 0,
-            awaits_video: is_video,
-        };
+        let mut terminal = Terminal::new(adapter, traversal, &gpu, load_time);
+        (terminal.stats_file, terminal.awaits_video) = (stats_file, is_video);
         checkpoint.iter().for_each(|_| signals::catch_termination());
         signals::catch_interrupt()?;
         let outcome = job.run(&mut renderer, &self.output, &mut terminal).await;
@@ -165,90 +151,5 @@ impl Render {
             OutputFile::claim(path)?;
         }
         Ok(stats.as_deref().map(OutputFile::claim).transpose()?)
-    }
-}
-
-/// Shows a job's progress and messages, and keeps its statistics.
-struct Terminal<'a> {
-    adapter: &'a AdapterChoice,
-    traversal: Traversal,
-    /// The current frame's.
-    bar: Option<ProgressBar>,
-    stats: Stats,
-    stats_file: Option<OutputFile>,
-    /// The renderer reports the time of its last build until there is another.
-    last_build: Option<Duration>,
-    /// The frames whose files have all their samples.
-    finished: usize,
-    /// Whether the frames have yet to be joined in one file.
-    awaits_video: bool,
-}
-
-impl Terminal<'_> {
-    fn clear_bar(&mut self) {
-        self.bar.take().inspect(ProgressBar::finish_and_clear);
-    }
-
-    fn tell(&self, kind: &str, message: &str) {
-        match &self.bar {
-            Some(bar) => bar.suspend(|| tell(kind, message)),
-            None => tell(kind, message),
-        }
-    }
-}
-
-impl JobObserver for Terminal<'_> {
-    fn progress(&mut self, done: f64) -> ControlFlow {
-        let bar = self.bar.get_or_insert_with(|| {
-            let template = "{wide_bar} {percent:>3}%  {elapsed} gone, {eta} left";
-            let style = ProgressStyle::with_template(template).expect("the template is valid");
-            ProgressBar::new(PROGRESS_STEPS).with_style(style)
-        });
-        bar.set_position((done * PROGRESS_STEPS as f64) as u64);
-        signals::request()
-    }
-
-    fn warning(&mut self, message: &str) {
-        self.tell("warning", message);
-    }
-
-    fn resumed(&mut self, checkpoint: &Path) {
-        self.tell("resuming", &format!("from {}", checkpoint.display()));
-    }
-
-    fn skipped(&mut self, file: &Path) {
-        self.clear_bar();
-        self.finished += 1;
-        self.tell("skipped", &format!("{}, which is finished", file.display()));
-    }
-
-    fn wrote(
-        &mut self,
-        file: &Path,
-        result: &RenderResult,
-        renderer: &Renderer,
-    ) -> rayfront::Result<()> {
-        self.clear_bar();
-        self.finished += usize::from(result.image.recipe.get("interrupted").is_none());
-        let build_time = renderer.scene_stats().build_time;
-        let is_rebuilt = self.last_build.replace(build_time) != Some(build_time);
-        self.stats.add(result, if is_rebuilt { build_time } else { ZERO });
-        let work =
-            format!("{:.0} spp in {:.1} s", result.samples, result.render_time.as_secs_f64());
-        let adapter = renderer.gpu().adapter_info().name;
-        let exposure = chosen_exposure(&result.image);
-        self.tell("wrote", &format!("{} ({work} on {adapter}{exposure})", file.display()));
-        self.stats.write(self.stats_file.as_ref())
-    }
-
-    fn wrote_video(&mut self, file: &Path, frames: u32) {
-        self.clear_bar();
-        self.awaits_video = false;
-        let plural = if frames == 1 { "" } else { "s" };
-        self.tell("wrote", &format!("{} ({frames} frame{plural})", file.display()));
-    }
-
-    async fn replace_device(&mut self, _: &Gpu) -> rayfront::Result<Gpu> {
-        self.adapter.open_for(self.traversal).await
     }
 }

@@ -18,6 +18,8 @@ pub struct Stats {
     pub rays: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub samples: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths: Option<u64>,
 }
 
 impl Stats {
@@ -34,6 +36,7 @@ impl Stats {
             render_seconds,
             rays,
             samples: None,
+            paths: None,
         }
     }
 
