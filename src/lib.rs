@@ -23,6 +23,7 @@
 //! | Make a finished image | [`Renderer::render`] |
 //! | Show a moving picture in a texture | [`Viewport`] |
 //! | Trace rays from slices, buffers or your own shader | [`RayCaster`] |
+//! | Find closest points and signed distances | [`RayCaster`] |
 //!
 //! With `default-features = false` there is no window, egui or command line code. Units are metres,
 //! axes are right-handed with +Y up, and colours are linear Rec.709. The futures need no runtime.
@@ -38,6 +39,8 @@ mod memory;
 mod math;
 
 mod region;
+
+mod source;
 
 mod settings;
 
@@ -62,6 +65,12 @@ pub mod import;
 
 #[cfg(feature = "import-core")]
 mod document;
+
+#[cfg(feature = "import-core")]
+mod unwrap;
+
+#[cfg(feature = "import-core")]
+mod export;
 
 mod bvh;
 
@@ -89,6 +98,9 @@ mod renderer;
 mod viewport;
 
 #[cfg(feature = "import-core")]
+mod bake;
+
+#[cfg(feature = "import-core")]
 mod job;
 
 #[cfg(feature = "viewer")]
@@ -107,7 +119,7 @@ pub use crate::image::{Image, Metadata};
 pub use crate::math::Bounds;
 pub use crate::pack::PreparedScene;
 pub use crate::postprocess::PartialRenders;
-pub use crate::query::{Hit, Query, Ray, RayCaster};
+pub use crate::query::{ClosestPoint, Hit, HitLists, Query, Ray, RayCaster, SurfaceHit};
 pub use crate::region::Region;
 pub use crate::renderer::{
     Checkpoint, ControlFlow, Profile, RayProfile, RenderResult, Renderer, StoppingCriteria,
@@ -129,8 +141,12 @@ pub use crate::viewport::{Activity, Channel, DisplaySettings, Viewport};
 #[cfg(feature = "import-core")]
 pub use crate::{
     animation::Animation,
+    bake::{BakeOptions, BakeTarget, Unwrap},
     document::SceneDocument,
-    job::{FileSet, ImageFormat, JobBuilder, JobObserver, OutputFile, RenderJob, VideoFormat},
+    job::{
+        Baked, BakedObject, FileSet, ImageFormat, JobBuilder, JobObserver, OutputFile, RenderJob,
+        VideoFormat,
+    },
     lighting::{Sky, SkySource},
     options::{
         BackgroundChoice, EnvironmentChoice, FrameCount, OptionGroup, OptionInfo, Overrides,

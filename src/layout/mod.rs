@@ -24,6 +24,10 @@ constants! {
     NONE = u32::MAX;
     /// In place of an instance: the driver ended traversal early, as Mesa 22's lavapipe does.
     CUT_SHORT = u32::MAX - 1;
+    /// In the word that answers a query: the driver did not cut it short.
+    ANSWERED = 1 << 31;
+    /// In a count of crossings: a triangle that is in several leaves may have counted twice.
+    MAY_HAVE_REPEATS = 1 << 30;
 
     /// The rows across the texture in which a table goes on past its binding.
     OVERFLOW_WIDTH = 4096;
@@ -79,6 +83,8 @@ constants! {
     SOURCE_SUN = 1;
     SOURCE_SKY = 2;
     SOURCE_LAMP = 3;
+
+    FRAGMENT_IS_PARALLELOGRAM = 1;
 
     BATCH_CAMERA = 0;
     BATCH_PHOTONS = 1;

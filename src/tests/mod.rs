@@ -3,13 +3,17 @@
 mod albedo_table;
 mod architecture;
 mod backgrounds;
+#[cfg(feature = "import-core")]
+mod baking;
 mod cameras;
 mod caustics;
 mod chi_square;
 mod coincidence;
+mod crossings;
 #[cfg(feature = "import-core")]
 mod default_lighting;
 mod devices;
+mod distances;
 mod edges;
 mod edits;
 mod finals;
@@ -40,6 +44,7 @@ mod shading_normals;
 mod shared_device;
 mod studio_lights;
 mod studios;
+mod surfaces;
 mod textures;
 mod trees;
 mod viewport;
