@@ -9,7 +9,6 @@ from . import _arguments as check
 from . import _native
 from ._arguments import Floats, Path
 from ._jobs import new_job
-from ._keywords import FOR_BAKING
 from ._objects import Object
 from ._options import BakeOptions
 from ._scene import Scene
@@ -85,7 +84,7 @@ def bake(
         "margin": None if margin is None else check.whole("margin", margin),
     }
     with Meter("Baking", progress) as meter:
-        job = new_job("bake", scene, None, adapter, weights, options, FOR_BAKING)
+        job = new_job("bake", scene, None, adapter, weights, options, is_for_baking=True)
         baked = run(lambda task: job.bake(fields, task), meter.show)
         meter.show(1.0)
     return Baked(baked)

@@ -1,13 +1,13 @@
 """Starts the job behind a render or a bake."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from . import _arguments as check
 from . import _native, _work
 from ._arguments import Path
 from ._camera import Camera
 from ._devices import adapter_choice
-from ._keywords import EVERY, flag_values
+from ._keywords import EVERY, FOR_BAKING, flag_values
 from ._scene import Scene
 
 
@@ -18,7 +18,7 @@ def new_job(
     adapter: int | str | None,
     weights: Path | None,
     options: Mapping[str, object],
-    known: Collection[str] = EVERY,
+    is_for_baking: bool = False,
 ) -> _native.Job:
     native, options = check.instance("scene", scene, Scene)._store.native, dict(options)
     if not isinstance(camera, Camera | None):
@@ -27,6 +27,6 @@ def new_job(
         camera, options["camera"] = None, camera
     elif camera is not None and options.get("size") is None:
         options["size"] = camera.size
-    flags, choice = flag_values(function, options, known), adapter_choice(adapter)
+    flags, choice = flag_values(function, options, FOR_BAKING if is_for_baking else EVERY), adapter_choice(adapter)
     folder = None if weights is None else check.existing_path("weights", weights)
-    return _work.run(lambda task: _native.Job(native, camera, flags, choice, folder, task))
+    return _work.run(lambda task: _native.Job(native, camera, flags, (choice, folder), is_for_baking, task))

@@ -109,7 +109,13 @@ class Baked:
 @final
 class Job:
     def __new__(
-        cls, scene: Scene, camera: _Value, options: _Flags, adapter: str | None, weights: str | None, task: Task
+        cls,
+        scene: Scene,
+        camera: _Value,
+        options: _Flags,
+        machine: tuple[str | None, str | None],
+        is_for_baking: bool,
+        task: Task,
     ) -> Self: ...
     @property
     def frames(self) -> tuple[int, int] | None: ...

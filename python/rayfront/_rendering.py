@@ -14,7 +14,6 @@ from ._camera import Camera
 from ._devices import adapter_choice
 from ._image import Image
 from ._jobs import new_job
-from ._keywords import FOR_BAKING
 from ._options import BakeOptions, ImageOptions, RenderOptions
 from ._scene import Scene
 from ._work import Meter, Progress, run
@@ -166,7 +165,7 @@ def radiance(
     starts, ways = check.vectors("origins", origins, 3), check.ray_directions(directions)
     shape = (*check.broadcast(origins=starts.shape[:-1], directions=ways.shape[:-1]), 3)
     with Meter("Tracing", progress) as meter:
-        job = new_job("radiance", scene, None, adapter, None, options, FOR_BAKING)
+        job = new_job("radiance", scene, None, adapter, None, options, is_for_baking=True)
         if 0 in shape:
             return np.zeros(shape, np.float32)
         rays = [np.broadcast_to(array, shape).tobytes() for array in (starts, ways)]

@@ -75,18 +75,23 @@ impl Job {
 
 #[pymethods]
 impl Job {
+    /// `machine` is the adapter and the denoiser's weights.
     #[new]
     fn new(
         py: Python,
         scene: &Scene,
         camera: Option<CameraFields>,
         options: Keywords,
-        adapter: Option<String>,
-        weights: Option<PathBuf>,
+        machine: (Option<String>, Option<PathBuf>),
+        is_for_baking: bool,
         task: &Task,
     ) -> Result<Self> {
+        let (adapter, weights) = machine;
         compute(py, || {
             let (camera, mut overrides) = (camera.map(Camera::try_from).transpose()?, overrides(&options)?);
+            if is_for_baking {
+                overrides = overrides.for_baking();
+            }
             claim_driver()?;
             let build = |overrides: &_| lock(&scene.contents).builder.job(camera.as_ref(), overrides);
             let mut job = build(&overrides)?;
