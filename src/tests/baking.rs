@@ -135,7 +135,7 @@ fn no_light_or_shadow_leaks_under_a_wall() {
         let lit_from = turn.transform_point3(dvec3(-1.0, 0.0, 1.0));
         let scene = scene.with_part(wall, grey(0.0), turn).with_light(lamp(lit_from));
         let denoise = Some(if nth % 4 == 1 { Denoise::Filter } else { Denoise::Off });
-        let baked = bake(&scene, RenderOptions { denoise, ..options([32; 2], 16) }, &only(FLOOR));
+        let baked = bake(&scene, RenderOptions { denoise, ..options([32; 2], 256) }, &only(FLOOR));
         let map = baked.image.unwrap();
         for step in -20..=20 {
             let beside = |x: f32| {
