@@ -42,7 +42,7 @@ jobs:
       - if: runner.os == 'Linux'
         run: .ci/check-slurm-render target/debug/rayfront
       - run: cargo fmt --check
-      - run: cargo clippy --locked --all-targets -- -D warnings
+      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
 
   semver:
     runs-on: ubuntu-latest
@@ -88,6 +88,38 @@ jobs:
           name: ${{ env.NAME }}
           path: ${{ env.NAME }}.tar.gz
 
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, name: linux-x86_64, backend: vulkan }
+          - { os: windows-latest, name: windows-x86_64, backend: dx12 }
+          - { os: macos-latest, name: macos-aarch64, backend: metal }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    env:
+      WGPU_BACKEND: ${{ matrix.backend }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          # The oldest that python/pyproject.toml allows. The wheel serves every later one.
+          python-version: "3.11"
+      - uses: PyO3/maturin-action@v1
+        with:
+          working-directory: python
+          rust-toolchain: ${{ env.RUSTUP_TOOLCHAIN }}
+          manylinux: "2_28"
+          args: --release --out dist
+      - run: python -m pip install python/dist/*.whl pillow pytest trimesh
+      # From outside `python`, so that the tests import the installed package.
+      - run: scripts/with-gpu pytest python/tests
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wheel-${{ matrix.name }}
+          path: python/dist/*.whl
+
   site:
     runs-on: ubuntu-latest
     steps:
@@ -112,7 +144,7 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [test, semver, binaries, site]
+    needs: [test, semver, binaries, wheels, site]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -120,6 +152,6 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz --repo "$GITHUB_REPOSITORY" --draft
+      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz ./*.whl --repo "$GITHUB_REPOSITORY" --draft
         env:
           GH_TOKEN: ${{ github.token }}

@@ -30,6 +30,11 @@ class Baked:
         """By object id, the colour of each of `Object.vertices`, if vertices were baked."""
         self.is_unwrapped: bool = native.is_unwrapped
         """Whether `uvs` are new, and not the meshes' own."""
+        paths, rays, seconds = native.work()
+        self.paths: int = paths
+        self.rays: int = rays
+        self.seconds: float = seconds
+        """The time spent sampling, without unwrapping, compiling and denoising."""
 
     def __repr__(self) -> str:
         target = "vertices" if self.rgb is None else f"{self.rgb.shape[1]}x{self.rgb.shape[0]}"

@@ -80,7 +80,9 @@ class Camera:
         sides = (np.cross(axis, back) for axis in (up, np.array([0, 0, -1.0]), np.array([0, 1.0, 0])))
         right = next(side / np.linalg.norm(side) for side in sides if np.linalg.norm(side) > 1e-12)
         rotation = np.column_stack([right, np.cross(back, right), back])
-        return cls(position=position, orientation=_native.quaternion(rotation.tolist()), **{"focus": distance, **fields})
+        return cls(
+            position=position, orientation=_native.quaternion(rotation.tolist()), **{"focus": distance, **fields}
+        )
 
     @classmethod
     def from_pose(cls, pose: ArrayLike, **fields: Any) -> Self:

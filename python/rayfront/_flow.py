@@ -29,7 +29,9 @@ def flow(
     points = origins + directions * np.where(is_sky, 0, depth)[..., None]
     if scenes is not None:
         flat = [array.reshape(-1, 3) for array in (points, origins, directions)]
-        points = _moved(*flat, depth=depth.ravel(), ids=ids.ravel(), scenes=scenes, adapter=adapter).reshape(points.shape)
+        points = _moved(*flat, depth=depth.ravel(), ids=ids.ravel(), scenes=scenes, adapter=adapter).reshape(
+            points.shape
+        )
     # The sky is infinitely far away, so it shows only the camera's turn.
     offsets = np.where(is_sky[..., None], directions, points - np.asarray(after.position))
     motion = after._project_offsets(offsets, None) - pixels
@@ -85,7 +87,13 @@ def _deformation(scenes: tuple[Scene, Scene], index: int) -> tuple[Doubles, NDAr
 
 
 def _displacements(
-    caster: RayCaster, origins: Doubles, directions: Doubles, depth: Floats, index: int, moves: Doubles, faces: NDArray[Any]
+    caster: RayCaster,
+    origins: Doubles,
+    directions: Doubles,
+    depth: Floats,
+    index: int,
+    moves: Doubles,
+    faces: NDArray[Any],
 ) -> Doubles:
     # Queries know no alpha or culling, so each ray starts just before the surface that the picture shows.
     hits = caster.closest_hits(origins, directions, t_min=depth * (1 - DEPTH_SLACK), t_max=depth * (1 + DEPTH_SLACK))
@@ -95,7 +103,12 @@ def _displacements(
         # A ray that grazes the surface may just miss it.
         lost = ~is_found
         nearest = caster.closest_points(origins[lost] + directions[lost] * depth[lost, None])
-        primitive[lost], u[lost], v[lost], is_found[lost] = nearest.primitive, nearest.u, nearest.v, nearest.instance == index
+        primitive[lost], u[lost], v[lost], is_found[lost] = (
+            nearest.primitive,
+            nearest.u,
+            nearest.v,
+            nearest.instance == index,
+        )
     primitive = np.where(is_found, primitive, 0)
     if len(faces):
         is_found &= primitive < len(faces)

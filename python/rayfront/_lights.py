@@ -93,7 +93,9 @@ class Light:
     @classmethod
     def disc(cls, position: Vector, look_at: ArrayLike, diameter: float, intensity: Colour, **fields: Any) -> Self:
         """As `rectangle`, but round."""
-        return cls.rectangle(position, look_at, [check.positive("diameter", diameter)] * 2, intensity, kind="disc", **fields)
+        return cls.rectangle(
+            position, look_at, [check.positive("diameter", diameter)] * 2, intensity, kind="disc", **fields
+        )
 
     def replace(self, **fields: Any) -> Self:
         """A copy with other values in these fields."""

@@ -126,7 +126,9 @@ class Object:
         Without `normals`, a mesh that had some gets smooth ones.
         """
         positions = _meshes.positions("vertices", vertices) - self._store.origin(self._id)
-        arrays = _meshes.as_bytes(positions=positions, normals=_meshes.per_vertex("normals", normals, len(positions), 3))
+        arrays = _meshes.as_bytes(
+            positions=positions, normals=_meshes.per_vertex("normals", normals, len(positions), 3)
+        )
         self._store.native.set_vertices(self._id, arrays["positions"], arrays["normals"])
 
     def remove(self) -> None:

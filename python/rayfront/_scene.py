@@ -184,13 +184,23 @@ class Scene:
         return self._add_arrays(positions, attributes, False, material, transform, name)
 
     def add_sphere(
-        self, radius: float, *, material: MaterialChoice | None = None, transform: ArrayLike | None = None, name: str = ""
+        self,
+        radius: float,
+        *,
+        material: MaterialChoice | None = None,
+        transform: ArrayLike | None = None,
+        name: str = "",
     ) -> Object:
         """Adds an exact sphere around its own origin."""
         return self._add_shape([check.positive("radius", radius)], material, transform, name)
 
     def add_box(
-        self, size: ArrayLike, *, material: MaterialChoice | None = None, transform: ArrayLike | None = None, name: str = ""
+        self,
+        size: ArrayLike,
+        *,
+        material: MaterialChoice | None = None,
+        transform: ArrayLike | None = None,
+        name: str = "",
     ) -> Object:
         """Adds a box around its own origin, with one length for all its edges or one for each axis."""
         sides = np.broadcast_to(check.shaped("size", size, (3,), ()), 3)

@@ -41,6 +41,8 @@ pub struct Gpu {
     kernels: Arc<Mutex<HashMap<String, Kernel>>>,
     pipeline_cache: Arc<OnceLock<PipelineCache>>,
     pass_counter: Arc<PassCounter>,
+    /// The neural denoiser's last weights, with what tells them from others.
+    pub(crate) weights: Arc<Mutex<Option<(String, wgpu::Buffer)>>>,
     tuning: Tuning,
     /// Tests make larger allocations fail.
     #[cfg(test)]
@@ -85,6 +87,7 @@ impl Gpu {
             queue,
             faults: Arc::new(faults),
             kernels: Arc::default(),
+            weights: Arc::default(),
             pipeline_cache: Arc::default(),
             #[cfg(test)]
             spare_bytes: u64::MAX,

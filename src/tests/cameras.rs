@@ -33,6 +33,18 @@ fn the_field_of_view_is_vertical_and_only_perspective_shrinks_things() {
 }
 
 #[test]
+fn oblong_pixels_narrow_the_picture_and_a_skew_leans_it() {
+    let mut setup = perspective(0.0, 1.0);
+    setup.camera.pixel_aspect = 2.0;
+    assert_near(setup.of(&lamp(0.5, DAffine3::IDENTITY)).mean(), [0.125; 3], 1e-3);
+    // Four pixels below the axis, the edge at x = 0 has moved four pixels right.
+    setup.camera.skew = 1.0;
+    let left_half = setup.of(&lamp(8.0, at(-8.0, 0.0, 0.0)));
+    let lit = [(10, 12), (13, 12), (2, 4), (5, 4)].map(|(x, y)| left_half.at(x, y).x.round());
+    assert_eq!(lit, [1.0, 0.0, 1.0, 0.0]);
+}
+
+#[test]
 fn a_thin_lens_is_sharp_at_its_focus_and_spreads_a_point_over_its_circle_elsewhere() {
     let spot = lamp(0.125, DAffine3::IDENTITY);
     assert_near(perspective(0.5, 4.0).of(&spot).at(8, 8), [1.0; 3], 1e-3);

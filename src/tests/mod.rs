@@ -38,6 +38,8 @@ mod queries;
 mod registers;
 mod rendering;
 #[cfg(feature = "import-core")]
+mod resident;
+#[cfg(feature = "import-core")]
 mod sections;
 mod shaders;
 mod shading_normals;

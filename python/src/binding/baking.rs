@@ -49,6 +49,11 @@ impl Baked {
         self.0.is_unwrapped
     }
 
+    /// The paths, the rays, and the seconds spent sampling.
+    fn work(&self) -> (u64, u64, f64) {
+        (self.0.paths, self.0.rays, self.0.render_time.as_secs_f64())
+    }
+
     fn image(&self) -> Option<([u32; 2], Array<Vec3>)> {
         self.0.image.as_ref().map(|image| (image.size(), Array(image.pixels().into())))
     }

@@ -10,7 +10,7 @@ pub use weights::Weights;
 
 use super::{FilmPass, FilmStep, FilmView, PIXEL_BYTES};
 use crate::error::Result;
-use crate::gpu::{Binding, Gpu};
+use crate::gpu::{Binding, Gpu, lock};
 use crate::layout::{FilmParameters, Layer, ShaderVariant};
 use crate::math::{luminance, percentile};
 use crate::region::Region;
@@ -45,6 +45,21 @@ impl Network {
 
     pub fn with_precision(gpu: &Gpu, weights: &Weights, uses_f16: bool) -> Result<Self> {
         use Binding::*;
+        let values = Self::upload(gpu, weights, uses_f16)?;
+        let passes = ["encode", "convolve", "upconvolve", "decode"].map(|name| {
+            let shader = specialised(name, &ShaderVariant { uses_f16, ..ShaderVariant::default() });
+            FilmPass::with_shader(gpu, name, shader, &[Uniform, Read, Read, Read, Write])
+        });
+        let texel_bytes = if uses_f16 { 8 } else { 16 };
+        Ok(Self { gpu: gpu.clone(), weights: weights.clone(), values, texel_bytes, passes })
+    }
+
+    /// Each image makes a network anew, so the device keeps the last weights.
+    fn upload(gpu: &Gpu, weights: &Weights, uses_f16: bool) -> Result<wgpu::Buffer> {
+        let (key, mut kept) = (format!("{} {uses_f16}", weights.checksum()), lock(&gpu.weights));
+        if let Some((_, values)) = kept.as_ref().filter(|(own, _)| *own == key) {
+            return Ok(values.clone());
+        }
         let singles = &weights.0.values;
         let bytes: Vec<u8> = match uses_f16 {
             true => singles.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect(),
@@ -52,12 +67,7 @@ impl Network {
         };
         let values = gpu.storage("the denoiser's weights", bytes.len() as u64)?;
         gpu.write(&values, 0, &bytes);
-        let passes = ["encode", "convolve", "upconvolve", "decode"].map(|name| {
-            let shader = specialised(name, &ShaderVariant { uses_f16, ..ShaderVariant::default() });
-            FilmPass::with_shader(gpu, name, shader, &[Uniform, Read, Read, Read, Write])
-        });
-        let texel_bytes = if uses_f16 { 8 } else { 16 };
-        Ok(Self { gpu: gpu.clone(), weights: weights.clone(), values, texel_bytes, passes })
+        Ok(kept.insert((key, values)).1.clone())
     }
 
     fn groups(&self, tensor: usize) -> u32 {
