@@ -156,6 +156,12 @@ def choice(name: str, value: object, known: Collection[str]) -> str:
 def path(name: str, value: object) -> str:
     if not isinstance(value, str | bytes | os.PathLike):
         raise TypeError(f"{name} must be a path, not {type(value).__name__}")
+    try:
+        is_valid = b"\0" not in os.fsencode(value)
+    except UnicodeError:
+        is_valid = False
+    if not is_valid:
+        raise ValueError(f"{name} cannot be a file's name: {value!r}")
     return os.fsdecode(value)
 
 

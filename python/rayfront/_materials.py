@@ -4,7 +4,7 @@ import dataclasses
 import math
 import os
 from collections.abc import Mapping
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Protocol, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,11 +18,18 @@ BLACK, WHITE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 USUAL_GREY = (0.8, 0.8, 0.8)
 
 
+class HasArrayInterface(Protocol):
+    """A Pillow image, for example."""
+
+    @property
+    def __array_interface__(self) -> Mapping[str, Any]: ...
+
+
 @dataclasses.dataclass(frozen=True)
 class Texture:
     """An image, and how it lies on a surface. UV (0, 0) is its top left corner, as in glTF."""
 
-    image: _native.Bitmap | Path | ArrayLike
+    image: _native.Bitmap | Path | ArrayLike | HasArrayInterface
     """A file, a Pillow image, or an array of the shape (height, width) or (height, width, 1 to 4 channels).
     uint8 and uint16 are sRGB where they are colours. Floats are linear."""
     _: dataclasses.KW_ONLY

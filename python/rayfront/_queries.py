@@ -106,11 +106,10 @@ class RayCaster:
         shape, rays = _rays(origins, directions, t_min, t_max)
         found, normal, shading, uv, material = self._ask(self._native.closest_hits, rays)
         hits = _shaped(found, HIT, shape)
-        t = hits["t"].copy()
+        t = hits["t"]
         point = rays[0] + rays[1] * np.where(np.isinf(t), np.nan, t.astype(np.float64))[..., None]
         return Hits(
-            t,
-            *(hits[name].copy() for name in ("u", "v", "primitive", "instance")),
+            **{name: hits[name].copy() for name in HIT.names or ()},
             normal=check.floats(normal, *shape, 3),
             shading_normal=check.floats(shading, *shape, 3),
             uv=check.floats(uv, *shape, 2),
@@ -153,7 +152,10 @@ class RayCaster:
             _shaped(point, np.float64, array.shape),
             check.floats(distance, *shape),
             check.floats(normal, *array.shape),
-            *(pair[..., index].copy() for pair in (uv, ids) for index in (0, 1)),
+            u=uv[..., 0].copy(),
+            v=uv[..., 1].copy(),
+            primitive=ids[..., 0].copy(),
+            instance=ids[..., 1].copy(),
         )
 
     def distance(self, points: ArrayLike) -> Floats:

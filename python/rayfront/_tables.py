@@ -56,7 +56,7 @@ class Table(ABC, Generic[T]):
     def __contains__(self, key: object) -> bool:
         if isinstance(key, str):
             return key in self.names.values()
-        return key in self.names if isinstance(key, int | np.integer) else key in iter(self)
+        return key in self.names if isinstance(key, int | np.integer) else any(item == key for item in self)
 
     def __iter__(self) -> Iterator[T]:
         return (self._item(index) for index in self.names)

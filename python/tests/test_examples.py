@@ -17,7 +17,7 @@ def test_dataset(python: Python, tmp_path: Path) -> None:
     assert result.returncode == 0, result.stderr
     view = np.load(tmp_path / "0001.npz")
     with PIL.Image.open(tmp_path / "0001.png") as picture:
-        assert picture.size == (64, 48) and np.std(picture) > 10
+        assert picture.size == (64, 48) and np.asarray(picture).std() > 10
     assert {0, 2, 4} <= set(np.unique(view["ids"])) and np.isfinite(view["flow"]).all()
     # The table is flat, so the matrices must put all its pixels at one height.
     rows, columns = np.nonzero(view["ids"] == 4)
@@ -36,12 +36,12 @@ def test_lidar(python: Python, tmp_path: Path) -> None:
 
 
 def test_bake_room(python: Python, tmp_path: Path) -> None:
-    result = python(EXAMPLES / "bake_room.py", ".", "--size", 96, "--spp", 2)
+    result = python(EXAMPLES / "bake_room.py", ".", "--size", 256, "--spp", 1)
     assert result.returncode == 0, result.stderr
     room = rayfront.Scene.load(tmp_path / "room.glb")
     assert "Floor" in room.objects
     lightmap = rayfront.Texture(tmp_path / "lightmap.exr").pixels[..., :3]
-    assert lightmap.shape == (96, 96, 3) and lightmap.max() > 150 and np.median(lightmap) < 150
+    assert lightmap.shape == (256, 256, 3) and lightmap.max() > 150 and np.median(lightmap) < 150
 
 
 def test_the_manual_quotes_the_examples() -> None:

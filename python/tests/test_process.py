@@ -52,7 +52,7 @@ from conftest import cards, render, ROOT
 def child():
     if os.fork() == 0:
         try:
-            rayfront.Scene.load(ROOT / "assets/models/shaft.stl")
+            rayfront.Scene.load(ROOT / "assets/models/cover.stl")
             print(render(scene).depth[20, 12].round())
         except rayfront.DeviceError as error:
             print(error)
@@ -60,7 +60,7 @@ def child():
     assert os.wait()[1] == 0
 
 scene, variables = cards(), set(os.popen("env").read().split())
-rayfront.Scene.load(ROOT / "assets/models/shaft.stl")
+rayfront.Scene.load(ROOT / "assets/models/cover.stl")
 child()
 render(scene)
 child()

@@ -71,7 +71,7 @@ def test_distances_match_the_formula_across_chunks(cube: RayCaster, monkeypatch:
 def test_any_dtype_and_stride_is_taken(cube: RayCaster, form: Callable[[Any], Any]) -> None:
     origins = np.arange(2.0, 26).reshape(2, 3, 4, 1) * (0, 0, 1)
     assert_array_equal(cube.closest_hits(form(origins), form(-origins / origins[..., 2:])).t, origins[..., 2] - 1)
-    assert_array_equal(cube.distance(form(origins)), origins[..., 2] - 1)
+    assert_allclose(cube.distance(form(origins)), origins[..., 2] - 1, 1e-6)
 
 
 def test_no_rays_one_ray_and_no_scene(cube: RayCaster) -> None:

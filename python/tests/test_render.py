@@ -29,6 +29,17 @@ def scene_file(tmp_path: Path) -> Path:
     return tmp_path / "scene.toml"
 
 
+def exr_contents(path: Path) -> tuple[set[bytes], bytes]:
+    """The attributes, which are in no fixed order, and the pixels."""
+    rest, attributes = path.read_bytes()[8:], set()
+    while rest[0]:
+        start = rest.index(0, rest.index(0) + 1) + 5
+        end = start + int.from_bytes(rest[start - 4 : start], "little")
+        attributes.add(rest[:end])
+        rest = rest[end:]
+    return attributes, rest
+
+
 def test_layers_hold_the_known_values(scene: Scene) -> None:
     image = render(scene, spp=64)
     sky, card, red = (0, 0), (20, 12), (8, 24)
@@ -36,9 +47,9 @@ def test_layers_hold_the_known_values(scene: Scene) -> None:
     assert [image.ids[at] for at in (sky, card, red)] == [-1, 0, 1]
     assert image.names == {0: "card", 1: "red"}
     assert_allclose([image.depth[at] for at in (sky, card, red)], [np.inf, 4, 3], 1e-5)
-    assert_allclose([image.rgb[sky], image.rgb[card]], [[1] * 3, [0.5] * 3], 0.05)
+    assert_allclose([image.rgb[sky], image.rgb[card]], [[1.0] * 3, [0.5] * 3], 0.05)
     assert_allclose(
-        [image.albedo[red], image.normals[card], image.normals[sky]], [(0.8, 0, 0), (0, 0, 1), (0, 0, 0)], atol=0.01
+        [image.albedo[red], image.normals[card], image.normals[sky]], np.array([(0.8, 0, 0), (0, 0, 1), (0, 0, 0)]), atol=0.01
     )
     assert_allclose(image.positions[card], (-3.5 / 8, -4.5 / 8, 0), atol=1e-5)
     assert_array_equal(image.mask("red"), image.ids == 1)
@@ -68,7 +79,7 @@ def test_a_file_gives_the_bits_of_the_command(scene_file: Path, python: Python) 
         command = python("-m", "rayfront", "render", scene_file, "-o", "command.exr", *flags.split())
         assert command.returncode == 0, command.stderr
         rayfront.render(scene, **options).save(folder / "python.exr")
-        assert (folder / "python.exr").read_bytes() == (folder / "command.exr").read_bytes(), flags
+        assert exr_contents(folder / "python.exr") == exr_contents(folder / "command.exr"), flags
 
 
 def test_a_scenes_own_camera_can_be_given_back(scene_file: Path) -> None:
@@ -126,7 +137,7 @@ def test_an_option_without_effect_warns_at_the_caller(scene: Scene) -> None:
 def test_radiance_along_rays(scene: Scene) -> None:
     light = rayfront.radiance(scene, (-0.5, -0.5, 4), [[(0, 0, -1), (0, 0, 1)]], spp=256, max_bounces=2)
     assert light.shape == (1, 2, 3)
-    assert_allclose(light[0], [[0.5] * 3, [1] * 3], 0.05)
+    assert_allclose(light[0], [[0.5] * 3, [1.0] * 3], 0.05)
     assert rayfront.radiance(scene, (0, 0, 0), np.zeros((0, 3))).shape == (0, 3)
 
 

@@ -192,6 +192,10 @@ impl Imported {
         Self { render: overrides.values().clone(), ..Self::demo() }
     }
 
+    pub(crate) fn is_from_code(&self) -> bool {
+        self.name.is_empty() && matches!(self.origin, Origin::Model)
+    }
+
     /// The file's own name, or those of the models that a scene file places.
     pub(crate) fn model_names(&self) -> Vec<&str> {
         let Origin::SceneFile(contents) = &self.origin else {

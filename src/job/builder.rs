@@ -96,7 +96,7 @@ impl JobBuilder {
         Self { imported: Imported::demo(), ..Self::default() }
     }
 
-    /// The scene with its edits, and what was read with it.
+    /// The scene with its edits, and what was read with it. Jobs do not repeat its warnings.
     pub fn imported(&self) -> &Imported {
         &self.imported
     }
@@ -135,9 +135,9 @@ impl JobBuilder {
             render.region = imported.render.region;
         }
         (imported.render, imported.file_options) = (render, file_options);
+        imported.warnings.retain(|warning| !self.imported.warnings.contains(warning));
         // The cameras decide the default lighting, so one that is given must not count.
-        let is_from_code = imported.files.is_empty() && matches!(imported.origin, Origin::Model);
-        let is_staged = imported.scene.is_staged() || (is_from_code && imported.scene.has_lamps());
+        let is_staged = imported.scene.is_staged() || (imported.is_from_code() && imported.scene.has_lamps());
         if let Some(camera) = camera {
             let options = &imported.render;
             require!(
@@ -196,7 +196,11 @@ impl JobBuilder {
                 );
             }
             let mut variant = imported.clone();
-            variant.set_appearance("", &options.only(differs)).map(|()| variant)
+            // As on the command line, they leave the demo alone.
+            if !matches!(imported.origin, Origin::Demo) {
+                variant.set_appearance("", &options.only(differs))?;
+            }
+            Ok(variant)
         };
         let unposed = match changed.is_empty() {
             true => &*imported,

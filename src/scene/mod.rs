@@ -178,6 +178,7 @@ pub struct Scene {
     environment: Environment,
     #[cfg(feature = "import-core")]
     section: section::SectionState,
+    last_outline: outline::LastOutline,
     /// Whether its default view, lighting and ground are the first release's, for a stored checkpoint.
     pub(crate) has_first_defaults: bool,
     pub(crate) revisions: Revisions,
@@ -197,6 +198,7 @@ impl Default for Scene {
             environment: Environment::default(),
             #[cfg(feature = "import-core")]
             section: Default::default(),
+            last_outline: Default::default(),
             has_first_defaults: false,
             revisions: Revisions::default(),
         }

@@ -1,10 +1,11 @@
 //! The outermost points of a scene's subject, and the camera that just shows them all.
 
 use std::f64::consts::PI;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 
-use super::{AlphaMode, Camera, Geometry, Part, Projection, Scene, Shape};
+use super::{AlphaMode, Camera, Geometry, Part, Projection, Revisions, Scene, Shape};
 use crate::math::Bounds;
 
 /// Cells across each face of the cube map that keeps the farthest point in each direction.
@@ -21,9 +22,24 @@ pub(crate) struct Outline {
     points: Vec<DVec3>,
 }
 
+/// The last outline of a scene or of any clone, since a series of fitted views asks for the same.
+#[derive(Clone, Debug, Default)]
+pub(super) struct LastOutline(Arc<Mutex<Option<(OutlineKey, Outline)>>>);
+
+type OutlineKey = (Revisions, bool);
+
 impl Outline {
     /// Of what [`Scene::subject_boxes`] holds.
     pub fn of(scene: &Scene) -> Self {
+        let key = (Revisions { lights: 0, environment: 0, ..scene.revisions }, scene.has_first_defaults);
+        let last = || scene.last_outline.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last().take().filter(|(own, _)| *own == key);
+        let outline = known.map_or_else(|| Self::measure(scene), |(_, outline)| outline);
+        *last() = Some((key, outline.clone()));
+        outline
+    }
+
+    fn measure(scene: &Scene) -> Self {
         let subject = Bounds::union_of(scene.subject_boxes());
         if subject.size() == DVec3::ZERO {
             return Self { points: Vec::new() };

@@ -10,8 +10,9 @@ use rayfront::{Hit, Ray, RayCaster};
 use super::arrays::{Array, values};
 use super::contents::Contents;
 use super::device::{Device, Request};
+use super::driver::drive;
 use super::errors::Result;
-use super::process::{OnDevice, compute, lock};
+use super::process::{OnDevice, lock};
 use super::scene::Scene;
 
 /// Each field is an array with an entry for each ray or point.
@@ -33,9 +34,9 @@ impl Caster {
         py: Python,
         query: impl AsyncFnOnce(&RayCaster, DVec3) -> rayfront::Result<T> + Send,
     ) -> Result<T> {
-        compute(py, || {
+        drive(py, true, || {
             let mut kept = self.caster.lock()?;
-            let Device { gpu, serial } = Device::get(&self.request, true)?;
+            let Device { gpu, serial } = Device::get(&self.request)?;
             let contents = lock(&self.contents);
             let caster = match kept.take().filter(|(own, _)| *own == serial) {
                 Some((_, mut caster)) => caster.sync(contents.scene()).map(|()| caster)?,

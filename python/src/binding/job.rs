@@ -8,13 +8,14 @@ use pollster::block_on;
 use pyo3::prelude::*;
 use rayfront::glam::Vec3;
 use rayfront::{
-    Camera, Denoise, Primary, RenderJob, RenderOptions, Renderer, Traversal, Weights,
+    Camera, Denoise, Overrides, Primary, RenderJob, RenderOptions, Renderer, Traversal, Weights,
 };
 
 use super::arrays::{Array, values};
 use super::baking::{BakeFields, Baked};
 use super::camera::CameraFields;
 use super::device::{Device, Request};
+use super::driver::drive;
 use super::errors::{Result, invalid};
 use super::frame::Frame;
 use super::options::{Keywords, overrides};
@@ -58,9 +59,9 @@ impl Job {
         task: &Task,
         work: impl AsyncFnOnce(&mut RenderJob, &mut Renderer, &mut Observer) -> Result<T> + Send,
     ) -> Result<T> {
-        compute(py, || {
+        drive(py, true, || {
             let mut kept = self.renderer.lock()?;
-            let Device { gpu, serial } = Device::get(&self.request, true)?;
+            let Device { gpu, serial } = Device::get(&self.request)?;
             let renderer = match kept.take().filter(|(own, _)| *own == serial) {
                 Some((_, renderer)) => renderer,
                 None => Renderer::new(&gpu)?,
@@ -87,33 +88,33 @@ impl Job {
         task: &Task,
     ) -> Result<Self> {
         let (adapter, weights) = machine;
-        compute(py, || {
-            let (camera, mut overrides) = (camera.map(Camera::try_from).transpose()?, overrides(&options)?);
-            if is_for_baking {
-                overrides = overrides.for_baking();
-            }
-            claim_driver()?;
-            let build = |overrides: &_| lock(&scene.contents).builder.job(camera.as_ref(), overrides);
-            let mut job = build(&overrides)?;
-            let weights = weights_for(job.options(), weights)?;
+        let (camera, mut overrides) = (camera.map(Camera::try_from).transpose()?, overrides(&options)?);
+        if is_for_baking {
+            overrides = overrides.for_baking();
+        }
+        claim_driver()?;
+        let build = |overrides: &Overrides| {
+            compute(py, || Ok(lock(&scene.contents).builder.job(camera.as_ref(), overrides)?))
+        };
+        let mut job = build(&overrides)?;
+        let weights = compute(py, || weights_for(job.options(), weights))?;
 
-            let rasterises = job.options().primary == Some(Primary::Rasterised);
-            let mut request = Request { adapter, needs_ray_queries: false };
-            let is_hardware = job.options().traversal == Some(Traversal::Hardware);
-            if (rasterises || is_hardware) && Device::get(&request, false)?.is_wide() {
-                let asked = [("primary", rasterises), ("traversal", is_hardware)];
-                for (name, _) in asked.into_iter().filter(|(_, is_asked)| *is_asked) {
-                    task.warn(&format!("`{name}` {TOO_WIDE}"));
-                    RenderOptions::option(name).inspect(|option| overrides.unset(option));
-                }
-                job = build(&overrides)?;
-            } else {
-                request.needs_ray_queries = is_hardware;
+        let rasterises = job.options().primary == Some(Primary::Rasterised);
+        let is_hardware = job.options().traversal == Some(Traversal::Hardware);
+        let mut request = Request { adapter, needs_ray_queries: false };
+        if (rasterises || is_hardware) && drive(py, false, || Ok(Device::get(&request)?.is_wide()))? {
+            let asked = [("primary", rasterises), ("traversal", is_hardware)];
+            for (name, _) in asked.into_iter().filter(|(_, is_asked)| *is_asked) {
+                task.warn(&format!("`{name}` {TOO_WIDE}"));
+                RenderOptions::option(name).inspect(|option| overrides.unset(option));
             }
-            job.warnings().iter().for_each(|warning| task.warn(warning));
-            let frames = job.frames().map(|all| (*all.start(), *all.end()));
-            Ok(Self { job: job.into(), request, renderer: scene.renderer.clone(), weights, frames })
-        })
+            job = build(&overrides)?;
+        } else {
+            request.needs_ray_queries = is_hardware;
+        }
+        job.warnings().iter().for_each(|warning| task.warn(warning));
+        let frames = job.frames().map(|all| (*all.start(), *all.end()));
+        Ok(Self { job: job.into(), request, renderer: scene.renderer.clone(), weights, frames })
     }
 
     /// None if it was cancelled, as for the methods below.

@@ -6,6 +6,7 @@ mod camera;
 mod caster;
 mod contents;
 mod device;
+mod driver;
 mod errors;
 mod frame;
 mod job;

@@ -99,6 +99,6 @@ impl JobObserver for Observer<'_> {
     }
 
     async fn replace_device(&mut self, _: &Gpu) -> rayfront::Result<Gpu> {
-        Device::get(self.request, true).map(|device| device.gpu).map_err(Error::from)
+        Device::get(self.request).map(|device| device.gpu).map_err(Error::from)
     }
 }

@@ -42,6 +42,7 @@ use clap::{Parser, Subcommand};
 /// A physically based path tracer for any GPU.
 #[derive(Parser)]
 #[command(
+    name = "rayfront",
     version,
     after_help = "\
 Examples:
