@@ -118,8 +118,8 @@ fn vertices_and_dense_meshes_get_the_light_around_them() {
 fn no_light_or_shadow_leaks_under_a_wall() {
     let mut random = fastrand::Rng::with_seed(2);
     for nth in 0..12 {
-        // From one texel thick to several, and some with the top open to a lamp of their own.
-        let (start, thickness) = (0.3 * random.f32(), 0.13 + 0.4 * random.f32().powi(3));
+        // From a texel's diagonal thick to several texels, and some with the top open to a lamp of their own.
+        let (start, thickness) = (0.3 * random.f32(), 0.18 + 0.4 * random.f32().powi(3));
         let mut wall =
             block(vec3(start, -9.0, -0.1 * (nth % 2) as f32), vec3(start + thickness, 9.0, 3.0));
         let turn = DAffine3::from_rotation_z(if nth < 4 { 0.0 } else { random.f64() * 6.0 });
