@@ -3,6 +3,7 @@
 mod denoise;
 mod dilate;
 mod footprints;
+mod layout;
 mod lightmap;
 mod options;
 mod seams;
@@ -14,6 +15,7 @@ mod walls;
 pub(crate) use denoise::denoise;
 pub(crate) use dilate::dilate;
 pub(crate) use footprints::Footprints;
+pub(crate) use layout::Layout;
 pub(crate) use lightmap::Lightmap;
 pub use options::{BakeOptions, BakeTarget, Unwrap};
 pub(crate) use seams::stitch;

@@ -1,41 +1,32 @@
 //! Bakes a job's scene: finds what each texel or vertex covers, samples that, and finishes the map.
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec3};
 
 use super::RenderJob;
 use super::baked::{Baked, BakedObject};
 use super::observer::JobObserver;
 use super::starts::{Sampled, Sampling};
 use crate::bake::{
-    BakeOptions, BakeTarget, Footprints, Lightmap, Surfaces, Texels, Unwrap, Vertices, denoise,
+    BakeOptions, BakeTarget, Footprints, Layout, Lightmap, Surfaces, Texels, Vertices, denoise,
     dilate, stitch,
 };
-use crate::error::{Error, Result, require};
+use crate::error::{Result, require};
 use crate::image::Image;
 use crate::math::percentile;
-use crate::memory;
 use crate::postprocess::ImageRequest;
 use crate::renderer::{ControlFlow, Renderer};
 use crate::settings::{Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve};
-use crate::unwrap::{own_uvs, unwrap};
 
-const USUAL_SIZE: [u32; 2] = [1024; 2];
-const LARGEST_SIDE: u32 = 8192;
 const WIDEST_MARGIN: u32 = 64;
-/// About what the CPU holds for each texel, at the most.
-const BYTES_PER_TEXEL: u64 = 256;
 /// Vertices are not denoised, so they get this many times the usual samples.
 const VERTEX_SAMPLE_FACTOR: u32 = 16;
-
-/// For each instance, those of each triangle.
-type Uvs = Vec<Vec<[Vec2; 3]>>;
 
 impl RenderJob {
     /// Bakes the light on the fronts of meshes, or with [`Mode::AmbientOcclusion`] their occlusion.
     /// None if the observer cancelled it.
     ///
     /// It follows the options for which [`OptionInfo::applies_to_baking`](crate::OptionInfo::applies_to_baking)
-    /// holds. A map is 1024 texels square unless `size` is set, and at most 8192.
+    /// holds. Without a `size`, a map is 1024 texels square, or as much more as a new unwrap needs.
     /// [`Overrides::for_baking`](crate::Overrides::for_baking) keeps out what a scene file asks of its pictures.
     ///
     /// ```no_run
@@ -101,21 +92,11 @@ impl RenderJob {
         options: &BakeOptions,
         observer: &mut impl JobObserver,
     ) -> Result<Option<Baked>> {
-        let size @ [width, height] = self.options().size.unwrap_or(USUAL_SIZE);
-        if width.max(height) > LARGEST_SIDE {
-            let limit = format!("past the limit of {LARGEST_SIDE} texels a side");
-            return Err(Error::Limit(format!("a map of {width}x{height} is {limit}")));
-        }
-        let bytes = BYTES_PER_TEXEL * u64::from(width * height);
-        memory::require_room(&format!("a map of {width}x{height}"), bytes)?;
         let denoiser = self.options().denoiser(renderer.has_weights());
-        let frame = Settings { size, ..Settings::default() };
-        renderer.image_request(&frame, denoiser).weights()?;
-
+        renderer.image_request(&Settings::default(), denoiser).weights()?;
         let keep_going = &mut || observer.progress(0.0) == ControlFlow::Continue;
-        let Some((uvs, is_unwrapped)) = uvs_for(surfaces, options, size, keep_going)? else {
-            return Ok(None);
-        };
+        let layout = Layout::choose(surfaces, options, self.options().size, keep_going)?;
+        let Some(Layout { size, uvs, is_unwrapped }) = layout else { return Ok(None) };
         let texels = Texels::new(renderer.gpu(), surfaces, &uvs, UVec2::from(size), keep_going);
         let Some(texels) = texels.await? else { return Ok(None) };
         let keeps_guides = denoiser != Denoise::Off;
@@ -127,6 +108,7 @@ impl RenderJob {
         let is_occlusion = self.options().mode == Some(Mode::AmbientOcclusion);
         let mut map = Lightmap::new(&texels, &sampled.film, is_occlusion)?;
         drop(texels);
+        let frame = Settings { size, ..Settings::default() };
         let request =
             ImageRequest { has_catchers: false, ..renderer.image_request(&frame, denoiser) };
         let keep_going = &mut || observer.progress(1.0) != ControlFlow::Pause;
@@ -213,22 +195,6 @@ impl RenderJob {
             scene: self.scene().clone(),
             options,
         }
-    }
-}
-
-/// The coordinates on the map, and whether they are new. None if `keep_going` said no.
-fn uvs_for(
-    Surfaces { scene, instances }: &Surfaces,
-    options: &BakeOptions,
-    size: [u32; 2],
-    keep_going: &mut dyn FnMut() -> bool,
-) -> Result<Option<(Uvs, bool)>> {
-    match (options.unwrap != Unwrap::Always).then(|| own_uvs(scene, instances)) {
-        Some(Ok(uvs)) => Ok(Some((uvs, false))),
-        Some(Err(reason)) if options.unwrap == Unwrap::Never => {
-            Err(Error::Invalid(format!("{reason}, and unwrapping is turned off")))
-        }
-        _ => Ok(unwrap(scene, instances, size, options.margin, keep_going)?.map(|uvs| (uvs, true))),
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayfront::{
-    BakeOptions, BakeTarget, Baked, Choice, ImageFormat, InstanceId, OutputFile, Primary,
+    BakeOptions, BakeTarget, Baked, Choice, Image, ImageFormat, InstanceId, OutputFile, Primary,
     RenderJob, Renderer, Scene, Unwrap,
 };
 
@@ -24,7 +24,7 @@ const MOST_NAMES: usize = 20;
 
 #[derive(Args)]
 #[command(
-    mut_arg("size", |size| size.help("The map's size in texels [default: 1024x1024]")),
+    mut_arg("size", |size| size.help("The map's size in texels [default: 1024x1024, or more if a new unwrap needs it]")),
     mut_arg("spp", |spp| spp.help(
         "Samples a texel; with `noise` or `time`, the most [default: 256, or 16 on a software \
          adapter; for vertices, 16 times that]"
@@ -165,7 +165,9 @@ impl Bake {
             stops if stops == 0.0 || is_exr => String::new(),
             stops => format!(", exposure {stops:+}: multiply it by {}", (-stops).exp2()),
         };
-        let work = format!("{:.0} spp in {seconds:.1} s on {adapter}{scale}", baked.samples);
+        let size = baked.image.as_ref().map(Image::size);
+        let size = size.map(|[width, height]| format!("{width}x{height}, ")).unwrap_or_default();
+        let work = format!("{size}{:.0} spp in {seconds:.1} s on {adapter}{scale}", baked.samples);
         tell("wrote", &format!("{} ({work})", self.output.display()));
         if let Some(model) = model {
             baked.save(model)?;
