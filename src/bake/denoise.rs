@@ -2,14 +2,18 @@
 
 use std::collections::VecDeque;
 
-use glam::{Vec3, Vec4};
+use foldhash::HashMap;
+use glam::{DVec4, Vec3, Vec4};
 
+use super::blend::blend;
+use super::footprints::Footprints;
 use super::lightmap::{Lightmap, SIDES, Texel};
 use crate::error::Result;
 use crate::film::{Film, MeterReading, Plane, network_gain_of};
 use crate::gpu::Gpu;
 use crate::image::zeroed_plane;
 use crate::layout::NONE;
+use crate::math::luminance;
 use crate::postprocess::{FilmSnapshot, ImageRequest, Levels, tiles};
 use crate::region::Region;
 
@@ -17,11 +21,14 @@ use crate::region::Region;
 pub(crate) async fn denoise(
     gpu: &Gpu,
     map: &mut Lightmap,
+    footprints: &Footprints,
     samples: &FilmSnapshot,
     request: ImageRequest<'_>,
     keep_going: &mut dyn FnMut() -> bool,
 ) -> Result<bool> {
-    let film = padded_film(map, samples)?;
+    let islands = islands(map);
+    let means = means(map, &islands);
+    let film = padded_film(map, samples, &islands, &means)?;
     let gain = network_gain_of(&film.planes[0], film.window.size());
     let levels = Some(Levels::metered(&MeterReading::default(), gain));
     let request = ImageRequest { levels, ..request };
@@ -32,14 +39,31 @@ pub(crate) async fn denoise(
         let image = request.image(&film.film(gpu, tile.film)?, tile.film).await?;
         tile.film.copy(&image.pixels, tile.kept, film.window, &mut map.light);
     }
-    for (light, _) in map.light.iter_mut().zip(&map.texels).filter(|(_, own)| !own.is_baked()) {
-        *light = Vec3::ZERO;
+    drop(film);
+    for (light, island) in map.light.iter_mut().zip(&islands) {
+        *light *= means.get(island).copied().unwrap_or_default();
     }
+    blend(map, &islands, footprints, samples);
     Ok(true)
 }
 
-/// A film with no gaps, in which each island has an albedo and a depth of its own, as an object would.
-fn padded_film(map: &Lightmap, samples: &FilmSnapshot) -> Result<FilmSnapshot> {
+/// Each island's mean light.
+fn means(map: &Lightmap, islands: &[u32]) -> HashMap<u32, Vec3> {
+    let mut sums = HashMap::<_, DVec4>::default();
+    for index in map.baked() {
+        *sums.entry(islands[index]).or_default() += map.light[index].as_dvec3().extend(1.0);
+    }
+    sums.into_iter().map(|(island, sum)| (island, (sum / sum.w).truncate().as_vec3())).collect()
+}
+
+/// A film with no gaps. Each island is divided by its mean, so that those side by side have little to
+/// give each other, and lies at a depth of its own, as an object would.
+fn padded_film(
+    map: &Lightmap,
+    samples: &FilmSnapshot,
+    islands: &[u32],
+    means: &HashMap<u32, Vec3>,
+) -> Result<FilmSnapshot> {
     let window = Region::whole(map.size.to_array());
     let mut film = FilmSnapshot { window, planes: Default::default() };
     let kept =
@@ -47,7 +71,6 @@ fn padded_film(map: &Lightmap, samples: &FilmSnapshot) -> Result<FilmSnapshot> {
     for plane in kept {
         film.planes[plane] = zeroed_plane(window)?;
     }
-    let islands = islands(map);
     for (index, nearest) in nearest_baked(map).into_iter().enumerate().filter(|own| own.1 != NONE) {
         let (nearest, island) = (nearest as usize, islands[nearest as usize]);
         // A denoiser would take copies of one noisy texel for a feature, so the island is mirrored.
@@ -56,13 +79,14 @@ fn padded_film(map: &Lightmap, samples: &FilmSnapshot) -> Result<FilmSnapshot> {
         let Texel::Baked { footprint, .. } = map.texels[source] else { continue };
         let [radiance, seen, _, normal] =
             kept.map(|plane| samples.planes[plane][footprint as usize]);
-        let [red, green, depth, id] = island.wrapping_mul(0x9e37_79b9).to_be_bytes().map(f32::from);
-        let albedo = 0.6 + Vec3::new(red, green, id) * (0.4 / 255.0);
+        let (mean, least) = (means[&island], Vec3::splat(1e-18));
+        let relative = Vec3::select(mean.cmpgt(least), radiance.truncate() / mean, Vec3::ONE);
+        let depth = (f32::from(island.wrapping_mul(0x9e37_79b9).to_be_bytes()[0]) / 8.0).exp2();
         let values = [
-            radiance,
-            Vec4::W * seen.w,
-            albedo.extend(1.0 + (island % (1 << 24)) as f32),
-            normal.truncate().normalize_or(Vec3::Y).extend((depth / 8.0).exp2()),
+            relative.extend(radiance.w),
+            Vec4::W * (seen.w / luminance(mean.max(least)).powi(2)).min(1e30),
+            Vec3::ONE.extend(1.0 + (island % (1 << 24)) as f32),
+            normal.truncate().normalize_or(Vec3::Y).extend(depth),
         ];
         kept.into_iter().zip(values).for_each(|(plane, value)| film.planes[plane][index] = value);
     }

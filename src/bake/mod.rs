@@ -1,5 +1,6 @@
 //! Baking, apart from the paths: what each texel or vertex covers, and making a map of their light.
 
+mod blend;
 mod denoise;
 mod dilate;
 mod footprints;

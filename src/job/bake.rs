@@ -107,13 +107,20 @@ impl RenderJob {
 
         let is_occlusion = self.options().mode == Some(Mode::AmbientOcclusion);
         let mut map = Lightmap::new(&texels, &sampled.film, is_occlusion)?;
-        drop(texels);
         let frame = Settings { size, ..Settings::default() };
         let request =
             ImageRequest { has_catchers: false, ..renderer.image_request(&frame, denoiser) };
         let keep_going = &mut || observer.progress(1.0) != ControlFlow::Pause;
         if keeps_guides
-            && !denoise(renderer.gpu(), &mut map, &sampled.film, request, keep_going).await?
+            && !denoise(
+                renderer.gpu(),
+                &mut map,
+                &texels.footprints,
+                &sampled.film,
+                request,
+                keep_going,
+            )
+            .await?
         {
             return Ok(None);
         }
