@@ -20,6 +20,7 @@ fn written(scene: &Scene, baking: &Baking) -> (Scene, Value) {
     let bytes = glb(scene, baking).unwrap();
     let options = Options { occlusion_maps: true, ..Options::default() };
     let imported = from_bytes("baked.glb", &bytes, &|_| unreachable!(), &options).unwrap();
+    // The importer reads two UV sets, and a lightmap may have had to take a third.
     assert!(imported.warnings.iter().all(|text| text.contains("UV sets past the first two")));
     let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
     assert_eq!(word(8), bytes.len());
@@ -80,7 +81,8 @@ fn any_transform_survives_and_the_mesh_stays_shared() {
     assert_eq!((read.meshes().len(), read.instances().len()), (1, transforms.len()));
     for ((_, before), (_, after)) in scene.instances().zip(read.instances()) {
         let size = before.transform.matrix3.abs().to_cols_array().into_iter().fold(1.0, f64::max);
-        assert!(before.transform.matrix3.abs_diff_eq(after.transform.matrix3, 1e-5 * size));
+        let [expected, found] = [before, after].map(|own| own.transform.matrix3);
+        assert!(found.abs_diff_eq(expected, 1e-5 * size), "{found} is not {expected}");
         assert!(before.transform.translation.abs_diff_eq(after.transform.translation, 1e-8));
         assert_eq!(before.name, after.name);
     }

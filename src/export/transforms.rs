@@ -41,7 +41,8 @@ fn without_shear(mut axes: DMat3) -> (DMat3, DMat3) {
     for axis in (0..3).cycle().take(3 * SWEEPS) {
         let [one, other] = [1, 2].map(|step| axes.col((axis + step) % 3));
         if one.dot(other).abs() > SHEAR * one.length() * other.length() {
-            let angle = (2.0 * one.dot(other)).atan2(one.length_squared() - other.length_squared());
+            let angle =
+                (2.0 * one.dot(other) / (one.length_squared() - other.length_squared())).atan();
             let rotation = DMat3::from_axis_angle(DVec3::AXES[axis], angle / 2.0);
             (axes, turn) = (axes * rotation, rotation.transpose() * turn);
         }

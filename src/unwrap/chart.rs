@@ -71,6 +71,6 @@ impl Chart {
                 }
             }
         }
-        edges.is_empty() || outline::crosses_itself(edges, 1e-6 * self.size.x)
+        edges.is_empty() || outline::overlaps_itself(edges, 1e-6 * self.size.x)
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::cancel::Cancel;
 use super::chart::Chart;
-use super::flatten;
+use super::flatten::{self, Stretch};
 use super::surface::Surface;
 
 pub(super) const MAX_MEAN_STRETCH: f64 = 1.12;
@@ -40,10 +40,7 @@ fn charts_of(
         return Some(vec![chart]);
     }
     let stretch = flatten::relax(surface, &mut chart, cancel)?;
-    let [mut good, mut bad] = [Vec::new(), Vec::new()];
-    for (&face, &own) in chart.faces.iter().zip(&stretch.by_face) {
-        if own <= MAX_FACE_STRETCH { &mut good } else { &mut bad }.push(face);
-    }
+    let [good, bad] = good_and_bad(&chart, &stretch);
     let bad_area: f64 = bad.iter().map(|&face| surface[face].area).sum();
     if stretch.mean <= MAX_MEAN_STRETCH
         && bad_area <= MAX_BAD_SHARE * chart.area
@@ -59,6 +56,21 @@ fn charts_of(
     }
     let halves = halves(surface, chart.faces).map(|half| surface.components(half));
     charts(surface, halves.concat(), max_length, cancel)
+}
+
+/// The faces around a flipped one are bad too, since they lie on top of each other.
+fn good_and_bad(chart: &Chart, stretch: &Stretch) -> [Vec<u32>; 2] {
+    let mut is_folded = vec![false; chart.vertices.len()];
+    let each = || chart.triangles.iter().zip(&stretch.by_face);
+    for (triangle, _) in each().filter(|(_, own)| own.is_infinite()) {
+        triangle.iter().for_each(|&vertex| is_folded[vertex as usize] = true);
+    }
+    let mut faces = [Vec::new(), Vec::new()];
+    for (&face, (triangle, &own)) in chart.faces.iter().zip(each()) {
+        let is_good = own <= MAX_FACE_STRETCH && !triangle.iter().any(|&v| is_folded[v as usize]);
+        faces[usize::from(!is_good)].push(face);
+    }
+    faces
 }
 
 /// Cuts across the direction in which the faces spread most.

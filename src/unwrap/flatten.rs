@@ -8,8 +8,12 @@ use super::surface::Surface;
 
 /// A mean stretch that is not worth improving.
 const GOOD_STRETCH: f64 = 1.005;
+/// Another round follows only if the last has lowered the mean stretch by this much.
+const LEAST_GAIN: f64 = 0.004;
 const MAX_ROUNDS: usize = 8;
 const MAX_SOLVER_STEPS: usize = 120;
+/// That many steps would not carry a change across a larger chart, so it is left as it is.
+const MAX_FACES: usize = 1 << 15;
 /// Thinner triangles count for less, as their stiffness would stall the solver.
 const MAX_STIFFNESS: f64 = 1e3;
 
@@ -40,7 +44,7 @@ pub(super) fn relax(surface: &Surface, chart: &mut Chart, cancel: &Cancel) -> Op
     let (mut stretch, mut laplacian) = (rescale(chart, &shapes), None);
     for round in 0..MAX_ROUNDS {
         let has_flips = stretch.by_face.contains(&f64::INFINITY);
-        if stretch.mean < GOOD_STRETCH && !has_flips {
+        if stretch.mean < GOOD_STRETCH && !has_flips || shapes.len() > MAX_FACES {
             break;
         }
         let mut pulls = vec![DVec2::ZERO; chart.uvs.len()];
@@ -53,7 +57,7 @@ pub(super) fn relax(surface: &Surface, chart: &mut Chart, cancel: &Cancel) -> Op
         let laplacian = laplacian.get_or_insert_with(|| Laplacian::new(chart, &shapes));
         laplacian.solve(&pulls, &mut chart.uvs, cancel)?;
         let before = std::mem::replace(&mut stretch, rescale(chart, &shapes)).mean;
-        if round > 0 && stretch.mean - 1.0 > 0.9 * (before - 1.0) {
+        if round > 0 && before - stretch.mean < LEAST_GAIN {
             break;
         }
     }
@@ -156,7 +160,7 @@ impl Laplacian {
             cancel.check()?;
             let scaled = || residual.iter().zip(&self.inverse_diagonal).map(|(r, d)| r * d);
             let error: f64 = scaled().zip(&residual).map(|(a, b)| a.dot(*b)).sum();
-            if error <= 1e-4 * *first.get_or_insert(error) {
+            if error <= 1e-3 * *first.get_or_insert(error) {
                 break;
             }
             let kept = error / std::mem::replace(&mut previous, error);

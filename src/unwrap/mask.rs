@@ -15,7 +15,7 @@ pub(super) struct Run {
 #[derive(PartialEq)]
 pub(super) struct Mask {
     pub size: UVec2,
-    /// The longest come first, as they are the likeliest not to fit.
+    /// Long ones come first, in scattered rows, so that a bad place is soon found out.
     pub runs: Vec<Run>,
 }
 
@@ -73,7 +73,7 @@ impl Coverage {
                 }
             }
         }
-        runs.sort_by_key(|run| Reverse(run.length));
+        runs.sort_by_key(|run| (Reverse(run.length.ilog2()), run.row.reverse_bits()));
         Mask { size, runs }
     }
 }

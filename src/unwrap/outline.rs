@@ -51,35 +51,40 @@ fn convex_hull(points: &[DVec2]) -> Vec<DVec2> {
     hull
 }
 
-/// Whether two directed edges cross, or run the same way on top of each other. Two that run against
-/// each other are only the sides of a crack. It also says yes if there is too much to compare.
-pub(super) fn crosses_itself(mut edges: Vec<[DVec2; 2]>, tolerance: f64) -> bool {
+/// Whether an outline, with the inside on the left of each edge, encloses some place twice. It also
+/// says yes if there is too much to compare.
+pub(super) fn overlaps_itself(mut edges: Vec<[DVec2; 2]>, tolerance: f64) -> bool {
     let left = |[a, b]: &[DVec2; 2]| a.x.min(b.x);
     edges.sort_by(|a, b| left(a).total_cmp(&left(b)));
+    // Where no edges cross, each place that is enclosed twice lies just inside one of them.
+    let just_inside =
+        |&[a, b]: &[DVec2; 2]| a.midpoint(b) + (b - a).normalize_or_zero().perp() * tolerance;
+    let probes: Vec<_> = edges.iter().map(just_inside).collect();
+    let mut windings: Vec<_> =
+        edges.iter().zip(&probes).map(|(&own, &at)| winding(own, at)).collect();
     let mut budget = PAIRS_PER_EDGE * edges.len();
-    for (index, &[a, b]) in edges.iter().enumerate() {
-        let (low, high) = (a.min(b) - tolerance, a.max(b) + tolerance);
-        for &[c, d] in edges[index + 1..].iter().take_while(|other| left(other) <= high.x) {
-            let is_near = c.y.min(d.y) <= high.y && c.y.max(d.y) >= low.y;
-            if budget == 0 || is_near && meet([a, b], [c, d], tolerance) {
+    for (i, &one) in edges.iter().enumerate() {
+        let right = one[0].x.max(one[1].x) + tolerance;
+        for (j, &other) in (i + 1..).zip(&edges[i + 1..]).take_while(|(_, e)| left(e) <= right) {
+            if budget == 0 || straddles(one, other, tolerance) && straddles(other, one, tolerance) {
                 return true;
             }
+            windings[i] += winding(other, probes[i]);
+            windings[j] += winding(one, probes[j]);
             budget -= 1;
         }
     }
-    false
+    windings.iter().any(|&winding| winding > 1)
 }
 
-fn meet(one: [DVec2; 2], other: [DVec2; 2], tolerance: f64) -> bool {
-    // Along an edge from its start, and to its left.
-    let seen_from = |[from, to]: [DVec2; 2], points: [DVec2; 2]| {
-        let axis = (to - from).normalize_or_zero();
-        points.map(|point| DVec2::new(axis.dot(point - from), axis.perp_dot(point - from)))
-    };
-    let straddles = |[a, b]: [DVec2; 2]| a.y.min(b.y) < -tolerance && a.y.max(b.y) > tolerance;
-    let [from, to] = seen_from(one, other);
-    if from.y.abs().max(to.y.abs()) <= tolerance {
-        return to.x.min(one[0].distance(one[1])) - from.x.max(0.0) > tolerance;
-    }
-    straddles([from, to]) && straddles(seen_from(other, one))
+/// What an edge adds to a point's winding number, by a ray from the point towards -y.
+fn winding([from, to]: [DVec2; 2], point: DVec2) -> i32 {
+    let direction = i32::from(from.x <= point.x) - i32::from(to.x <= point.x);
+    if f64::from(direction) * (to - from).perp_dot(point - from) > 0.0 { direction } else { 0 }
+}
+
+/// Whether the ends of an edge lie clearly on opposite sides of a line.
+fn straddles(edge: [DVec2; 2], [from, to]: [DVec2; 2], tolerance: f64) -> bool {
+    let [a, b] = edge.map(|end| (to - from).perp_dot(end - from));
+    a * b < 0.0 && a.abs().min(b.abs()) > tolerance * from.distance(to)
 }

@@ -40,7 +40,9 @@ impl Grid {
     /// None if the margins of so many charts would leave them little of the atlas.
     pub fn new(size: [u32; 2], margin: u32, charts: usize) -> Option<Self> {
         let (texels, charts) = (u64::from(size[0]) * u64::from(size[1]), charts as u64);
-        let coarsest = (texels / (256 * charts).max(1 << 20)).isqrt().max(1) as u32;
+        // Enough that rounding charts up to whole cells wastes little.
+        let cells = (4096 * charts).clamp(1 << 18, 1 << 20).max(256 * charts);
+        let coarsest = (texels / cells).isqrt().max(1) as u32;
         let grids = (1..=coarsest).rev().map(|cell| Self::with_cell(size, margin, cell));
         let mut roomy = grids.filter(|grid| grid.cell == 1 || grid.capacity() >= 16 * charts);
         roomy.next().filter(|grid| grid.capacity().div_ceil(2) >= charts)

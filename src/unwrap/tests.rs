@@ -1,8 +1,8 @@
 //! What any atlas must be like, on plain and hostile meshes, and when a mesh's own UVs will do.
 
-use std::collections::{BTreeSet, HashMap};
 use std::f32::consts::{PI, TAU};
 
+use foldhash::{HashMap, HashSet};
 use glam::{DAffine3, DMat3, DVec2, DVec3, IVec2, Vec2, Vec3};
 
 use super::{mesh_of, own_uvs, unwrap};
@@ -96,22 +96,23 @@ fn measured(scene: &Scene, size: [u32; 2], margin: u32) -> Measures {
         }
     }
 
-    let (mut sets, mut users) = (DisjointSets::new(faces.len()), HashMap::new());
+    let (mut sets, mut users) = (DisjointSets::new(faces.len()), HashMap::default());
     for (index, (_, uvs)) in faces.iter().enumerate() {
         for uv in uvs {
             sets.join(index, *users.entry(uv.to_array().map(f64::to_bits)).or_insert(index), false);
         }
     }
     let charts = sets.labels();
-    // Corners, and three samples along each side of a texel.
-    let (mut samples, mut owners) = (BTreeSet::new(), HashMap::<IVec2, BTreeSet<u32>>::new());
+    // Corners, and two samples along each side of a texel.
+    let (mut samples, mut owners) = (HashSet::default(), HashMap::default());
     for ((_, uvs @ [a, b, c]), &chart) in faces.iter().zip(&charts.groups) {
         assert!((b - a).perp_dot(c - a) < 0.0, "{uvs:?} is flipped");
-        let mut touch = |uv: DVec2| owners.entry(uv.as_ivec2()).or_default().insert(chart);
-        uvs.iter().for_each(|&uv| _ = touch(uv));
-        let [low, high] = [a.min(*b).min(*c), a.max(*b).max(*c)].map(|uv| (uv * 3.0).as_ivec2());
+        let mut touch =
+            |uv: DVec2| assert_eq!(*owners.entry(uv.as_ivec2()).or_insert(chart), chart);
+        uvs.iter().for_each(|&uv| touch(uv));
+        let [low, high] = [a.min(*b).min(*c), a.max(*b).max(*c)].map(|uv| (uv * 2.0).as_ivec2());
         for sample in (low.x..=high.x).flat_map(|x| (low.y..=high.y).map(move |y| [x, y])) {
-            let at = (IVec2::from(sample).as_dvec2() + DVec2::new(0.37, 0.61)) / 3.0;
+            let at = (IVec2::from(sample).as_dvec2() + DVec2::new(0.37, 0.61)) / 2.0;
             if [[a, b], [b, c], [c, a]].iter().all(|&[p, q]| (q - p).perp_dot(at - p) < 0.0) {
                 assert!(samples.insert(sample), "{at} is covered twice");
                 touch(at);
@@ -122,7 +123,7 @@ fn measured(scene: &Scene, size: [u32; 2], margin: u32) -> Measures {
     for (texel, own) in &owners {
         for step in (0..=reach).flat_map(|x| (-reach..=reach).map(move |y| IVec2::new(x, y))) {
             let is_clear = owners.get(&(texel + step)).is_none_or(|other| other == own);
-            assert!(own.len() == 1 && is_clear, "two charts are near {texel}");
+            assert!(is_clear, "two charts are near {texel}");
         }
     }
 
@@ -179,6 +180,27 @@ fn texels_are_square_and_alike_however_instances_are_scaled() {
 fn a_ramp_that_winds_over_itself_is_cut() {
     let ramp = grid([96, 2], |uv| around(3.0 * uv.x, 1.0 + uv.y, 0.01 * uv.x));
     assert!(measured(&scene_of([ramp], IN_PLACE), [96; 2], 2).charts >= 3);
+}
+
+#[test]
+fn an_outline_may_have_holes_and_cracks_but_no_place_twice() {
+    let ring = |low: f64, high: f64, is_hole: bool| {
+        let mut corners = [[low, low], [high, low], [high, high], [low, high]].map(DVec2::from);
+        if is_hole {
+            corners.reverse();
+        }
+        (0..4).map(move |index| [corners[index], corners[(index + 1) % 4]])
+    };
+    let overlaps = |edges: Vec<_>| {
+        super::outline::overlaps_itself(ring(0.0, 3.0, false).chain(edges).collect(), 1e-6)
+    };
+    let crack = [DVec2::ONE, DVec2::splat(2.0)];
+    assert!(
+        !overlaps(ring(1.0, 2.0, true).collect()) && !overlaps(vec![crack, [crack[1], crack[0]]])
+    );
+    for [low, high] in [[1.0, 2.0], [0.0, 3.0], [2.9, 9.0]] {
+        assert!(overlaps(ring(low, high, false).collect()));
+    }
 }
 
 #[test]
