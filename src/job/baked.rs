@@ -72,9 +72,12 @@ impl Baked {
         OutputFile::claim(path)?.write(|file| self.options.write_image(&mut image, format, file))
     }
 
-    /// A warning for each kind of thing in the scene that a saved GLB lacks.
+    /// A warning for each kind of thing in the scene that a saved GLB lacks, but for the environment.
     pub fn left_out_of_glb(&self) -> Vec<String> {
-        export::left_out(&self.scene)
+        // The environment is in what was baked, and is often only the default lighting.
+        let mut scene = self.scene.clone();
+        let _ = scene.set_environment(Default::default());
+        export::left_out(&scene)
     }
 
     fn glb(&self) -> Result<Vec<u8>> {

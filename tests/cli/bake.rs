@@ -46,6 +46,6 @@ fn a_bake_that_cannot_be_done_says_why() {
     folder.fails("bake square.glb -o a.mp4", 2, &[".exr, .png, .jpg, .webp or .glb"]);
     folder.fails("bake square.glb -o a.png --fov 40", 2, &["--fov"]);
     folder.fails("bake roof.obj -o a.png --object wall", 1, &["roof.obj", "'wall'", "0 'roof'"]);
-    folder.fails("bake roof.obj -o a.png --object ROOF --unwrap never", 1, &["roof.obj", "no UVs"]);
+    folder.fails("bake roof.obj -o a.png --object RO* --unwrap never", 1, &["roof.obj", "no UVs"]);
     assert!(!folder.path("a.png").exists());
 }

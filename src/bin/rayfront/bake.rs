@@ -47,7 +47,7 @@ pub struct Bake {
     /// Also write the scene with the map and its UVs [default: OUT.baked.glb, if it was unwrapped]
     #[arg(long, value_name = "FILE.glb", value_parser = model_path)]
     model: Option<PathBuf>,
-    /// Bake only this object; give it again for more [default: every mesh]
+    /// Bake only this object, or with NAME* all that begin so; give it again for more [default: every mesh]
     #[arg(long, value_name = "NAME|INDEX")]
     object: Vec<String>,
     /// What holds the light: one map, or the colours of the vertices [default: texture]
@@ -182,15 +182,21 @@ impl Bake {
     }
 }
 
-/// All that have this name, or else the one with this number.
+/// All that have this name, or else the one with this number. A last `*` stands for any ending.
 fn objects_named(scene: &Scene, wanted: &str, scene_name: &str) -> Result<Vec<InstanceId>> {
     let having = |fits: &dyn Fn(InstanceId, &str) -> bool| {
         let found = scene.instances().filter(|(id, instance)| fits(*id, &instance.name));
         Some(Vec::from_iter(found.map(|(id, _)| id))).filter(|found| !found.is_empty())
     };
+    let loose = wanted.trim().to_lowercase();
     let found = having(&|_, name| name == wanted)
         .or_else(|| having(&|id, _| wanted.parse() == Ok(id.index())))
-        .or_else(|| having(&|_, name| name.to_lowercase() == wanted.trim().to_lowercase()));
+        .or_else(|| having(&|_, name| name.to_lowercase() == loose))
+        .or_else(|| {
+            loose
+                .strip_suffix('*')
+                .and_then(|start| having(&|_, name| name.to_lowercase().starts_with(start)))
+        });
     found.ok_or_else(|| {
         let named = scene.instances().map(|(id, own)| format!("{} '{}'", id.index(), own.name));
         let names = Vec::from_iter(named.take(MOST_NAMES)).join(", ");
