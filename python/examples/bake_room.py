@@ -14,7 +14,7 @@ args.folder.mkdir(parents=True, exist_ok=True)
 
 scene = rayfront.Scene.load(Path(__file__).resolve().parents[2] / "assets" / "models" / "room.glb")
 # The shell gets the map. The furniture still casts its shadows and bounces its light.
-shell = [each for each in scene.objects if each.name in ("Floor", "Walls", "Ceiling", "Rug")]
+shell = [each for each in scene.objects if each.name in ("Floor", "Rug", "Walls", "Panelled wall", "Ceiling")]
 baked = rayfront.bake(scene, shell, size=(args.size, args.size), spp=args.spp, sun=(25, -60), caustics="windows")
 
 baked.save(args.folder / "lightmap.exr")

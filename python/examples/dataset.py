@@ -27,14 +27,14 @@ for view in range(args.views):
     for part in parts:
         part.material = rayfront.Material(base_colour=random.uniform(0.05, 0.9, 3), roughness=random.uniform(0.3, 0.8))
     angle = random.uniform(0, 2 * np.pi)
-    eye = middle + reach * np.array([np.sin(angle), random.uniform(0.3, 0.9), np.cos(angle)])
+    eye = middle + 1.2 * reach * np.array([np.sin(angle), random.uniform(0.3, 0.9), np.cos(angle)])
     camera = rayfront.Camera.look_at(eye, middle, fov=45, size=size)
     image = rayfront.render(scene, camera, spp=args.spp, seed=view, layers=True)
 
     # The next moment: the shaft has slid along itself, and the camera has risen.
     later = scene.copy()
     slid = later.objects["shaft"].transform.copy()
-    slid[0, 3] += 0.03 * reach
+    slid[1, 3] += 0.03 * reach
     later.objects["shaft"].transform = slid
     flow = image.flow_to(later, camera.replace(position=eye + (0, 0.02 * reach, 0)))
 

@@ -1,6 +1,7 @@
 """Bad input raises an ordinary exception that names the argument."""
 
 import inspect
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -115,7 +116,7 @@ def test_junk_in_any_argument_is_taken_or_refused_by_name(scene: Scene) -> None:
                 except (TypeError, ValueError) as error:
                     assert name in str(error), (function, name, junk)
                 except FileNotFoundError as error:
-                    assert error.filename == junk
+                    assert error.filename == os.fsdecode(junk)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -46,25 +46,28 @@ def test_threads_may_share_a_scene_or_have_their_own(scene: Scene) -> None:
 
 
 FORKING = """
-import os, sys, rayfront
+import os, subprocess, sys, rayfront
 from conftest import cards, render, ROOT
 
+def variables_of_a_child():
+    return set(subprocess.check_output("env | grep -v ^XDG_RUNTIME_DIR", shell=True).splitlines())
+
 def child():
-    if os.fork() == 0:
+    if (pid := os.fork()) == 0:
         try:
             rayfront.Scene.load(ROOT / "assets/models/cover.stl")
             print(render(scene).depth[20, 12].round())
         except rayfront.DeviceError as error:
             print(error)
         sys.exit()
-    assert os.wait()[1] == 0
+    assert os.waitpid(pid, 0)[1] == 0
 
-scene, variables = cards(), set(os.popen("env").read().split())
+scene, variables = cards(), variables_of_a_child()
 rayfront.Scene.load(ROOT / "assets/models/cover.stl")
 child()
 render(scene)
 child()
-assert set(os.popen("env | grep -v ^XDG_RUNTIME_DIR").read().split()) <= variables
+assert variables_of_a_child() == variables
 """
 
 

@@ -49,7 +49,9 @@ def test_layers_hold_the_known_values(scene: Scene) -> None:
     assert_allclose([image.depth[at] for at in (sky, card, red)], [np.inf, 4, 3], 1e-5)
     assert_allclose([image.rgb[sky], image.rgb[card]], [[1.0] * 3, [0.5] * 3], 0.05)
     assert_allclose(
-        [image.albedo[red], image.normals[card], image.normals[sky]], np.array([(0.8, 0, 0), (0, 0, 1), (0, 0, 0)]), atol=0.01
+        [image.albedo[red], image.normals[card], image.normals[sky]],
+        np.array([(0.8, 0, 0), (0, 0, 1), (0, 0, 0)]),
+        atol=0.01,
     )
     assert_allclose(image.positions[card], (-3.5 / 8, -4.5 / 8, 0), atol=1e-5)
     assert_array_equal(image.mask("red"), image.ids == 1)

@@ -22,6 +22,8 @@ pub(crate) use neural::{Network, network_gain, network_gain_of};
 pub(crate) use pass::{FilmPass, FilmStep, FilmView, Meter, MeterReading};
 
 const PIXEL_BYTES: u64 = size_of::<Vec4>() as u64;
+/// In pixels.
+const SMALL_FILM: usize = 1 << 18;
 
 /// `FilmRadiance` and the records after it describe what each holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -102,6 +104,20 @@ impl Film {
 
     pub async fn read(&self, plane: Plane) -> Result<Vec<Vec4>> {
         self.gpu.read(self.plane(plane), 0..self.plane(plane).size()).await
+    }
+
+    /// Those of a small film come back together, which saves a wait for each. A large one's come one by
+    /// one, which saves memory.
+    pub async fn read_all(&self, planes: &[Plane]) -> Result<Vec<Vec<Vec4>>> {
+        let mut values = Vec::new();
+        for group in planes.chunks(if self.pixels() <= SMALL_FILM { Plane::ALL.len() } else { 1 }) {
+            let start =
+                |&plane: &Plane| self.gpu.read(self.plane(plane), 0..self.plane(plane).size());
+            for reading in Vec::from_iter(group.iter().map(start)) {
+                values.push(reading.await?);
+            }
+        }
+        Ok(values)
     }
 
     pub fn write(&self, plane: Plane, pixels: &[Vec4]) {

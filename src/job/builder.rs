@@ -137,7 +137,8 @@ impl JobBuilder {
         (imported.render, imported.file_options) = (render, file_options);
         imported.warnings.retain(|warning| !self.imported.warnings.contains(warning));
         // The cameras decide the default lighting, so one that is given must not count.
-        let is_staged = imported.scene.is_staged() || (imported.is_from_code() && imported.scene.has_lamps());
+        let is_staged =
+            imported.scene.is_staged() || (imported.is_from_code() && imported.scene.has_lamps());
         if let Some(camera) = camera {
             let options = &imported.render;
             require!(

@@ -96,7 +96,9 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
         "occlusion_maps" if materials.all(|own| own.texture(TextureSlot::Occlusion).is_none()) => {
             Some("no material has an occlusion texture")
         }
-        "material" | "colour" if !has_model(crate::import::EXTENSIONS) && !imported.is_from_code() => {
+        "material" | "colour"
+            if !has_model(crate::import::EXTENSIONS) && !imported.is_from_code() =>
+        {
             Some("no model is read from a file")
         }
         "smooth" if imported.render.smooth != Some(0.0) && imported.scene.smoothing().is_none() => {

@@ -87,7 +87,12 @@ fn declarations() -> String {
         class("OutputOptions", "Those that can be changed once it is rendered.", true, |option| {
             option.group == OptionGroup::Output && !["denoise", "background"].contains(&option.name)
         }),
-        class("BakeOptions", "Those of `bake` and `radiance`.", true, OptionInfo::applies_to_baking),
+        class(
+            "BakeOptions",
+            "Those of `bake` and `radiance`.",
+            true,
+            OptionInfo::applies_to_baking,
+        ),
     ]
     .concat()
 }

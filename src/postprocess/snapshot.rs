@@ -29,8 +29,9 @@ pub(crate) struct FilmSnapshot {
 impl FilmSnapshot {
     pub async fn of(film: &Film, window: Region) -> Result<Self> {
         let mut snapshot = Self { window, planes: Default::default() };
-        for plane in Plane::ALL.into_iter().filter(|&plane| film.aovs.has(plane)) {
-            snapshot.planes[plane as usize] = film.read(plane).await?;
+        let kept = Vec::from_iter(Plane::ALL.into_iter().filter(|&plane| film.aovs.has(plane)));
+        for (&plane, values) in kept.iter().zip(film.read_all(&kept).await?) {
+            snapshot.planes[plane as usize] = values;
         }
         Ok(snapshot)
     }

@@ -286,7 +286,8 @@ impl Renderer {
         std::mem::swap(&mut self.pacer, &mut self.id_pacer);
         traced?;
         let film = &self.accumulation()?.film;
-        let (ids, depths) = (film.read(Plane::Albedo).await?, film.read(Plane::NormalDepth).await?);
+        let planes = film.read_all(&[Plane::Albedo, Plane::NormalDepth]).await?;
+        let (ids, depths) = (&planes[0], &planes[1]);
         let depths =
             ids.iter().zip(depths).map(|(id, at)| if id.w == 0.0 { SKY_DEPTH } else { at.w });
         image.add_channel("depth.Z", depths);

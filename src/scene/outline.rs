@@ -31,7 +31,8 @@ type OutlineKey = (Revisions, bool);
 impl Outline {
     /// Of what [`Scene::subject_boxes`] holds.
     pub fn of(scene: &Scene) -> Self {
-        let key = (Revisions { lights: 0, environment: 0, ..scene.revisions }, scene.has_first_defaults);
+        let key =
+            (Revisions { lights: 0, environment: 0, ..scene.revisions }, scene.has_first_defaults);
         let last = || scene.last_outline.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = last().take().filter(|(own, _)| *own == key);
         let outline = known.map_or_else(|| Self::measure(scene), |(_, outline)| outline);

@@ -46,7 +46,11 @@ fn views_and_edits_in_turn_give_the_bits_of_a_new_renderer() {
         ("azimuth = 70\nlight_strength = 9", |_| Ok(())),
         ("azimuth = 70\ncolour = '#ff0000'", |_| Ok(())),
         ("azimuth = 70", |scene| scene.set_material(MaterialId(0), grey(0.1))),
-        ("azimuth = 70", |scene| scene.add_instance(Instance::new(Geometry::Mesh(MeshId(0)), at(1.0, 0.5, 0.0))).map(drop)),
+        ("azimuth = 70", |scene| {
+            scene
+                .add_instance(Instance::new(Geometry::Mesh(MeshId(0)), at(1.0, 0.5, 0.0)))
+                .map(drop)
+        }),
     ];
     let mut last = Vec::new();
     for (index, (text, edit)) in steps.into_iter().enumerate() {

@@ -10,14 +10,14 @@ import argparse
 import os
 import statistics
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import trimesh
-
 import rayfront
+import trimesh
 
 T = TypeVar("T")
 BOUNCES, SKY, ALBEDO = 8, 6.0, 0.7
@@ -132,7 +132,7 @@ def distances(_: rayfront.Scene, args: argparse.Namespace) -> None:
     import open3d
 
     mesh = trimesh.creation.torus(1, 0.35, major_sections=512, minor_sections=128)
-    vertices = mesh.vertices + 0.02 * mesh.vertex_normals * np.sin(25 * mesh.vertices).prod(1, keepdims=True)
+    vertices = mesh.vertices + 0.015 * np.sin(25 * mesh.vertices[:, [1, 2, 0]])
     vertices = vertices.astype(np.float32)
     points = np.random.default_rng(0).uniform(*mesh.bounds * 1.2, (args.points, 3)).astype(np.float32)
     scene, peer = rayfront.Scene(), open3d.t.geometry.RaycastingScene()
@@ -155,17 +155,19 @@ def distances(_: rayfront.Scene, args: argparse.Namespace) -> None:
     print(f"speed against Open3D: {seconds['Open3D'] / seconds['rayfront']:.2f} (wanted: 0.5)")
 
 
-def baking(_: rayfront.Scene, args: argparse.Namespace) -> None:
-    """In the project's room, so that texels and pixels start the same kind of path: all of them indoors."""
-    scene = rayfront.Scene.load(Path(__file__).resolve().parents[2] / "assets" / "models" / "room.glb")
-    inside = [each for each in scene.objects if each.name in ("Floor", "Ceiling", "Rug")]
-    options = {**PLAIN, "size": (args.texels,) * 2, "spp": args.bake_spp, "caustics": "windows", "guiding": "off"}
+def baking(scene: rayfront.Scene, args: argparse.Namespace) -> None:
+    """A carpet in the nave, whose UVs fill the map, against the file's view down the nave."""
+    scene, uvs = scene.copy(), np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+    corners = np.insert(uvs * (200, -36) + (-100, 14), 1, 1, axis=1)
+    carpet = scene.add_mesh(corners, [(0, 1, 2), (0, 2, 3)], uvs=uvs, material=rayfront.Material.matte(ALBEDO))
+    options = {**PLAIN, "size": (args.texels,) * 2, "spp": args.bake_spp, "guiding": "off"}
     rates = {}
+    # The first round compiles.
     for _ in range(2):
-        whole, image = timed(lambda: rayfront.render(scene, "Middle", **options))
+        whole, image = timed(lambda: rayfront.render(scene, **options))
         paths = image.samples * args.texels**2
         rates["render"] = paths / image.seconds, paths / whole, image.rays / paths
-        whole, baked = timed(lambda: rayfront.bake(scene, inside, **options))
+        whole, baked = timed(lambda: rayfront.bake(scene, carpet, **options))
         rates["bake"] = baked.paths / baked.seconds, baked.paths / whole, baked.rays / baked.paths
     for name, (sampling, call, rays) in rates.items():
         print(f"{name}: {sampling:,.0f} paths a second, {call:,.0f} over the whole call, {rays:.1f} rays a path")
@@ -189,6 +191,8 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.rows) - set(rows):
         parser.error(f"there is no row {unknown.pop()}")
+    # A view of 64 paths may well be black.
+    warnings.filterwarnings("ignore", ".*is black", rayfront.RenderWarning)
     scene = rayfront.Scene.load(args.sponza)
     print(f"on {rayfront.adapters()[0].name}, with {os.cpu_count()} cores")
     for name in args.rows or rows:

@@ -29,7 +29,8 @@ fn choice<T: Choice>(argument: &str, name: &str) -> Result<T> {
 impl BakeFields {
     pub fn options(&self, scene: &Scene) -> Result<BakeOptions> {
         let ids: BTreeMap<_, _> = scene.instances().map(|(id, _)| (id.index(), id)).collect();
-        let id = |index| ids.get(index).copied().ok_or_else(|| invalid(format!("objects: no {index}")));
+        let id =
+            |index| ids.get(index).copied().ok_or_else(|| invalid(format!("objects: no {index}")));
         let mut options = BakeOptions::default();
         options.objects = self.objects.iter().map(id).collect::<Result<_>>()?;
         options.target = choice("target", &self.target)?;

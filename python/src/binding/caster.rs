@@ -68,12 +68,19 @@ impl Caster {
     #[new]
     fn new(py: Python, scene: &Scene, adapter: Option<String>) -> Result<Self> {
         let request = Request { adapter, needs_ray_queries: false };
-        let caster = Self { contents: scene.contents.clone(), request, caster: OnDevice::default() };
+        let caster =
+            Self { contents: scene.contents.clone(), request, caster: OnDevice::default() };
         caster.ask(py, async |_, _| Ok(()))?;
         Ok(caster)
     }
 
-    fn closest_hits(&self, py: Python, origins: &[u8], directions: &[u8], intervals: &[u8]) -> Result<Surfaces> {
+    fn closest_hits(
+        &self,
+        py: Python,
+        origins: &[u8],
+        directions: &[u8],
+        intervals: &[u8],
+    ) -> Result<Surfaces> {
         self.ask(py, async |caster, centre| {
             let all = caster.surfaces(&rays(origins, directions, intervals, centre)).await?;
             Ok((
@@ -81,21 +88,45 @@ impl Caster {
                 all.iter().map(|own| own.normal).collect(),
                 all.iter().map(|own| own.shading_normal).collect(),
                 all.iter().map(|own| own.uv).collect(),
-                all.iter().map(|own| own.material.map_or(u32::MAX, |id| id.index() as u32)).collect(),
+                all.iter()
+                    .map(|own| own.material.map_or(u32::MAX, |id| id.index() as u32))
+                    .collect(),
             ))
         })
     }
 
-    fn any_hits(&self, py: Python, origins: &[u8], directions: &[u8], intervals: &[u8]) -> Result<Array<bool>> {
-        self.ask(py, async |caster, centre| caster.any_hits(&rays(origins, directions, intervals, centre)).await.map(Array))
+    fn any_hits(
+        &self,
+        py: Python,
+        origins: &[u8],
+        directions: &[u8],
+        intervals: &[u8],
+    ) -> Result<Array<bool>> {
+        self.ask(py, async |caster, centre| {
+            caster.any_hits(&rays(origins, directions, intervals, centre)).await.map(Array)
+        })
     }
 
-    fn count_hits(&self, py: Python, origins: &[u8], directions: &[u8], intervals: &[u8]) -> Result<Array<u32>> {
-        self.ask(py, async |caster, centre| caster.count_hits(&rays(origins, directions, intervals, centre)).await.map(Array))
+    fn count_hits(
+        &self,
+        py: Python,
+        origins: &[u8],
+        directions: &[u8],
+        intervals: &[u8],
+    ) -> Result<Array<u32>> {
+        self.ask(py, async |caster, centre| {
+            caster.count_hits(&rays(origins, directions, intervals, centre)).await.map(Array)
+        })
     }
 
     /// The number of each ray's hits, and all of them.
-    fn all_hits(&self, py: Python, origins: &[u8], directions: &[u8], intervals: &[u8]) -> Result<(Array<u32>, Array<Hit>)> {
+    fn all_hits(
+        &self,
+        py: Python,
+        origins: &[u8],
+        directions: &[u8],
+        intervals: &[u8],
+    ) -> Result<(Array<u32>, Array<Hit>)> {
         self.ask(py, async |caster, centre| {
             let lists = caster.all_hits(&rays(origins, directions, intervals, centre)).await?;
             let counts = lists.offsets.windows(2).map(|ends| (ends[1] - ends[0]) as u32).collect();
@@ -117,14 +148,20 @@ impl Caster {
     }
 
     fn distances(&self, py: Python, points: &[u8]) -> Result<Array<f32>> {
-        self.ask(py, async |caster, centre| caster.distances(&relative(points, centre)).await.map(Array))
+        self.ask(py, async |caster, centre| {
+            caster.distances(&relative(points, centre)).await.map(Array)
+        })
     }
 
     fn signed_distances(&self, py: Python, points: &[u8]) -> Result<Array<f32>> {
-        self.ask(py, async |all, centre| all.signed_distances(&relative(points, centre)).await.map(Array))
+        self.ask(py, async |all, centre| {
+            all.signed_distances(&relative(points, centre)).await.map(Array)
+        })
     }
 
     fn contains(&self, py: Python, points: &[u8]) -> Result<Array<bool>> {
-        self.ask(py, async |caster, centre| caster.contains(&relative(points, centre)).await.map(Array))
+        self.ask(py, async |caster, centre| {
+            caster.contains(&relative(points, centre)).await.map(Array)
+        })
     }
 }

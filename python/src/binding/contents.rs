@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayfront::{
-    BitmapId, Geometry, Instance, InstanceId, JobBuilder, LightId, Material, MaterialId, Mesh, Scene,
+    BitmapId, Geometry, Instance, InstanceId, JobBuilder, LightId, Material, MaterialId, Mesh,
+    Scene,
 };
 
 use super::errors::{Result, invalid};
@@ -21,7 +22,8 @@ pub struct Contents {
 
 impl Contents {
     pub fn new(builder: JobBuilder) -> Self {
-        let instances = builder.imported().scene.instances().map(|(id, _)| (id.index(), id)).collect();
+        let instances =
+            builder.imported().scene.instances().map(|(id, _)| (id.index(), id)).collect();
         Self { builder, instances, own_bitmaps: BTreeSet::new() }
     }
 

@@ -1,15 +1,15 @@
 //! The devices that stay open, set up as the command line sets up its own.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use pollster::block_on;
 use pyo3::prelude::*;
 use rayfront::{Gpu, Traversal};
 
-use super::errors::Result;
 use super::driver::{drive, is_wide};
+use super::errors::Result;
 use super::process::lock;
 use crate::AdapterChoice;
 

@@ -26,7 +26,11 @@ pub fn is_wide() -> bool {
 }
 
 /// As [`compute`], for work on a device. `may_widen` is false if a wide lavapipe could not do it.
-pub fn drive<T: Send>(py: Python, may_widen: bool, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub fn drive<T: Send>(
+    py: Python,
+    may_widen: bool,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
     claim_driver()?;
     let settings = WIDE_SETTINGS.get_or_init(|| {
         mesa::provide_runtime_folder();

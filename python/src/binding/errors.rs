@@ -6,10 +6,30 @@ use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::{PyErr, create_exception};
 use rayfront::{Error, RenderOptions};
 
-create_exception!(rayfront, FileError, PyOSError, "A file could not be read, understood or written.");
-create_exception!(rayfront, LimitError, PyValueError, "The input is past a limit of rayfront or the device.");
-create_exception!(rayfront, DeviceError, PyRuntimeError, "The device failed, or cannot be used here.");
-create_exception!(rayfront, NoAdapterError, DeviceError, "There is no usable GPU or software driver.");
+create_exception!(
+    rayfront,
+    FileError,
+    PyOSError,
+    "A file could not be read, understood or written."
+);
+create_exception!(
+    rayfront,
+    LimitError,
+    PyValueError,
+    "The input is past a limit of rayfront or the device."
+);
+create_exception!(
+    rayfront,
+    DeviceError,
+    PyRuntimeError,
+    "The device failed, or cannot be used here."
+);
+create_exception!(
+    rayfront,
+    NoAdapterError,
+    DeviceError,
+    "There is no usable GPU or software driver."
+);
 
 /// Lets `?` take the library's errors, which this crate cannot convert directly.
 pub struct Failure(Error);

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use rayfront::glam::Vec3;
-use rayfront::{Camera, ImageFormat, JobBuilder, OutputFile, RenderJob, RenderOptions, RenderResult};
+use rayfront::{
+    Camera, ImageFormat, JobBuilder, OutputFile, RenderJob, RenderOptions, RenderResult,
+};
 
 use super::arrays::Array;
 use super::camera::CameraFields;
@@ -114,11 +116,15 @@ impl Frame {
         compute(py, || {
             let (format, options) = (ImageFormat::of(&path)?, self.options_with(&options)?);
             if options.sample_range.is_some() && format != ImageFormat::Exr {
-                return Err(invalid(format!("{}: a sample range needs an .exr file", path.display())));
+                return Err(invalid(format!(
+                    "{}: a sample range needs an .exr file",
+                    path.display()
+                )));
             }
             let mut image = self.result.image.clone();
             options.lost_alpha(&mut image, format).inspect(|warning| task.warn(warning));
-            Ok(OutputFile::claim(&path)?.write(|file| options.write_image(&mut image, format, file))?)
+            Ok(OutputFile::claim(&path)?
+                .write(|file| options.write_image(&mut image, format, file))?)
         })
     }
 }

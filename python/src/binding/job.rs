@@ -47,7 +47,8 @@ fn weights_for(options: &RenderOptions, path: Option<PathBuf>) -> Result<Option<
     let mut last = lock(&LAST);
     if last.as_ref().is_none_or(|(own, _)| *own != path) {
         let found = WeightsChoice { weights: path.clone() }.for_image(options);
-        *last = found.map_err(|error| invalid(format!("weights: {error:#}")))?.map(|own| (path, own));
+        *last =
+            found.map_err(|error| invalid(format!("weights: {error:#}")))?.map(|own| (path, own));
     }
     Ok(last.as_ref().map(|(_, weights)| weights.clone()))
 }
@@ -88,7 +89,8 @@ impl Job {
         task: &Task,
     ) -> Result<Self> {
         let (adapter, weights) = machine;
-        let (camera, mut overrides) = (camera.map(Camera::try_from).transpose()?, overrides(&options)?);
+        let (camera, mut overrides) =
+            (camera.map(Camera::try_from).transpose()?, overrides(&options)?);
         if is_for_baking {
             overrides = overrides.for_baking();
         }
@@ -102,7 +104,8 @@ impl Job {
         let rasterises = job.options().primary == Some(Primary::Rasterised);
         let is_hardware = job.options().traversal == Some(Traversal::Hardware);
         let mut request = Request { adapter, needs_ray_queries: false };
-        if (rasterises || is_hardware) && drive(py, false, || Ok(Device::get(&request)?.is_wide()))? {
+        if (rasterises || is_hardware) && drive(py, false, || Ok(Device::get(&request)?.is_wide()))?
+        {
             let asked = [("primary", rasterises), ("traversal", is_hardware)];
             for (name, _) in asked.into_iter().filter(|(_, is_asked)| *is_asked) {
                 task.warn(&format!("`{name}` {TOO_WIDE}"));
@@ -134,7 +137,10 @@ impl Job {
     ) -> Result<()> {
         self.run(py, task, async |job, renderer, observer| {
             if let Some((path, seconds)) = checkpoint {
-                job.set_checkpoint(path, Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+                job.set_checkpoint(
+                    path,
+                    Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
+                );
             }
             Ok(job.run(renderer, output, observer).await?)
         })

@@ -141,7 +141,9 @@ impl MaterialFields {
     pub fn of(material: &Material, scene: &Scene) -> Result<Self> {
         let mut fields = Self::plain(material);
         match material.alpha_mode {
-            AlphaMode::Mask(cutoff) => (fields.alpha_mode, fields.alpha_cutoff) = ("mask".into(), cutoff),
+            AlphaMode::Mask(cutoff) => {
+                (fields.alpha_mode, fields.alpha_cutoff) = ("mask".into(), cutoff)
+            }
             AlphaMode::Blend => fields.alpha_mode = "blend".into(),
             _ => {}
         }

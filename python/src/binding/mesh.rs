@@ -59,7 +59,8 @@ pub fn uvs(mesh: &Mesh) -> Array<Vec2> {
 /// The same triangles with other vertices. Without `normals`, a part that had some gets new ones.
 pub fn moved(mesh: &Mesh, positions: &[Vec3], normals: &[Vec3]) -> Result<Mesh> {
     let (mut parts, mut first) = (mesh.parts().to_vec(), 0);
-    let (given, count) = (positions.len(), parts.iter().map(|part| part.positions.len()).sum::<usize>());
+    let (given, count) =
+        (positions.len(), parts.iter().map(|part| part.positions.len()).sum::<usize>());
     if given != count {
         return Err(invalid(format!("vertices: the mesh has {count}, not {given}")));
     }

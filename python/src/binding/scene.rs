@@ -79,7 +79,9 @@ impl Scene {
 
     #[staticmethod]
     fn load(py: Python, paths: Vec<PathBuf>, options: Keywords) -> Result<Self> {
-        compute(py, || Ok(Self::of(Contents::new(JobBuilder::open(&paths, &overrides(&options)?)?))))
+        compute(py, || {
+            Ok(Self::of(Contents::new(JobBuilder::open(&paths, &overrides(&options)?)?)))
+        })
     }
 
     fn copy(&self, py: Python) -> Result<Self> {
@@ -118,7 +120,11 @@ impl Scene {
 
     fn object_names(&self, py: Python) -> Result<Names> {
         self.with(py, |contents| {
-            Ok(contents.scene().instances().map(|(id, own)| (id.index(), own.name.clone())).collect())
+            Ok(contents
+                .scene()
+                .instances()
+                .map(|(id, own)| (id.index(), own.name.clone()))
+                .collect())
         })
     }
 
@@ -136,7 +142,11 @@ impl Scene {
                 visible: !scene.is_instance_hidden(id),
                 visibility: instance.visibility.into(),
                 materials: scene.rendered_materials(id).iter().map(|id| id.index()).collect(),
-                mesh: if let Geometry::Mesh(id) = instance.geometry { Some(id.index()) } else { None },
+                mesh: if let Geometry::Mesh(id) = instance.geometry {
+                    Some(id.index())
+                } else {
+                    None
+                },
                 bounds: scene.bounds_of(instance).and_then(corners),
             })
         })
@@ -239,12 +249,19 @@ impl Scene {
         self.with(py, |all| Ok(all.mesh(index)?.map_or(Array(Vec::new()), mesh::uvs)))
     }
 
-    fn set_vertices(&self, py: Python, index: usize, positions: &[u8], normals: &[u8]) -> Result<()> {
+    fn set_vertices(
+        &self,
+        py: Python,
+        index: usize,
+        positions: &[u8],
+        normals: &[u8],
+    ) -> Result<()> {
         self.with(py, |contents| {
             let Geometry::Mesh(id) = contents.instance(index)?.geometry else {
                 return Err(invalid("a sphere, a box or a plane has no vertices"));
             };
-            let mesh = mesh::moved(contents.scene().mesh(id), &values(positions), &values(normals))?;
+            let mesh =
+                mesh::moved(contents.scene().mesh(id), &values(positions), &values(normals))?;
             Ok(contents.scene_mut().set_mesh(id, mesh)?)
         })
     }
@@ -256,7 +273,11 @@ impl Scene {
 
     fn material_names(&self, py: Python) -> Result<Names> {
         self.with(py, |contents| {
-            Ok(contents.scene().materials().map(|(id, own)| (id.index(), own.name.clone())).collect())
+            Ok(contents
+                .scene()
+                .materials()
+                .map(|(id, own)| (id.index(), own.name.clone()))
+                .collect())
         })
     }
 
@@ -268,7 +289,12 @@ impl Scene {
     }
 
     /// Adds it if there is no index. Returns the index.
-    fn set_material(&self, py: Python, index: Option<usize>, fields: MaterialFields) -> Result<usize> {
+    fn set_material(
+        &self,
+        py: Python,
+        index: Option<usize>,
+        fields: MaterialFields,
+    ) -> Result<usize> {
         self.with(py, |contents| {
             let id = index.map(|index| contents.material_id(index)).transpose()?;
             let material = contents.material_for(&fields)?;
@@ -317,10 +343,17 @@ impl Scene {
     }
 
     /// None returns to the file's own, or to the default.
-    fn set_sky(&self, py: Python, source: Option<SkyFields>, strength: f32, rotation: f64) -> Result<()> {
+    fn set_sky(
+        &self,
+        py: Python,
+        source: Option<SkyFields>,
+        strength: f32,
+        rotation: f64,
+    ) -> Result<()> {
         compute(py, || {
             let mut sky = source.map(SkyFields::sky).transpose()?;
-            sky.iter_mut().for_each(|sky| (sky.strength, sky.rotation) = (strength, radians(rotation)));
+            sky.iter_mut()
+                .for_each(|sky| (sky.strength, sky.rotation) = (strength, radians(rotation)));
             lock(&self.contents).builder.set_sky(sky);
             Ok(())
         })
