@@ -4,6 +4,29 @@ import pathlib
 from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypeAlias, final
 
+__all__ = [
+    "VERSION",
+    "Baked",
+    "Bitmap",
+    "Caster",
+    "DeviceError",
+    "FileError",
+    "Frame",
+    "Job",
+    "LimitError",
+    "NoAdapterError",
+    "Profile",
+    "Scene",
+    "Task",
+    "adapters",
+    "as_rendered",
+    "option_names",
+    "preset",
+    "preset_names",
+    "quaternion",
+    "run_command",
+]
+
 _Flags: TypeAlias = Sequence[tuple[str, str]]
 _Rows: TypeAlias = Sequence[Sequence[float]]
 _Fields: TypeAlias = dict[str, Any]
