@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3, Vec2};
 
 use crate::error::{Error, Result, require};
 use crate::scene::{Geometry, InstanceId, Material, Mesh, Part, Scene};
+use crate::unwrap::label;
 
 /// The instances to bake. Each is visible, and has triangles.
 pub(crate) struct Surfaces<'a> {
@@ -39,12 +40,10 @@ impl<'a> Surfaces<'a> {
         instances.sort();
         instances.dedup();
         for &id in &instances {
-            let name = &scene.try_instance(id)?.name;
-            require!(
-                scene.visible_instance(id).is_some(),
-                "'{name}' is hidden, so it has no light"
-            );
-            require!(has_triangles(id), "'{name}' has no triangles, and only those can be baked");
+            scene.try_instance(id)?;
+            let name = label(scene, id);
+            require!(scene.visible_instance(id).is_some(), "{name} is hidden, so it has no light");
+            require!(has_triangles(id), "{name} has no triangles, and only those can be baked");
         }
         let mut left_out = Vec::new();
         if instances.is_empty() {
@@ -58,9 +57,9 @@ impl<'a> Surfaces<'a> {
             return Err(Error::Invalid("there is no mesh of triangles to bake".into()));
         }
         let warning = left_out.first().map(|&id| {
-            let (name, more) = (&scene.instance(id).name, left_out.len() - 1);
+            let (name, more) = (label(scene, id), left_out.len() - 1);
             let others = if more == 0 { "is".into() } else { format!("and {more} more are") };
-            format!("'{name}' {others} not baked: analytic shapes and points have no triangles")
+            format!("{name} {others} not baked: analytic shapes and points have no triangles")
         });
         Ok((Self { scene, instances }, warning))
     }

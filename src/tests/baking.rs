@@ -215,6 +215,31 @@ fn an_unwrapped_ball_is_denoised_without_seams() {
 }
 
 #[test]
+fn small_charts_side_by_side_are_denoised_together() {
+    // A gap keeps each tile a chart of about three texels square, with no edge to stitch.
+    let (tile, mut floor) = (square(0.49), Part::new(Vec::new(), Vec::new(), MaterialId(0)));
+    for nth in 0..144 {
+        let place = vec3((nth % 12) as f32, (nth / 12) as f32, 0.0);
+        floor.positions.extend(tile.positions.iter().map(|corner| corner + place));
+        floor.triangles.extend(tile.triangles.iter().map(|own| own.map(|index| index + 4 * nth)));
+    }
+    floor.normals = vec![Vec3::Z; floor.positions.len()];
+    let scene = Scene::new().with_part(floor, Material::metal(Vec3::ZERO, 0.3), DAffine3::IDENTITY);
+    let sun = Light { radius: 0.6, ..Light::directional(Vec3::NEG_Z, Vec3::splat(PI)) };
+    let scene = scene.with_sky(0.5).with_light(sun);
+    let error = |denoise| {
+        let options = RenderOptions { denoise: Some(denoise), ..options([96; 2], 4) };
+        let baked = bake(&scene, options, &Default::default());
+        let middle =
+            |uvs: &[Vec2; 3]| sample(baked.image.as_ref().unwrap(), uvs.iter().sum::<Vec2>() / 3.0);
+        (baked.objects[0].uvs.iter().map(|uvs| (middle(uvs).x - 1.5).powi(2)).sum::<f32>() / 288.0)
+            .sqrt()
+    };
+    let (noise, left) = (error(Denoise::Off), error(Denoise::Filter));
+    assert!(left < noise / 3.0, "{noise} became {left}");
+}
+
+#[test]
 fn rays_and_texels_start_in_the_media_around_them() {
     let fog = Material::fog(Vec3::ZERO, 1.0);
     let scene = Scene::new().with_part(square(2.0), grey(0.0), DAffine3::IDENTITY).with_sky(1.0);

@@ -169,7 +169,7 @@ fn mesh_of(scene: &Scene, id: InstanceId) -> Result<(MeshId, &Mesh)> {
 }
 
 /// What a message calls an instance of this scene.
-fn label(scene: &Scene, id: InstanceId) -> String {
+pub(crate) fn label(scene: &Scene, id: InstanceId) -> String {
     match scene.instance(id).name.as_str() {
         "" => format!("object {}", id.index()),
         name => format!("'{name}'"),
