@@ -137,11 +137,14 @@ impl Gpu {
     /// Waits for a callback. Native wgpu runs callbacks only while it is polled, so there each poll
     /// of this future sleeps briefly. wgpu's own timed wait panics if another thread polls meanwhile.
     pub(crate) async fn wait_for<T>(&self, callback: &mut oneshot::Receiver<T>) -> Result<T> {
+        // The pauses grow, so that a little work is not waited on for many times its length.
+        let mut pause = self.tuning.polling_pause / 16;
         std::future::poll_fn(|context| {
             self.check()?;
             let answer = Pin::new(&mut *callback).poll(context);
             if answer.is_pending() && cfg!(not(target_family = "wasm")) {
-                std::thread::sleep(self.tuning.polling_pause);
+                std::thread::sleep(pause);
+                pause = self.tuning.polling_pause.min(pause * 3 / 2);
                 context.waker().wake_by_ref();
             }
             let abandoned = |_| Error::Device("the device abandoned its work".into());
