@@ -144,6 +144,7 @@ modules![
     "state/ray_kind",
     "traversal/crossing",
     "traversal/hardware",
+    "traversal/loop_limit",
     "traversal/nearest",
     "traversal/node",
     "traversal/node_distances",

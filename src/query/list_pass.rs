@@ -49,42 +49,60 @@ impl ListPass {
     }
 
     /// Starts a dispatch at once, with room for this many records of details.
-    pub fn submit<I: Pod, D: Pod>(
-        &self,
-        scene: &BindGroup,
+    pub fn submit<'a, I: Pod, D: Pod>(
+        &'a self,
+        scene: &'a BindGroup,
         items: &[I],
         details: usize,
-    ) -> Result<impl Future<Output = Result<Answers<D>>> + use<I, D>> {
-        let gpu = &self.gpu;
-        let (word_bytes, detail_bytes) =
-            (4 * items.len() as u64, (details * size_of::<D>()) as u64);
+    ) -> Result<impl Future<Output = Result<Answers<D>>> + use<'a, I, D>> {
+        let (gpu, count) = (&self.gpu, items.len() as u32);
         // New buffers hold zeros, so an item that the driver did not reach lacks `ANSWERED`.
         let buffers = [
-            &gpu.storage("the queries", size_of_val(items) as u64)?,
-            &gpu.storage("the answers", word_bytes)?,
-            &gpu.storage("the details of the answers", detail_bytes.max(size_of::<D>() as u64))?,
+            gpu.storage("the queries", size_of_val(items) as u64)?,
+            gpu.storage("the answers", 4 * u64::from(count))?,
+            gpu.storage("the answers' details", (details.max(1) * size_of::<D>()) as u64)?,
         ];
-        gpu.write(buffers[0], 0, items);
-        gpu.compute(&mut Stopwatch::default(), "query", |pass| {
-            pass.set_pipeline(&self.kernel);
-            pass.set_bind_group(0, scene, &[]);
-            pass.set_bind_group(1, &gpu.bind_buffers(&self.layout, &buffers), &[]);
-            pass.dispatch_workgroups(self.variant.tracing_groups(items.len() as u32), 1, 1);
-        });
-        let words = gpu.read::<u32>(buffers[1], 0..word_bytes);
-        let details = (details > 0).then(|| gpu.read::<D>(buffers[2], 0..detail_bytes));
+        gpu.write(&buffers[0], 0, items);
+        let dispatch = move |groups: u32| {
+            gpu.compute(&mut Stopwatch::default(), "query", |pass| {
+                pass.set_pipeline(&self.kernel);
+                pass.set_bind_group(0, scene, &[]);
+                pass.set_bind_group(1, &gpu.bind_buffers(&self.layout, &buffers.each_ref()), &[]);
+                pass.dispatch_workgroups(groups, 1, 1);
+            });
+            read_answers(gpu, [&buffers[1], &buffers[2]], count, details)
+        };
+        let reading = dispatch(self.variant.tracing_groups(count));
         Ok(async move {
-            let mut words = words.await?;
-            if words.iter().any(|word| word & ANSWERED == 0) {
-                return Err(Counters::cut_short());
+            if let Some(answers) = reading.await? {
+                return Ok(answers);
             }
-            words.iter_mut().for_each(|word| *word &= !ANSWERED);
-            let details = match details {
-                Some(reading) => reading.await?,
-                None => Vec::new(),
-            };
-            Ok(Answers { words, details })
+            // A driver's limit on loops is for a whole invocation, so each now takes only one item.
+            let again = dispatch(count.div_ceil(self.variant.workgroup_size));
+            again.await?.ok_or_else(Counters::cut_short)
         })
+    }
+}
+
+/// Starts to read at once. It gives None if the driver cut any item short.
+fn read_answers<D: Pod>(
+    gpu: &Gpu,
+    [words, details]: [&wgpu::Buffer; 2],
+    word_count: u32,
+    detail_count: usize,
+) -> impl Future<Output = Result<Option<Answers<D>>>> + use<D> {
+    let words = gpu.read::<u32>(words, 0..4 * u64::from(word_count));
+    let detail_bytes = (detail_count * size_of::<D>()) as u64;
+    let details = (detail_count > 0).then(|| gpu.read::<D>(details, 0..detail_bytes));
+    async move {
+        let mut words = words.await?;
+        let details = match details {
+            Some(reading) => reading.await?,
+            None => Vec::new(),
+        };
+        let is_complete = words.iter().all(|word| word & ANSWERED != 0);
+        words.iter_mut().for_each(|word| *word &= !ANSWERED);
+        Ok(is_complete.then_some(Answers { words, details }))
     }
 }
 

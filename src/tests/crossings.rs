@@ -1,7 +1,7 @@
 //! Counting and listing all the hits of rays.
 
 use fastrand::Rng;
-use glam::{DAffine3, DQuat, DVec3, Vec3, vec3};
+use glam::{DAffine3, DQuat, DVec3, Vec3, vec3, vec4};
 use pollster::block_on;
 
 use super::harness::*;
@@ -78,7 +78,9 @@ fn all_hits_agree_with_brute_force_and_begin_with_the_closest() {
     let (scene, rays) = (mixed_scene(random), random_rays(random, 4200));
     let caster = RayCaster::new(gpu(), &scene).unwrap();
     let lists = assert_agrees(&caster, &scene, &rays);
-    assert!(lists.hits.len() > rays.len() && lists.iter().any(<[Hit]>::is_empty));
+    assert!(lists.iter().any(|hits| hits.len() > 5) && lists.iter().any(<[Hit]>::is_empty));
+    // Alone, a ray leaves most lanes without work.
+    assert_agrees(&caster, &scene, &rays[..1]);
     for (hits, closest) in lists.iter().zip(block_on(caster.closest_hits(&rays)).unwrap()) {
         let first = hits.first().map(|hit| (hit.instance, hit.primitive));
         assert_eq!(first, closest.instance_id().map(|id| (id.0, closest.primitive)));
@@ -90,16 +92,20 @@ fn all_hits_agree_with_brute_force_and_begin_with_the_closest() {
 #[test]
 fn a_triangle_in_several_leaves_counts_once() {
     let random = &mut Rng::with_seed(2);
-    // Long, slanted triangles, which spatial splits cut, and so many that a ray forgets some.
-    let positions = (0..900).map(|_| (vector(random) * 4.0).as_vec3()).collect();
-    let triangles = (0..300).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+    // Spatial splits cut large triangles among small ones. There are so many that a ray forgets some.
+    let corners = |nth: u32| {
+        let (centre, size) = (vector(random) * 3.0, if nth < 150 { 5.0 } else { 0.05 });
+        [0; 3].map(|_| (centre + vector(random) * size).as_vec3())
+    };
+    let positions = (0..2000).flat_map(corners).collect();
+    let triangles = (0..2000).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
     let scene = of_part(Part::new(positions, triangles, MaterialId(0)));
     let caster = RayCaster::new(gpu(), &scene).unwrap();
     let (id, instance) = scene.instances().next().unwrap();
     let stored = caster.gpu_scene.built.as_ref().unwrap().meshes.of(id, instance).unwrap().stored();
-    assert!(stored.len() > 350, "only {} slots", stored.len());
-    let lists = assert_agrees(&caster, &scene, &random_rays(random, 600));
-    assert!(lists.iter().any(|hits| hits.len() > 30));
+    assert!(stored.len() > 2300, "only {} slots", stored.len());
+    let lists = assert_agrees(&caster, &scene, &random_rays(random, 1000));
+    assert!(lists.iter().any(|hits| hits.len() > 15));
 }
 
 #[test]
@@ -138,6 +144,27 @@ fn a_line_that_grazes_a_closed_mesh_crosses_it_an_even_number_of_times() {
         block_on(RayCaster::new(gpu(), &of_part(part)).unwrap().count_hits(&rays)).unwrap();
     assert_eq!(counts.iter().filter(|&count| count % 2 == 1).count(), 0);
     assert!(counts.contains(&0) && counts.contains(&2));
+}
+
+#[test]
+fn an_edge_function_has_its_exact_sign_where_its_products_round_alike() {
+    let random = &mut Rng::with_seed(5);
+    let factors = |nth: u32| {
+        let mut number = || (random.f32() - 0.5) * 2f32.powi(random.i32(-12..12));
+        let [a, b, c] = [number(), number(), number()];
+        if nth.is_multiple_of(10) { vec4(a, b, 2.0 * b, 0.5 * a) } else { vec4(a, b, c, a * b / c) }
+    };
+    let given: Vec<_> = (0..4000).map(factors).filter(|f| f.x * f.y == f.z * f.w).collect();
+    let source = "//import traversal/crossing
+        fn compute(index: u32) -> vec4f {
+            let f = given[index];
+            return exact_difference(f.xxx, f.yyy, f.zzz, f.www).xxxx;
+        }";
+    let found = Probe::new(&Scene::new(), source, |v| v).run(given.len() as u32, &given);
+    assert!(given.len() > 2000);
+    for (f, found) in given.iter().map(|f| f.as_dvec4()).zip(found) {
+        assert_eq!(found.x, (f.x * f.y - f.z * f.w) as f32, "{f}");
+    }
 }
 
 #[test]

@@ -302,6 +302,8 @@ fn signed_distances_are_negative_in_the_union_of_all_solids() {
         (RayCaster::new(gpu(), &scene).unwrap(), random_points(random, 4200, 2.2));
     let distances = block_on(caster.distances(&points)).unwrap();
     let signed = block_on(caster.signed_distances(&points)).unwrap();
+    // Alone, a point leaves most lanes without work.
+    assert_eq!(block_on(caster.signed_distances(&points[..1])).unwrap(), signed[..1]);
     let mut overlaps = 0;
     for ((point, distance), signed) in points.into_iter().zip(distances).zip(signed) {
         let around = solids.iter().filter(|solid| contains(solid, point)).count();
@@ -326,11 +328,26 @@ fn an_empty_scene_is_infinitely_far_and_bad_points_are_refused_by_number() {
 }
 
 #[test]
-fn a_search_that_the_driver_cuts_short_is_an_error() {
-    let pile = Part { triangles: vec![[0, 1, 2]; 80_000], ..square(1.0) };
-    let caster = RayCaster::new(gpu(), &of_parts(vec![pile])).unwrap();
-    match block_on(caster.closest_points(&[vec3(0.5, 0.0, 1.0)])) {
+fn work_that_the_driver_cuts_short_is_done_again_or_is_an_error() {
+    let few_lanes = gpu().with_tuning(Tuning { filling_lanes: 64, ..*gpu().tuning() }).unwrap();
+    let caster = |copies| {
+        let pile = Part { triangles: vec![[0, 1, 2]; copies], ..square(1.0) };
+        RayCaster::new(&few_lanes, &of_parts(vec![pile])).unwrap()
+    };
+    let point = vec3(0.5, 0.0, 1.0);
+    // An old lavapipe has enough iterations for one of these points, but not for an invocation's share.
+    assert_eq!(block_on(caster(10_000).distances(&[point; 512])).unwrap(), [1.0; 512]);
+    let too_many = caster(80_000);
+    match block_on(too_many.closest_points(&[point])) {
         Ok(found) => assert_eq!((found[0].distance, found[0].primitive), (1.0, 0)),
+        Err(error) => assert!(error.to_string().contains("65,535"), "{error}"),
+    }
+    match block_on(too_many.count_hits(&[Ray::new(point, Vec3::NEG_Z)])) {
+        Ok(counts) => assert_eq!(counts, [80_000]),
+        Err(error) => assert!(error.to_string().contains("65,535"), "{error}"),
+    }
+    match block_on(too_many.contains(&[point.with_z(1e-4)])) {
+        Ok(inside) => assert_eq!(inside, [false]),
         Err(error) => assert!(error.to_string().contains("65,535"), "{error}"),
     }
 }

@@ -4,6 +4,7 @@ use glam::{DAffine3, DVec3, Vec3, vec3};
 use pollster::block_on;
 
 use super::harness::*;
+use crate::layout::ShaderVariant;
 use crate::query::QueryPass;
 use crate::trace::specialised;
 use crate::*;
@@ -202,6 +203,22 @@ fn a_traversal_that_the_driver_cuts_short_is_an_error() {
         Ok(hits) => assert_eq!((hits[0].t, hits[0].primitive), (1.0, 0)),
         Err(error) => assert!(error.to_string().contains("65,535"), "{error}"),
     }
+}
+
+#[test]
+fn a_users_shader_is_told_of_a_traversal_that_the_driver_cuts_short() {
+    let part = Part { triangles: vec![[0, 1, 2]; 80_000], ..square(1.0) };
+    let source = "//import scene/library
+        fn compute(index: u32) -> vec4f {
+            let hit = rayfront_closest_hit(RayfrontRay(given[0].xyz, 0.0, given[1].xyz, 9.0));
+            return vec4f(f32(hit.instance == CUT_SHORT), f32(work_done.y), 0.0, 0.0);
+        }";
+    let scene = Scene::new().with_part(part, grey(0.5), DAffine3::IDENTITY);
+    let counting =
+        |variant| ShaderVariant { counts_work: true, has_coincident_faces: false, ..variant };
+    let ray = [vec3(0.5, 0.0, 1.0), Vec3::NEG_Z].map(|half| half.extend(0.0));
+    let [is_marked, tested, ..] = Probe::new(&scene, source, counting).run(1, &ray)[0].to_array();
+    assert_eq!(is_marked == 1.0, tested < 80_000.0, "{tested} triangles were tested");
 }
 
 #[test]

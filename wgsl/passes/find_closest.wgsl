@@ -1,5 +1,5 @@
 // Finds each point's distance from the scene, and where there is room its closest point too.
-//import traversal/nearest traversal/ray_range
+//import traversal/loop_limit traversal/nearest traversal/ray_range
 
 // As in `src/query/points.rs`.
 struct Nearest {
@@ -18,18 +18,10 @@ struct Nearest {
 // Above any distance that Rust lets through, and its square is finite.
 const NO_RADIUS = 0x1p60f;
 
-// A driver that limits an invocation's iterations gives every later loop only one.
-fn has_iterations_left() -> bool {
-    var count = scene.zero;
-    while count < 3u {
-        count += 1u + scene.zero;
-    }
-    return count == 3u;
-}
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(invocation: Invocation) {
     claim_stack(invocation.lane);
+    let zero = scene.zero;
     let range = ray_range(arrayLength(&points), invocation);
     search.instance = NONE;
     for (var index = range.x; index < range.y; index += WORKGROUP_SIZE) {
@@ -38,7 +30,7 @@ fn main(invocation: Invocation) {
         let to_last = length(search.point - point + search.closest.point);
         let margin = 0x1p-16f * (to_last + max3(abs(search.point)) + scene.diameter);
         find_closest(point, select(to_last + margin, NO_RADIUS, search.instance == NONE));
-        if !has_iterations_left() {
+        if !has_iterations_left(zero) {
             return;
         }
         let closest = search.closest;

@@ -1,5 +1,5 @@
 // Counts the surfaces that each ray crosses, and lists them if there is room.
-//import scene/query_units scene/shapes traversal/crossing traversal/ray_range traversal/repeats traversal/walk
+//import scene/query_units scene/shapes traversal/crossing traversal/loop_limit traversal/ray_range traversal/repeats traversal/walk
 
 // These two are as in `src/query/crossings.rs`.
 struct ListedRay {
@@ -78,6 +78,7 @@ fn intersect_shape(local: LocalRay) {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(invocation: Invocation) {
     claim_stack(invocation.lane);
+    let zero = scene.zero;
     let range = ray_range(arrayLength(&rays), invocation);
     for (var index = range.x; index < range.y; index += WORKGROUP_SIZE) {
         let ray = rays[index];
@@ -85,8 +86,7 @@ fn main(invocation: Invocation) {
         crossing_count = 0u;
         answer_flags = ANSWERED;
         forget_crossings(NONE);
-        if traverse(start_query(ray.start, ray.heading), false).instance != CUT_SHORT {
-            answers[index] = answer_flags | crossing_count;
-        }
+        traverse(start_query(ray.start, ray.heading), false);
+        answers[index] = select(0u, answer_flags | crossing_count, has_iterations_left(zero));
     }
 }

@@ -1,7 +1,7 @@
 // Decides whether each point is inside a solid, by a vote of lines through it (after Nooruddin and Turk
 // 2003). Each half of a line gives a winding number: the faces by which it leaves, less those by which it
 // enters. The two are equal unless the line has met a hole, an open sheet or a face that is wound wrongly.
-//import scene/shapes traversal/crossing traversal/ray_range traversal/repeats traversal/walk
+//import scene/shapes traversal/crossing traversal/loop_limit traversal/ray_range traversal/repeats traversal/walk
 
 // In render space.
 @group(1) @binding(0) var<storage, read> points: array<vec4f>;
@@ -89,27 +89,24 @@ fn vote_of_line() -> i32 {
     return select(select(VOTE_UNSURE, VOTE_INSIDE, odd_halves == 2), VOTE_OUTSIDE, odd_halves == 0);
 }
 
+fn is_decided(votes: i32, lines: u32) -> bool {
+    let left = i32(MOST_LINES - lines);
+    return votes >= SURELY_INSIDE || votes <= SURELY_OUTSIDE || votes + left * VOTE_OUTSIDE > 0 || votes + left * VOTE_INSIDE <= 0;
+}
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(invocation: Invocation) {
     claim_stack(invocation.lane);
+    let zero = scene.zero;
     let range = ray_range(arrayLength(&points), invocation);
-    var index = range.x;
-    var lines = 0u;
-    var votes = 0;
-    while index < range.y {
-        windings = Windings(NONE, vec2i(0), vec2i(0), false);
-        forget_crossings(NONE);
-        let solid = traverse(Ray(points[index].xyz, -FAR, line_direction(lines), FAR), HAS_SHAPES || HAS_POINTS).instance;
-        if solid == CUT_SHORT {
-            return;
+    for (var index = range.x; index < range.y; index += WORKGROUP_SIZE) {
+        var votes = 0;
+        for (var lines = 0u; !is_decided(votes, lines); lines++) {
+            windings = Windings(NONE, vec2i(0), vec2i(0), false);
+            forget_crossings(NONE);
+            let solid = traverse(Ray(points[index].xyz, -FAR, line_direction(lines), FAR), HAS_SHAPES || HAS_POINTS).instance;
+            votes = select(SURELY_INSIDE, votes + vote_of_line(), solid == NONE);
         }
-        votes = select(SURELY_INSIDE, votes + vote_of_line(), solid == NONE);
-        lines += 1u;
-        if votes >= SURELY_INSIDE || votes <= SURELY_OUTSIDE || lines == MOST_LINES {
-            answers[index] = ANSWERED | u32(votes > 0);
-            index += WORKGROUP_SIZE;
-            lines = 0u;
-            votes = 0;
-        }
+        answers[index] = select(0u, ANSWERED | u32(votes > 0), has_iterations_left(zero));
     }
 }

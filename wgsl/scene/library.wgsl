@@ -1,5 +1,5 @@
 // The shader library that `RayCaster::wgsl` returns. Names that begin with `rayfront` are public API.
-//import scene/query traversal/private_stack
+//import scene/query traversal/loop_limit traversal/private_stack
 
 struct RayfrontRay {
     origin: vec3f,
@@ -29,6 +29,9 @@ fn rayfront_any_hit(ray: RayfrontRay) -> bool {
 }
 
 fn trace_query(ray: RayfrontRay, any_hit: bool) -> QueryHit {
+    let zero = scene.zero;
     let asked = start_query(bitcast<vec4u>(vec4f(ray.origin, ray.t_min)), bitcast<vec4u>(vec4f(ray.direction, ray.t_max)));
-    return query_hit_from(traverse(asked, any_hit));
+    var hit = traverse(asked, any_hit);
+    hit.instance = select(CUT_SHORT, hit.instance, has_iterations_left(zero));
+    return query_hit_from(hit);
 }

@@ -29,16 +29,6 @@ fn consider(found: Closest, instance: u32, primitive: u32) {
     }
 }
 
-// The least by which a step along each of an instance's axes grows in render space, in the sense that
-// they add up as squares. It is exact without shear, and with it follows from Gershgorin's circles.
-fn least_stretch(rows: mat3x3f) -> vec3f {
-    let sizes = vec3f(max3(abs(rows[0])), max3(abs(rows[1])), max3(abs(rows[2])));
-    let scaled = mat3x3f(rows[0] / sizes.x, rows[1] / sizes.y, rows[2] / sizes.z);
-    let lengths = vec3f(length(scaled[0]), length(scaled[1]), length(scaled[2]));
-    let cosines = abs(vec3f(dot(scaled[1], scaled[2]), dot(scaled[2], scaled[0]), dot(scaled[0], scaled[1]))) / (lengths.yzx * lengths.zxy);
-    return inverseSqrt(1.0 + cosines.yzx + cosines.zxy) / (lengths * sizes);
-}
-
 fn search_instance(index: u32) {
     let placed = tlas_instance_at(index);
     let instance = instance_at(placed.instance);
@@ -53,14 +43,12 @@ fn search_instance(index: u32) {
         return;
     }
 
-    let rows = mat3x3f(placed.row_x, placed.row_y, placed.row_z);
-    let local = -origin * rows;
-    let stretch = least_stretch(rows);
+    let metric = metric_of(axes, origin, mat3x3f(placed.row_x, placed.row_y, placed.row_z));
     let reach = max3(abs(origin));
     let floor = stack_height;
     var node = placed.root;
     while node != NONE {
-        var children = children_of(node_at(node), local, stretch);
+        var children = children_of(node_at(node), metric);
         var items = take_leaf(&children, search_limit(reach));
         while items.x < items.y {
             let stored = triangle_at(items.x);
@@ -112,7 +100,7 @@ fn find_closest(point: vec3f, radius: f32) {
             if node == NONE {
                 break;
             }
-            children = children_of(node_at(node), point, vec3f(1.0));
+            children = children_of(node_at(node), Metric(point, vec3f(1.0), false, mat3x3f(), vec3f()));
         } else {
             break;
         }

@@ -4,6 +4,18 @@
 // of the node's slots in place of the lowest. So keys sort as distances do, and no two are equal.
 //import traversal/node
 
+// How to measure, in render space, the distances from a point to the boxes of a tree.
+struct Metric {
+    // In the tree's space.
+    point: vec3f,
+    // The least by which a step along each of the tree's axes grows, such that they add up as squares.
+    stretch: vec3f,
+    is_sheared: bool,
+    // From the tree's space to render space, with the point as its origin.
+    axes: mat3x3f,
+    origin: vec3f,
+}
+
 // NONE where there is no child.
 struct Keys {
     low: vec4u,
@@ -20,6 +32,16 @@ struct Children {
 
 var<private> stack_height: u32;
 
+// `rows` are those of the inverse of `axes`. The stretch under shear follows from Gershgorin's circles.
+fn metric_of(axes: mat3x3f, origin: vec3f, rows: mat3x3f) -> Metric {
+    let sizes = vec3f(max3(abs(rows[0])), max3(abs(rows[1])), max3(abs(rows[2])));
+    let scaled = mat3x3f(rows[0] / sizes.x, rows[1] / sizes.y, rows[2] / sizes.z);
+    let lengths = vec3f(length(scaled[0]), length(scaled[1]), length(scaled[2]));
+    let cosines = abs(vec3f(dot(scaled[1], scaled[2]), dot(scaled[2], scaled[0]), dot(scaled[0], scaled[1]))) / (lengths.yzx * lengths.zxy);
+    let stretch = inverseSqrt(1.0 + cosines.yzx + cosines.zxy) / (lengths * sizes);
+    return Metric(-origin * rows, stretch, max3(cosines) > 0x1p-10f, axes, origin);
+}
+
 fn no_keys() -> Keys {
     return Keys(vec4u(NONE), vec4u(NONE));
 }
@@ -33,20 +55,43 @@ fn gaps_to(low: u32, high: u32, cell: f32, corner: f32) -> vec4f {
     return max(max(planes_t(low, cell, corner), -planes_t(high, cell, corner)), vec4f(0.0));
 }
 
-fn four_keys(low: vec3u, high: vec3u, slots: u32, cell: vec3f, corner: vec3f) -> vec4u {
-    let x = gaps_to(low.x, high.x, cell.x, corner.x);
-    let y = gaps_to(low.y, high.y, cell.y, corner.y);
-    let z = gaps_to(low.z, high.z, cell.z, corner.z);
-    let bytes = bytes_of(slots);
-    return select((bitcast<vec4u>(x * x + y * y + z * z) & vec4u(~0xffu)) | bytes, vec4u(NONE), bytes == vec4u(0u));
+// Lower bounds on the squared distances of four boxes, which are exact unless there is shear.
+fn across_slabs(low: vec3u, high: vec3u, cell: vec3f, corner: vec3f, metric: Metric) -> vec4f {
+    let step = cell * metric.stretch;
+    let start = (corner - metric.point) * metric.stretch;
+    let x = gaps_to(low.x, high.x, step.x, start.x);
+    let y = gaps_to(low.y, high.y, step.y, start.y);
+    let z = gaps_to(low.z, high.z, step.z, start.z);
+    return x * x + y * y + z * z;
 }
 
-// Distances along each axis are multiplied by `stretch`.
-fn children_of(node: Node, point: vec3f, stretch: vec3f) -> Children {
-    let cell = bitcast<vec3f>(bytes_of(node.head.w).xyz << vec3u(23u)) * stretch;
-    let corner = (bitcast<vec3f>(node.head.xyz) - point) * stretch;
-    let low = four_keys(vec3u(node.x.x, node.y.x, node.z.x), vec3u(node.x.z, node.y.z, node.z.z), node.links.z, cell, corner);
-    let high = four_keys(vec3u(node.x.y, node.y.y, node.z.y), vec3u(node.x.w, node.y.w, node.z.w), node.links.w, cell, corner);
+// Lower bounds that stay tight under shear, for boxes that are small beside their distance: how far
+// each box begins along the line to its centre.
+fn towards_centres(low: vec3u, high: vec3u, cell: vec3f, corner: vec3f, metric: Metric) -> vec4f {
+    let lows = mat3x4f(planes_t(low.x, cell.x, corner.x), planes_t(low.y, cell.y, corner.y), planes_t(low.z, cell.z, corner.z));
+    let highs = mat3x4f(planes_t(high.x, cell.x, corner.x), planes_t(high.y, cell.y, corner.y), planes_t(high.z, cell.z, corner.z));
+    let halves = (highs - lows) * 0.5;
+    let centres = (lows + halves) * transpose(metric.axes) + mat3x4f(metric.origin.xxxx, metric.origin.yyyy, metric.origin.zzzz);
+    let along = centres * metric.axes;
+    let lengths = sqrt(max(centres[0] * centres[0] + centres[1] * centres[1] + centres[2] * centres[2], vec4f(1e-37)));
+    let gaps = max(lengths - (halves[0] * abs(along[0]) + halves[1] * abs(along[1]) + halves[2] * abs(along[2])) / lengths, vec4f(0.0));
+    return gaps * gaps;
+}
+
+fn four_keys(node: Node, low: vec3u, high: vec3u, slots: u32, metric: Metric) -> vec4u {
+    let cell = bitcast<vec3f>(bytes_of(node.head.w).xyz << vec3u(23u));
+    let corner = bitcast<vec3f>(node.head.xyz);
+    var squares = across_slabs(low, high, cell, corner, metric);
+    if metric.is_sheared {
+        squares = max(squares, towards_centres(low, high, cell, corner, metric));
+    }
+    let bytes = bytes_of(slots);
+    return select((bitcast<vec4u>(squares) & vec4u(~0xffu)) | bytes, vec4u(NONE), bytes == vec4u(0u));
+}
+
+fn children_of(node: Node, metric: Metric) -> Children {
+    let low = four_keys(node, vec3u(node.x.x, node.y.x, node.z.x), vec3u(node.x.z, node.y.z, node.z.z), node.links.z, metric);
+    let high = four_keys(node, vec3u(node.x.y, node.y.y, node.z.y), vec3u(node.x.w, node.y.w, node.z.w), node.links.w, metric);
     let none = vec4u(NONE);
     let is_low_inner = (low & vec4u(24u)) == vec4u(24u);
     let is_high_inner = (high & vec4u(24u)) == vec4u(24u);
