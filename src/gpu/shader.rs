@@ -149,6 +149,7 @@ modules![
     "state/starts",
     "traversal/crossing",
     "traversal/hardware",
+    "traversal/loop_limit",
     "traversal/nearest",
     "traversal/node",
     "traversal/node_distances",
