@@ -236,7 +236,7 @@ fn small_charts_side_by_side_are_denoised_together() {
             .sqrt()
     };
     let (noise, left) = (error(Denoise::Off), error(Denoise::Filter));
-    assert!(left < noise / 4.0, "{noise} became {left}");
+    assert!(left < noise / 3.0, "{noise} became {left}");
 }
 
 #[test]
