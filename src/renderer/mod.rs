@@ -61,6 +61,8 @@ pub struct Renderer {
     weights: Option<Weights>,
     /// The last scene that was checksummed.
     contents: Option<(Revisions, u32)>,
+    /// A revision of a scene's meshes, and the expected time of the stills that have been made of them.
+    rendered: (u64, Duration),
     /// Tests change the variant through this.
     pub(crate) adjust: fn(&mut ShaderVariant),
 }
@@ -78,6 +80,7 @@ impl Renderer {
             accumulation: None,
             weights: None,
             contents: None,
+            rendered: Default::default(),
             adjust: |_| {},
         })
     }
@@ -163,7 +166,9 @@ impl Renderer {
     fn upload(&mut self, scene: &Scene, settings: &Settings) -> Result<bool> {
         let effort = match settings.pass.expected_time {
             _ if settings.uses_hardware() => Effort::Quick,
-            Some(time) => Effort::for_render(scene, time),
+            // Many short renders repay a better tree too. A merged one would make their edits slow.
+            Some(time) => Effort::for_render(scene, time)
+                .max(Effort::for_render(scene, self.time_spent_on(scene)).min(Effort::Refined)),
             None => self.gpu_scene.effort_for_session(scene),
         };
         let has_changed = self.gpu_scene.sync(scene, effort, settings.uses_hardware())?;
@@ -171,6 +176,10 @@ impl Renderer {
             self.gpu_scene.accelerate(scene)?;
         }
         Ok(has_changed)
+    }
+
+    fn time_spent_on(&self, scene: &Scene) -> Duration {
+        if self.rendered.0 == scene.revisions.meshes { self.rendered.1 } else { Duration::ZERO }
     }
 
     pub(crate) fn accumulation(&self) -> Result<&Accumulation> {

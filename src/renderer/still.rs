@@ -114,6 +114,8 @@ impl Renderer {
             }
         }
         checkpoint.is_finished = true;
+        let time = settings.pass.expected_time.unwrap_or_default();
+        self.rendered = (scene.revisions.meshes, self.time_spent_on(scene).saturating_add(time));
         Ok(())
     }
 

@@ -4,8 +4,11 @@ use glam::{DAffine3, Vec3};
 use pollster::block_on;
 
 use super::harness::*;
+use crate::pack::Effort;
 use crate::scene::Revisions;
 use crate::*;
+
+type Edit = fn(&mut Scene) -> Result<()>;
 
 fn model() -> Scene {
     let mut scene = Scene::new().with_part(smooth_ball(4), grey(0.5), DAffine3::IDENTITY);
@@ -40,7 +43,7 @@ fn a_further_view_restamps_only_the_studios_turn() {
 #[test]
 fn views_and_edits_in_turn_give_the_bits_of_a_new_renderer() {
     let (mut builder, mut renderer) = (JobBuilder::new(model()), Renderer::new(gpu()).unwrap());
-    let steps: [(&str, fn(&mut Scene) -> Result<()>); 6] = [
+    let steps: [(&str, Edit); 6] = [
         ("azimuth = 0", |_| Ok(())),
         ("azimuth = 70", |_| Ok(())),
         ("azimuth = 70\nlight_strength = 9", |_| Ok(())),
@@ -63,6 +66,22 @@ fn views_and_edits_in_turn_give_the_bits_of_a_new_renderer() {
         assert_eq!(result.image.channel("id.Y"), fresh.channel("id.Y"), "{index}");
         assert_ne!(std::mem::replace(&mut last, fresh.pixels().into()), fresh.pixels(), "{index}");
     }
+}
+
+#[test]
+fn many_short_renders_get_a_refined_tree_and_the_same_picture() {
+    let scene = Scene::new().with_part(ball(12), grey(0.5), DAffine3::IDENTITY).with_sky(1.0);
+    // A render of 64 paths is expected to take a third of the time that repays the tree.
+    let paths_per_second = (3.0 * 64.0 / (scene.unique_triangles() as f64 * 10e-6)) as u32;
+    let gpu = gpu().with_tuning(Tuning { paths_per_second, ..*gpu().tuning() }).unwrap();
+    let (mut renderer, setup) =
+        (Renderer::new(&gpu).unwrap(), Setup::front().size(8, 8).samples(1));
+    let views = [(); 5].map(|()| {
+        let image = setup.on(&mut renderer, &scene).unwrap();
+        (renderer.gpu_scene.built.as_ref().unwrap().meshes.least_effort, image)
+    });
+    assert_eq!([views[2].0, views[4].0], [Some(Effort::Quick), Some(Effort::Refined)]);
+    assert_eq!(views[0].1.pixels(), views[4].1.pixels());
 }
 
 #[test]

@@ -3,7 +3,7 @@
     python3 tests/large/python_speed.py SPONZA.glb [overhead] [views] [distances] [baking]
 
 It needs rayfront, trimesh, mitsuba and open3d-cpu. Mitsuba's vectorised back end needs a recent LLVM: set
-DRJIT_LIBLLVM_PATH, or install Debian's libllvm19. Shaders and kernels are compiled before any clock starts.
+DRJIT_LIBLLVM_PATH, or install Debian's libllvm19. Trees are built and kernels compiled before any clock starts.
 """
 
 import argparse
