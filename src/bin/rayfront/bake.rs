@@ -102,7 +102,9 @@ impl Bake {
         terminal.clear_bar();
         let Some(baked) = outcome? else {
             tell("stopped", "nothing had been baked yet");
-            signals::received().map(signals::die_of);
+            if let Some(signal) = signals::received() {
+                signals::die_of(signal);
+            }
             bail!("the bake was stopped");
         };
 
