@@ -22,7 +22,8 @@
 //! | Open a device, or bring your own | [`Gpu::open`], [`Gpu::from_device`], [`Gpu::from_shared_device`] |
 //! | Make a finished image | [`Renderer::render`] |
 //! | Show a moving picture in a texture | [`Viewport`] |
-//! | Trace rays from slices, buffers or your own shader | [`RayCaster`] |
+//! | Trace rays from slices, buffers or your own shader, or find distances | [`RayCaster`] |
+//! | Bake lightmaps | `RenderJob::bake`, with the `import` feature |
 //! | Find closest points and signed distances | [`RayCaster`] |
 //!
 //! With `default-features = false` there is no window, egui or command line code. Units are metres,

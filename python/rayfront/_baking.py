@@ -13,7 +13,7 @@ from ._objects import Object
 from ._options import BakeOptions
 from ._scene import Scene
 from ._tables import Key
-from ._work import Meter, Progress, run
+from ._work import Meter, Progress, run, warn
 
 
 class Baked:
@@ -52,6 +52,9 @@ class Baked:
         """Writes the texture as .exr, .png, .jpg or .webp, or the objects with their light as .glb."""
         name = check.path("path", path)
         run(lambda _: self._native.save(name))
+        if name.lower().endswith(".glb"):
+            for message in self._native.left_out_of_glb():
+                warn(f"{name}: {message}")
 
 
 def bake(
@@ -72,7 +75,7 @@ def bake(
     Args:
         objects: Objects, ids or names. By default it is all of them. The rest of the scene still lights them.
         unwrap: "auto" makes new UVs where the meshes' own cannot hold a lightmap.
-        margin: How many texels each chart's colours are spread beyond its edge.
+        margin: The texels between the charts of a new unwrap. By default there are 4.
         options: Those of `render` that apply: see `BakeOptions`. `size` is the texture's.
     """
     table = check.instance("scene", scene, Scene).objects

@@ -26,5 +26,9 @@ def test_a_lamps_falloff_is_baked_into_a_map_and_into_vertices(tmp_path: Path) -
 
     colours = rayfront.bake(scene, [floor], target="vertices", spp=64).colours[floor.id]
     assert colours.shape == (4, 3) and colours[0, 0] > 2 * colours[1, 0] > 2 * colours[2, 0] > 0
+    scene.add_plane(transform=(0, -9, 0))
+    with pytest.warns(rayfront.RenderWarning) as warnings:
+        rayfront.bake(scene, size=(8, 8), spp=1, denoise="off").save(tmp_path / "more.glb")
+    assert ["not baked" in str(warnings[0].message), "more.glb" in str(warnings[1].message)] == [True, True]
     with pytest.raises(ValueError, match="target must be one of 'texture', 'vertices'"):
         rayfront.bake(scene, target="faces")  # type: ignore[arg-type]

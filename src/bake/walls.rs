@@ -5,6 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::footprints::Anchor;
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::pack::Effort;
 use crate::query::{Ray, RayCaster, SurfaceHit};
 use crate::scene::{AlphaMode, Scene};
 
@@ -48,7 +49,8 @@ pub(super) async fn covers(
     anchors: &[Anchor],
     keep_going: &mut dyn FnMut() -> bool,
 ) -> Result<Option<Vec<Cover>>> {
-    let mut caster = RayCaster::new(gpu, scene)?;
+    // So few rays do not repay a better tree.
+    let mut caster = RayCaster::with_effort(gpu, scene, Effort::Quick)?;
     let probe = Probe { centre: caster.recentre(), caster, scene };
     let mut covers = Vec::with_capacity(anchors.len());
     for anchors in anchors.chunks(ANCHORS_PER_QUERY) {

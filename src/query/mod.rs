@@ -28,7 +28,7 @@ use surfaces::Surfaces;
 use crate::error::{Error, Result, require};
 use crate::gpu::Gpu;
 use crate::math::Space;
-use crate::pack::Detail;
+use crate::pack::{Detail, Effort};
 use crate::scene::Scene;
 use crate::upload::{GpuScene, SceneStats};
 
@@ -69,17 +69,25 @@ struct Passes {
 impl RayCaster {
     /// Builds and uploads the scene's geometry.
     pub fn new(gpu: &Gpu, scene: &Scene) -> Result<Self> {
+        Self::with_effort(gpu, scene, Effort::for_session(scene))
+    }
+
+    pub(crate) fn with_effort(gpu: &Gpu, scene: &Scene, effort: Effort) -> Result<Self> {
         let gpu_scene = GpuScene::new(gpu, Detail::Geometry)?;
         let (passes, surfaces, origin) = Default::default();
         let mut caster =
             Self { gpu: gpu.clone(), gpu_scene, group: None, passes, surfaces, origin };
-        caster.sync(scene).map(|()| caster)
+        caster.upload(scene, effort).map(|()| caster)
     }
 
     /// Follows edits to the scene. Moving instances redoes only the top level of the BVH.
     pub fn sync(&mut self, scene: &Scene) -> Result<()> {
+        self.upload(scene, self.gpu_scene.effort_for_session(scene))
+    }
+
+    fn upload(&mut self, scene: &Scene, effort: Effort) -> Result<()> {
         let (group, variant) = (self.group.take(), self.gpu_scene.variant);
-        let synced = self.gpu_scene.sync(scene, self.gpu_scene.effort_for_session(scene), false);
+        let synced = self.gpu_scene.sync(scene, effort, false);
         if self.gpu_scene.variant != variant {
             self.passes = Default::default();
         }

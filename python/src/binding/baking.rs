@@ -66,6 +66,10 @@ impl Baked {
             .collect()
     }
 
+    fn left_out_of_glb(&self) -> Vec<String> {
+        self.0.left_out_of_glb()
+    }
+
     fn save(&self, py: Python, path: PathBuf) -> Result<()> {
         compute(py, || Ok(self.0.save(path)?))
     }
