@@ -249,6 +249,18 @@ fn a_moved_object_keeps_its_history_and_leaves_no_ghost() {
 }
 
 #[test]
+fn the_exposure_catches_up_with_a_picture_that_is_finished_at_once() {
+    let mut fixture = Fixture::new(false);
+    fixture.settings.size = [16, 12];
+    let exposures = [1e3, 64e3].map(|sky| {
+        fixture.scene = fixture.scene.clone().with_sky(sky);
+        repeat_until(|| fixture.update() == Activity::Converged);
+        fixture.viewport.exposure()
+    });
+    assert!((exposures[0] - exposures[1] - 6.0).abs() < 0.1, "{exposures:?}");
+}
+
+#[test]
 fn the_texture_is_what_a_png_would_hold_and_exposure_keeps_the_samples() {
     let mut fixture = Fixture::new(true);
     fixture.display.samples = 2;

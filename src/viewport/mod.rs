@@ -346,7 +346,9 @@ impl Viewport {
             self.pipeline.start(&accumulation.film, layout, process)?;
             self.processed = samples;
         }
-        if self.metered != self.processed && !self.readbacks.is_metering() {
+        // A quick device may have all its samples before the picture counts as still.
+        let is_behind = self.readbacks.is_adapting && !is_moving && self.processed > 0;
+        if (self.metered != self.processed || is_behind) && !self.readbacks.is_metering() {
             self.readbacks.meter(&accumulation.film.view, &self.renderer.pool, self.started);
             self.metered = self.processed;
         }

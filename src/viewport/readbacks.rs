@@ -45,6 +45,8 @@ pub(super) struct Readbacks {
     /// None until the scene has been metered.
     pub exposure: Option<f32>,
     pub illuminant: Vec3,
+    /// Whether those two have gone only part of the way to the meter's last answer.
+    pub is_adapting: bool,
     pub network_gain: Option<f32>,
     pub rays_per_second: f64,
     pub pass_times: Option<Vec<(&'static str, Duration)>>,
@@ -59,6 +61,7 @@ impl Readbacks {
             times: Pending(None),
             exposure: None,
             illuminant: Vec3::ONE,
+            is_adapting: false,
             network_gain: None,
             rays_per_second: 0.0,
             pass_times: None,
@@ -87,7 +90,8 @@ impl Readbacks {
     pub fn collect(&mut self, moving: bool) -> Result<()> {
         if let Some((cells, counters, started)) = self.film.answer()? {
             self.network_gain = Some(network_gain(cells.levels.iter().map(|cell| cell.z)));
-            let share = if moving && self.exposure.is_some() { 0.2 } else { 1.0 };
+            self.is_adapting = moving && self.exposure.is_some();
+            let share = if self.is_adapting { 0.2 } else { 1.0 };
             let illuminant = illuminant_for(&cells.incident);
             if !illuminant.abs_diff_eq(self.illuminant, LEAST_TINT) {
                 self.illuminant = self.illuminant.lerp(illuminant, share);
