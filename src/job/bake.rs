@@ -15,7 +15,7 @@ use crate::image::Image;
 use crate::math::percentile;
 use crate::postprocess::ImageRequest;
 use crate::renderer::{ControlFlow, Renderer};
-use crate::settings::{Choice, Denoise, Mode, PixelFilter, Primary, Settings, ToneCurve};
+use crate::settings::{Choice, Denoise, Mode, Settings, ToneCurve};
 
 const WIDEST_MARGIN: u32 = 64;
 /// Vertices are not denoised, so they get this many times the usual samples.
@@ -47,7 +47,7 @@ impl RenderJob {
         options: &BakeOptions,
         observer: &mut impl JobObserver,
     ) -> Result<Option<Baked>> {
-        let (scene, name) = (self.scene().clone(), self.name.take());
+        let scene = self.scene().clone();
         let outcome = async {
             self.check_baking(options, observer)?;
             let (surfaces, warning) = Surfaces::choose(&scene, &options.objects)?;
@@ -57,10 +57,7 @@ impl RenderJob {
                 BakeTarget::Vertices => self.bake_vertices(renderer, &surfaces, observer).await,
             }
         };
-        // The name was taken so that an error from sampling does not get it twice.
-        let outcome = outcome.await;
-        self.name = name;
-        outcome.map_err(|error| self.name.iter().fold(error, |error, name| error.about(name)))
+        outcome.await.map_err(|error| self.named(error))
     }
 
     fn check_baking(&self, options: &BakeOptions, observer: &mut impl JobObserver) -> Result<()> {
@@ -69,19 +66,8 @@ impl RenderJob {
             options.margin <= WIDEST_MARGIN,
             "the margin must be at most {WIDEST_MARGIN} texels"
         );
-        let (given, has_map) = (&self.overrides, options.target == BakeTarget::Texture);
-        let is_filtered = given.filter.is_some_and(|filter| filter != PixelFilter::Box);
-        let is_denoised = given.denoise.is_some_and(|denoise| denoise != Denoise::Off);
-        for (applies, flag, reason) in [
-            (is_filtered, "filter", "a texel holds the mean over its own area"),
-            (given.primary == Some(Primary::Rasterised), "primary", "baking has no camera rays"),
-            (!has_map && given.size.is_some(), "size", "vertex colours have no map"),
-            (!has_map && is_denoised, "denoise", "vertex colours are not denoised"),
-        ] {
-            if applies {
-                observer.warning(&format!("--{flag} has no effect, because {reason}"));
-            }
-        }
+        let unused = self.overrides.without_effect_on_baking(options.target);
+        unused.iter().for_each(|warning| observer.warning(warning));
         Ok(())
     }
 

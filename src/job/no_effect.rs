@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use super::format::{ImageFormat, VideoFormat};
+use crate::bake::BakeTarget;
 use crate::document::SceneDocument;
 use crate::film::ConvergenceTest;
 use crate::import::Imported;
@@ -11,7 +12,7 @@ use crate::options::{EnvironmentChoice, OptionGroup, OptionInfo, RenderOptions};
 use crate::renderer::sees_through_glass;
 use crate::scene::{Camera, LightKind, Projection, Scene, TextureSlot};
 use crate::scene_file::Origin;
-use crate::settings::{Mode, Primary, Settings, Traversal};
+use crate::settings::{Denoise, Mode, PixelFilter, Primary, Settings, Traversal};
 
 /// Why an option has no effect; None if it may have one.
 type Reason = Option<&'static str>;
@@ -66,6 +67,10 @@ impl RenderOptions {
             OptionGroup::File => Some("no file is read"),
             _ => on_rendering(option, scene, camera, self),
         })
+    }
+
+    pub(super) fn without_effect_on_baking(&self, target: BakeTarget) -> Vec<String> {
+        self.warn_of(|option| on_baking(option, target, self))
     }
 
     fn warn_of(&self, reason_for: impl Fn(&OptionInfo) -> Reason) -> Vec<String> {
@@ -203,6 +208,21 @@ fn on_rendering(
         "light_angle" if !are_directional.any(|is| is) => "the scene has no directional lights",
         "frame" if all.has_several_views(scene) => return None,
         "frame" | "fps" if is_still => "it needs --frames or --turntable",
+        _ => return None,
+    })
+}
+
+fn on_baking(option: &OptionInfo, target: BakeTarget, given: &RenderOptions) -> Reason {
+    let has_map = target == BakeTarget::Texture;
+    Some(match option.name() {
+        "filter" if given.filter != Some(PixelFilter::Box) => {
+            "a texel holds the mean over its own area"
+        }
+        "primary" if given.primary == Some(Primary::Rasterised) => "baking has no camera rays",
+        "size" if !has_map => "vertex colours have no map",
+        "denoise" if !has_map && given.denoise != Some(Denoise::Off) => {
+            "vertex colours are not denoised"
+        }
         _ => return None,
     })
 }

@@ -52,7 +52,8 @@ impl RenderJob {
         let width = self.scene().subject_bounds().size().max_element();
         let detail = if width > 0.0 { width } else { 1.0 } / PIXELS_ACROSS;
         let sampling = Sampling { starts, detail, sample_factor: 1, keeps_guides: false };
-        let sampled = self.sample_starts(renderer, &sampling, observer).await?;
+        let sampled = self.sample_starts(renderer, &sampling, observer).await;
+        let sampled = sampled.map_err(|error| self.named(error))?;
         Ok(sampled.map(|own| own.film.planes[0].iter().map(|pixel| pixel.truncate()).collect()))
     }
 }

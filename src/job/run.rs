@@ -215,7 +215,12 @@ impl RenderJob {
     pub(crate) fn show(&mut self, frame: u32) -> Result<()> {
         let Some(sequence) = &self.sequence else { return Ok(()) };
         let shown = sequence.show(frame, &mut self.state);
-        shown.map_err(|error| self.name.iter().fold(error, |error, name| error.about(name)))
+        shown.map_err(|error| self.named(error))
+    }
+
+    /// Says which scene an error is about, if the job knows its name.
+    pub(super) fn named(&self, error: Error) -> Error {
+        self.name.iter().fold(error, |error, name| error.about(name))
     }
 
     /// Without an option, hardware traversal is used on a device that was opened for it.

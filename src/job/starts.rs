@@ -15,7 +15,7 @@ use crate::layout;
 use crate::math::Bounds;
 use crate::postprocess::FilmSnapshot;
 use crate::region::Region;
-use crate::renderer::{ControlFlow, RenderResult, Renderer, StoppingCriteria};
+use crate::renderer::{ControlFlow, RenderResult, Renderer, StoppingCriteria, strips};
 use crate::scene::{Camera, Projection};
 use crate::settings::{Denoise, Primary, Settings};
 use crate::source::{PathStart, PathStarts, Source};
@@ -45,7 +45,7 @@ pub(super) struct Sampled {
 }
 
 impl RenderJob {
-    /// None if the observer cancelled it.
+    /// None if the observer cancelled it. An error does not yet name the scene.
     pub(super) async fn sample_starts(
         &mut self,
         renderer: &mut Renderer,
@@ -68,7 +68,7 @@ impl RenderJob {
             let found = FilmSnapshot::of(film, Region::whole(size)).await?;
             let kept = sampled.film.planes.iter_mut().zip(&found.planes);
             for (all, plane) in kept.filter(|(_, plane)| !plane.is_empty()) {
-                all.extend(strips(size).take(range.len()).map(|index| plane[index]));
+                all.extend(batch_order(size).take(range.len()).map(|index| plane[index]));
             }
             let paths = result.samples * result.image.pixels().len() as f64;
             // The first round counts its paths as rays, even where they come with a hit.
@@ -126,7 +126,7 @@ impl RenderJob {
             edges: None,
             ..settings
         };
-        FrameRender { camera: &camera, settings, criteria, ..frame }
+        FrameRender { name: None, camera: &camera, settings, criteria, ..frame }
             .render(renderer, observer)
             .await
     }
@@ -151,13 +151,9 @@ fn frames(starts: &PathStarts, gpu: &Gpu) -> Vec<Range<usize>> {
     frames
 }
 
-/// The indices of a frame's pixels in the order that batches take them: down strips of 8 rows.
-fn strips([width, height]: [u32; 2]) -> impl Iterator<Item = usize> {
-    let strip = move |top: u32| {
-        (0..width)
-            .flat_map(move |x| (top..height.min(top + 8)).map(move |y| (y * width + x) as usize))
-    };
-    (0..height).step_by(8).flat_map(strip)
+/// The indices of a frame's pixels, in the order that batches take them.
+fn batch_order(size: [u32; 2]) -> impl Iterator<Item = usize> {
+    strips(size).map(move |[x, y]| (y * size[0] + x) as usize)
 }
 
 /// Some of the starts as a frame. The pixels that are left over repeat them.
@@ -166,7 +162,7 @@ fn laid_out(all: &PathStarts, range: Range<usize>, size: [u32; 2]) -> PathStarts
     let used = own[0].fragments.start..own[own.len() - 1].fragments.end;
     let blank = PathStart { origin: DVec3::ZERO, direction: glam::Vec3::ZERO, fragments: 0..0 };
     let mut pixels = vec![blank; (size[0] * size[1]) as usize];
-    for (nth, (index, start)) in strips(size).zip(own.iter().cycle()).enumerate() {
+    for (nth, (index, start)) in batch_order(size).zip(own.iter().cycle()).enumerate() {
         let first = start.fragments.start - used.start;
         let count = start.fragments.len().min(if nth < own.len() { usize::MAX } else { 1 });
         pixels[index] = PathStart { fragments: first..first + count, ..*start };

@@ -23,7 +23,7 @@ pub use points::ClosestPoint;
 use points::Points;
 pub use ray::{Hit, Query, Ray};
 pub use surfaces::SurfaceHit;
-use surfaces::Surfaces;
+use surfaces::SurfaceTable;
 
 use crate::error::{Error, Result, require};
 use crate::gpu::Gpu;
@@ -51,7 +51,7 @@ pub struct RayCaster {
     /// None after a `sync` that failed.
     group: Option<wgpu::BindGroup>,
     passes: Passes,
-    surfaces: Surfaces,
+    surfaces: SurfaceTable,
     /// What points and rays' origins are relative to.
     origin: DVec3,
 }
@@ -94,7 +94,7 @@ impl RayCaster {
         let has_changed = synced?;
         self.group = if has_changed { Some(self.gpu_scene.query_bind_group()) } else { group };
         if let Some(built) = self.gpu_scene.built.as_ref().filter(|_| has_changed) {
-            self.surfaces = Surfaces::new(scene, &built.meshes);
+            self.surfaces = SurfaceTable::new(scene, &built.meshes);
         }
         self.gpu_scene.set_query_origin(self.origin);
         Ok(())

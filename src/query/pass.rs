@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use wgpu::{BindGroup, BufferSlice};
 
+use super::list_pass::in_turn;
 use super::{Hit, Query, Ray, coherence};
 use crate::error::Result;
 use crate::gpu::shader::Shader;
@@ -102,15 +103,17 @@ impl QueryPass {
         };
         let starts = (0..rays.len()).step_by(chunk as usize);
         let ranges = starts.map(|first| first..rays.len().min(first + chunk as usize));
-        let mut pending = ranges.map(|range| (submit(&range), range)).peekable();
+        let dispatches = ranges.map(|range| {
+            let reading = submit(&range);
+            Ok(async { Ok(range.zip(reading.await?)) })
+        });
         let mut hits = bytemuck::zeroed_vec::<Hit>(rays.len());
-        while let Some((reading, range)) = pending.next() {
-            // The next chunk runs while this one is read.
-            pending.peek();
-            for (nth, hit) in range.zip(reading.await?) {
+        in_turn(dispatches, |found| {
+            for (nth, hit) in found {
                 hits[order.as_ref().map_or(nth, |order| order[nth])] = hit;
             }
-        }
+        })
+        .await?;
         if hits.iter().any(|hit| hit.instance == CUT_SHORT) {
             return Err(Counters::cut_short());
         }

@@ -34,7 +34,7 @@ pub struct SurfaceHit {
 
 /// The scene's instances as they were last synced, by id.
 #[derive(Default)]
-pub(super) struct Surfaces(Vec<Option<Placed>>);
+pub(super) struct SurfaceTable(Vec<Option<Placed>>);
 
 struct Placed {
     from_world: DAffine3,
@@ -63,7 +63,7 @@ struct LocalRay {
     t: f64,
 }
 
-impl Surfaces {
+impl SurfaceTable {
     pub fn new(scene: &Scene, meshes: &Meshes) -> Self {
         let mut placed: Vec<_> = (0..scene.instance_numbers()).map(|_| None).collect();
         let mut firsts = HashMap::new();

@@ -28,6 +28,8 @@ pub(crate) use identity::{note_glass, sees_through_glass};
 use pacing::Pacer;
 pub use profile::{Profile, RayProfile};
 pub use result::RenderResult;
+#[cfg(feature = "import-core")]
+pub(crate) use scheduler::strips;
 use segments::BLIND_IN_STILL;
 pub(crate) use segments::BLIND_IN_VIEWPORT;
 pub use still::ControlFlow;

@@ -62,12 +62,8 @@ impl SampleScheduler {
 
     /// Stops sampling the pixels that `keeps` rejects, given their index in the film.
     pub fn narrow(&mut self, aovs: impl Fn(usize) -> bool) {
-        let [width, height] = self.size;
-        let strip = |top: u32| {
-            (0..width)
-                .flat_map(move |x| (top..height.min(top + STRIP_ROWS)).map(move |y| x | y << 16))
-        };
-        let all = || (0..height).step_by(STRIP_ROWS as usize).flat_map(strip).collect();
+        let width = self.size[0];
+        let all = || strips(self.size).map(|[x, y]| x | y << 16).collect();
         let listed = self.listed.get_or_insert_with(all);
         listed.retain(|&pixel| aovs(index_of(pixel, width)));
     }
@@ -107,6 +103,14 @@ impl SampleScheduler {
         }
         Some(batch)
     }
+}
+
+/// A frame's pixels in the order that batches take them: down strips of rows.
+pub(crate) fn strips([width, height]: [u32; 2]) -> impl Iterator<Item = [u32; 2]> {
+    let strip = move |top: u32| {
+        (0..width).flat_map(move |x| (top..height.min(top + STRIP_ROWS)).map(move |y| [x, y]))
+    };
+    (0..height).step_by(STRIP_ROWS as usize).flat_map(strip)
 }
 
 fn index_of(listed: u32, width: u32) -> usize {
