@@ -126,9 +126,10 @@ pub use crate::renderer::{
     Checkpoint, ControlFlow, Profile, RayProfile, RenderResult, Renderer, StoppingCriteria,
 };
 pub use crate::scene::{
-    AlphaMode, Background, Bitmap, BitmapId, Camera, Environment, EnvironmentMap, Geometry,
-    Instance, InstanceId, Light, LightId, LightKind, LightProfile, Material, MaterialId, Mesh,
-    MeshId, Part, Projection, Scene, Shape, Studio, Texture, TextureSlot, Visibility, Volume, Wrap,
+    AlphaMode, Background, Bitmap, BitmapId, Camera, CurveBasis, Environment, EnvironmentMap,
+    Geometry, Grid, GridMedium, Hair, Instance, InstanceId, Light, LightId, LightKind,
+    LightProfile, Material, MaterialId, Mesh, MeshId, Part, Projection, Scene, Shape, Studio,
+    Texture, TextureSlot, Visibility, Volume, VolumeGrids, Wrap,
 };
 pub use crate::settings::{
     Caustics, Choice, Denoise, Edges, Guiding, Mode, PixelFilter, Primary, Settings, ToneCurve,

@@ -37,6 +37,17 @@ pub(crate) enum Attachment {
     Camera(usize),
 }
 
+/// One node at one moment.
+pub(super) struct NodePose<'a> {
+    pub node: usize,
+    /// Every node's transform.
+    pub globals: &'a [DAffine3],
+    /// This node's animated morph weights.
+    pub weights: Option<&'a MorphWeights>,
+    /// Whether its mesh is to take its shape.
+    pub deforms: bool,
+}
+
 impl Attachment {
     /// A skinned mesh follows its joints, so it can move while its own node stays still.
     pub(super) fn is_skinned(&self) -> bool {
@@ -59,12 +70,9 @@ impl Attachment {
         }
     }
 
-    /// `globals` holds every node's transform, and `weights` this node's animated morph weights.
     pub(super) fn update(
         &self,
-        node: usize,
-        globals: &[DAffine3],
-        weights: Option<&MorphWeights>,
+        NodePose { node, globals, weights, deforms }: NodePose,
         offsets: &IndexOffsets,
         to_world: &DAffine3,
         scene: &mut Scene,
@@ -75,9 +83,11 @@ impl Attachment {
                 if let Some(deformable) = deformable
                     && (deformable.skin.is_some() || weights.is_some())
                 {
-                    let (deformed, to_model) = deformable.deform(globals, weights)?;
-                    scene.reshape_mesh(offsets.meshes + mesh.index(), deformed)?;
-                    transform = *to_world * to_model;
+                    if deforms {
+                        let (deformed, _) = deformable.deform(globals, weights)?;
+                        scene.reshape_mesh(offsets.meshes + mesh.index(), deformed)?;
+                    }
+                    transform = *to_world * deformable.placement(globals);
                 }
                 instances.iter().try_for_each(|&(id, to_node)| {
                     scene.move_instance(offsets.instances + id.index(), transform * to_node)
@@ -90,7 +100,8 @@ impl Attachment {
             Self::Camera(index) => {
                 Camera::posed(&transform).zip(offsets.cameras).map_or(Ok(()), |(posed, first)| {
                     scene.edit_camera(first + index, |camera| {
-                        (camera.position, camera.orientation) = (posed.position, posed.orientation)
+                        (camera.position, camera.orientation) = (posed.position, posed.orientation);
+                        camera.motion.clear();
                     })
                 })
             }

@@ -166,6 +166,17 @@ impl DeformableMesh {
         Self { node, parts, skin, default_weights, is_clockwise }
     }
 
+    /// The deformed mesh's transform within the model, given every node's transform.
+    pub(super) fn placement(&self, globals: &[DAffine3]) -> DAffine3 {
+        let Some(skin) = self.skin.as_deref() else { return globals[self.node] };
+        // A skinned mesh ignores its own node's transform. Its vertices are kept relative to the
+        // first joint, so that f32 stays precise far from the origin. If the whole is mirrored then
+        // so is that space, and the corners of each triangle keep the file's order.
+        let is_mirrored = skin.transforms(globals).all(mirrors) != self.is_clockwise;
+        DAffine3::from_translation(globals[skin.joints[0].0].translation)
+            * DAffine3::from_scale(DVec3::ONE.with_x(if is_mirrored { -1.0 } else { 1.0 }))
+    }
+
     /// The deformed mesh and its transform within the model, given every node's transform.
     pub fn deform(
         &self,
@@ -180,12 +191,7 @@ impl DeformableMesh {
             let parts = self.parts.par_iter().map(|part| part.morphed(weight_of)).collect();
             return Ok((Mesh::new(parts)?, globals[self.node]));
         };
-        // A skinned mesh ignores its own node's transform. Its vertices are kept relative to the
-        // first joint, so that f32 stays precise far from the origin. If the whole is mirrored then
-        // so is that space, and the corners of each triangle keep the file's order.
-        let is_mirrored = skin.transforms(globals).all(mirrors) != self.is_clockwise;
-        let to_model = DAffine3::from_translation(globals[skin.joints[0].0].translation)
-            * DAffine3::from_scale(DVec3::ONE.with_x(if is_mirrored { -1.0 } else { 1.0 }));
+        let to_model = self.placement(globals);
         let joints: Vec<_> =
             skin.transforms(globals).map(|transform| Joint::new(transform, to_model)).collect();
         let unskinned = Joint::new(globals[self.node], to_model);

@@ -6,6 +6,7 @@ mod attachment;
 mod deform;
 mod model;
 mod parameter;
+mod shutter;
 mod track;
 mod transform;
 
@@ -82,9 +83,14 @@ impl Animation {
 
     /// Edits only what is animated, so a renderer need not upload the rest again.
     pub fn pose(&self, scene: &mut Scene, seconds: f64) -> Result<()> {
+        self.pose_with(scene, seconds, true)
+    }
+
+    /// Unless it `deforms`, meshes keep the shapes that they have, which is far quicker.
+    fn pose_with(&self, scene: &mut Scene, seconds: f64, deforms: bool) -> Result<()> {
         require!(seconds.is_finite(), "the time is not finite");
         self.0.iter().try_for_each(|PlacedModel { model, offsets, to_world, moved_nodes }| {
-            model.pose(scene, offsets, to_world, moved_nodes, seconds)
+            model.pose(scene, offsets, to_world, moved_nodes, seconds, deforms)
         })
     }
 }

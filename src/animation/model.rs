@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DAffine3, DVec3, DVec4};
 
-use super::attachment::{Attachment, IndexOffsets};
+use super::attachment::{Attachment, IndexOffsets, NodePose};
 use super::deform::MorphWeights;
 use super::parameter::AnimatedParameter;
 use super::track::{Property, Track};
@@ -84,6 +84,7 @@ impl AnimatedModel {
         to_world: &DAffine3,
         moved_nodes: &MovedNodes,
         seconds: f64,
+        deforms: bool,
     ) -> Result<()> {
         let (mut locals, mut hides) = (self.rest.transforms.clone(), self.rest.hides.clone());
         let mut weights: BTreeMap<usize, MorphWeights> = BTreeMap::new();
@@ -114,11 +115,11 @@ impl AnimatedModel {
             if self.moves[node] {
                 let moved = moved_nodes.get(&node).map(|moved| *to_world * *moved);
                 let to_world = moved.as_ref().unwrap_or(to_world);
-                attachment
-                    .update(node, &globals, weights.get(&node), offsets, to_world, scene)
-                    .map_err(|error| {
-                        Error::Invalid(format!("nodes[{node}] at {seconds} s: {error}"))
-                    })?;
+                let pose =
+                    NodePose { node, globals: &globals, weights: weights.get(&node), deforms };
+                attachment.update(pose, offsets, to_world, scene).map_err(|error| {
+                    Error::Invalid(format!("nodes[{node}] at {seconds} s: {error}"))
+                })?;
             }
         }
         let update = |each: &AnimatedParameter| each.update(seconds, offsets, to_world, scene);

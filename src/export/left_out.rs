@@ -24,7 +24,12 @@ pub(crate) fn left_out(scene: &Scene) -> Vec<String> {
             Geometry::Shape(shape, _) => {
                 note(shape == Shape::Plane, "infinite planes, which were left out")
             }
-            Geometry::Mesh(mesh) => note(scene.mesh(mesh).point_count() > 0, "the radii of points"),
+            Geometry::Mesh(id) => {
+                let mesh = scene.mesh(id);
+                note(mesh.point_count() > 0, "the radii of points");
+                note(mesh.segment_count() > 0, "curves, which were left out");
+                note(mesh.volume_count() > 0, "volumes from grids, which were left out");
+            }
         }
         note(instance.visibility != Visibility::ALL, VISIBILITY);
         materials.extend(scene.rendered_materials(id));

@@ -209,7 +209,7 @@ impl Imported {
     fn with(mut self, options: &Options) -> Result<Self> {
         let render = options.overrides.over(&self.render);
         self.file_options = std::mem::replace(&mut self.render, render);
-        self.pose(self.render.moment()).map(|()| self)
+        self.pose(&self.render.clone()).map(|()| self)
     }
 
     /// The one object of an OBJ, PLY or STL file takes the file's name.
@@ -218,12 +218,14 @@ impl Imported {
         self.scene.set_instance(id, Instance { name, ..self.scene.try_instance(id)?.clone() })
     }
 
-    /// Poses the animation at this time. None leaves the rest pose.
-    pub(crate) fn pose(&mut self, seconds: Option<f64>) -> Result<()> {
-        match (&self.animation, seconds) {
-            (Some(animation), Some(seconds)) => animation.pose(&mut self.scene, seconds)?,
-            (None, Some(_)) => self.warn("nothing in it is animated".into()),
-            (_, None) => {}
+    /// Poses the animation at the options' time, with their shutter. Without a time it stays at rest.
+    pub(crate) fn pose(&mut self, options: &RenderOptions) -> Result<()> {
+        match (&self.animation, options.moment()) {
+            (Some(animation), Some(seconds)) => {
+                animation.pose_blurred(&mut self.scene, seconds, options.shutter_time())?
+            }
+            (None, _) if options.names_moment() => self.warn("nothing in it is animated".into()),
+            _ => {}
         }
         Ok(())
     }

@@ -65,7 +65,7 @@ pub struct JobBuilder {
     sky: Option<Sky>,
     /// The scene with other options of [`OptionGroup::File`], and then posed.
     variant: Last<RenderOptions, Imported>,
-    posed: Last<(RenderOptions, Option<f64>), Imported>,
+    posed: Last<(RenderOptions, (Option<f64>, f64)), Imported>,
     map: Last<FileStamp, Arc<EnvironmentMap>>,
     background: Last<FileStamp, BackgroundChoice>,
     last_scene: Option<Scene>,
@@ -207,16 +207,21 @@ impl JobBuilder {
             true => &*imported,
             false => self.variant.get_or_make(key.clone(), variant)?,
         };
-        if options.moment() == unposed.render.moment() {
+        let interval = |options: &RenderOptions| (options.moment(), options.shutter_time());
+        if interval(options) == interval(&unposed.render) {
             return Ok(unposed);
         }
-        self.posed.get_or_make((key, options.moment()), || {
+        self.posed.get_or_make((key, interval(options)), || {
             require!(
-                options.moment().is_some(),
+                options.moment().is_some() || !unposed.render.names_moment(),
                 "a scene that was read with --at has no rest pose"
             );
             let mut posed = unposed.clone();
-            posed.pose(options.moment()).map(|()| posed)
+            if let (Some(animation), None) = (&posed.animation, options.moment()) {
+                // It was read with a shutter, which this job does not have.
+                animation.pose(&mut posed.scene, 0.0)?;
+            }
+            posed.pose(options).map(|()| posed)
         })
     }
 }

@@ -63,8 +63,13 @@ impl RenderOptions {
 
     /// For a scene that was built or edited in code.
     pub(super) fn without_effect_on_built(&self, scene: &Scene, camera: &Camera) -> Vec<String> {
+        let is_blurred = !camera.motion.is_empty()
+            || scene.instances().any(|(_, instance)| scene.moves(instance));
         self.warn_of(|option| match option.group() {
             OptionGroup::File => Some("no file is read"),
+            _ if option.name() == "shutter" && self.turntable != Some(true) && !is_blurred => {
+                Some("nothing is animated; try --turntable")
+            }
             _ => on_rendering(option, scene, camera, self),
         })
     }
@@ -114,6 +119,9 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
         }
         "point_radius" if imported.scene.meshes().all(|(_, mesh)| mesh.point_count() == 0) => {
             Some("no model has points")
+        }
+        "shutter" if imported.animation.is_none() && imported.render.turntable != Some(true) => {
+            Some("nothing is animated; try --turntable")
         }
         // A file has had this warning when it was posed.
         "at" | "animation" if matches!(imported.origin, Origin::Demo) => {
@@ -180,6 +188,9 @@ fn on_rendering(
         "primary" if is_rasterised && camera.is_panorama() => "a panorama's rays are always traced",
         "primary" if is_rasterised && camera.aperture_radius > 0.0 => {
             "camera rays through an aperture are always traced"
+        }
+        "primary" if is_rasterised && !camera.motion.is_empty() => {
+            "a moving camera's rays are always traced"
         }
         "primary" if is_rasterised && !camera.has_square_pixels() => {
             "only square pixels are rasterised"

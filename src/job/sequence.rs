@@ -11,10 +11,12 @@ use super::views::Views;
 use crate::error::{Error, Result, require};
 use crate::image::Metadata;
 use crate::options::{FrameCount, MAX_FRAMES};
-use crate::scene::{Camera, Geometry, Instance, Material, Outline, Scene, Shape};
+use crate::scene::{Camera, Geometry, Instance, MAX_MOTION_STEPS, Material, Outline, Scene, Shape};
 
 const USUAL_FPS: f32 = 24.0;
 const TURNTABLE_SECONDS: f64 = 4.0;
+/// In radians. A camera takes the chord of each such step, which is 0.005% nearer to the pivot.
+const ORBIT_STEP: f64 = 0.02;
 /// How many moments the default view is fitted to.
 const FRAMED_MOMENTS: u32 = 24;
 
@@ -140,7 +142,8 @@ impl Sequence {
         if let Some(views) = &self.views {
             return views.show(frame, state);
         }
-        self.pose(frame, state)?;
+        let shutter = state.options.shutter_time();
+        self.pose(frame, shutter, state)?;
         state.camera = match &self.camera {
             Some(camera) => camera.clone(),
             None => state.options.camera_for(&state.scene, state.aspect())?,
@@ -148,6 +151,7 @@ impl Sequence {
         let (Some(pivot), FrameState { scene, camera, .. }) = (self.pivot, state) else {
             return Ok(());
         };
+        camera.motion = circling(camera, pivot, self.angle(2) * self.fps * shutter);
         let turn = DQuat::from_rotation_y(self.angle(frame));
         camera.position = pivot + turn * (camera.position - pivot);
         camera.orientation = turn * camera.orientation;
@@ -169,10 +173,11 @@ impl Sequence {
         TAU * f64::from(frame - 1) / f64::from(self.count)
     }
 
-    fn pose(&self, frame: u32, FrameState { scene, animation, .. }: &mut FrameState) -> Result<()> {
+    fn pose(&self, frame: u32, shutter: f64, state: &mut FrameState) -> Result<()> {
+        let FrameState { scene, animation, .. } = state;
         let seconds = self.start + f64::from(frame - 1) / self.fps;
         let Some(animation) = animation else { return Ok(()) };
-        scene.edit_whole(|scene| animation.pose(scene, seconds))
+        scene.edit_whole(|scene| animation.pose_blurred(scene, seconds, shutter))
     }
 
     /// The frames that a view is fitted to.
@@ -182,16 +187,13 @@ impl Sequence {
 
     /// Places the scene of a frame as the first frame's camera would see it.
     fn turning_back(&self, frame: u32) -> DAffine3 {
-        self.pivot.map_or(DAffine3::IDENTITY, |pivot| {
-            let back = DQuat::from_rotation_y(-self.angle(frame));
-            DAffine3::from_rotation_translation(back, pivot - back * pivot)
-        })
+        self.pivot.map_or(DAffine3::IDENTITY, |pivot| turning(pivot, -self.angle(frame)))
     }
 
     fn swept_outline(&self, state: &mut FrameState) -> Result<Outline> {
         let unmoving = state.animation.is_none().then(|| Outline::of(&state.scene));
         let moments = self.framed_moments().map(|frame| {
-            self.pose(frame, state)?;
+            self.pose(frame, 0.0, state)?;
             let outline = unmoving.clone().unwrap_or_else(|| Outline::of(&state.scene));
             Ok((outline, self.turning_back(frame)))
         });
@@ -203,7 +205,7 @@ impl Sequence {
         let mut boxes = Scene::new();
         let material = boxes.add_material(Material::default())?;
         for frame in self.framed_moments() {
-            self.pose(frame, state)?;
+            self.pose(frame, 0.0, state)?;
             let bounds = state.scene.subject_bounds();
             if bounds.size() == DVec3::ZERO {
                 continue;
@@ -215,6 +217,26 @@ impl Sequence {
         }
         Ok(boxes)
     }
+}
+
+/// About the vertical through the pivot.
+fn turning(pivot: DVec3, angle: f64) -> DAffine3 {
+    let turn = DQuat::from_rotation_y(angle);
+    DAffine3::from_rotation_translation(turn, pivot - turn * pivot)
+}
+
+/// The camera's own motion, while it also circles the pivot by this angle.
+fn circling(camera: &Camera, pivot: DVec3, angle: f64) -> Vec<DAffine3> {
+    if angle == 0.0 {
+        return camera.motion.clone();
+    }
+    let steps =
+        ((angle / ORBIT_STEP).ceil() as usize).clamp(camera.motion.len().max(1), MAX_MOTION_STEPS);
+    let step = |step: usize| {
+        let time = step as f64 / steps as f64;
+        camera.pose().inverse() * turning(pivot, angle * time) * camera.pose_at(time)
+    };
+    (1..=steps).map(step).collect()
 }
 
 pub(super) fn numbered(path: &Path, number: u32) -> PathBuf {

@@ -159,6 +159,7 @@ impl RenderOptions {
                 -self.elevation.unwrap_or(elevation).clamp(-STEEPEST, STEEPEST).to_radians();
             camera.orientation = DQuat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0);
         }
+        camera.motion.clear();
         let lens = self.adjust_camera(camera, || outline.bounds().centre())?;
         let fitted = lens.fitted_to(outline, aspect, self.padding.unwrap_or(Camera::USUAL_PADDING));
         // A height or a focus that is given wins over the fitted one.
@@ -182,7 +183,7 @@ impl RenderOptions {
             }
             let Camera { position, orientation, focus_distance, .. } =
                 Camera::looking(from, target)?;
-            camera = Camera { position, orientation, focus_distance, ..camera };
+            camera = Camera { position, orientation, focus_distance, motion: Vec::new(), ..camera };
         }
         camera.projection = self.projection_for(&camera)?;
         camera.shift = self.shift.map_or(camera.shift, |shift| DVec2::from(shift).as_vec2());

@@ -131,7 +131,7 @@ impl OptionInfo {
         match self.group {
             OptionGroup::File | OptionGroup::Lighting => true,
             OptionGroup::Output => !matches!(self.name, "background" | "white_balance"),
-            OptionGroup::Sampling => self.name != "sample_range",
+            OptionGroup::Sampling => !matches!(self.name, "sample_range" | "shutter"),
             OptionGroup::Compositing => self.name == "ground",
             OptionGroup::Camera | OptionGroup::Frames | OptionGroup::Drawing => false,
         }

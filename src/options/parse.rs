@@ -141,6 +141,12 @@ pub fn moment(text: &str) -> Parsed<f64> {
     checked(seconds, |&seconds| seconds >= 0.0, "it must not be negative")
 }
 
+/// Seconds, which photographers write as a fraction.
+pub fn shutter(text: &str) -> Parsed<f64> {
+    let Some((count, per)) = text.split_once('/') else { return moment(text) };
+    checked(moment(count)? / moment(per)?, |seconds| seconds.is_finite(), "it divides by 0")
+}
+
 /// A number below 1, or a percentage.
 pub fn fraction(text: &str) -> Parsed<f32> {
     let value = match text.trim().strip_suffix('%') {

@@ -125,7 +125,17 @@ impl RenderOptions {
 
     /// The time at which an animation is posed. None for the rest pose.
     pub(crate) fn moment(&self) -> Option<f64> {
-        self.at.or(self.animation.as_ref().map(|_| 0.0))
+        (self.names_moment() || self.shutter_time() > 0.0).then(|| self.at.unwrap_or_default())
+    }
+
+    /// Whether they ask for an animation. A shutter may be meant for a turntable.
+    pub(crate) fn names_moment(&self) -> bool {
+        self.at.is_some() || self.animation.is_some()
+    }
+
+    /// How long the shutter is open, in seconds.
+    pub(crate) fn shutter_time(&self) -> f64 {
+        self.shutter.unwrap_or_default()
     }
 
     /// Checks every value against its limits and the others.

@@ -98,12 +98,14 @@ options! {
         traversal: Traversal =
             choice().default("software, or what `rayfront tune` chose").not_interactive();
         /// Scattering events on a path; 1 is direct light.
-        max_bounces: u32 = value("N", parse::whole_number).default("16, or 256 with scattering media");
+        max_bounces: u32 = value("N", parse::whole_number).default("16, or 256 with scattering media or hair");
         /// Light through glass and off mirrors: all of it, only through windows and bulbs, or only
         /// what plain path tracing finds.
         caustics: Caustics = choice().default("on");
         /// Learn where light comes from before a still, and send more paths that way.
         guiding: Guiding = choice().default("auto: where a trial shows that it pays").not_interactive();
+        /// Motion blur: the shutter stays open this long from the frame's time, as 0.02 or 1/48.
+        shutter: f64 = value("SECONDS", parse::shutter).unset_by("off");
         /// The pixel filter.
         filter: PixelFilter = choice().default("gaussian");
         /// The most that one sample of indirect light may add.

@@ -230,5 +230,9 @@ fn describe(camera: &Camera) -> String {
     if !camera.has_square_pixels() {
         text += &format!(" pixels {}", list(&[camera.pixel_aspect.into(), camera.skew.into()], 6));
     }
+    if let Some(last) = camera.motion.last() {
+        // Machines may differ in how many steps they take.
+        text += &format!(" moving {}", list(&last.to_cols_array(), 4));
+    }
     text + if camera.is_two_point() { " two-point" } else { "" }
 }

@@ -7,7 +7,7 @@ use crc32fast::Hasher;
 
 use super::{Renderer, StoppingCriteria};
 use crate::image::{CAUSTICS, CONTENTS, Metadata, SEE_THROUGH_GLASS, WEIGHTS};
-use crate::scene::{Geometry, Material, Part, Scene, Visibility};
+use crate::scene::{Geometry, Material, Mesh, Part, Scene, Visibility, VolumeGrids};
 use crate::settings::{Caustics, Choice, Denoise, Settings};
 
 impl Renderer {
@@ -52,13 +52,28 @@ fn checksum(scene: &Scene) -> u32 {
     let mut sum = Checksum::default();
     for (id, mesh) in scene.meshes() {
         sum.add(&id.0.to_le_bytes());
-        for part in mesh.parts() {
-            let Part { positions, triangles, material, normals, tangents, uvs, colours, radii } =
-                part;
+        for part in mesh.shapes().flat_map(Mesh::parts) {
+            let Part {
+                positions,
+                triangles,
+                material,
+                normals,
+                tangents,
+                uvs,
+                colours,
+                radii,
+                segments,
+                basis,
+                grids,
+            } = part;
             sum.add(cast_slice(positions)).add(cast_slice(triangles)).add(cast_slice(normals));
             sum.add(cast_slice(tangents)).add(cast_slice(&uvs[0])).add(cast_slice(&uvs[1]));
             sum.add(cast_slice(colours)).add_text(material);
-            part.is_cloud().then(|| sum.add(cast_slice(radii)));
+            (!radii.is_empty()).then(|| sum.add(cast_slice(radii)));
+            basis.inspect(|basis| _ = sum.add_text(basis).add(cast_slice(segments)));
+            for grid in grids.iter().flat_map(VolumeGrids::each) {
+                sum.add_text(grid.map(|grid| grid.checksum()));
+            }
         }
     }
     for (_, bitmap) in scene.bitmaps() {
@@ -71,12 +86,16 @@ fn checksum(scene: &Scene) -> u32 {
             Geometry::Mesh(mesh) => sum.add(&mesh.0.to_le_bytes()),
             shape => sum.add_text(shape),
         };
+        instance.motion.iter().for_each(|step| _ = sum.add(cast_slice(&step.to_cols_array())));
         (instance.visibility != Visibility::ALL).then(|| sum.add_text(instance.visibility));
         scene.material_overrides(id).iter().for_each(|material| _ = sum.add_text(material));
     }
     for (_, material) in scene.materials() {
-        // Stored checkpoints and parts are older than this field, so its default must add nothing.
-        sum.add(format!("{material:?}").replace(" one_sided_emission: false,", "").as_bytes());
+        // Stored checkpoints and parts are older than these fields, so their defaults must add nothing.
+        let unset = [" one_sided_emission: false,", " hair: None,", " grid_medium: None,"];
+        let text =
+            unset.iter().fold(format!("{material:?}"), |text, field| text.replace(field, ""));
+        sum.add(text.as_bytes());
     }
     scene.shining_lights().for_each(|light| _ = sum.add_text(light));
     let sky = scene.environment();

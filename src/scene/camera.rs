@@ -1,6 +1,6 @@
 //! Viewpoints.
 
-use glam::{DMat3, DQuat, DVec3, Vec2};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec2};
 
 use super::Scene;
 use crate::error::{Result, require};
@@ -59,6 +59,9 @@ pub struct Camera {
     pub aperture_radius: f32,
     /// The distance along the view to the sharp plane.
     pub focus_distance: f32,
+    /// For motion blur: how it moves along its own axes while the shutter is open, as in
+    /// [`Instance::motion`](super::Instance::motion).
+    pub motion: Vec<DAffine3>,
 }
 
 impl Default for Camera {
@@ -74,6 +77,7 @@ impl Default for Camera {
             two_point: false,
             aperture_radius: 0.0,
             focus_distance: 1.0,
+            motion: Vec::new(),
         }
     }
 }
@@ -180,7 +184,7 @@ impl Camera {
 
     /// A camera posed by a transform, whose scale is ignored.
     #[cfg(feature = "import-core")]
-    pub(crate) fn posed(transform: &glam::DAffine3) -> Option<Self> {
+    pub(crate) fn posed(transform: &DAffine3) -> Option<Self> {
         let orientation = facing(-transform.matrix3.z_axis, transform.matrix3.y_axis)?;
         Some(Self { position: transform.translation, orientation, ..Self::default() })
     }
@@ -223,7 +227,7 @@ impl Camera {
             "the aperture must be finite and not negative"
         );
         require!(is_positive(self.focus_distance), "the focus distance must be above 0");
-        Ok(())
+        super::blur::validate_motion(&self.motion)
     }
 }
 

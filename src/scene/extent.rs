@@ -6,6 +6,7 @@ use std::f64::consts::PI;
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
+use super::curves::Segment;
 use super::measurements::{Cutout, Extent};
 use super::{AlphaMode, Geometry, Material, Part, Scene, Shape, TextureSlot, Wrap};
 use crate::math::Bounds;
@@ -132,6 +133,14 @@ impl Scene {
                 area,
                 ..empty
             };
+        }
+        if !part.is_triangles() {
+            let seen = |own: Segment| {
+                own.points[0].distance(own.points[3]) * (own.radii[0] + own.radii[1])
+            };
+            let area = part.shown_segments().map(seen).sum();
+            // However flat it is, it is no ground.
+            return Extent { body: part.bounds(), triangles: u32::MAX as usize, area, ..empty };
         }
         let add = |mut sum: Extent, &indices: &[u32; 3]| {
             let corners @ [a, b, c] = indices.map(|i| part.positions[i as usize].as_dvec3());

@@ -164,6 +164,74 @@ impl Volume {
     }
 }
 
+/// What fills a volume that is shaped by [`VolumeGrids`](super::VolumeGrids).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GridMedium {
+    /// The extinction in each metre of the world, where the density grid is 1.
+    pub density: Vec3,
+    /// The share of the extinction that is scattered rather than absorbed.
+    pub albedo: Vec3,
+    /// Henyey and Greenstein's g: -1 scatters back, 0 evenly, 1 forward.
+    pub anisotropy: f32,
+    /// The radiance that each metre adds where the emission grid is 1. With only a temperature grid,
+    /// that is at 1000 K, and it grows with the fourth power of the temperature.
+    pub emission: Vec3,
+    /// The kelvins where the temperature grid is 1.
+    pub temperature: f32,
+}
+
+impl Default for GridMedium {
+    fn default() -> Self {
+        Self {
+            density: Vec3::ONE,
+            albedo: Vec3::splat(0.8),
+            anisotropy: 0.0,
+            emission: Vec3::ONE,
+            temperature: 1.0,
+        }
+    }
+}
+
+/// Makes curves scatter light as fibres do (Chiang et al. 2016). Of the rest of the material, they keep
+/// the base colour, which a mass of them then shows, the roughness along the fibre, and the index.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hair {
+    /// The roughness around the fibre. More looks softer.
+    pub radial_roughness: f32,
+    /// The angle of the cuticle's scales in radians, which sets the two highlights apart.
+    pub tilt: f32,
+}
+
+impl Default for Hair {
+    fn default() -> Self {
+        Self { radial_roughness: 0.3, tilt: 2f32.to_radians() }
+    }
+}
+
+impl Hair {
+    /// The base colour of fibres that absorb this much in each of their radii.
+    pub fn colour_of_absorption(&self, absorption: Vec3) -> Vec3 {
+        absorption.map(|own| (-self.scattering_depth() * own.max(0.0).sqrt()).exp())
+    }
+
+    /// The base colour of fibres with these two pigments (d'Eon et al. 2011). Eumelanin is about 0.3 in
+    /// blond hair, 1.3 in brown and 8 in black. Pheomelanin makes it red.
+    pub fn colour_of_melanin(&self, eumelanin: f32, pheomelanin: f32) -> Vec3 {
+        let [brown, red] = [Vec3::new(0.419, 0.697, 1.37), Vec3::new(0.187, 0.4, 1.05)];
+        self.colour_of_absorption(brown * eumelanin + red * pheomelanin)
+    }
+
+    /// Chiang's fit: the colour's logarithm is minus this times the root of the absorption.
+    pub(crate) fn scattering_depth(&self) -> f32 {
+        let roughness = self.radial_roughness.clamp(0.0, 1.0);
+        [0.245, 5.574, -10.73, 2.532, -0.215, 5.969]
+            .iter()
+            .fold(0.0, |sum, term| sum * roughness + term)
+    }
+}
+
 /// How a surface reflects, transmits and emits. Weights, roughnesses and reflected colours are
 /// clamped to 0..=1. The default is a light grey, two-sided plastic.
 #[derive(Clone, Debug, PartialEq)]
@@ -232,6 +300,10 @@ pub struct Material {
     pub iridescence_ior: f32,
     /// The film's least and greatest thickness in nanometres; the greatest without a texture.
     pub iridescence_thickness: [f32; 2],
+    /// Replaces the layers above on curves. Other surfaces ignore it.
+    pub hair: Option<Hair>,
+    /// All that a part with grids reads of its material. Without one it gets the default.
+    pub grid_medium: Option<GridMedium>,
     /// The textures that multiply the parameters above.
     pub textures: BTreeMap<TextureSlot, Texture>,
 }
@@ -270,6 +342,8 @@ impl Default for Material {
             iridescence: 0.0,
             iridescence_ior: 1.3,
             iridescence_thickness: [100.0, 400.0],
+            hair: None,
+            grid_medium: None,
             textures: BTreeMap::new(),
         }
     }
@@ -314,6 +388,17 @@ impl Material {
             ..Volume::default()
         };
         Self { volume: Some(volume), ..Self::glass(1.0, 0.0) }
+    }
+
+    /// Hair or fur of this colour, for curves.
+    pub fn hair(colour: Vec3) -> Self {
+        let hair = Some(Hair::default());
+        Self { base_colour: colour, roughness: 0.3, ior: 1.55, hair, ..Self::default() }
+    }
+
+    /// Smoke, a cloud or fire, for a part with grids.
+    pub fn smoke(medium: GridMedium) -> Self {
+        Self { grid_medium: Some(medium), ..Self::matte(Vec3::splat(0.8)) }
     }
 
     pub(crate) fn texture(&self, slot: TextureSlot) -> Option<&Texture> {
@@ -381,6 +466,8 @@ impl Material {
         finite!(self => clearcoat, clearcoat_roughness, clearcoat_normal_scale, sheen_roughness);
         finite!(self => anisotropy, anisotropy_rotation, iridescence, iridescence_ior);
         finite!(volume => attenuation_colour, scattering_albedo, scattering_anisotropy);
+        finite!(self.hair.unwrap_or_default() => radial_roughness, tilt);
+        finite!(self.grid_medium.unwrap_or_default() => density, albedo, anisotropy, emission, temperature);
         require!(cutoff.is_finite(), "material '{name}': the alpha cutoff is not finite");
         require!(
             self.iridescence_thickness.iter().all(|t| t.is_finite()),

@@ -207,9 +207,8 @@ impl Light {
 impl Camera {
     /// As part of a model that is moved.
     pub(crate) fn placed(&self, transform: &DAffine3) -> Self {
-        let pose = DAffine3::from_rotation_translation(self.orientation, self.position);
         let Self { position, orientation, .. } =
-            Self::posed(&(*transform * pose)).unwrap_or_default();
+            Self::posed(&(*transform * self.pose())).unwrap_or_default();
         Self {
             position,
             orientation,
@@ -221,8 +220,8 @@ impl Camera {
 }
 
 fn has_same_geometry(one: &Mesh, other: &Mesh) -> bool {
-    fn bytes(part: &Part) -> [&[u8]; 8] {
-        let Part { positions, triangles, material: _, normals, tangents, uvs, colours, radii } =
+    fn bytes(part: &Part) -> [&[u8]; 9] {
+        let Part { positions, triangles, normals, tangents, uvs, colours, radii, segments, .. } =
             part;
         [
             cast_slice(positions),
@@ -233,7 +232,10 @@ fn has_same_geometry(one: &Mesh, other: &Mesh) -> bool {
             cast_slice(&uvs[1]),
             cast_slice(colours),
             cast_slice(radii),
+            cast_slice(segments),
         ]
     }
-    one.parts().iter().map(bytes).eq(other.parts().iter().map(bytes))
+    let is_same =
+        |(a, b): (&Part, &Part)| (bytes(a), a.basis, &a.grids) == (bytes(b), b.basis, &b.grids);
+    one.parts().len() == other.parts().len() && one.parts().iter().zip(other.parts()).all(is_same)
 }

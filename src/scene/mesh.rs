@@ -1,13 +1,16 @@
-//! Meshes of triangles and points.
+//! Meshes of triangles, points, curves and grids.
+
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use super::MaterialId;
 use super::measurements::Measurements;
+use super::{CurveBasis, MaterialId, VolumeGrids};
 use crate::error::{Result, require};
 use crate::math::Bounds;
 
-/// Triangles or points that share a material. Each attribute is empty or has one entry a position.
+/// Triangles, points or curves that share a material, or a volume. Each attribute is empty or has one
+/// entry a position.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Part {
@@ -26,8 +29,12 @@ pub struct Part {
     /// Linear RGBA, multiplied into the base colour and alpha.
     pub colours: Vec<Vec4>,
     /// With these it is a point cloud, and has no triangles: each position is the centre of a sphere.
-    /// A point of radius 0 keeps its number, and is never hit.
+    /// A point of radius 0 keeps its number, and is never hit. [Curves](Part::curves) have them too.
     pub radii: Vec<f32>,
+    /// Only curves have these two. See `of_segments`.
+    pub(crate) segments: Vec<[u32; 4]>,
+    pub(crate) basis: Option<CurveBasis>,
+    pub(crate) grids: Option<VolumeGrids>,
 }
 
 impl Part {
@@ -42,6 +49,9 @@ impl Part {
             uvs: Default::default(),
             colours: Vec::new(),
             radii: Vec::new(),
+            segments: Vec::new(),
+            basis: None,
+            grids: None,
         }
     }
 
@@ -50,25 +60,49 @@ impl Part {
         Self { radii: vec![radius; positions.len()], ..Self::new(positions, Vec::new(), material) }
     }
 
-    pub(crate) fn is_cloud(&self) -> bool {
-        !self.radii.is_empty()
+    /// Smoke, a cloud or fire, with no surface. Ray queries do not see it.
+    pub fn volume(grids: VolumeGrids, material: MaterialId) -> Self {
+        Self { grids: Some(grids), ..Self::new(Vec::new(), Vec::new(), material) }
     }
 
-    /// Its triangles or its points.
+    /// None unless it is a volume.
+    pub fn grids(&self) -> Option<&VolumeGrids> {
+        self.grids.as_ref()
+    }
+
+    pub(crate) fn is_cloud(&self) -> bool {
+        self.point_count() > 0
+    }
+
+    /// Whether it is made of triangles, though it may have none.
+    pub(crate) fn is_triangles(&self) -> bool {
+        self.radii.is_empty() && !self.is_curves() && self.grids.is_none()
+    }
+
+    pub(crate) fn point_count(&self) -> usize {
+        if self.is_curves() { 0 } else { self.radii.len() }
+    }
+
+    /// Its triangles, its points or its curves' segments.
     pub(crate) fn primitive_count(&self) -> usize {
-        self.triangles.len() + self.radii.len()
+        self.triangles.len() + self.point_count() + self.segments.len()
     }
 
     /// The centre and the radius of each point that has a size.
     pub(crate) fn spheres(&self) -> impl Iterator<Item = (DVec3, f64)> {
-        let all = self.positions.iter().zip(&self.radii);
+        let all = self.positions.iter().zip(&self.radii[..self.point_count()]);
         all.filter(|(_, radius)| **radius > 0.0).map(|(at, &radius)| (at.as_dvec3(), radius.into()))
     }
 
-    pub(crate) fn bounds_of_points(&self) -> Bounds {
-        let boxes =
+    pub(crate) fn bounds(&self) -> Bounds {
+        let corners = (0..self.triangles.len()).flat_map(|triangle| self.corners(triangle));
+        let points =
             self.spheres().map(|(at, radius)| Bounds { min: at - radius, max: at + radius });
-        Bounds::union_of(boxes)
+        let others = self
+            .shown_segments()
+            .map(|own| own.bounds())
+            .chain(self.grids.iter().map(VolumeGrids::bounds));
+        points.chain(others).fold(Bounds::around(corners.map(Vec3::as_dvec3)), Bounds::union)
     }
 
     pub(crate) fn corners(&self, triangle: usize) -> [Vec3; 3] {
@@ -87,7 +121,15 @@ impl Part {
         ] {
             require!(length == 0 || length == count, "{length} {what} for {count} positions");
         }
-        for &index in self.triangles.as_flattened() {
+        require!(
+            !self.is_curves() || self.radii.len() == count,
+            "curves need a radius for each of their {count} positions"
+        );
+        require!(
+            self.grids.is_none() || count == 0,
+            "a part has both grids and positions; make a part for each"
+        );
+        for &index in self.triangles.as_flattened().iter().chain(self.segments.as_flattened()) {
             require!((index as usize) < count, "index {index} is past the {count} vertices");
         }
         for (index, position) in self.positions.iter().enumerate() {
@@ -148,8 +190,9 @@ impl Part {
 /// One or more [`Part`]s that are placed together and share a BVH.
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    parts: Vec<Part>,
-    bounds: Bounds,
+    pub(super) parts: Vec<Part>,
+    pub(super) bounds: Bounds,
+    pub(super) motion: Arc<[Mesh]>,
     /// The angle in degrees by which it was given its normals, if it was.
     #[cfg_attr(not(feature = "import-core"), expect(dead_code))]
     pub(super) smoothing: Option<f32>,
@@ -160,13 +203,12 @@ impl Mesh {
     /// Checks the parts' indices, lengths and positions.
     pub fn new(parts: Vec<Part>) -> Result<Self> {
         parts.iter().try_for_each(Part::validate)?;
-        let corners = parts.iter().flat_map(|p| (0..p.triangles.len()).flat_map(|i| p.corners(i)));
-        let bounds = Bounds::around(corners.map(|corner| corner.as_dvec3()));
-        let bounds = parts.iter().map(Part::bounds_of_points).fold(bounds, Bounds::union);
-        Ok(Self { parts, bounds, smoothing: None, measurements: Measurements::default() })
+        let bounds = Bounds::union_of(parts.iter().map(Part::bounds));
+        let (motion, measurements) = Default::default();
+        Ok(Self { parts, bounds, motion, smoothing: None, measurements })
     }
 
-    /// The parts. Ray queries number triangles and points through them in this order.
+    /// The parts. Ray queries number triangles, points and segments through them in this order.
     pub fn parts(&self) -> &[Part] {
         &self.parts
     }
@@ -187,10 +229,10 @@ impl Mesh {
     /// For valid parts that have the same triangles.
     #[cfg(feature = "import-core")]
     pub(super) fn with_parts(&self, parts: Vec<Part>) -> Self {
-        Self { parts, measurements: Measurements::default(), ..*self }
+        Self { parts, motion: self.motion.clone(), measurements: Measurements::default(), ..*self }
     }
 
-    /// A box around the triangles and points.
+    /// A box around all its parts.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
@@ -202,7 +244,22 @@ impl Mesh {
 
     /// The number of points in all parts that are point clouds.
     pub fn point_count(&self) -> usize {
-        self.parts.iter().map(|part| part.radii.len()).sum()
+        self.parts.iter().map(Part::point_count).sum()
+    }
+
+    /// The number of segments in all parts that are curves.
+    pub fn segment_count(&self) -> usize {
+        self.parts.iter().map(|part| part.segments.len()).sum()
+    }
+
+    /// The number of parts that are volumes.
+    pub fn volume_count(&self) -> usize {
+        self.parts.iter().filter(|part| part.grids.is_some()).count()
+    }
+
+    /// Whether it is all triangles, which keep their places while the shutter is open.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.motion.is_empty() && self.parts.iter().all(Part::is_triangles)
     }
 
     pub(crate) fn primitive_count(&self) -> usize {
@@ -215,7 +272,7 @@ impl super::Scene {
     /// They would multiply whatever colour a material is given.
     pub(crate) fn remove_vertex_colours(&mut self) {
         for mesh in self.meshes.values_mut() {
-            let parts = std::sync::Arc::make_mut(mesh).parts_mut();
+            let parts = Arc::make_mut(mesh).parts_mut();
             parts.iter_mut().for_each(|part| part.colours = Vec::new());
         }
         self.revisions.meshes = super::stamp();

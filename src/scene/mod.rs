@@ -4,13 +4,16 @@
 
 mod background;
 mod bitmap;
+mod blur;
 mod camera;
+mod curves;
 mod demo;
 #[cfg(feature = "import-core")]
 mod disjoint_sets;
 mod environment;
 mod extent;
 mod glass;
+mod grid;
 mod hiding;
 #[cfg(feature = "import-core")]
 mod lamp_level;
@@ -22,12 +25,12 @@ mod measurements;
 mod merge;
 mod mesh;
 #[cfg(feature = "import-core")]
-mod motion;
-#[cfg(feature = "import-core")]
 mod nodes;
 mod outline;
 mod overrides;
 mod points;
+#[cfg(feature = "import-core")]
+mod posing;
 mod presets;
 #[cfg(feature = "import-core")]
 mod revisions;
@@ -57,17 +60,22 @@ use glam::DAffine3;
 
 pub use background::Background;
 pub use bitmap::Bitmap;
+#[cfg(feature = "import-core")]
+pub(crate) use blur::{Decomposed, MAX_MOTION_STEPS};
 pub use camera::{Camera, Projection};
 #[cfg(feature = "import-core")]
 pub(crate) use camera::{MAX_SHIFT, facing};
+pub use curves::CurveBasis;
 #[cfg(feature = "import-core")]
 pub(crate) use disjoint_sets::DisjointSets;
 pub use environment::{Environment, EnvironmentMap};
+pub use grid::{Grid, VolumeGrids};
+pub(crate) use grid::{GridBuilder, LEAF_SIDE, LEAF_VOXELS, Leaf, voxel_in_leaf, voxel_number};
 pub use light::{Light, LightKind};
 pub use light_profile::LightProfile;
 #[cfg(feature = "import-core")]
 pub(crate) use light_profile::{MAX_PROFILE_VALUES, check_angles, locate};
-pub use material::{AlphaMode, Material, Texture, TextureSlot, Volume, Wrap};
+pub use material::{AlphaMode, GridMedium, Hair, Material, Texture, TextureSlot, Volume, Wrap};
 #[cfg(feature = "import-core")]
 pub(crate) use merge::{BitmapPool, Prototype};
 pub use mesh::{Mesh, Part};
@@ -115,7 +123,7 @@ ids!(InstanceId: "an instance", LightId: "a light");
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Geometry {
-    /// A mesh of triangles or points, with the materials of its parts.
+    /// A mesh of triangles, points, curves or grids, with the materials of its parts.
     Mesh(MeshId),
     /// An analytic shape and its material.
     Shape(Shape, MaterialId),
@@ -133,12 +141,17 @@ pub struct Instance {
     pub transform: DAffine3,
     /// Where it shows.
     pub visibility: Visibility,
+    /// For motion blur: how it moves in its own space while the shutter is open. At even steps, the
+    /// last as the shutter closes, it is placed by `transform * motion[step]`. Between two steps it
+    /// turns the short way round, and its origin moves in a straight line.
+    pub motion: Vec<DAffine3>,
 }
 
 impl Instance {
     /// An unnamed instance.
     pub fn new(geometry: Geometry, transform: DAffine3) -> Self {
-        Self { name: String::new(), geometry, transform, visibility: Visibility::ALL }
+        let (name, motion) = Default::default();
+        Self { name, geometry, transform, visibility: Visibility::ALL, motion }
     }
 }
 
@@ -211,11 +224,11 @@ impl Scene {
         Self::default()
     }
 
-    /// Counts each mesh that is not hidden once, however often it is placed. A point counts as a
-    /// triangle, whose place it takes on the device.
+    /// Counts each mesh that is not hidden once, however often it is placed. A point or a curve's segment
+    /// counts as a triangle, whose place it takes on the device.
     pub(crate) fn unique_triangles(&self) -> usize {
         let shown = self.meshes().filter(|&(id, _)| !self.is_mesh_hidden(id));
-        shown.map(|(_, mesh)| mesh.primitive_count()).sum()
+        shown.map(|(_, mesh)| mesh.primitive_count() * mesh.shapes().count()).sum()
     }
 
     /// Adds a mesh for instances to place. Its materials must have been added.
@@ -402,10 +415,12 @@ impl Scene {
         self.visible_lights().next().is_some() || shown.any(|id| self.material(id).is_lamp())
     }
 
-    /// Whether any material has fog or subsurface scattering, whose paths take many bounces.
+    /// Whether it has fog, smoke, hair or subsurface scattering, whose paths take many bounces.
     #[cfg(feature = "import-core")]
     pub(crate) fn has_scattering_media(&self) -> bool {
         self.materials.iter().filter_map(Material::medium).any(Volume::scatters)
+            || self.materials.iter().any(|material| material.hair.is_some())
+            || self.meshes().any(|(_, mesh)| mesh.volume_count() > 0)
     }
 
     /// An instance's box in the world; none if it is infinite, and empty if its mesh was removed.
@@ -483,10 +498,11 @@ impl Scene {
                 known("material", material.index(), &self.materials)?;
             }
         }
+        blur::validate_motion(&instance.motion)?;
         let fits_f32 = |b: Bounds| b.is_empty() || b.size().as_vec3().is_finite();
         require!(
             instance.transform.as_affine3a().is_finite()
-                && self.bounds_of(instance).is_none_or(fits_f32),
+                && self.swept_bounds_of(instance).is_none_or(fits_f32),
             "the transform of instance '{}' is not finite",
             instance.name
         );

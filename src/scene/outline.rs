@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 
-use super::{AlphaMode, Camera, Geometry, Part, Projection, Revisions, Scene, Shape};
+use super::{AlphaMode, Camera, Geometry, LEAF_SIDE, Part, Projection, Revisions, Scene, Shape};
 use crate::math::Bounds;
 
 /// Cells across each face of the cube map that keeps the farthest point in each direction.
@@ -51,7 +51,11 @@ impl Outline {
             Geometry::Mesh(mesh) => {
                 let parts = scene.mesh(mesh).parts().iter();
                 parts
-                    .map(|part| 3 * part.triangles.len() + part.radii.len() * per_point(part))
+                    .map(|part| {
+                        3 * part.triangles.len()
+                            + part.point_count() * per_point(part)
+                            + 2 * part.segments.len()
+                    })
                     .sum()
             }
             Geometry::Shape(..) => SPHERE_POINTS,
@@ -91,7 +95,8 @@ impl Outline {
                     Geometry::Mesh(mesh) => {
                         let part = &scene.mesh(mesh).parts()[index];
                         let corners = part.triangles.iter().flatten();
-                        corners.map(|&at| part.positions[at as usize].as_dvec3()).for_each(add);
+                        let corners = corners.map(|&at| part.positions[at as usize].as_dvec3());
+                        corners.chain(on_curves(part)).chain(around_grids(part)).for_each(add);
                     }
                     Geometry::Shape(Shape::Sphere { radius }, _) => on_sphere(SPHERE_POINTS)
                         .map(|point| point * f64::from(radius))
@@ -135,6 +140,34 @@ impl Outline {
 fn per_point(cloud: &Part) -> usize {
     let count = CLOUD_POINTS / cloud.radii.len().max(1);
     if count < 8 { 1 } else { count.min(SPHERE_POINTS) }
+}
+
+/// Of many curves, the ends of the segments. Of few, balls along them.
+fn on_curves(part: &Part) -> impl Iterator<Item = DVec3> {
+    let are_few = part.segments.len() < CLOUD_POINTS / 512;
+    let (steps, ways) = if are_few { (8, on_sphere(64).collect()) } else { (1, vec![DVec3::ZERO]) };
+    let balls = part.shown_segments().flat_map(move |segment| {
+        (0..=steps).map(move |step| f64::from(step) / f64::from(steps)).map(move |u| {
+            (segment.point_at(u), segment.radii[0] + (segment.radii[1] - segment.radii[0]) * u)
+        })
+    });
+    let count = ways.len();
+    let pairs = balls.flat_map(move |ball| (0..count).map(move |way| (ball, way)));
+    pairs.map(move |((at, radius), way)| at + ways[way] * radius)
+}
+
+/// The corners of the leaves that hold a volume.
+fn around_grids(part: &Part) -> impl Iterator<Item = DVec3> {
+    let grids = part.grids().into_iter().flat_map(|grids| grids.density.iter().chain(grids.glow()));
+    grids.flat_map(|grid| {
+        grid.leaves().flat_map(|(place, _)| {
+            let (min, support) = ((place * LEAF_SIDE).as_dvec3(), grid.support());
+            let corners =
+                Bounds { min: min - 0.5, max: min - 0.5 + f64::from(LEAF_SIDE) }.corners();
+            corners
+                .map(|at| grid.transform().transform_point3(at.max(support.min).min(support.max)))
+        })
+    })
 }
 
 /// The Fibonacci lattice.

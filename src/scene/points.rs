@@ -42,7 +42,8 @@ impl super::Scene {
             // An animation may begin with the mesh scaled to nothing.
             let scale = if determinant.is_normal() { determinant.abs().cbrt() } else { 1.0 };
             let mut parts = self.mesh(id).parts().to_vec();
-            let shown = parts.iter_mut().flat_map(|part| &mut part.radii).filter(|own| **own > 0.0);
+            let clouds = parts.iter_mut().filter(|part| part.is_cloud());
+            let shown = clouds.flat_map(|part| &mut part.radii).filter(|own| **own > 0.0);
             shown.for_each(|own| *own = (f64::from(metres) / scale) as f32);
             self.set_mesh(id, super::Mesh::new(parts)?)?;
         }

@@ -42,7 +42,7 @@ impl Scene {
         for mesh in self.meshes.values_mut().filter(|mesh| mesh.smoothing.is_some()) {
             let mesh = Arc::make_mut(mesh);
             mesh.smoothing = None;
-            for part in mesh.parts_mut().iter_mut().filter(|part| !part.is_cloud()) {
+            for part in mesh.parts_mut().iter_mut().filter(|part| part.is_triangles()) {
                 let corners = part.triangles.as_flattened();
                 let triangles = (0..corners.len() as u32).step_by(3).map(|i| [i, i + 1, i + 2]);
                 let unshared = part.with_vertices(corners, triangles.collect());
@@ -70,7 +70,7 @@ impl Scene {
 impl Mesh {
     /// None if that would change nothing. The triangles and their corners keep their order.
     pub(super) fn smoothed(&self, degrees: f32) -> Option<Self> {
-        let is_bare = |part: &Part| part.normals.is_empty() && !part.is_cloud();
+        let is_bare = |part: &Part| part.normals.is_empty() && part.is_triangles();
         if degrees <= COPLANAR + MARGIN {
             return None;
         }

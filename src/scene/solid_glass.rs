@@ -81,7 +81,7 @@ impl Scene {
         for (mesh, matrices) in placings {
             let mut glasses = BTreeMap::<_, Vec<_>>::new();
             let parts = self.mesh(mesh).parts().iter();
-            let parts = parts.filter(|part| !part.is_cloud());
+            let parts = parts.filter(|part| part.is_triangles());
             for part in parts.filter(|part| self.material(part.material).is_thin_glass()) {
                 glasses.entry(part.material).or_default().push(part);
             }

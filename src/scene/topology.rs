@@ -45,7 +45,7 @@ impl Sides {
 impl Welded {
     pub fn new<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Self {
         let (mut points, mut triangles, mut known) = (Vec::new(), Vec::new(), HashMap::default());
-        for part in parts.into_iter().filter(|part| !part.is_cloud()) {
+        for part in parts.into_iter().filter(|part| part.is_triangles()) {
             let index_of = |&position: &Vec3| {
                 *known.entry(place_of(position)).or_insert_with(|| {
                     points.push(position);

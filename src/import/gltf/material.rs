@@ -113,7 +113,7 @@ pub(super) fn factors(json: &Value) -> Result<Material> {
             film.field_or("iridescenceThicknessMinimum", 100.0)?,
             film.field_or("iridescenceThicknessMaximum", 400.0)?,
         ],
-        textures: Default::default(),
+        ..Material::default()
     };
 
     let glossy = extension(json, GLOSSINESS);

@@ -171,15 +171,13 @@ impl<'a, 'file> PrimitiveReader<'a, 'file> {
             };
             return part.validate().map(|()| part);
         }
+        let triangles = self.triangles(positions.len())?;
         let part = Part {
-            triangles: self.triangles(positions.len())?,
-            positions,
-            material,
             normals: self.attribute::<3, _>("NORMAL")?,
             tangents: self.attribute::<4, _>("TANGENT")?,
             uvs: [self.attribute::<2, _>("TEXCOORD_0")?, self.attribute::<2, _>("TEXCOORD_1")?],
             colours: self.attribute::<4, _>("COLOR_0")?,
-            radii: Vec::new(),
+            ..Part::new(positions, triangles, material)
         };
         part.validate().map(|()| part)
     }

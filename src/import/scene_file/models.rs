@@ -245,7 +245,7 @@ impl<'a> Builder<'a> {
         own.validate().span_of(entry)?;
         let options = Options::reading(&Overrides::from(own.clone()).over(&self.options));
         let mut imported = import::read(&path, &bytes, &beside, &options).span_of(file)?;
-        imported.pose(own.moment()).span_of(entry)?;
+        imported.pose(&own).span_of(entry)?;
         // A model with a time of its own is held in that pose.
         imported.animation.take_if(|_| own.at.is_some());
         self.imported.has_solidified |= imported.has_solidified;

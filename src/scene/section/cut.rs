@@ -12,7 +12,7 @@ use super::loops::{Source, loops};
 use super::shells::Shells;
 use super::stagger::shell_cutters;
 use crate::error::Result;
-use crate::scene::{Material, MaterialId, Mesh, Part};
+use crate::scene::{Material, MaterialId, Mesh, Part, VolumeGrids};
 
 /// The caps of different solids go into different parts, so that edges are drawn between them. A mesh
 /// of very many solids uses this many parts in turn.
@@ -51,14 +51,14 @@ pub(super) fn cut_mesh(
 ) -> Result<CutMesh> {
     let cutters = shell_cutters(&shells.all, cutter);
     let surface = |(index, part): (usize, &Part)| {
-        if part.is_cloud() {
+        if !part.is_triangles() {
             return thinned(part, cutter, finishes[index].surface);
         }
         let shells = shells.numbers[index].iter();
         let own = shells.map(|shell| shell.map_or(cutter, |shell| &cutters[shell as usize]));
-        trimmed(part, own, finishes[index].surface)
+        Ok(trimmed(part, own, finishes[index].surface))
     };
-    let mut parts: Vec<_> = mesh.parts().iter().enumerate().map(surface).collect();
+    let mut parts: Vec<_> = mesh.parts().iter().enumerate().map(surface).collect::<Result<_>>()?;
     let (mut cap_parts, mut has_caps) = (BTreeMap::new(), false);
     for (number, plane) in cutter.planes.iter().enumerate() {
         for cap in caps(&loops(mesh, shells, &cutters, number), plane.normal) {
@@ -77,19 +77,32 @@ pub(super) fn cut_mesh(
         }
     }
     parts.extend(cap_parts.into_values());
-    parts.retain(|part| !part.triangles.is_empty() || part.spheres().next().is_some());
+    parts.retain(|part| !part.bounds().is_empty());
     Ok(CutMesh { mesh: Mesh::new(parts)?, has_caps })
 }
 
-/// A cloud loses every point that reaches into what is cut away.
-fn thinned(whole: &Part, cutter: &Cutter, material: MaterialId) -> Part {
+/// Without the points, the curves' segments or the voxels that reach into what is cut away.
+fn thinned(whole: &Part, cutter: &Cutter, material: MaterialId) -> Result<Part> {
     let mut part = Part { material, ..whole.clone() };
-    for (centre, radius) in part.positions.iter().zip(&mut part.radii) {
+    for (centre, radius) in part.positions.iter().zip(&mut part.radii[..whole.point_count()]) {
         if cutter.cuts_sphere(centre.as_dvec3(), f64::from(*radius)) {
             *radius = 0.0;
         }
     }
-    part
+    let is_left = |&index: &usize| {
+        let segment = whole.segment(index);
+        !segment.points.iter().any(|&point| cutter.cuts_sphere(point, segment.widest_radius()))
+    };
+    part.segments =
+        (0..whole.segments.len()).filter(is_left).map(|index| whole.segments[index]).collect();
+    if let Some(VolumeGrids { density, emission, temperature }) = &mut part.grids {
+        for grid in [density, emission, temperature].into_iter().flatten() {
+            *grid = grid
+                .mapped(|centre, value| if cutter.cuts_sphere(centre, 0.0) { 0.0 } else { value })?
+                .into();
+        }
+    }
+    Ok(part)
 }
 
 /// There is a cutter for each triangle.

@@ -13,7 +13,7 @@ use super::shells::Shells;
 use super::{Section, SectionPlane, stagger};
 use crate::error::Result;
 use crate::scene::{
-    Geometry, Instance, InstanceId, Material, MaterialId, Mesh, MeshId, Scene, stamp,
+    Geometry, Instance, InstanceId, Material, MaterialId, Mesh, MeshId, Part, Scene, stamp,
 };
 
 /// What a scene knows of its section.
@@ -175,7 +175,7 @@ impl Scene {
         let mut unused: BTreeSet<_> =
             touched.filter_map(|&id| mesh_of(self.instance(id))).collect();
         for (&id, cut) in &cache.cuts {
-            match cut.mesh.primitive_count() {
+            match cut.mesh.primitive_count() + cut.mesh.volume_count() {
                 0 => lost.push(id),
                 _ => self.place_cut_mesh(id, cut.mesh.clone())?,
             }
@@ -220,7 +220,8 @@ impl Scene {
             if let Remains::Some(_) = remains {
                 solid = self.solid_of(instance.geometry, earlier, cache)?;
             }
-            if solid.as_ref().is_some_and(|solid| solid.mesh.point_count() == 0) {
+            if solid.as_ref().is_some_and(|solid| solid.mesh.parts().iter().all(Part::is_triangles))
+            {
                 let parts = solid.iter().flat_map(|solid| solid.mesh.parts());
                 let corners = parts.flat_map(|p| (0..p.triangles.len()).flat_map(|n| p.corners(n)));
                 remains = local.remains_of(corners.map(Vec3::as_dvec3));

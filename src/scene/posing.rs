@@ -20,7 +20,7 @@ impl Scene {
                 part.colours = Vec::new();
             }
             // An option may have set them.
-            if part.radii.len() == before.radii.len() {
+            if part.is_cloud() && part.radii.len() == before.radii.len() {
                 part.radii.clone_from(&before.radii);
             }
         }
@@ -37,7 +37,8 @@ impl Scene {
             return Ok(());
         }
         let id = InstanceId(index as u32);
-        self.set_instance(id, Instance { transform, ..self.try_instance(id)?.clone() })
+        let motion = Vec::new();
+        self.set_instance(id, Instance { transform, motion, ..self.try_instance(id)?.clone() })
     }
 
     pub(crate) fn hide_instance(&mut self, index: usize, hidden: bool) -> Result<()> {

@@ -1,0 +1,137 @@
+//! The parts that are curves, such as hair, fur, grass and wires.
+
+use glam::{DVec3, Vec3};
+
+use super::{MaterialId, Part};
+use crate::error::{Result, require};
+use crate::math::Bounds;
+
+/// How a strand follows its points.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CurveBasis {
+    /// Straight from each point to the next.
+    Linear,
+    /// Smoothly through every point.
+    #[default]
+    CatmullRom,
+    /// More smoothly, from the first point to the last and near those between.
+    BSpline,
+    /// Cubic Bézier segments that share their ends, so n of them take 3n + 1 points.
+    Bezier,
+}
+
+/// One cubic piece of a strand.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segment {
+    /// Those of a Bézier curve.
+    pub points: [DVec3; 4],
+    /// At its two ends.
+    pub radii: [f64; 2],
+}
+
+impl Segment {
+    pub fn point_at(&self, u: f64) -> DVec3 {
+        let ([a, b, c, d], v) = (self.points, 1.0 - u);
+        (a * v + 3.0 * b * u) * v * v + (3.0 * c * v + d * u) * u * u
+    }
+
+    pub fn widest_radius(&self) -> f64 {
+        self.radii[0].max(self.radii[1])
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let (hull, radius) = (Bounds::around(self.points), self.widest_radius());
+        Bounds { min: hull.min - radius, max: hull.max + radius }
+    }
+}
+
+impl Part {
+    /// Round curves. The strands take the positions in turn, each as many as its entry in `counts`.
+    /// There is a radius for each position, as there may be a colour and texture coordinates.
+    pub fn curves(
+        positions: Vec<Vec3>,
+        radii: Vec<f32>,
+        counts: &[usize],
+        basis: CurveBasis,
+        material: MaterialId,
+    ) -> Result<Self> {
+        let (total, given) =
+            (counts.iter().copied().fold(0, usize::saturating_add), positions.len());
+        require!(total == given, "the strands need {total} points, and there are {given}");
+        require!(total <= u32::MAX as usize, "{total} points are too many for one part");
+        let (mut segments, mut first) = (Vec::new(), 0);
+        for (strand, &count) in counts.iter().enumerate() {
+            require!(count >= 2, "strand {strand} has fewer than 2 points");
+            let last = first + count as u32 - 1;
+            if basis == CurveBasis::Bezier {
+                require!(
+                    count % 3 == 1,
+                    "Bézier strand {strand} has {count} points, and not 3n + 1"
+                );
+                segments.extend((first..last).step_by(3).map(|at| [at, at + 1, at + 2, at + 3]));
+            } else {
+                let around = |at: u32| [at.max(first + 1) - 1, at, at + 1, last.min(at + 2)];
+                segments.extend((first..last).map(around));
+            }
+            first = last + 1;
+        }
+        Ok(Self::of_segments(positions, radii, segments, basis, material))
+    }
+
+    /// Each segment names four positions. Unless it is a Bézier segment, it runs from about the second
+    /// to about the third. An outer index that repeats its neighbour then marks the end of a strand,
+    /// and the curve reaches that point. A linear segment ignores the outer two.
+    pub(crate) fn of_segments(
+        positions: Vec<Vec3>,
+        radii: Vec<f32>,
+        segments: Vec<[u32; 4]>,
+        basis: CurveBasis,
+        material: MaterialId,
+    ) -> Self {
+        Self { radii, segments, basis: Some(basis), ..Self::new(positions, Vec::new(), material) }
+    }
+
+    /// None unless it is made of curves.
+    pub fn curve_basis(&self) -> Option<CurveBasis> {
+        self.basis
+    }
+
+    pub(crate) fn is_curves(&self) -> bool {
+        self.basis.is_some()
+    }
+
+    /// The vertices whose colours and texture coordinates the segment's two ends have.
+    pub(crate) fn segment_ends(&self, index: usize) -> [usize; 2] {
+        let [a, b, c, d] = self.segments[index].map(|vertex| vertex as usize);
+        if self.basis == Some(CurveBasis::Bezier) { [a, d] } else { [b, c] }
+    }
+
+    pub(crate) fn segment(&self, index: usize) -> Segment {
+        let (indices, basis) = (self.segments[index], self.basis.unwrap_or_default());
+        let values = indices
+            .map(|vertex| vertex as usize)
+            .map(|vertex| self.positions[vertex].as_dvec3().extend(self.radii[vertex].into()));
+        let [a, b, c, d] = values;
+        // Past the end of a strand, it goes on straight.
+        let a = if indices[0] == indices[1] { 2.0 * b - c } else { a };
+        let d = if indices[3] == indices[2] { 2.0 * c - b } else { d };
+        let thirds = [(2.0 * b + c) / 3.0, (b + 2.0 * c) / 3.0];
+        let bezier = match basis {
+            CurveBasis::Linear => [b, thirds[0], thirds[1], c],
+            CurveBasis::CatmullRom => [b, b + (c - a) / 6.0, c - (d - b) / 6.0, c],
+            CurveBasis::BSpline => {
+                [(a + 4.0 * b + c) / 6.0, thirds[0], thirds[1], (b + 4.0 * c + d) / 6.0]
+            }
+            CurveBasis::Bezier => values,
+        };
+        let radii = [bezier[0].w.max(0.0), bezier[3].w.max(0.0)];
+        Segment { points: bezier.map(|point| point.truncate()), radii }
+    }
+
+    /// Those that have a width.
+    pub(crate) fn shown_segments(&self) -> impl Iterator<Item = Segment> {
+        let all = (0..self.segments.len()).map(|index| self.segment(index));
+        all.filter(|segment| segment.widest_radius() > 0.0)
+    }
+}
