@@ -10,6 +10,12 @@ pub(crate) fn zeroed<T: Zeroable>(what: &str, length: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(length).map_err(|()| no_room(what, bytes))
 }
 
+/// Makes room in a list for this many more.
+pub(crate) fn reserve<T>(what: &str, list: &mut Vec<T>, more: usize) -> Result<()> {
+    let bytes = (list.len() as u64 + more as u64) * size_of::<T>() as u64;
+    list.try_reserve(more).map_err(|_| no_room(what, bytes))
+}
+
 /// Fails if the system would now refuse this much. It touches no page, so it takes no time.
 pub(crate) fn require_room(what: &str, bytes: u64) -> Result<()> {
     // WebAssembly never gives memory back.

@@ -42,7 +42,7 @@ impl Aabb {
     }
 
     /// Half the surface.
-    pub(super) fn area(self) -> f32 {
+    pub fn area(self) -> f32 {
         use glam::Vec3Swizzles;
         let size = self.max - self.min;
         size.dot(size.yzx())

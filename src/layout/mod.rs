@@ -37,8 +37,13 @@ constants! {
     MERGED_PART_BITS = 12;
     /// In a triangle's `vertices`: the record holds a point of a cloud, and the low half is its alpha.
     POINT_MARK = 0xffff << 16;
-    /// In the flags of a TLAS instance. Neither the rasteriser nor the device's ray tracing gets it.
-    INSTANCE_HAS_POINTS = 1 << 27;
+    /// In a triangle's `part`: the record holds a curve's segment, and the bits between say how it bends.
+    CURVE_MARK = 1 << 30;
+    CURVE_PART_BITS = 22;
+    /// In the flags of a TLAS instance. It has points or curves, or it moves, so neither the rasteriser
+    /// nor the device's ray tracing gets it.
+    INSTANCE_NEEDS_SOFTWARE = 1 << 27;
+    INSTANCE_MOVES = 1 << 26;
 
     MATERIAL_MASK = 1;
     MATERIAL_BLEND = 2;
@@ -52,6 +57,7 @@ constants! {
     MATERIAL_PANE = 128;
     /// Glass or a mirror, and smooth enough to throw a caustic.
     MATERIAL_CASTER = 256;
+    MATERIAL_HAIR = 512;
 
     /// Each face has another against its back, which shows that side.
     PART_TWINNED = 1;
@@ -63,6 +69,7 @@ constants! {
     PART_CASTER = 8;
     /// It sends photons.
     PART_SMALL_LAMP = 16;
+    PART_CURVES = 32;
 
     /// A light sends photons if it fills less than one over this many steradians.
     HARD_LIGHT_DENSITY = 20;

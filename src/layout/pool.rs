@@ -103,6 +103,8 @@ const RECORDS: [Record; 5] = [
             resume_instance: Bits(32), if |v| v.has_volumes;
             resume_primitive: Bits(32), if |v| v.has_volumes && v.has_coincident_faces;
             crossings: Bits(16), if |v| v.has_volumes;
+            /// From 0, when the shutter opens, to below 1.
+            time: Floats(1), if |v| v.has_motion;
         },
     },
     // What the ray of the path at the same place in its queue has met.
@@ -113,9 +115,11 @@ const RECORDS: [Record; 5] = [
         fields: fields! {
             instance: Bits(32);
             slot: Bits(32);
-            /// A triangle's barycentrics, or the normal on a point of a cloud.
+            /// As in `Hit`.
             uv: Floats(2);
-            t: Floats(1), if |v| v.has_shapes || v.has_volumes || v.has_huge_triangles || v.has_softboxes;
+            t: Floats(1), if |v| v.has_shapes || v.has_volumes || v.has_huge_triangles || v.has_softboxes || v.has_grids;
+            /// Whether it is a collision in a volume from grids, whose number is then in `slot`.
+            is_in_volume: Bool, if |v| v.has_grids;
             /// The boundaries of media that coincide with the hit, or 0.
             boundaries: Words(2), if |v| v.has_volumes && v.has_coincident_faces;
             /// The light of the photons there, on a surface that faces it, and where it comes from.
@@ -153,6 +157,9 @@ const RECORDS: [Record; 5] = [
             lamp: Bits(25), if |v| v.has_hidden_objects;
             /// Whether shadow catchers stop it, even those that are hidden from reflections.
             meets_catchers: Bool, if |v| v.has_hidden_objects && v.has_catchers;
+            time: Floats(1), if |v| v.has_motion;
+            /// For its random numbers in volumes.
+            seed: Bits(32), if |v| v.has_grids;
         },
     },
     // What one sample of one pixel has found. Its slot is the pixel's place in the batch times the
@@ -171,7 +178,7 @@ const RECORDS: [Record; 5] = [
             /// The colour that glass and mirrors give to the catcher's light.
             tint: Floats(3), if |v| v.has_catchers && (v.has_panes || v.has_photons || v.has_see_through_glass);
             /// The light that had scattered before the path met the catcher.
-            before_catcher: Floats(3), if |v| v.has_catchers && v.has_see_through_glass;
+            before_catcher: Floats(3), if |v| v.has_catchers && (v.has_see_through_glass || v.has_glow);
             /// The share of the background that shows through glass or, in an opaque picture, the
             /// light of the sky behind the catcher.
             transmitted: Floats(3), if |v| v.has_see_through_glass;
@@ -356,7 +363,7 @@ mod tests {
     #[test]
     fn a_variant_pays_only_for_its_features_and_no_fields_overlap() {
         let (plain, full) = (ShaderVariant::default(), ShaderVariant::with_switches(|| true));
-        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 134]);
+        assert_eq!([plain, full].map(|variant| variant.words_per_path()), [48, 139]);
         let mut random = fastrand::Rng::with_seed(1);
         for variant in (0..50).map(|_| ShaderVariant::with_switches(|| random.bool())) {
             for record in &RECORDS {

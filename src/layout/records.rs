@@ -96,11 +96,16 @@ records! {
         light_profiles: u32,
         softbox_nodes: u32,
         softbox_node_count: u32,
-        also_unused: u32,
+        motions: u32,
         /// Always 0, which a shader's compiler cannot know.
         zero: u32,
         huge_triangles: u32,
         huge_triangle_count: u32,
+        volumes: u32,
+        volume_count: u32,
+        /// The copies of the tree over instances, and the nodes in each.
+        top_slices: u32,
+        top_slice_nodes: u32,
         unused: Vec3,
         /// How far apart coincident faces may seem, before the error of a ray.
         coincidence_distance: f32,
@@ -108,6 +113,7 @@ records! {
 
     /// Original vertices rather than edges: neighbours must see the very same numbers. A point of a
     /// cloud takes the same record, with its centre in `a`, its radius and UV in `b` and its colour in `c`.
+    /// A curve's segment has its ends in `a` and `b`, and its bends and radii in the bits of `c`.
     Triangle in "triangles" {
         a: Vec3,
         primitive: u32,
@@ -141,10 +147,56 @@ records! {
         z_axis: Vec3,
         inverse_determinant: f32,
         position: Vec3,
-        unused: u32,
+        /// The row of its `InstanceMotion` among the motions. Row 0 is for all that stand still.
+        motion: u32,
         size: Vec3,
         /// Its `HIDDEN_FROM` flags.
         hidden_from: u32,
+    }
+
+    /// How an instance moves. Its transforms follow, one more than it has steps.
+    InstanceMotion in "tables" {
+        transform_steps: u32,
+        /// The steps of its mesh's deformation, and the slots from each shape to the next; 0 for none.
+        shape_steps: u32,
+        shape_slots: u32,
+        /// The copies of its mesh's tree, and the nodes in each.
+        slices: u32,
+        unused: Vec3,
+        slice_nodes: u32,
+    }
+
+    /// A volume that is shaped by grids. Its lengths are in render space.
+    GridVolume in "tables" {
+        /// Each channel's extinction over that of the densest, which is `extinction`.
+        shares: Vec3,
+        extinction: f32,
+        albedo: Vec3,
+        anisotropy: f32,
+        emission: Vec3,
+        temperature: f32,
+        instance: u32,
+        /// Each of these three is the index of a `VoxelGrid`, or NONE.
+        density: u32,
+        emission_grid: u32,
+        temperature_grid: u32,
+    }
+
+    /// A placed grid: voxel = rows * (point - position), counted from its first block.
+    VoxelGrid in "tables" {
+        row_x: Vec3,
+        blocks_x: u32,
+        row_y: Vec3,
+        blocks_y: u32,
+        row_z: Vec3,
+        blocks_z: u32,
+        position: Vec3,
+        first_block: u32,
+        /// The box outside which it is 0.
+        low: Vec3,
+        unused: u32,
+        high: Vec3,
+        also_unused: u32,
     }
 
     /// One part of a mesh, or of one instance of it if that is a light.
@@ -202,6 +254,11 @@ records! {
         film_ior: f32,
         film_thinnest: f32,
         film_thickest: f32,
+        hair_radial_roughness: f32,
+        hair_tilt: f32,
+        /// As `Hair::scattering_depth`.
+        hair_depth: f32,
+        unused: u32,
     }
 
     /// Corners and sizes hold x in their low half and y in their high half.

@@ -51,6 +51,7 @@ variant! {
         triangles_overflow,
         attributes_overflow,
         tables_overflow,
+        voxels_overflow,
 
         /// Whether there is a tree over instances, and a merged tree.
         has_top_level,
@@ -59,6 +60,13 @@ variant! {
         has_any_trees,
         has_shapes,
         has_points,
+        has_curves,
+        /// Whether any instance moves or deforms while the shutter is open, and whether any deforms.
+        has_motion,
+        has_deformation,
+        has_camera_motion,
+        /// Whether any instance has the flag `INSTANCE_NEEDS_SOFTWARE`.
+        has_software_meshes,
         has_coincident_faces,
         has_huge_triangles,
         has_vertex_normals,
@@ -79,9 +87,15 @@ variant! {
         has_sheen,
         has_anisotropy,
         has_iridescence,
+        has_hair,
+        /// Whether any surface encloses a medium.
         has_volumes,
         has_dispersion,
         has_scattering,
+        /// Whether there are volumes from grids, more than one, and any that emits.
+        has_grids,
+        has_several_volumes,
+        has_glow,
 
         has_sky,
         has_sky_map,
@@ -173,6 +187,7 @@ impl ShaderVariant {
             has_sheen: false,
             has_anisotropy: false,
             has_iridescence: false,
+            has_hair: false,
             ..*self
         }
     }

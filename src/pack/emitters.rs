@@ -79,11 +79,11 @@ pub(super) fn emissive_parts(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
             if !material.emits() {
                 continue;
             }
-            let pieces = match (instance.geometry, meshes.of(id, instance)) {
+            let mut pieces: Vec<_> = match (instance.geometry, meshes.of(id, instance)) {
                 (Geometry::Mesh(mesh), Some(packed)) => {
                     let part = &scene.mesh(mesh).parts()[index];
-                    // Scattered rays alone find the light of a cloud.
-                    if part.is_cloud() {
+                    // Scattered rays alone find the light of a cloud or of curves.
+                    if !part.is_triangles() {
                         continue;
                     }
                     let emission = emissions
@@ -109,6 +109,23 @@ pub(super) fn emissive_parts(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
                 }
                 _ => continue,
             };
+            // The tree cannot know where a moving lamp's triangles are, or which way they face.
+            if let Some(swept) =
+                scene.moves(instance).then(|| scene.swept_bounds_of(instance)).flatten()
+            {
+                let corners = swept.corners().map(|corner| top.space.point(corner).as_vec3());
+                for cluster in pieces.iter_mut().flat_map(|piece| &mut piece.1) {
+                    // On average, a face shows a quarter of its area.
+                    let shown = if !cluster.is_surface {
+                        1.0
+                    } else if cluster.two_sided {
+                        0.5
+                    } else {
+                        0.25
+                    };
+                    *cluster = Cluster::around(&corners, cluster.power * shown);
+                }
+            }
             let is_shape = matches!(instance.geometry, Geometry::Shape(..));
             let radiance = material.emission.max(Vec3::ZERO).element_sum() / 3.0;
             found.push(EmissivePart { instance: id, index, is_shape, radiance, pieces });

@@ -26,7 +26,7 @@ pub(super) fn huge_triangles(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
             continue;
         };
         let size = scene.bounds_of(instance).map_or(0.0, |bounds| bounds.size().max_element());
-        if size * top.space.scale <= RATIO * reach {
+        if size * top.space.scale <= RATIO * reach || scene.moves(instance) {
             continue;
         }
         for (primitive, corners) in mesh.triangles() {
@@ -49,7 +49,7 @@ pub(super) fn huge_triangles(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> 
     found
 }
 
-/// The median distance from render space's origin of what is small: triangles, points, shapes and lamps.
+/// The median distance from render space's origin of what is small: primitives, shapes and lamps.
 fn subject_reach(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Option<f64> {
     let lamps = scene.visible_lights().filter(|light| light.kind != LightKind::Directional);
     let mut boxes: Vec<_> =
@@ -69,8 +69,8 @@ fn subject_reach(scene: &Scene, meshes: &Meshes, top: &TopLevel) -> Option<f64> 
                 let corners = mesh.corners(index, triangle);
                 Bounds::around(corners.map(|corner| transform.transform_point3(corner.as_dvec3())))
             }));
-            let points = (0..part.radii.len()).step_by(stride);
-            boxes.extend(points.filter_map(|point| mesh.box_of_point(index, point)).map(|own| {
+            let others = (part.triangles.len()..part.primitive_count()).step_by(stride);
+            boxes.extend(others.filter_map(|within| mesh.box_of(index, within)).map(|own| {
                 Bounds { min: own.min.as_dvec3(), max: own.max.as_dvec3() }.transformed(&transform)
             }));
         }

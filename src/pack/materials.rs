@@ -1,11 +1,13 @@
 //! Material, texture and medium records, and the shader features that they call for.
 
+use std::f32::consts::FRAC_PI_4;
+
 use glam::{Vec2, Vec3};
 
 use super::Atlases;
 use crate::error::{Error, Result};
 use crate::layout::{self, Declaration, Medium, ShaderVariant, snake_case};
-use crate::scene::{AlphaMode, Material, Scene, Texture, TextureSlot, Wrap};
+use crate::scene::{AlphaMode, GridMedium, Material, Scene, Texture, TextureSlot, Wrap};
 
 /// A path keeps medium ids in 16 bits.
 const MAX_MEDIA: usize = 0xffff;
@@ -17,6 +19,8 @@ pub(crate) struct Materials {
     /// The vacuum comes first.
     pub media: Vec<Medium>,
     float_slots: u32,
+    /// By material. They are stored with each volume.
+    grid_media: Vec<Option<GridMedium>>,
 }
 
 impl Materials {
@@ -57,6 +61,7 @@ impl Materials {
                 });
             }
             packed.records.push(record);
+            packed.grid_media.push(material.grid_medium);
         }
         if packed.media.len() > MAX_MEDIA + 1 {
             return Err(Error::Limit(format!("at most {MAX_MEDIA} materials can have a volume")));
@@ -75,6 +80,7 @@ impl Materials {
         let outline = |m: &layout::Material| (m.flags, m.emission, m.medium);
         self.records.iter().map(outline).eq(other.records.iter().map(outline))
             && (&self.textures, self.media.len()) == (&other.textures, other.media.len())
+            && self.grid_media == other.grid_media
     }
 
     pub fn switch_on(&self, variant: &mut ShaderVariant) {
@@ -97,6 +103,7 @@ impl Materials {
         variant.has_sheen = any(|m| m.sheen_colour != Vec3::ZERO);
         variant.has_anisotropy = any(|m| m.anisotropy > 0.0);
         variant.has_iridescence = any(|m| m.iridescence > 0.0);
+        variant.has_hair = any(|m| m.flags & layout::MATERIAL_HAIR != 0);
         variant.has_volumes = self.media.len() > 1;
         variant.has_dispersion = self.media.iter().any(|medium| medium.dispersion > 0.0);
         variant.has_scattering = self.media.iter().any(|medium| medium.albedo != Vec3::ZERO);
@@ -131,7 +138,9 @@ fn material_record(m: &Material) -> layout::Material {
         (layout::MATERIAL_FOG_BOUNDARY, m.is_fog_boundary()),
         (layout::MATERIAL_UNLIT, m.unlit),
         (layout::MATERIAL_CATCHER, m.shadow_catcher && !m.unlit),
+        (layout::MATERIAL_HAIR, m.hair.is_some()),
     ];
+    let hair = m.hair.unwrap_or_default();
     let (anisotropy_sin, anisotropy_cos) = m.anisotropy_rotation.sin_cos();
     layout::Material {
         flags: alpha_flag | joined(flags),
@@ -166,6 +175,10 @@ fn material_record(m: &Material) -> layout::Material {
         film_ior: m.iridescence_ior.clamp(1.0, 10.0),
         film_thinnest: m.iridescence_thickness[0].clamp(0.0, 1e5),
         film_thickest: m.iridescence_thickness[1].clamp(0.0, 1e5),
+        hair_radial_roughness: unit(hair.radial_roughness),
+        // Shaders take the sine of four times this.
+        hair_tilt: hair.tilt.clamp(-FRAC_PI_4, FRAC_PI_4),
+        hair_depth: hair.scattering_depth(),
         ..Default::default()
     }
 }

@@ -59,7 +59,8 @@ impl Merged {
         for (id, instance) in scene.visible_instances() {
             let Geometry::Mesh(mesh) = instance.geometry else { continue };
             let suits = is_still(id, mesh)
-                && scene.mesh(mesh).point_count() == 0
+                && scene.mesh(mesh).is_plain()
+                && instance.motion.is_empty()
                 && condition(instance.transform.matrix3) <= MAX_CONDITION
                 && scene.bounds_of(instance).is_some_and(|bounds| {
                     let (min, max) = (space.point(bounds.min), space.point(bounds.max));
@@ -159,6 +160,7 @@ impl Merged {
         let is_in_place = |member: &Member| {
             scene.visible_instance(member.instance).is_some_and(|now| {
                 (now.geometry, now.transform) == (Geometry::Mesh(member.mesh), member.transform)
+                    && now.motion.is_empty()
             })
         };
         self.members.iter().filter(move |m| !is_in_place(m)).map(|member| member.mesh)
@@ -177,7 +179,7 @@ impl Merged {
 }
 
 fn render_space(scene: &Scene) -> Space {
-    Space::fitting(scene.bounds())
+    Space::fitting(scene.swept_bounds())
 }
 
 /// In the maximum norm: 1 with no rotation or stretch, and at most 3 for a rotation.

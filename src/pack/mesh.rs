@@ -6,17 +6,18 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 
-use super::attributes::Vertices;
+use super::attributes::{StoredVertices, Vertices};
 use super::face_order::FaceOrder;
+use super::motion;
 use super::patch::{Extent, Patch};
-use super::points;
+use super::primitives::{slices_for, through_time};
 use super::requirements::Requirement;
-use super::trees::{self, Effort, box_around, boxes_of, stored_corners};
-use crate::bvh::{self, Tree};
+use super::trees::{self, Effort, boxes_of, space_of, stored_corners};
+use crate::bvh::{self, Aabb, Tree};
 use crate::error::Result;
-use crate::layout::{self, NONE, Triangle};
+use crate::layout::{self, InstanceMotion, NONE, PART_CURVES, Triangle};
 use crate::math::Space;
-use crate::scene::{Mesh, Part, stamp};
+use crate::scene::{Instance, Mesh, Part, stamp};
 
 /// The part of the tables that a mesh has to itself.
 #[derive(Clone, Copy)]
@@ -28,7 +29,8 @@ pub(super) struct Allocation {
 pub(crate) struct PackedMesh {
     /// Whether its triangles are in the merged tree. Its own is then empty.
     pub is_merged: bool,
-    pub has_points: bool,
+    pub(super) has_points: bool,
+    pub(super) has_curves: bool,
     /// Changes with the corners or the order of its stored triangles.
     pub stamp: u64,
     pub parts: Vec<layout::Part>,
@@ -50,6 +52,8 @@ pub(crate) struct PackedMesh {
     /// As if it were first in the tables. Its `order` is not kept: the next three fields hold it.
     tree: Tree,
     slot_count: usize,
+    /// How many copies of its tree are stored. There are several only if it deforms.
+    slices: u32,
     /// Where each primitive is first stored; NONE if it has no area.
     slots: Vec<u32>,
     /// For each further slot of a triangle: the primitive, and that slot.
@@ -67,9 +71,10 @@ impl PackedMesh {
         Ok(Self {
             is_merged: false,
             has_points: source.point_count() > 0,
+            has_curves: source.segment_count() > 0,
             stamp: 0,
             parts: Vec::new(),
-            space: Space::fitting(source.bounds()),
+            space: space_of(&source),
             requirement,
             source,
             effort: None,
@@ -81,6 +86,7 @@ impl PackedMesh {
             needs_refit: false,
             tree: Tree::default(),
             slot_count: 0,
+            slices: 1,
             slots: Vec::new(),
             repeats: Vec::new(),
             cut_parts: Vec::new(),
@@ -110,9 +116,12 @@ impl PackedMesh {
     /// The new mesh has the same topology.
     fn replace_source(&mut self, source: Arc<Mesh>) {
         let mut pairs = source.parts().iter().zip(self.source.parts());
-        let has_moved =
-            pairs.any(|(new, old)| new.positions != old.positions || new.radii != old.radii);
-        (self.space, self.source) = (Space::fitting(source.bounds()), source);
+        let is_blurred = !source.motion().is_empty() || !self.source.motion().is_empty();
+        let has_moved = is_blurred
+            || pairs.any(|(new, old)| (&new.positions, &new.radii, new.basis) != (&old.positions, &old.radii, old.basis))
+            // A volume's bounds decide where its instance is.
+            || source.bounds() != self.source.bounds();
+        (self.space, self.source) = (space_of(&source), source);
         if !has_moved {
             return;
         }
@@ -120,18 +129,23 @@ impl PackedMesh {
         (self.stamp, self.face_orders) = (stamp(), OnceLock::new());
         let is_stored = self.slots.iter().map(|&slot| slot != NONE);
         let has_same_items = boxes_of(&self.source).map(|own| own.is_some()).eq(is_stored);
-        if self.is_merged || !has_same_items {
+        if self.is_merged || !has_same_items || (is_blurred && !self.repeats.is_empty()) {
             self.drop_tree();
+        } else if is_blurred {
+            (self.slices, self.allocation) =
+                (slices_for(&self.source, self.tree.nodes.len()), None);
         } else if !self.repeats.is_empty() {
             // A refit gives each piece of a cut triangle the box of the whole.
             self.effort = Some(Effort::Quick);
         }
     }
 
-    /// Whether the mesh has the same triangles and points as this one, wherever their vertices are.
+    /// Whether the mesh has the same primitives as this one, wherever their vertices are.
     pub(super) fn has_topology_of(&self, mesh: &Mesh) -> bool {
-        fn topology(mesh: &Mesh) -> impl Iterator<Item = (&Vec<[u32; 3]>, usize)> {
-            mesh.parts().iter().map(|part| (&part.triangles, part.radii.len()))
+        fn topology(mesh: &Mesh) -> impl Iterator<Item = (&[[u32; 3]], usize, &[[u32; 4]])> {
+            mesh.parts()
+                .iter()
+                .map(|part| (&part.triangles[..], part.point_count(), &part.segments[..]))
         }
         std::ptr::eq(mesh, &*self.source) || topology(mesh).eq(topology(&self.source))
     }
@@ -147,8 +161,8 @@ impl PackedMesh {
     }
 
     pub(super) fn build_tree(&self, effort: Effort) -> Tree {
-        // Small spheres gain nothing from being cut.
-        match effort == Effort::Quick || self.has_points {
+        // Only triangles that stand still can be cut.
+        match effort == Effort::Quick || !self.source.is_plain() {
             true => trees::quick_tree(&self.source),
             false => trees::refined_tree(&self.source, |part| self.may_cut(part)),
         }
@@ -159,10 +173,12 @@ impl PackedMesh {
         let order = std::mem::take(&mut tree.order);
         (self.tree, self.slot_count) = (tree, order.len());
         (self.effort, self.stamp) = (Some(effort), stamp());
+        self.slices = slices_for(&self.source, self.tree.nodes.len());
         self.slots = vec![NONE; self.source.primitive_count()];
         let mut first_primitive = 0;
         let record = |part: &Part| {
-            let record = layout::Part { first_primitive, ..Default::default() };
+            let flags = if part.is_curves() { PART_CURVES } else { 0 };
+            let record = layout::Part { first_primitive, flags, ..Default::default() };
             first_primitive += part.primitive_count() as u32;
             record
         };
@@ -183,19 +199,23 @@ impl PackedMesh {
         }
     }
 
+    /// Of each part, in each of the mesh's shapes.
     pub(super) fn pack_vertices(&self) -> Vec<Vertices> {
         let Requirement { parts, has_attributes, .. } = &self.requirement;
         let pack = |(index, part): (usize, &Part)| match *has_attributes && !part.is_cloud() {
             true => Vertices::new(part, parts[index].tangent_set),
             false => Vertices::default(),
         };
-        self.source.parts().par_iter().enumerate().map(pack).collect()
+        let all: Vec<_> =
+            self.source.shapes().flat_map(|shape| shape.parts().iter().enumerate()).collect();
+        all.into_par_iter().map(pack).collect()
     }
 
     /// What `write` will add. Tables are written in whole rows.
     pub(super) fn size(&self) -> Extent {
         let words: usize = self.vertices.iter().flatten().map(Vertices::word_count).sum();
-        let (nodes, triangles) = (self.tree.nodes.len(), self.slot_count);
+        let nodes = self.tree.nodes.len() * self.slices as usize;
+        let triangles = self.slot_count * self.source.shapes().count();
         Extent { nodes, triangles, words: words.next_multiple_of(4) }
     }
 
@@ -204,39 +224,87 @@ impl PackedMesh {
     pub(super) fn write(&mut self, patch: &mut Patch) {
         let (start, size) = (patch.end(), self.size());
         let first = if self.is_merged { 0 } else { patch.triangles.len() };
-        patch.triangles.resize(patch.triangles.len() + self.slot_count, Triangle::default());
+        patch.triangles.resize(patch.triangles.len() + size.triangles, Triangle::default());
+        let (shapes, vertices) = (self.source.shapes().count(), self.store_vertices(patch));
         let triangles = &mut patch.triangles[first..];
-        let vertices = self.vertices.take().unwrap_or_default();
-        for (index, (part, vertices)) in self.source.parts().iter().zip(vertices).enumerate() {
-            self.parts[index].attributes = vertices.present;
-            let first_offset = vertices.append_to(&mut patch.words, patch.start.words);
-            let primitives = self.parts[index].first_primitive..;
-            for (within, primitive) in (0..part.primitive_count()).zip(primitives) {
-                let slot = self.slots[primitive as usize];
-                if slot != NONE && part.is_cloud() {
-                    let point = points::record(part, within, &self.space);
-                    triangles[slot as usize] = Triangle { primitive, part: index as u32, ..point };
-                } else if slot != NONE {
-                    let [a, b, c] = stored_corners(part, within, &self.space);
-                    let vertices = first_offset.wrapping_add(3 * within as u32);
-                    triangles[slot as usize] =
-                        Triangle { a, b, c, primitive, part: index as u32, vertices };
+        let deforms = shapes > 1;
+        let refits = std::mem::take(&mut self.needs_refit) || deforms;
+        // By slot, and then by shape.
+        let mut boxes = vec![Aabb::EMPTY; if refits { size.triangles } else { 0 }];
+        for (index, part) in self.source.parts().iter().enumerate() {
+            for (within, primitive) in
+                (0..part.primitive_count()).zip(self.parts[index].first_primitive..)
+            {
+                let slot = self.slots[primitive as usize] as usize;
+                if slot == NONE as usize {
+                    continue;
                 }
+                through_time(&self.source, index, within, &self.space, |shape, stored| {
+                    let own = vertices[shape * self.parts.len() + index]
+                        .as_ref()
+                        .or(vertices[index].as_ref());
+                    let mut record = Triangle { primitive, ..stored.record(index as u32) };
+                    if let Some(own) = own.filter(|_| !part.is_cloud()) {
+                        record.vertices = own.of(part, within);
+                    }
+                    triangles[shape * self.slot_count + slot] = record;
+                    boxes
+                        .get_mut(slot * shapes + shape)
+                        .into_iter()
+                        .for_each(|own| *own = stored.bounds());
+                });
             }
         }
+        // A mesh that deforms has no cut triangles.
         for &(primitive, slot) in &self.repeats {
-            triangles[slot as usize] = triangles[self.slots[primitive as usize] as usize];
+            let original = self.slots[primitive as usize] as usize;
+            triangles[slot as usize] = triangles[original];
+            if refits {
+                boxes[slot as usize] = boxes[original];
+            }
         }
-        patch.words.resize(patch.words.len().next_multiple_of(4), 0);
-        if std::mem::take(&mut self.needs_refit) {
-            bvh::refit(&mut self.tree.nodes, 0, |slot| {
-                let record @ Triangle { a, b, c, .. } = triangles[slot as usize];
-                points::box_of_record(&record).unwrap_or_else(|| box_around([a, b, c]))
-            });
+        let keys_of = |slot: u32| &boxes[slot as usize * shapes..][..shapes];
+        let sliced = deforms.then(|| motion::sliced(&self.tree.nodes, self.slices, keys_of));
+        if refits && !deforms && !self.tree.nodes.is_empty() {
+            bvh::refit(&mut self.tree.nodes, 0, |slot| boxes[slot as usize]);
         }
-        patch.nodes.extend(self.tree.rebased(start.nodes as u32, start.triangles as u32));
+        let tree = sliced.as_ref().unwrap_or(&self.tree);
+        patch.nodes.extend(tree.rebased(start.nodes as u32, start.triangles as u32));
         self.allocation.get_or_insert(Allocation { start, size });
         self.is_stale = false;
+    }
+
+    /// In the order of `pack_vertices`. None where a later shape has other attributes than the first.
+    fn store_vertices(&mut self, patch: &mut Patch) -> Vec<Option<StoredVertices>> {
+        let vertices = self.vertices.take().unwrap_or_default();
+        self.parts.iter_mut().zip(&vertices).for_each(|(part, own)| part.attributes = own.present);
+        let store = |(own, part): (Vertices, &layout::Part)| {
+            let is_alike = own.present == part.attributes;
+            Some(own.append_to(&mut patch.words, patch.start.words)).filter(|_| is_alike)
+        };
+        let stored = vertices.into_iter().zip(self.parts.iter().cycle()).map(store).collect();
+        patch.words.resize(patch.words.len().next_multiple_of(4), 0);
+        stored
+    }
+
+    /// Its `transform_steps` are not set.
+    pub(super) fn motion(&self) -> InstanceMotion {
+        let shape_steps = self.source.motion().len() as u32;
+        InstanceMotion {
+            shape_steps,
+            shape_slots: if shape_steps > 0 { self.slot_count as u32 } else { 0 },
+            slices: self.slices,
+            slice_nodes: self.tree.nodes.len() as u32,
+            ..InstanceMotion::default()
+        }
+    }
+
+    /// Whether the rasteriser and the device's ray tracing must leave this instance of it out.
+    pub fn needs_software(&self, instance: &Instance) -> bool {
+        self.has_points
+            || self.has_curves
+            || !self.source.motion().is_empty()
+            || !instance.motion.is_empty()
     }
 
     fn start(&self) -> Extent {
@@ -300,9 +368,9 @@ impl PackedMesh {
         })
     }
 
-    /// The box of a point as it is stored. None if it has no size.
-    pub(super) fn box_of_point(&self, part: usize, point: usize) -> Option<bvh::Aabb> {
-        points::box_of(&self.source.parts()[part], point, &self.space)
+    /// The box of a primitive as it is stored. None if it has no size.
+    pub(super) fn box_of(&self, part: usize, primitive: usize) -> Option<Aabb> {
+        trees::box_of(&self.source.parts()[part], primitive, &self.space)
     }
 
     /// A triangle's vertices as they are stored.

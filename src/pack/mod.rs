@@ -3,6 +3,7 @@
 mod atlas;
 mod attributes;
 mod coincidence;
+mod curves;
 mod demand;
 mod emitters;
 mod environment;
@@ -17,9 +18,11 @@ mod materials;
 mod media;
 mod merged;
 mod mesh;
+mod motion;
 mod patch;
 mod points;
 mod prepared;
+mod primitives;
 mod requirements;
 mod softbox_tree;
 mod starts;
@@ -28,10 +31,13 @@ mod top_level;
 mod trees;
 mod vertex;
 mod visibility;
+mod volumes;
+mod voxels;
 
 use bytemuck::Pod;
 
 pub(crate) use atlas::{Atlas, Atlases};
+pub(crate) use curves::sphere_on_curve;
 pub(crate) use demand::{Demand, Detail};
 pub(crate) use environment::SkyTables;
 pub(crate) use geometry::Meshes;
@@ -39,11 +45,14 @@ pub(crate) use glass::{Glass, PhotonPlan, Viewpoint};
 pub(crate) use lights::Lights;
 pub(crate) use materials::{Materials, slot_declarations};
 pub(crate) use media::{MAX_NESTED_MEDIA, media_around, medium_stack};
+pub(crate) use motion::transform_rows;
 pub(crate) use prepared::Draw;
 pub use prepared::PreparedScene;
 pub(crate) use top_level::TopLevel;
 pub(crate) use trees::{Effort, opaque_materials};
 pub(crate) use vertex::{corner_normal, usable};
+use volumes::Volumes;
+use voxels::Voxels;
 
 use crate::layout::{self, NONE, Row, SceneHeader, ShaderVariant};
 use crate::scene::{Geometry, Scene};
@@ -61,8 +70,18 @@ pub(crate) struct Tables {
 
 impl Tables {
     pub fn new(scene: &Scene, built: &PreparedScene) -> Self {
-        let PreparedScene { meshes, top, atlases, materials, lights, glass, coincidence, .. } =
-            built;
+        let PreparedScene {
+            meshes,
+            top,
+            atlases,
+            materials,
+            lights,
+            glass,
+            coincidence,
+            volumes,
+            ..
+        } = built;
+        let (mut has_points, mut has_curves, mut has_deformation) = (false, false, false);
         let (mut instances, mut parts) = (top.instances.clone(), Vec::new());
         let mut flags = vec![0; instances.len()];
         // Instances of a mesh share its parts' records, unless they are lights or differ from it.
@@ -80,7 +99,8 @@ impl Tables {
             let is_alike = |&(first_part, _): &(u32, u32)| {
                 let shared: &[layout::Part] = &parts[first_part as usize..];
                 (0..packed.map_or(0, |packed| packed.parts.len())).all(|index| {
-                    shared[index].flags & !layout::PART_TWINNED == glass.flags(id, index)
+                    shared[index].flags & !(layout::PART_TWINNED | layout::PART_CURVES)
+                        == glass.flags(id, index)
                 })
             };
             let (first_part, joined_flags) = sharing.filter(is_alike).unwrap_or_else(|| {
@@ -91,12 +111,14 @@ impl Tables {
                         if flags & layout::PART_PANE == 0 { layout::MATERIAL_PANE } else { 0 };
                     joined_flags |= materials.records[material.index()].flags & !unmet;
                     emits |= scene.material(material).emits();
+                    let own = packed.map_or_else(Default::default, |packed| packed.parts[index]);
+                    let may_enclose = own.flags & layout::PART_CURVES == 0;
                     let part = layout::Part {
                         material: material.0,
-                        flags,
-                        medium: materials.records[material.index()].medium,
+                        flags: flags | own.flags,
+                        medium: materials.records[material.index()].medium * u32::from(may_enclose),
                         first_emitter: lights.first_emitter(id, index).unwrap_or(NONE),
-                        ..packed.map_or_else(Default::default, |packed| packed.parts[index])
+                        ..own
                     };
                     parts.push(coincidence.ranked(part, id, instance.geometry, index));
                 }
@@ -106,8 +128,16 @@ impl Tables {
             instances[id.index()].first_part = first_part;
             instances[id.index()].hidden_from = visibility::hiding_flags(instance.visibility);
             flags[id.index()] = joined_flags | instances[id.index()].hidden_from;
-            if packed.is_some_and(|packed| packed.has_points) {
-                flags[id.index()] |= layout::INSTANCE_HAS_POINTS;
+            if instances[id.index()].motion != 0 {
+                flags[id.index()] |= layout::INSTANCE_MOVES;
+            }
+            if let Some(packed) =
+                packed.filter(|packed| packed.root() != NONE && packed.needs_software(instance))
+            {
+                flags[id.index()] |= layout::INSTANCE_NEEDS_SOFTWARE;
+                has_points |= packed.has_points;
+                has_curves |= packed.has_curves;
+                has_deformation |= !packed.source.motion().is_empty();
             }
         }
         let with_flags = |p: &layout::TlasInstance| layout::TlasInstance {
@@ -150,16 +180,26 @@ impl Tables {
             emitters: append(&mut rows, &lights.emitters),
             huge_triangles: append(&mut rows, &built.huge_triangles),
             huge_triangle_count: built.huge_triangles.len() as u32,
+            motions: append(&mut rows, &top.motions),
+            top_slices: top.slices,
+            top_slice_nodes: top.nodes.len() as u32 / top.slices,
+            volumes: append(&mut rows, &volumes.rows()),
+            volume_count: volumes.count(),
             sun_count: lights.sun_count,
             ..SceneHeader::default()
         };
 
         let has_attribute = |bit| parts.iter().any(|part| part.attributes & bit != 0);
+        let has_flag = |flag| flags.iter().any(|flags| flags & flag != 0);
         let is_shape = |geometry| matches!(geometry, Geometry::Shape(..));
         let has_sky = sky.radiance.max_element() > 0.0;
         let mut variant = ShaderVariant {
             has_shapes: scene.visible_instances().any(|(_, instance)| is_shape(instance.geometry)),
-            has_points: flags.iter().any(|flags| flags & layout::INSTANCE_HAS_POINTS != 0),
+            has_points,
+            has_curves,
+            has_deformation,
+            has_motion: has_flag(layout::INSTANCE_MOVES),
+            has_software_meshes: has_flag(layout::INSTANCE_NEEDS_SOFTWARE),
             has_coincident_faces: coincidence.distance.is_some(),
             has_huge_triangles: !built.huge_triangles.is_empty(),
             has_top_level: top.root != NONE,
@@ -177,6 +217,7 @@ impl Tables {
         lights.switch_on(&mut variant);
         visibility::switch_on(scene, &mut variant);
         glass.switch_on(&mut variant);
+        volumes.switch_on(&mut variant);
         Self { header, rows, variant }
     }
 }

@@ -20,7 +20,7 @@ impl Extent {
     }
 
     /// For each table.
-    pub(super) fn bytes(self) -> [u64; 3] {
+    pub fn bytes(self) -> [u64; 3] {
         let Self { nodes, triangles, words } = self;
         [(nodes, size_of::<Node>()), (triangles, size_of::<Triangle>()), (words, size_of::<u32>())]
             .map(|(count, size)| count as u64 * size as u64)

@@ -29,9 +29,8 @@ pub(super) fn box_of(part: &Part, point: usize, space: &Space) -> Option<Aabb> {
     radius.is_normal().then(|| box_around(centre, radius))
 }
 
-/// None if the record is a triangle's.
-pub(super) fn box_of_record(record: &Triangle) -> Option<Aabb> {
-    (record.vertices >= POINT_MARK).then(|| box_around(record.a, record.b.x))
+pub(super) fn box_of_record(record: &Triangle) -> Aabb {
+    box_around(record.a, record.b.x)
 }
 
 fn stored_sphere(part: &Part, point: usize, space: &Space) -> (Vec3, f32) {

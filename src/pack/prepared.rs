@@ -7,6 +7,7 @@ use super::geometry::Change;
 use super::huge_triangles::huge_triangles;
 use super::{
     Atlases, Demand, Detail, Effort, Glass, Lights, Materials, Meshes, SkyTables, TopLevel,
+    Volumes, Voxels,
 };
 use crate::error::Result;
 use crate::layout::HugeTriangle;
@@ -30,6 +31,7 @@ pub(crate) struct Fresh {
     pub top: bool,
     pub atlases: bool,
     pub sky: bool,
+    pub voxels: bool,
     pub tables: bool,
 }
 
@@ -50,6 +52,8 @@ pub struct PreparedScene {
     pub(crate) lights: Lights,
     pub(crate) glass: Glass,
     pub(crate) sky: Option<SkyTables>,
+    pub(crate) voxels: Voxels,
+    pub(super) volumes: Volumes,
     pub(super) huge_triangles: Vec<HugeTriangle>,
     pub(super) coincidence: Coincidence,
 }
@@ -74,7 +78,11 @@ impl PreparedScene {
             && demand.is_met_by(&self.meshes)
     }
 
-    pub(crate) fn updated(previous: Option<Self>, scene: &Scene, demand: Demand) -> Result<Self> {
+    pub(crate) fn updated(
+        mut previous: Option<Self>,
+        scene: &Scene,
+        demand: Demand,
+    ) -> Result<Self> {
         let Demand { detail, texture_limit, .. } = demand;
         let (now, full) = (scene.revisions, detail == Detail::Everything);
         let (before, old_stamp, mut fresh) = previous
@@ -83,6 +91,7 @@ impl PreparedScene {
         let same_sky =
             previous.as_ref().is_some_and(|p| p.environment.is_alike_unturned(scene.environment()));
         let mut hard_sky = previous.as_ref().map_or(0.0, |p| p.hard_sky);
+        let voxels = previous.as_mut().map(|p| std::mem::take(&mut p.voxels));
         let (meshes, top, atlases, old_materials, lights, glass, mut sky, faces) = match previous {
             Some(p) => (
                 Some(p.meshes),
@@ -122,6 +131,14 @@ impl PreparedScene {
             fresh.sky = true;
         }
 
+        let voxels = voxels.filter(|voxels| !full || voxels.suit(scene));
+        fresh.voxels |= voxels.is_none();
+        let voxels = match voxels {
+            None if full => Voxels::new(scene)?,
+            kept => kept.unwrap_or_default(),
+        };
+        let volumes = Volumes::new(scene, &top, &voxels)?;
+
         let materials = Materials::new(scene, &atlases)?;
         let same_lights =
             same_top && same_sky && (before.lights, before.bitmaps) == (now.lights, now.bitmaps);
@@ -135,6 +152,7 @@ impl PreparedScene {
         fresh.tables |= lights.is_none()
             || faces.is_none()
             || fresh.atlases
+            || fresh.voxels
             || !old_materials.is_some_and(|old| materials.can_replace(&old));
         let lights = match lights {
             Some(lights) => lights,
@@ -166,12 +184,14 @@ impl PreparedScene {
             lights,
             glass,
             sky,
+            voxels,
+            volumes,
             huge_triangles,
             coincidence,
         })
     }
 
-    /// Every visible instance of a mesh without points, with neighbours that share a mesh joined.
+    /// Every visible instance that can be rasterised, with neighbours that share a mesh joined.
     pub(crate) fn draws(&self, scene: &Scene) -> Vec<Draw> {
         // A merged triangle names its own instance.
         let merged = self.meshes.merged.iter().map(|merged| 0..merged.size().triangles as u32);
@@ -180,7 +200,8 @@ impl PreparedScene {
             scene.instances().filter(|(id, _)| self.top.transforms[id.index()].is_some())
         {
             let mesh = self.meshes.of(id, instance);
-            let Some(mesh) = mesh.filter(|mesh| !mesh.is_merged && !mesh.has_points) else {
+            let Some(mesh) = mesh.filter(|mesh| !mesh.is_merged && !mesh.needs_software(instance))
+            else {
                 continue;
             };
             match draws.last_mut() {

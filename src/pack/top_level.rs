@@ -1,15 +1,17 @@
 //! The BVH over instances, and each instance's transforms in render space.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{DAffine3, DVec3};
 
-use super::Meshes;
+use super::mesh::PackedMesh;
+use super::{Meshes, motion};
 use crate::bvh::{self, Aabb, Node, Tree};
 use crate::error::{Error, Result};
-use crate::layout::{self, NONE, TlasInstance};
+use crate::layout::{self, InstanceMotion, NONE, Row, TlasInstance};
 use crate::math::{Bounds, Space};
-use crate::scene::{Geometry, Scene};
+use crate::scene::{Geometry, Instance, Scene};
 
 /// Every ray tests every infinite shape.
 const MAX_INFINITE_SHAPES: usize = 24;
@@ -23,6 +25,10 @@ pub(crate) struct TopLevel {
     /// To be stored right after the meshes' nodes.
     pub nodes: Vec<Node>,
     pub root: u32,
+    /// How many copies of the tree the nodes are. There are several only if instances move.
+    pub slices: u32,
+    /// The rows that each instance's `motion` counts.
+    pub motions: Vec<Row>,
     /// The TLAS instances of the shapes that are in no tree.
     pub loose_shapes: Range<u32>,
     /// If there is only one mesh, its TLAS instance, which is then in no tree. Otherwise NONE.
@@ -71,7 +77,7 @@ impl TopLevel {
         let count = scene.instance_numbers();
         let mut in_world = vec![None; count];
         for (id, instance) in scene.visible_instances() {
-            in_world[id.index()] = scene.bounds_of(instance);
+            in_world[id.index()] = scene.swept_bounds_of(instance);
         }
         let world = Bounds::union_of(in_world.iter().flatten().copied());
         let space = Space::fitting(world);
@@ -79,6 +85,9 @@ impl TopLevel {
             (vec![layout::Instance::default(); count], vec![None; count]);
         let (mut bounded, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let (mut tlas_instances, mut loose) = (Vec::new(), Vec::new());
+        let mut motions = bytemuck::cast_slice(&[InstanceMotion::default()]).to_vec();
+        // By their places in `boxes`, the boxes through time of the instances that move.
+        let mut moving = BTreeMap::new();
         let mut deepest_mesh = meshes.merged.as_ref().map_or(0, |merged| merged.depth());
         for (id, instance) in scene.visible_instances() {
             let mesh = meshes.of(id, instance);
@@ -90,7 +99,13 @@ impl TopLevel {
             };
             let transform =
                 space.entering() * placing * mesh.map_or(DAffine3::IDENTITY, |m| m.unpacking());
-            let record = instance_record(&transform, instance.geometry);
+            let mut record = instance_record(&transform, instance.geometry);
+            let mut keys = Vec::new();
+            if scene.moves(instance) && !mesh.is_some_and(|mesh| mesh.is_flattened()) {
+                keys = keys_in(&space, instance);
+                record.motion = motions.len() as u32;
+                add_motion(&mut motions, &keys, mesh);
+            }
             let is_merged = mesh.is_some_and(|mesh| mesh.is_merged);
             let has_hits = record.inverse_determinant.is_normal();
             let visible = is_merged || (has_hits && mesh.is_none_or(|mesh| mesh.root() != NONE));
@@ -113,9 +128,18 @@ impl TopLevel {
             };
             match in_world[id.index()] {
                 _ if is_merged => tlas_instances.push(tlas_instance),
+                Some(_) if !keys.is_empty() => {
+                    let through_time = boxes_at(&keys, scene, instance, mesh);
+                    bounded.push(tlas_instance);
+                    boxes.push(through_time[keys.len() / 2]);
+                    moving.insert(boxes.len() as u32 - 1, through_time);
+                }
                 Some(bounds) => {
                     bounded.push(tlas_instance);
-                    boxes.push(padded(bounds, &space, &transform));
+                    boxes.push(padded(
+                        Bounds { min: space.point(bounds.min), max: space.point(bounds.max) },
+                        &transform,
+                    ));
                 }
                 None => loose.push(tlas_instance),
             }
@@ -135,6 +159,7 @@ impl TopLevel {
             bounded.sort_by_key(|tlas_instance| tlas_instance.shape == 0);
             loose.append(&mut bounded);
             boxes.clear();
+            moving.clear();
         }
         let (first_loose, has_only_mesh) =
             (tlas_instances.len() as u32, is_flat && mesh_count == 1);
@@ -144,10 +169,26 @@ impl TopLevel {
         let tree = &hierarchy.tree;
         let first_node = meshes.end.nodes as u32;
         let in_tree = tree.order.iter().map(|&index| bounded[index as usize]);
+        let keys_of = |item: u32| {
+            moving.get(&item).map_or(std::slice::from_ref(&boxes[item as usize]), Vec::as_slice)
+        };
+        let sliced = (!moving.is_empty()).then(|| {
+            let slices = motion::slice_count(
+                tree.nodes.len(),
+                moving
+                    .values()
+                    .step_by(moving.len() / motion::SAMPLED_ITEMS + 1)
+                    .map(Vec::as_slice),
+            );
+            (motion::sliced(&tree.nodes, slices, |slot| keys_of(tree.order[slot as usize])), slices)
+        });
+        let (stored, slices) = sliced.as_ref().map_or((tree, 1), |(tree, slices)| (tree, *slices));
         Ok(Self {
             space,
+            slices,
+            motions,
             diameter: (world.size().length() * space.scale) as f32,
-            nodes: tree.rebased(first_node, tlas_instances.len() as u32).collect(),
+            nodes: stored.rebased(first_node, tlas_instances.len() as u32).collect(),
             root: if tree.nodes.is_empty() { NONE } else { first_node },
             only_mesh: if has_only_mesh { loose_shapes.end } else { NONE },
             loose_shapes,
@@ -162,6 +203,37 @@ impl TopLevel {
             hierarchy,
         })
     }
+}
+
+/// From an instance's own space to render space, at two or more even steps through the shutter's time.
+fn keys_in(space: &Space, instance: &Instance) -> Vec<DAffine3> {
+    let mut keys: Vec<_> =
+        instance.motion_keys().into_iter().map(|key| space.entering() * key).collect();
+    keys.resize(keys.len().max(2), keys[0]);
+    motion::keep_invertible(&mut keys);
+    keys
+}
+
+fn add_motion(rows: &mut Vec<Row>, keys: &[DAffine3], mesh: Option<&PackedMesh>) {
+    let shapes = mesh.map(PackedMesh::motion).unwrap_or_default();
+    let record = InstanceMotion { transform_steps: keys.len() as u32 - 1, ..shapes };
+    rows.extend_from_slice(bytemuck::cast_slice(&[record]));
+    let stored =
+        keys.iter().map(|key| *key * mesh.map_or(DAffine3::IDENTITY, PackedMesh::unpacking));
+    rows.extend(stored.flat_map(|key| motion::transform_rows(key.matrix3, key.translation)));
+}
+
+/// The box of a bounded instance at each of its keys.
+fn boxes_at(
+    keys: &[DAffine3],
+    scene: &Scene,
+    instance: &Instance,
+    mesh: Option<&PackedMesh>,
+) -> Vec<Aabb> {
+    let unplaced = Instance::new(instance.geometry, DAffine3::IDENTITY);
+    let own = scene.swept_bounds_of(&unplaced).unwrap_or(Bounds::EMPTY);
+    let unpacking = mesh.map_or(DAffine3::IDENTITY, PackedMesh::unpacking);
+    keys.iter().map(|key| padded(own.transformed(key), &(*key * unpacking))).collect()
 }
 
 fn instance_record(transform: &DAffine3, geometry: Geometry) -> layout::Instance {
@@ -182,9 +254,8 @@ fn instance_record(transform: &DAffine3, geometry: Geometry) -> layout::Instance
     }
 }
 
-/// The box in render space, grown by what rounding the transform to f32 can move the instance.
-fn padded(world: Bounds, space: &Space, transform: &DAffine3) -> Aabb {
-    let (min, max) = (space.point(world.min), space.point(world.max));
+/// A box in render space, grown by what rounding the transform to f32 can move the instance.
+fn padded(Bounds { min, max }: Bounds, transform: &DAffine3) -> Aabb {
     let reach = min.abs().max(max.abs()).max(transform.translation.abs()).max_element();
     let pad = DVec3::splat(4.0 * f64::from(f32::EPSILON) * reach);
     Aabb { min: (min - pad).as_vec3a(), max: (max + pad).as_vec3a() }

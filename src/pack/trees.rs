@@ -1,9 +1,10 @@
-//! Trees over triangles and points, and how much time goes into them.
+//! Trees over triangles, points and curves, and how much time goes into them.
 
 use std::time::Duration;
 
 use glam::{Vec3, Vec3A};
 
+use super::curves::Curve;
 use super::points;
 use crate::bvh::{Aabb, Divisible, Tree};
 use crate::math::Space;
@@ -57,20 +58,34 @@ pub(super) fn quick_tree(mesh: &Mesh) -> Tree {
     Tree::build(boxes, TRIANGLES_PER_LEAF)
 }
 
-/// In primitive order. None for a triangle without an area, or a point without a size.
+/// The space that a mesh is stored in.
+pub(super) fn space_of(mesh: &Mesh) -> Space {
+    Space::fitting(mesh.swept_bounds())
+}
+
+/// In primitive order, as [`box_of`]. A mesh that deforms gives them in its middle shape where it can.
 pub(super) fn boxes_of(mesh: &Mesh) -> impl Iterator<Item = Option<Aabb>> {
-    let space = Space::fitting(mesh.bounds());
-    mesh.parts().iter().flat_map(move |part| {
-        (0..part.primitive_count()).map(move |index| match part.is_cloud() {
-            true => points::box_of(part, index, &space),
-            false => {
-                Some(stored_corners(part, index, &space)).filter(|&c| has_area(c)).map(box_around)
-            }
+    let (space, count) = (space_of(mesh), mesh.motion().len() + 1);
+    mesh.parts().iter().enumerate().flat_map(move |(number, part)| {
+        (0..part.primitive_count()).map(move |index| {
+            let mut shapes = mesh.shapes().cycle().skip(count / 2).take(count);
+            shapes.find_map(|shape| box_of(&shape.parts()[number], index, &space))
         })
     })
 }
 
-/// For a mesh without points. `may_cut` is by part.
+/// None for a triangle without an area, or a point or a segment without a width.
+pub(super) fn box_of(part: &Part, index: usize, space: &Space) -> Option<Aabb> {
+    if part.is_curves() {
+        Some(Curve::new(part, index, space)).filter(Curve::has_width).map(|curve| curve.bounds())
+    } else if part.is_cloud() {
+        points::box_of(part, index, space)
+    } else {
+        Some(stored_corners(part, index, space)).filter(|&c| has_area(c)).map(box_around)
+    }
+}
+
+/// For a plain mesh. `may_cut` is by part.
 pub(super) fn refined_tree(mesh: &Mesh, may_cut: impl Fn(usize) -> bool) -> Tree {
     let triangles: Vec<_> =
         triangles_of(mesh).map(|(part, corners)| (corners, may_cut(part))).collect();
@@ -94,9 +109,9 @@ pub(super) fn stored_corners(part: &Part, triangle: usize, space: &Space) -> [Ve
     part.corners(triangle).map(|corner| space.point(corner.as_dvec3()).as_vec3())
 }
 
-/// Each triangle's part, and its corners as they are stored. Without points, that is primitive order.
+/// Each triangle's part, and its corners as they are stored. In a plain mesh, that is primitive order.
 pub(super) fn triangles_of(mesh: &Mesh) -> impl Iterator<Item = (usize, [Vec3; 3])> {
-    let space = Space::fitting(mesh.bounds());
+    let space = space_of(mesh);
     mesh.parts().iter().enumerate().flat_map(move |(index, part)| {
         (0..part.triangles.len())
             .map(move |triangle| (index, stored_corners(part, triangle, &space)))

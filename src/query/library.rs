@@ -18,6 +18,7 @@ pub(crate) fn shader() -> Shader {
         has_any_trees: true,
         has_shapes: true,
         has_points: true,
+        has_curves: true,
         stack_size: STACK_SIZE,
         ..ShaderVariant::default()
     };

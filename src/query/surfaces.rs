@@ -9,7 +9,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::{Hit, Ray};
-use crate::pack::{Meshes, corner_normal, usable};
+use crate::pack::{Meshes, corner_normal, sphere_on_curve, usable};
 use crate::scene::{Geometry, MaterialId, Mesh, Part, Scene, Shape};
 
 /// Fewer hits do not repay handing them to another thread.
@@ -119,6 +119,7 @@ impl Placed {
                 let index = firsts.partition_point(|&first| first <= hit.primitive as usize) - 1;
                 let (part, within) = (&mesh.parts()[index], hit.primitive as usize - firsts[index]);
                 let local = match part.is_cloud() {
+                    _ if part.is_curves() => on_curve(mesh, index, within, hit.u, &local_ray()),
                     true => on_point(part, within, &local_ray()),
                     false => on_triangle(part, within, hit),
                 };
@@ -162,6 +163,18 @@ fn uv_of(part: &Part, vertex: usize) -> Vec2 {
 fn on_point(part: &Part, point: usize, ray: &LocalRay) -> LocalSurface {
     let normal = ray.normal_on_sphere(part.positions[point].as_dvec3(), part.radii[point].into());
     LocalSurface { normal, shading_normal: None, uv: uv_of(part, point) }
+}
+
+fn on_curve(mesh: &Mesh, part: usize, segment: usize, u: f32, ray: &LocalRay) -> LocalSurface {
+    let ((centre, radius), part) = (sphere_on_curve(mesh, part, segment, u), &mesh.parts()[part]);
+    let [first, last] = part.segment_ends(segment).map(|vertex| uv_of(part, vertex));
+    // Rays only ever enter a curve.
+    let entering = LocalRay { t: f64::NEG_INFINITY, ..*ray };
+    LocalSurface {
+        normal: entering.normal_on_sphere(centre, radius),
+        shading_normal: None,
+        uv: first.lerp(last, u),
+    }
 }
 
 /// With the texture coordinates of `shape_point` in `wgsl/scene/shapes.wgsl`.

@@ -46,6 +46,7 @@ pub(crate) struct Accumulation {
     pub film: Film,
     pub view: LaunchParameters,
     pub scene_group: wgpu::BindGroup,
+    voxel_group: wgpu::BindGroup,
     pub raster: Option<Raster>,
     /// Whether the camera is in more media than a path can hold.
     pub(super) starts_too_nested: bool,
@@ -105,6 +106,7 @@ impl Accumulation {
             && settings.mode != Mode::TraversalCost
             && !camera.is_panorama()
             && camera.has_square_pixels()
+            && camera.motion.is_empty()
             && camera.aperture_radius == 0.0;
         let draws = may_rasterise.then(|| built.draws(scene));
         let raster = draws.and_then(|draws| Raster::new(gpu, pool, size, draws, raster));
@@ -125,6 +127,7 @@ impl Accumulation {
             only_direct: settings.mode == Mode::Direct,
             shows_cost: settings.mode == Mode::TraversalCost,
             rasterises: raster.is_some(),
+            has_camera_motion: !camera.motion.is_empty() && settings.source.starts().is_none(),
             starts_on_surfaces: settings.source.is_on_surfaces(),
             ..gpu_scene.variant
         };
@@ -154,9 +157,11 @@ impl Accumulation {
         if let Some(reservoirs) = reservoirs.as_mut().filter(|_| settings.pass.is_frame) {
             view.reuse_frame = reservoirs.begin_frame(gpu, scene.revisions, &view)?;
         }
-        let starts = settings.source.starts().map(|starts| {
-            StartTable::new(gpu, gpu_scene, &built.start_rows(scene, starts), starts.pixels.len())
-        });
+        let starts = match settings.source.starts() {
+            Some(starts) => Some((built.start_rows(scene, starts), starts.pixels.len())),
+            None => variant.has_camera_motion.then(|| (view::motion_rows(camera, &built.top), 0)),
+        };
+        let starts = starts.map(|(rows, pixels)| StartTable::new(gpu, gpu_scene, &rows, pixels));
         Ok(Self {
             camera: camera.clone(),
             settings: settings.clone(),
@@ -170,6 +175,7 @@ impl Accumulation {
             view,
             starts_too_nested: variant.has_volumes && media.len() > MAX_NESTED_MEDIA,
             scene_group: gpu_scene.bind_group(),
+            voxel_group: gpu_scene.voxel_group(),
             raster,
             hardware_group,
             scheduler: SampleScheduler::default(),
@@ -404,6 +410,7 @@ impl Accumulation {
     ) {
         let bindings = Bindings {
             scene: &self.scene_group,
+            voxels: &self.voxel_group,
             pool,
             accelerator: self.hardware_group.as_ref(),
             rasterised: self.raster.as_ref().map(|raster| &raster.reading_group),

@@ -4,10 +4,20 @@ use std::f32::consts::TAU;
 
 use glam::{DMat3, UVec4};
 
-use crate::layout::{self, LaunchParameters};
-use crate::pack::TopLevel;
+use crate::layout::{self, LaunchParameters, Row};
+use crate::pack::{TopLevel, transform_rows};
 use crate::scene::{Camera, Projection};
 use crate::settings::{PixelFilter, Settings};
+
+/// As `wgsl/sources/moving_camera.wgsl` reads them.
+pub(super) fn motion_rows(camera: &Camera, top: &TopLevel) -> Vec<Row> {
+    let keys = camera.motion_keys();
+    let rows = keys.iter().flat_map(|key| {
+        let way = (key.translation - keys[0].translation) * top.space.scale;
+        transform_rows(key.matrix3 * keys[0].matrix3.transpose(), way)
+    });
+    [[keys.len() as u32 - 1; 4]].into_iter().chain(rows).collect()
+}
 
 pub(super) fn batch_for(
     camera: &Camera,

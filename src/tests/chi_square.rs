@@ -170,6 +170,29 @@ fn the_phase_function_samples_its_density() {
     }
 }
 
+#[test]
+fn hair_samples_its_density() {
+    // A case is the two roughnesses, where across the fibre it is met, and the viewer's slope along it.
+    let subject = "//import bsdf/hair
+        fn subject() -> Hair {
+            let frame = basis_about(normalize(vec3f(0.3, 0.2, 0.9)));
+            let normal = frame * vec3f(sine_from_cosine(given[1].z), given[1].z, 0.0);
+            let wo = frame * normalize(vec3f(1.0, 0.0, given[1].w));
+            return hair_for(frame[2], normal, wo, vec3f(0.9, 0.5, 0.2), 5.9, given[1].xy, 0.05, 1.55);
+        }
+        fn density(d: vec3f, transmitted: bool) -> f32 { return f32(!transmitted) * hair_evaluate(subject(), d).pdf; }
+        fn draw(u: vec4f) -> Drawn { let d = hair_sample(subject(), u.xyz).wi; return Drawn(d, false, density(d, false)); }";
+    let probe = probe(&Scene::new(), subject);
+    for case in [
+        [0.3, 0.3, 0.2, 0.3],
+        [0.15, 0.6, -0.95, -2.0],
+        [0.7, 0.2, 0.6, 9.0],
+        [1.0, 1.0, 0.99, 0.0],
+    ] {
+        assert_eq!(fits(&probe, case.into()), Ok(()), "{case:?}");
+    }
+}
+
 /// `sample` and `pdf` are WGSL expressions in `receiver`, `u` and `d`. The receiver is at the origin.
 fn assert_light_fits(scene: &Scene, sample: &str, pdf: &str, name: &str) {
     let subject = format!(

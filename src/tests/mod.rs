@@ -11,6 +11,7 @@ mod chi_square;
 mod coincidence;
 mod crossings;
 #[cfg(feature = "import-core")]
+mod curves;
 mod default_lighting;
 mod devices;
 mod distances;
@@ -29,6 +30,7 @@ mod lights;
 mod materials;
 mod media;
 mod modes;
+mod motion;
 mod neural;
 mod oracle;
 mod panes;
@@ -52,3 +54,4 @@ mod trees;
 mod viewport;
 #[cfg(feature = "import-core")]
 mod views;
+mod volumes;

@@ -50,9 +50,10 @@ fn shaders() -> Vec<Shader> {
         .collect()
 }
 
-fn other_sources() -> [Shader; 3] {
+fn other_sources() -> [Shader; 4] {
     let variant = ShaderVariant::with_switches(|| true);
-    ["centres", "fragments", "rays"].map(|source| with_source("generate", source, &variant))
+    ["centres", "fragments", "moving_camera", "rays"]
+        .map(|source| with_source("generate", source, &variant))
 }
 
 fn users_shader() -> Shader {

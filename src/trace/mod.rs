@@ -36,6 +36,7 @@ const PASSES_PER_SUBMISSION: usize = 32;
 /// What the passes of a batch read and write.
 pub(crate) struct Bindings<'a> {
     pub scene: &'a wgpu::BindGroup,
+    pub voxels: &'a wgpu::BindGroup,
     pub pool: &'a Pool,
     pub accelerator: Option<&'a wgpu::BindGroup>,
     pub rasterised: Option<&'a wgpu::BindGroup>,
@@ -133,6 +134,7 @@ impl Tracer {
             Input::GuideField => Some(&bindings.pool.guide.reading_group),
             Input::GuideSums => Some(&bindings.pool.guide.training_group),
             Input::Noise => Some(&bindings.pool.guide.noise_group),
+            Input::Voxels => Some(bindings.voxels),
             Input::Reservoirs => bindings.reservoirs.map(|reservoirs| &reservoirs.group),
         };
         recorder.set_bind_group(2, own, &[]);
@@ -170,6 +172,7 @@ fn kernel_for(gpu: &Gpu, pass: Pass, variant: &ShaderVariant) -> Kernel {
         Input::GuideField => own = Some(GuideField::reading_layout(gpu)),
         Input::GuideSums => own = Some(GuideField::training_layout(gpu)),
         Input::Noise => own = Some(GuideField::noise_layout(gpu)),
+        Input::Voxels => own = Some(GpuScene::voxel_layout(gpu)),
         Input::Reservoirs => own = Some(Reservoirs::layout(gpu)),
     }
     // Advance reads no scene, but with a gap in group 0 lavapipe 22 mixes up the bindings.

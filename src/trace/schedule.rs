@@ -52,15 +52,17 @@ pub(crate) enum Input {
     /// Where a trial's results go.
     Noise,
     Reservoirs,
+    Voxels,
 }
 
 const fn queued(name: &'static str, row: u32, input: Input) -> Pass {
     Pass { name, size: Size::Indirect(row), input }
 }
 
-fn generate(settings: &Settings) -> Pass {
+fn generate(settings: &Settings, variant: &ShaderVariant) -> Pass {
     let input = match &settings.source {
         Source::Camera if settings.pass.is_id_pass => Input::Source("centres"),
+        Source::Camera if variant.has_camera_motion => Input::Starts("moving_camera"),
         Source::Camera => Input::Source("camera"),
         given if given.is_on_surfaces() => Input::Starts("fragments"),
         Source::Given(_) => Input::Starts("rays"),
@@ -75,6 +77,9 @@ const SHADE: Pass = queued("shade", DISPATCH_PATHS, Input::GuideField);
 const OCCLUDE: Pass = queued("occlude", DISPATCH_PATHS, Input::Nothing);
 const RECORD_IDS: Pass = queued("record_ids", DISPATCH_PATHS, Input::Nothing);
 const SHADOW: Pass = queued("shadow", DISPATCH_SHADOW_RAYS, Input::Accelerator);
+const TRACK: Pass = queued("track", DISPATCH_PATH_RAYS, Input::Voxels);
+const ADD_GLOW: Pass = queued("add_glow", DISPATCH_PATHS, Input::Voxels);
+const TRACK_SHADOWS: Pass = queued("track_shadows", DISPATCH_SHADOW_RAYS, Input::Voxels);
 /// Finds the sky behind the one-sided walls that scattered rays have met.
 const SKY_BEHIND_WALLS: &[Pass] = &[
     queued("connect_sky", DISPATCH_PATHS, Input::Nothing),
@@ -103,6 +108,9 @@ pub(crate) struct Schedule {
     generate: Pass,
     /// With the name that its time is counted under. None if paths start with a hit.
     first_hit: Option<(Pass, &'static str)>,
+    /// What follows each search for hits, and what comes before each pass of shadow rays.
+    in_volumes: &'static [Pass],
+    before_shadows: Option<Pass>,
     /// What follows the search for hits ahead of the rest: in the first round, and in the others.
     after_first_hit: &'static [Pass],
     after_bounce: &'static [Pass],
@@ -134,9 +142,15 @@ impl Schedule {
         let is_lit = settings.mode.shows_light() && !settings.pass.is_id_pass;
         Self {
             rounds: 1 + more_rounds,
-            generate: generate(settings),
+            generate: generate(settings, variant),
             first_hit: (!variant.starts_on_surfaces)
                 .then_some((if variant.rasterises { RESOLVE } else { EXTEND }, PRIMARY)),
+            in_volumes: match is_lit && variant.has_grids {
+                true if variant.has_glow => &[TRACK, ADD_GLOW],
+                true => &[TRACK],
+                false => &[],
+            },
+            before_shadows: (is_lit && variant.has_grids).then_some(TRACK_SHADOWS),
             after_first_hit: if variant.resamples_lights { &[RESAMPLE_LIGHTS] } else { &[] },
             after_bounce: if is_lit && variant.sky_passes_backs { SKY_BEHIND_WALLS } else { &[] },
             rest,
@@ -161,6 +175,8 @@ impl Schedule {
             rounds: settings.max_bounces + if variant.has_volumes { MAX_CROSSINGS } else { 0 },
             generate: EMIT_PHOTONS,
             first_hit: Some(EXTEND.named()),
+            in_volumes: if variant.has_grids { &[TRACK] } else { &[] },
+            before_shadows: None,
             after_first_hit: &[],
             after_bounce: &[],
             rest: vec![SHADE_PHOTONS, ADVANCE],
@@ -176,8 +192,11 @@ impl Schedule {
         let hits = if number == 0 { self.first_hit } else { Some(EXTEND.named()) };
         let rest = if number + 1 < self.rounds { &self.rest } else { &self.last };
         let after_hits = if number > 0 { self.after_bounce } else { self.after_first_hit };
-        let later = after_hits.iter().chain(rest).copied().map(Pass::named);
-        start.map(Pass::named).chain(hits).chain(later)
+        let in_volumes = self.in_volumes.iter().filter(move |_| hits.is_some());
+        let later = in_volumes.chain(after_hits).chain(rest).flat_map(|&pass| {
+            self.before_shadows.filter(|_| pass == SHADOW).into_iter().chain([pass])
+        });
+        start.map(Pass::named).chain(hits).chain(later.map(Pass::named))
     }
 
     /// Every pass that it has, perhaps more than once.

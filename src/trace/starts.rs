@@ -1,4 +1,4 @@
-//! The buffer of path starts, for a frame that no camera takes.
+//! The buffer of path starts, for a frame that no camera takes. A camera that moves has its keys there.
 
 use super::specialised;
 use crate::error::Result;
@@ -20,7 +20,7 @@ impl StartTable {
     pub fn new(gpu: &Gpu, scene: &GpuScene, rows: &[Row], pixels: usize) -> Result<Self> {
         let buffer = gpu.storage("the starts of the paths", size_of_val(rows) as u64)?;
         gpu.write(&buffer, 0, rows);
-        if scene.variant.has_volumes {
+        if scene.variant.has_volumes && pixels > 0 {
             find_media(gpu, scene, &buffer, pixels);
         }
         Ok(Self { group: gpu.bind_buffers(&Self::layout(gpu), &[&buffer]), buffer })

@@ -83,7 +83,8 @@ impl Accelerator {
             let id = InstanceId(tlas_instance.instance);
             let instance = scene.instance(id);
             let found = built.meshes.of(id, instance).zip(built.top.transforms[id.index()]);
-            let Some((mesh, transform)) = found.filter(|(mesh, _)| !mesh.has_points) else {
+            let Some((mesh, transform)) = found.filter(|(mesh, _)| !mesh.needs_software(instance))
+            else {
                 continue;
             };
             let key = BlasKey {

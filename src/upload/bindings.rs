@@ -30,6 +30,20 @@ impl GpuScene {
         gpu.numbered_layout(QUERY_BINDINGS.map(|number| (number, BINDINGS[number as usize])))
     }
 
+    /// That of `wgsl/volumes/grid.wgsl`.
+    pub fn voxel_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        gpu.layout(&[Binding::Read, Binding::Integers])
+    }
+
+    /// As [`GpuScene::bind_group`], for the passes that read grids.
+    pub fn voxel_group(&self) -> wgpu::BindGroup {
+        let view =
+            self.gpu.capture_errors(|| self.voxels.overflow.create_view(&Default::default()));
+        let resources =
+            [self.voxels.buffer.as_entire_binding(), BindingResource::TextureView(&view)];
+        self.gpu.bind(&Self::voxel_layout(&self.gpu), resources)
+    }
+
     /// Group 0 of the renderer's passes. It is stale after a `sync` that changed anything.
     pub fn bind_group(&self) -> wgpu::BindGroup {
         self.group(&Self::layout(&self.gpu), |_| true)

@@ -33,12 +33,14 @@ pub struct SceneStats {
     pub build_time: Duration,
     /// Bytes of BVH nodes.
     pub node_bytes: u64,
-    /// Bytes of triangles and vertex attributes.
+    /// Bytes of triangles, points, curves and vertex attributes.
     pub triangle_bytes: u64,
     /// Bytes of instances, materials and lights.
     pub table_bytes: u64,
     /// Bytes of textures and the environment map.
     pub texture_bytes: u64,
+    /// Bytes of the grids of volumes.
+    pub grid_bytes: u64,
     /// What had to be reduced to fit the device.
     pub warnings: Vec<String>,
 }
@@ -83,6 +85,7 @@ pub(crate) struct GpuScene {
     triangles: Table,
     attributes: Table,
     tables: Table,
+    voxels: Table,
     sampler: wgpu::Sampler,
     atlases: [wgpu::Texture; 3],
     sky: [wgpu::Texture; 2],
@@ -115,6 +118,7 @@ impl GpuScene {
             triangles: Table::new(gpu, "unique triangles", 0)?,
             attributes: Table::new(gpu, "words of vertex attributes", 0)?,
             tables: Table::new(gpu, "rows of instances, materials and lights", 0)?,
+            voxels: Table::new(gpu, "words of voxels", 0)?,
             sampler: gpu.capture_errors(|| gpu.device.create_sampler(&sampler)),
             atlases: atlas_textures(gpu, &Atlases::default()),
             sky: upload_sky(gpu, None),
@@ -197,6 +201,11 @@ impl GpuScene {
             self.triangles.write(uploader, patch.start.triangles, &{ patch.triangles })?;
             self.attributes.write(uploader, patch.start.words, &patch.words)?;
         }
+        if fresh.voxels {
+            let words = std::mem::take(&mut built.voxels.words);
+            self.voxels.reserve::<u32>(gpu, words.len(), 0)?;
+            self.voxels.write(uploader, 0, &words)?;
+        }
         if fresh.sky {
             self.sky = upload_sky(gpu, built.sky.take());
         }
@@ -219,6 +228,7 @@ impl GpuScene {
                 triangles_overflow: self.triangles.overflows(),
                 attributes_overflow: self.attributes.overflows(),
                 tables_overflow: self.tables.overflows(),
+                voxels_overflow: self.voxels.overflows(),
                 ..tables.variant.tuned(gpu.tuning())
             };
         } else {
@@ -246,6 +256,7 @@ impl GpuScene {
             triangle_bytes: self.triangles.bytes() + self.attributes.bytes(),
             table_bytes: self.tables.bytes(),
             texture_bytes: self.atlases.iter().chain(&self.sky).map(bytes).sum(),
+            grid_bytes: if self.variant.has_grids { self.voxels.bytes() } else { 0 },
             warnings,
         }
     }

@@ -3,7 +3,9 @@
 //
 // A lobe decides which side of the surface its ray leaves from. If a shading normal sends the ray
 // into the surface, it meets that surface again and scatters once more: nothing leaks or is lost.
-//import bsdf/albedo bsdf/lambert bsdf/specular bsdf/coat bsdf/sheen bsdf/iridescence bsdf/phase
+//import bsdf/albedo bsdf/lambert bsdf/specular bsdf/coat bsdf/sheen bsdf/iridescence bsdf/hair bsdf/phase
+
+const HAS_PHASE = HAS_SCATTERING || HAS_GRIDS;
 
 // A material's values at one point. Normals are on the viewer's side.
 struct Layers {
@@ -30,6 +32,10 @@ struct Layers {
     iridescence: f32,
     film_ior: f32,
     film_thickness: f32,
+    // A fibre has only these, its tangent, colour and roughness, and `eta`. The vector holds the
+    // material's radial roughness, tilt and depth.
+    is_hair: bool,
+    hair: vec3f,
 }
 
 struct Bsdf {
@@ -41,14 +47,16 @@ struct Bsdf {
     // The chance of sampling each of those four.
     chances: vec4f,
     albedo: vec3f,
-    // If set, the phase function stands in for all of the above.
+    // If one of these is set, its lobe stands in for all of the above.
     in_medium: bool,
     phase: Phase,
+    is_hair: bool,
+    hair: Hair,
 }
 
 // The next two functions need only the layers, so they can run before the BSDF is built.
 fn may_transmit(layers: Layers) -> bool {
-    return layers.metallic < 1.0 && (layers.transmission > 0.0 || (layers.diffuse_transmission > 0.0 && max3(layers.diffuse_transmission_colour) > 0.0));
+    return (HAS_HAIR && layers.is_hair) || (layers.metallic < 1.0 && (layers.transmission > 0.0 || (layers.diffuse_transmission > 0.0 && max3(layers.diffuse_transmission_colour) > 0.0)));
 }
 
 fn is_only_smooth(layers: Layers) -> bool {
@@ -162,6 +170,19 @@ fn bsdf_in_medium(forward: vec3f, g: f32) -> Bsdf {
     return bsdf;
 }
 
+// Like a phase function, it sends light every way, and none of that counts as transmitted.
+fn bsdf_of_hair(layers: Layers, wo: vec3f) -> Bsdf {
+    var bsdf: Bsdf;
+    bsdf.is_hair = true;
+    bsdf.hair = hair_for(layers.tangent, layers.normal, wo, layers.base_colour, layers.hair.z, vec2f(layers.roughness, layers.hair.x), layers.hair.y, layers.eta);
+    bsdf.geometric_normal = layers.geometric_normal;
+    // This guides the denoisers, for which a normal that turns across each fibre would only be noise.
+    bsdf.lambert.normal = bsdf.hair.facing;
+    bsdf.albedo = mix(layers.base_colour, vec3f(1.0), fresnel_head_on(layers.eta));
+    bsdf.chances.y = 1.0;
+    return bsdf;
+}
+
 fn bsdf_transmits(bsdf: Bsdf) -> bool {
     return (HAS_TRANSMISSION && bsdf.specular.glass_weight > 0.0) || (HAS_DIFFUSE_TRANSMISSION && max3(bsdf.lambert.transmitted) > 0.0);
 }
@@ -177,8 +198,11 @@ fn with_lobe(sum: Scattered, lobe: Scattered, chance: f32) -> Scattered {
 
 // Sums the lobes that leave from one side of the surface.
 fn bsdf_evaluate(bsdf: Bsdf, wi: vec3f, transmitted: bool) -> Scattered {
-    if HAS_SCATTERING && bsdf.in_medium {
+    if HAS_PHASE && bsdf.in_medium {
         return phase_evaluate(bsdf.phase, wi);
+    }
+    if HAS_HAIR && bsdf.is_hair {
+        return hair_evaluate(bsdf.hair, wi);
     }
     var sum = with_lobe(Scattered(), lambert_evaluate(bsdf.lambert, wi, transmitted), bsdf.chances.x);
     if HAS_SPECULAR && bsdf.chances.y > 0.0 {
@@ -208,8 +232,10 @@ fn bsdf_sample_lobe(bsdf: Bsdf, u: vec3f) -> LobeSample {
     var pick = u.z;
     var chance = 1.0;
     var sample: LobeSample;
-    if HAS_SCATTERING && bsdf.in_medium {
+    if HAS_PHASE && bsdf.in_medium {
         sample = phase_sample(bsdf.phase, u.xy);
+    } else if HAS_HAIR && bsdf.is_hair {
+        sample = hair_sample(bsdf.hair, u);
     } else if HAS_CLEARCOAT && decide(&pick, chances.w) {
         sample = coat_sample(bsdf.coat, u.xy);
         chance = chances.w;

@@ -9,7 +9,7 @@ struct LobeChoice {
 
 // `value` is that of the whole BSDF.
 fn matte_share(bsdf: Bsdf, wi: vec3f, transmitted: bool, value: vec3f) -> vec3f {
-    if !(HAS_SPECULAR || HAS_CLEARCOAT) || (HAS_SCATTERING && bsdf.in_medium) {
+    if !(HAS_SPECULAR || HAS_CLEARCOAT) || (HAS_PHASE && bsdf.in_medium) || (HAS_HAIR && bsdf.is_hair) {
         return vec3f(1.0);
     }
     var matte = lambert_evaluate(bsdf.lambert, wi, transmitted).value;

@@ -10,7 +10,8 @@ struct Ray {
 
 struct Hit {
     t: f32,
-    // A triangle's barycentrics. On a point of a cloud, the normal in the octahedral map.
+    // A triangle's barycentrics. On a point of a cloud, the normal in the octahedral map. On a curve,
+    // as in `CurveHit`.
     uv: vec2f,
     // NONE for a miss.
     instance: u32,

@@ -58,7 +58,7 @@ fn area_light_pdf(emitter: Emitter, position: vec3f, point: vec3f) -> f32 {
     if HAS_SHAPE_LIGHTS && instance.shape != 0u {
         return shape_pdf(instance, position, normalize_or(point - position, vec3f(0.0, 1.0, 0.0)));
     }
-    return triangle_light_pdf(project_triangle(instance, triangle_at(emitter.slot), position), point - position);
+    return triangle_light_pdf(project_triangle(instance, triangle_of(instance, emitter.slot), position), point - position);
 }
 
 fn sample_area_light(emitter: Emitter, position: vec3f, u: vec3f) -> LightSample {
@@ -73,7 +73,7 @@ fn sample_area_light(emitter: Emitter, position: vec3f, u: vec3f) -> LightSample
         surface = shape_surface(instance, position + clamp(span.t.x, 0.0, 1e15) * direction, span.faces.x);
         pdf = shape_pdf(instance, position, normalize(direction));
     } else {
-        let triangle = triangle_at(emitter.slot);
+        let triangle = triangle_of(instance, emitter.slot);
         let seen = project_triangle(instance, triangle, position);
         surface = triangle_surface(instance, triangle, sample_triangle_light(seen, u.xy));
         pdf = triangle_light_pdf(seen, surface.position - position);

@@ -7,10 +7,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queues.path_count {
         return;
     }
-    let path = load_path(queued_path(id.x));
+    let path = open_path(id.x);
     let hit = load_path_hit(id.x);
     // The camera and mirrors show the wall alone.
-    if direction_pdf(path) == 0.0 || hit.instance == NONE || path_result_has_left_for_sky(path.result) {
+    if direction_pdf(path) == 0.0 || hit.instance == NONE || hit.is_in_volume || path_result_has_left_for_sky(path.result) {
         return;
     }
     let surface = surface_at(hit.instance, hit.slot, hit.uv, path.origin + path.direction * hit.t);
@@ -25,6 +25,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let sky = sky_towards(previous_receiver(path), path.direction);
     ray.light = path.throughput * sky.rgb * scatter_weight(path.pdf, sky.a);
     ray.result = path.result;
+    ray.time = path.time;
+    ray.seed = random_seed(path, NONE);
     ray.is_indirect = path.bounces > 1u;
     ray.spare_bounces = min(batch.max_bounces - path.bounces, 63u);
     ray.is_sky = true;

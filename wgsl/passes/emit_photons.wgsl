@@ -14,6 +14,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // A shifted Fibonacci lattice covers each target more evenly than the sampler's blocks would.
     let shift = vec2u(hash(batch.photon_seed), hash(batch.photon_seed + 1u));
     let lattice = vec2f((f32(number) + unit_float(shift.x)) / f32(batch.photon_count), unit_float(number * GOLDEN_STEP + shift.y));
+    ray_time = shutter_time(source);
     let emission = emit_photon(min(lattice, vec2f(BELOW_ONE)), sample_set(source, SET_LIGHT, 0u));
 
     var path: Path;
@@ -21,6 +22,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     path.direction = emission.direction;
     path.throughput = emission.power / batch.photon_flux;
     path.media = emission.media;
+    path.time = ray_time;
     path.result = number;
     path.sample_seed = source.seed;
     path.sample_index = source.index;

@@ -70,6 +70,13 @@ fn test_point(stored: Triangle, slot: u32) {
     add_span(sphere_span(point.radius, walk.local.origin - point.centre, walk.local.direction), walk.local.instance, stored.primitive);
 }
 
+fn test_curve(curve: Curve, stored: Triangle, slot: u32) {
+    let found = intersect_curve(curve, walk.local.origin, walk.local.direction, walk.ray.t_min);
+    if found.is_hit && is_on_ray(found.t) {
+        add_crossing(found.t, vec2f(found.uv.x, 0.0), walk.local.instance, stored.primitive, false);
+    }
+}
+
 fn intersect_shape(local: LocalRay) {
     let shape = tlas_instance_at(local.tlas_instance).shape;
     add_span(shape_span(shape, instance_at(local.instance).size, local.origin, local.direction), local.instance, 0u);

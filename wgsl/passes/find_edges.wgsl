@@ -61,8 +61,8 @@ fn probe(pixel: vec2i, offset: vec2f) -> Probe {
     // A path's cone is half a pixel wide.
     let pixel_width = 2.0 * (path.cone.x + path.cone.y * hit.t);
     let least_step = LEAST_STEP * pixel_width + 4.0 * surface.offset;
-    // A cloud gets its silhouettes, and no line around each of its points.
-    if HAS_POINTS && shape == 0u && is_point(triangle_at(hit.slot)) {
+    // A cloud gets its silhouettes, and no line around each of its points. So do curves.
+    if (HAS_POINTS && shape == 0u && is_point(triangle_at(hit.slot))) || is_on_curve(surface) {
         let towards = -normalize(ray.direction);
         return Probe(surface.position, hit.instance, towards, part, towards, least_step + LEAST_CLOUD_STEP * surface.size);
     }

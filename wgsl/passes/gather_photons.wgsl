@@ -54,9 +54,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queues.path_count {
         return;
     }
-    let path = load_path(queued_path(id.x));
+    let path = open_path(id.x);
     let hit = load_path_hit(id.x);
-    if hit.instance == NONE || path.bounces + 2u > batch.max_bounces {
+    if hit.instance == NONE || hit.is_in_volume || path.bounces + 2u > batch.max_bounces {
         return;
     }
     let surface = surface_at(hit.instance, hit.slot, hit.uv, path.origin + path.direction * hit.t);

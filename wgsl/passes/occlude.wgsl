@@ -6,7 +6,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queues.path_count {
         return;
     }
-    let path = load_path(queued_path(id.x));
+    let path = open_path(id.x);
     let hit = load_path_hit(id.x);
     if hit.instance == NONE {
         add_seen(path.result, vec3f(1.0));

@@ -1,5 +1,5 @@
 // Draws the meshes as one sample of the camera sees them. Depth is reversed: nearer is greater.
-//import state/batch scene/tables
+//import state/batch scene/instances
 
 struct Corner {
     @builtin(position) position: vec4f,

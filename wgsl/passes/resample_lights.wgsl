@@ -57,11 +57,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queues.path_count || batch.reuse_frame == 0u {
         return;
     }
-    let path = load_path(queued_path(id.x));
+    let path = open_path(id.x);
     let hit = load_path_hit(id.x);
     let pixel = film_pixel(path.result / batch.sample_count);
     let at = pixel.y * batch.film_width + pixel.x;
-    if hit.instance == NONE {
+    if hit.instance == NONE || hit.is_in_volume {
         reservoirs[at] = Reservoir();
         return;
     }

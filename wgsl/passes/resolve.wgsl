@@ -1,5 +1,5 @@
 // Takes each camera ray's hit from what was rasterised. A ray is traced only if it passes through
-// that triangle, or to find the analytic shapes and the clouds in front of it.
+// that triangle, or to find what is in front of it and was not drawn.
 //import state/path_ray traversal/traverse
 
 @group(2) @binding(0) var visibility: texture_2d<u32>;
@@ -11,7 +11,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     }
     let seen = textureLoad(visibility, film_pixel(id.x), 0);
     var hit = Hit(FAR, bitcast<vec2f>(seen.zw), seen.x - 1u, 0u, seen.y);
-    if HAS_SHAPES || HAS_POINTS || HAS_VOLUMES || HAS_ALPHA || HAS_CULLING || HAS_HIDDEN_OBJECTS || HAS_SOFTBOXES {
+    if HAS_SHAPES || HAS_SOFTWARE_MESHES || HAS_VOLUMES || HAS_ALPHA || HAS_CULLING || HAS_HIDDEN_OBJECTS || HAS_SOFTBOXES {
         var ray = start_ray(id.x);
         only_shapes = true;
         if hit.instance != NONE {
@@ -22,7 +22,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
             only_shapes = stops_ray(hit, dot(surface.normal, ray.direction) > 0.0, material_at(surface.material).flags | instance_at(hit.instance).hidden_from);
             ray.t_max = select(FAR, hit.t, only_shapes);
         }
-        if HAS_SHAPES || HAS_POINTS || !only_shapes {
+        if HAS_SHAPES || HAS_SOFTWARE_MESHES || !only_shapes {
             claim_stack(lane);
             var traced = traverse(ray, false);
             traced.instance = counted(traced.instance, TOTAL_PRIMARY, work_done);

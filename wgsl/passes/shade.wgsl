@@ -10,10 +10,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queues.path_count {
         return;
     }
-    var path = load_path(queued_path(id.x));
+    var path = open_path(id.x);
     if SKY_PASSES_BACKS {
         ignores_sky = path_result_has_left_for_sky(path.result);
-        if ignores_sky && !(HAS_SUNS || HAS_POINT_LIGHTS || HAS_EMISSION || HAS_UNLIT) {
+        if ignores_sky && !(HAS_SUNS || HAS_POINT_LIGHTS || HAS_EMISSION || HAS_UNLIT || HAS_GLOW) {
             return;
         }
     }

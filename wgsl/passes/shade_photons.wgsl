@@ -25,9 +25,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= queues.path_count {
         return;
     }
-    var path = load_path(queued_path(id.x));
+    var path = open_path(id.x);
     let hit = load_path_hit(id.x);
-    if hit.instance == NONE || !(max3(path.throughput) > 0.0) {
+    // What a volume scatters is left to the paths.
+    if hit.instance == NONE || hit.is_in_volume || !(max3(path.throughput) > 0.0) {
         return;
     }
     if HAS_VOLUMES && path.media.x != 0u {

@@ -19,6 +19,7 @@ var<private> final_extinction: ExactSum;
 
 fn start_ray(slot: u32) -> Ray {
     shadow_slot = slot;
+    ray_time = shadow_ray_time(slot);
     halvings = 0.0;
     pane_halvings = vec3f(0.0);
     pane_faces = 0u;
@@ -77,7 +78,7 @@ fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
         return false;
     }
     if HAS_SCATTERING && (material.flags & MATERIAL_FOG_BOUNDARY) != 0u {
-        if admits_fog(shadow.solid) {
+        if admits_fog(shadow.solid) && !is_on_curve(surface) {
             let change = medium_at(material.medium).extinction * select(1.0, -1.0, back);
             optical_depth = sum_with(optical_depth, -change * candidate.t);
             final_extinction = sum_with(final_extinction, change);

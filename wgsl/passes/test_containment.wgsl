@@ -52,10 +52,17 @@ fn test_triangle(triangle: Triangle, slot: u32, tree: u32) {
     }
 }
 
-// A point or a shape needs no vote, so it ends the walk as any hit would.
+// A point, a curve or a shape needs no vote, so it ends the walk as any hit would.
 fn test_point(stored: Triangle, slot: u32) {
     let point = point_in(stored);
     if length(walk.local.origin - point.centre) < point.radius {
+        nearest.instance = walk.local.instance;
+    }
+}
+
+fn test_curve(curve: Curve, stored: Triangle, slot: u32) {
+    let ball = nearest_sphere(curve, walk.local.origin).sphere;
+    if distance(walk.local.origin, ball.xyz) < ball.w {
         nearest.instance = walk.local.instance;
     }
 }
@@ -104,7 +111,7 @@ fn main(invocation: Invocation) {
         for (var lines = 0u; !is_decided(votes, lines); lines++) {
             windings = Windings(NONE, vec2i(0), vec2i(0), false);
             forget_crossings(NONE);
-            let solid = traverse(Ray(points[index].xyz, -FAR, line_direction(lines), FAR), HAS_SHAPES || HAS_POINTS).instance;
+            let solid = traverse(Ray(points[index].xyz, -FAR, line_direction(lines), FAR), HAS_SHAPES || HAS_POINTS || HAS_CURVES).instance;
             votes = select(SURELY_INSIDE, votes + vote_of_line(), solid == NONE);
         }
         answers[index] = select(0u, ANSWERED | u32(votes > 0), has_iterations_left(zero));

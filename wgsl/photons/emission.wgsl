@@ -58,7 +58,7 @@ fn point_on_lamp(lamp: PhotonSource, u: vec4f) -> LampPoint {
         point.surface = shape_surface(instance, instance.position + linear_part(instance) * local.position, local.face);
         point.area = local.area / (abs(instance.inverse_determinant) * length(point.surface.normal * linear_part(instance)));
     } else {
-        let triangle = triangle_at(emitter.slot);
+        let triangle = triangle_of(instance, emitter.slot);
         point.surface = triangle_surface(instance, triangle, in_triangle(u.xy));
         point.area = 0.5 * length(cross(linear_part(instance) * (triangle.b - triangle.a), linear_part(instance) * (triangle.c - triangle.a)));
     }

@@ -54,6 +54,13 @@ fn layers_at(material: Material, surface: Surface, lookup: Lookup, facing: f32) 
     layers.normal = mapped_normal(material, SLOT_NORMAL, material.normal_scale, lookup, frame) * facing;
     layers.tangent = frame[0];
     layers.base_colour = base_colour(material, lookup);
+    if HAS_HAIR && is_on_curve(surface) && (material.flags & MATERIAL_HAIR) != 0u {
+        layers.is_hair = true;
+        layers.hair = vec3f(material.hair_radial_roughness, material.hair_tilt, material.hair_depth);
+        layers.tangent = surface.tangent.xyz;
+        layers.roughness = material.roughness * texel(material, SLOT_METALLIC_ROUGHNESS, lookup).g;
+        return layers;
+    }
 
     if HAS_SPECULAR {
         let packed = texel(material, SLOT_METALLIC_ROUGHNESS, lookup);

@@ -62,5 +62,8 @@ fn query_hit_from(hit: Hit) -> QueryHit {
     if HAS_POINTS && is_point(triangle_at(hit.slot)) {
         uv = vec2f(0.0);
     }
+    if HAS_CURVES && is_curve(triangle_at(hit.slot)) {
+        uv.y = 0.0;
+    }
     return QueryHit(select(query_t(hit.t), INFINITY_BITS, hit.instance == NONE), uv.x, uv.y, hit.primitive, hit.instance);
 }

@@ -1,5 +1,5 @@
 // From a hit to a point on a surface, with a bound on its rounding error.
-//import scene/attributes scene/coincidence scene/huge_triangles scene/points scene/shapes core/math
+//import scene/attributes scene/coincidence scene/curves scene/huge_triangles scene/instances scene/points scene/shapes core/math
 
 struct Surface {
     position: vec3f,
@@ -29,6 +29,10 @@ fn is_twinned(surface: Surface) -> bool {
     return HAS_COINCIDENT_FACES && (surface.flags & PART_TWINNED) != 0u;
 }
 
+fn is_on_curve(surface: Surface) -> bool {
+    return HAS_CURVES && (surface.flags & PART_CURVES) != 0u;
+}
+
 // What textures and vertex colours need.
 struct Coordinates {
     uv0: vec2f,
@@ -40,16 +44,6 @@ struct Corner {
     normal: vec3f,
     tangent: vec4f,
     coordinates: Coordinates,
-}
-
-fn linear_part(instance: Instance) -> mat3x3f {
-    return mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
-}
-
-// The inverse transpose: `m * n` carries a normal out, and `v * m` a vector in.
-fn normal_matrix(instance: Instance) -> mat3x3f {
-    let cofactors = mat3x3f(cross(instance.y_axis, instance.z_axis), cross(instance.z_axis, instance.x_axis), cross(instance.x_axis, instance.y_axis));
-    return cofactors * instance.inverse_determinant;
 }
 
 fn abs_matrix(m: mat3x3f) -> mat3x3f {
@@ -98,7 +92,8 @@ fn place_surface(instance: Instance, local: vec3f, local_normal: vec3f, local_er
     var surface: Surface;
     surface.position = to_world * local + instance.position;
     surface.normal = scaled_normal * shrink;
-    let transform_error = 5.0 * ULP * dot(sensitivity, abs_matrix(to_world) * abs(local));
+    // Traversal inverts a moving transform in f32.
+    let transform_error = select(5.0, 12.0, HAS_MOTION && instance.motion != 0u) * ULP * dot(sensitivity, abs_matrix(to_world) * abs(local));
     let sum_error = 2.0 * ULP * dot(abs(surface.normal), abs(surface.position));
     // The floor matters only on a plane through the origin, where every other term is zero.
     surface.offset = local_error * shrink + transform_error + sum_error + 1e-15;
@@ -220,6 +215,35 @@ fn point_surface(instance: Instance, stored: Triangle, hit_uv: vec2f) -> Surface
     return surface;
 }
 
+// Its `size` is the radius, and its tangent has unit length. It is not among the emitters.
+fn curve_surface(instance: Instance, stored: Triangle, curve: Curve, hit_uv: vec2f) -> Surface {
+    let place = hit_uv.x * f32(curve.pieces);
+    let index = min(u32(place), curve.pieces - 1u);
+    let piece = curve_piece(curve, index);
+    let ball = piece_sphere(piece, place - f32(index));
+    let normal = unpacked_normal(hit_uv.y);
+    let error = 8.0 * ULP * (max3(abs(curve.start)) + max3(abs(ball.xyz)) + ball.w);
+    var surface = place_surface(instance, ball.xyz + ball.w * normal, normal, error);
+
+    // The shading normal turns with the curve itself, and not with its pieces.
+    let axis = normalize_or(piece.axis, basis_about(normal)[0]);
+    let tangent = normalize_or(curve_derivative(curve, clamp(hit_uv.x, 0.01, 0.99)), axis);
+    surface.shading_normal = normalize(normal_matrix(instance) * (normal + axis * dot(normal, axis - tangent)));
+    surface.tangent = vec4f(normalize(linear_part(instance) * tangent), side(instance.inverse_determinant));
+    surface.size = ball.w * length(linear_part(instance) * normal);
+    let part = part_of(instance, part_index_of(stored));
+    surface.material = part.material;
+    surface.flags = part.flags;
+    surface.emitter = NONE;
+    if (HAS_VERTEX_COLOURS || USED_SLOTS != 0u) && part.attributes != 0u {
+        // Its two ends follow each other, and each of a curve's attributes takes two words.
+        let p = corner_at(stored.vertices, part.attributes).coordinates;
+        let q = corner_at(stored.vertices + 2u * countOneBits(part.attributes), part.attributes).coordinates;
+        surface.coordinates = Coordinates(mix(p.uv0, q.uv0, hit_uv.x), mix(p.uv1, q.uv1, hit_uv.x), mix(p.colour, q.colour, hit_uv.x));
+    }
+    return surface;
+}
+
 // `near` is the ray's own estimate of the point. Only shapes and huge triangles use it: any other
 // point is rebuilt from barycentrics, whose error does not grow with the ray's length.
 fn surface_at(instance_index: u32, slot: u32, uv: vec2f, near: vec3f) -> Surface {
@@ -227,7 +251,12 @@ fn surface_at(instance_index: u32, slot: u32, uv: vec2f, near: vec3f) -> Surface
     if HAS_SHAPES && instance.shape != 0u {
         return shape_surface(instance, near, slot);
     }
-    let triangle = triangle_at(slot);
+    let deformation = deformation_of(instance);
+    let earlier = triangle_at(slot + deformation.offset);
+    if is_curve(earlier) {
+        return curve_surface(instance, earlier, deformed_curve(earlier, slot, deformation), uv);
+    }
+    let triangle = deformed(earlier, slot, deformation);
     if is_point(triangle) {
         return point_surface(instance, triangle, uv);
     }

@@ -35,6 +35,12 @@ fn tables_row(at: u32) -> vec4u {
     return tables[at];
 }
 
+// Passes a value through an integer that no compiler can know. It is then rounded here, and not
+// fused or reassociated with what follows, as fast math on Metal would allow.
+fn rounded(value: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(value) | vec3u(scene.zero));
+}
+
 fn triangle_at(slot: u32) -> Triangle {
     return read_triangle(slot * TRIANGLE_ROWS);
 }
@@ -44,21 +50,17 @@ fn is_merged(triangle: Triangle) -> bool {
     return HAS_MERGED && (triangle.part & MERGED_TRIANGLE) != 0u;
 }
 
+fn is_curve(stored: Triangle) -> bool {
+    return HAS_CURVES && (stored.part & (MERGED_TRIANGLE | CURVE_MARK)) == CURVE_MARK;
+}
+
 fn member_of(triangle: Triangle) -> u32 {
     return (triangle.part & ~MERGED_TRIANGLE) >> MERGED_PART_BITS;
 }
 
 fn part_index_of(triangle: Triangle) -> u32 {
-    return select(triangle.part, triangle.part & ((1u << MERGED_PART_BITS) - 1u), is_merged(triangle));
-}
-
-// Placements lead the tables, so that traversal adds no offset.
-fn tlas_instance_at(slot: u32) -> TlasInstance {
-    return read_tlas_instance(slot * TLAS_INSTANCE_ROWS);
-}
-
-fn instance_at(index: u32) -> Instance {
-    return read_instance(scene.instances + index * INSTANCE_ROWS);
+    let unmerged = select(triangle.part, triangle.part & ((1u << CURVE_PART_BITS) - 1u), is_curve(triangle));
+    return select(unmerged, triangle.part & ((1u << MERGED_PART_BITS) - 1u), is_merged(triangle));
 }
 
 fn part_of(instance: Instance, index: u32) -> Part {

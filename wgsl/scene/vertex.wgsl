@@ -72,8 +72,11 @@ fn surface_vertex(surface: Surface, material: Material, lookup: Lookup, wo: vec3
 }
 
 fn bsdf_at(vertex: Vertex) -> Bsdf {
-    if HAS_SCATTERING && vertex.in_medium {
+    if HAS_PHASE && vertex.in_medium {
         return bsdf_in_medium(-vertex.wo, vertex.anisotropy);
+    }
+    if HAS_HAIR && vertex.layers.is_hair {
+        return bsdf_of_hair(vertex.layers, vertex.wo);
     }
     return bsdf_for(vertex.layers, vertex.wo);
 }
@@ -97,6 +100,11 @@ fn receiver_at(vertex: Vertex) -> Receiver {
 // (after Hanika 2021). It rises no further than it needs to clear the triangle.
 fn spawn_origin(vertex: Vertex, wi: vec3f, transmitted: bool) -> vec3f {
     let normal = vertex.layers.geometric_normal;
+    // Hair's lobe has taken the ray through the fibre already, so it starts on the side that it leaves by.
+    if HAS_HAIR && vertex.layers.is_hair && dot(wi, normal) < 0.0 {
+        let outward = normalize_or(wi - dot(wi, vertex.layers.tangent) * vertex.layers.tangent, normal);
+        return vertex.position + (outward * (vertex.size + vertex.offset) - normal * vertex.size);
+    }
     var height = select(vertex.offset, -vertex.offset, transmitted);
     if HAS_VERTEX_NORMALS && !may_transmit(vertex.layers) {
         height += max(min((0.05 - dot(normal, wi)) * vertex.size, 2.0 * vertex.bulge), 0.0);

@@ -1,5 +1,5 @@
 // Hidden objects and lights. A ray is of one of three kinds, and each can have its own hidden from it.
-//import scene/tables
+//import scene/instances
 
 // It has left a diffuse lobe or a medium. Photons are of this kind too.
 const RAY_MATTE = 0u;

@@ -8,10 +8,10 @@ fn count_overflow(before: vec4u, after: vec4u) {
     }
 }
 
-// A face with a twin of its own material encloses nothing.
+// A face with a twin of its own material encloses nothing, and nor does a curve.
 fn material_of(surface: Surface) -> Material {
     var material = material_at(surface.material);
-    material.medium = select(material.medium, 0u, is_twinned(surface));
+    material.medium = select(material.medium, 0u, is_twinned(surface) || is_on_curve(surface));
     return material;
 }
 

@@ -49,7 +49,7 @@ fn apply_matte(result: ptr<function, PathResult>, matte: ptr<function, FilmMatte
     }
     (*result).seen *= 1.0 - uncovered;
     if (*result).met_catcher {
-        (*result).scattered = (*result).seen * ratio;
+        (*result).scattered = (*result).seen * ratio + select(vec3f(0.0), (*result).before_catcher, HAS_GLOW);
         (*result).albedo = min((*result).seen, vec3f(3.0));
         (*result).seen = vec3f(0.0);
         (*result).id = 0u;

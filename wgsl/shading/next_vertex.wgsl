@@ -1,5 +1,5 @@
 // Follows a path's ray to where it ends: in a medium, on a surface or in the sky.
-//import shading/boundaries shading/emission shading/guides shading/see_through shading/wavelength scene/vertex
+//import shading/boundaries shading/emission shading/guides shading/see_through shading/wavelength scene/vertex scene/volumes
 
 // Direct light also comes through panes, so a path that looks only for that goes on at one.
 fn is_at_max_depth(path: Path, part_flags: u32) -> bool {
@@ -24,6 +24,13 @@ fn find_next_vertex(path: ptr<function, Path>, hit: PathHit, vertex: ptr<functio
     if hit.instance == NONE {
         end_in_sky(*path);
         return false;
+    }
+
+    if HAS_GRIDS && hit.is_in_volume {
+        let volume = volume_at(hit.slot);
+        (*path).throughput *= volume.albedo;
+        *vertex = medium_vertex((*path).origin + direction * hit.t, -direction, (*path).media, volume.anisotropy);
+        return true;
     }
 
     let surface = surface_at(hit.instance, hit.slot, hit.uv, (*path).origin + direction * hit.t);
@@ -85,6 +92,10 @@ fn meet_catcher(path: ptr<function, Path>) {
         (*path).caught_at = (*path).bounces;
     } else {
         add_seen(result, (*path).throughput * sky);
+        if HAS_GLOW {
+            set_path_result_before_catcher(result, path_result_scattered(result));
+            set_path_result_scattered(result, vec3f(0.0));
+        }
     }
     set_path_result_met_catcher(result, true);
     (*path).was_caught = true;

@@ -1,7 +1,6 @@
-// Camera rays through a lens, spread over each pixel by its filter.
+// Rays of a camera that stands still.
 //import sources/view
 
 fn start_path(pixel: vec2u, source: Sampler) -> Path {
-    let u = sample_set(source, SET_CAMERA, 0u);
-    return camera_path(pixel, filter_offset(select(u.xy, batch.shared_jitter, RASTERISES)), in_disc(u.zw));
+    return sampled_camera_path(pixel, source);
 }

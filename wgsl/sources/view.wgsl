@@ -22,3 +22,11 @@ fn camera_path(pixel: vec2u, offset: vec2f, lens: vec2f) -> Path {
     path.media = batch.media;
     return path;
 }
+
+// Through the lens, and spread over the pixel by its filter and over the time that the shutter is open.
+fn sampled_camera_path(pixel: vec2u, source: Sampler) -> Path {
+    let u = sample_set(source, SET_CAMERA, 0u);
+    var path = camera_path(pixel, filter_offset(select(u.xy, batch.shared_jitter, RASTERISES)), in_disc(u.zw));
+    path.time = shutter_time(source);
+    return path;
+}

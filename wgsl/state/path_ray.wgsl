@@ -12,6 +12,7 @@ var<private> boundaries_t: vec2f;
 fn start_ray(place: u32) -> Ray {
     path_slot = queued_path(place);
     resume_t = path_resume_t(path_slot);
+    ray_time = path_time(path_slot);
     work_done = vec2u(0u);
     boundaries = vec2u(0u);
     boundaries_t = vec2f(FAR);

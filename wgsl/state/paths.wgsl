@@ -36,6 +36,24 @@ fn sampler_of(path: Path) -> Sampler {
     return Sampler(path.sample_seed, path.sample_index);
 }
 
+// From 0, when the shutter opens, to below 1.
+fn shutter_time(source: Sampler) -> f32 {
+    if !(HAS_MOTION || HAS_CAMERA_MOTION) {
+        return 0.0;
+    }
+    return sample_set(source, SET_CAMERA, 1u).x;
+}
+
+// The step of `SET_MEDIUM` for grids. No path has as many bounces, so uniform media never take it.
+fn grid_step(path: Path) -> u32 {
+    return path.bounces + 0x800u + (path.crossings << 12u);
+}
+
+// Starts a stream of plain random numbers, for a walk that takes any number of them. Each `usage` has its own.
+fn random_seed(path: Path, usage: u32) -> u32 {
+    return hash(hash(set_seed(sampler_of(path), SET_MEDIUM, grid_step(path)) + usage) + path.sample_index);
+}
+
 // Adds light that came straight from an emitter or the sky.
 fn add_seen(result: u32, light: vec3f) {
     if is_finite(light) && max3(light) > 0.0 {

@@ -1,6 +1,6 @@
 // Live paths and shadow rays lie packed in queues. Two queues of paths take turns, so that a pass
 // can fill one while it reads the other. `passes/advance.wgsl` turns them over.
-//import state/paths
+//import state/paths core/time
 
 struct Queues {
     // What this round's passes read.
@@ -22,6 +22,13 @@ fn queued_path(place: u32) -> u32 {
     return (~queues.rounds & 1u) * batch.capacity + place;
 }
 
+// Loads that path, and has the scene read at its time.
+fn open_path(place: u32) -> Path {
+    let path = load_path(queued_path(place));
+    ray_time = path.time;
+    return path;
+}
+
 fn push_path(path: Path) {
     store_path((queues.rounds & 1u) * batch.capacity + atomicAdd(&queues.pushed_paths, 1u), path);
 }
@@ -34,6 +41,8 @@ fn shadow_ray_for(path: Path, origin: vec3f, direction: vec3f, length: f32, ligh
     ray.length = length;
     ray.light = light;
     ray.result = path.result;
+    ray.time = path.time;
+    ray.seed = random_seed(path, 1u);
     ray.is_indirect = path.bounces > 0u;
     ray.spare_bounces = min(batch.max_bounces - min(path.bounces + 1u, batch.max_bounces), 63u);
     return ray;

@@ -1,4 +1,4 @@
-// Traces a list of rays by the device's ray tracing units, which know only the meshes without points.
+// Traces a list of rays by the device's ray tracing units, which know only triangles that stand still.
 //
 // The including shader defines what `traversal/software.wgsl` needs, and `fn may_pass_opaque() -> bool`:
 // whether `stops_ray` could let this ray through a mesh that has no alpha and bounds no fog.
@@ -19,7 +19,7 @@ fn trace_rays(count: u32, invocation: Invocation, any_hit: bool) {
         if HAS_COINCIDENT_FACES && !any_hit && (best.hit.instance != NONE || may_pass_opaque()) {
             best.hit = first_by_rank(ray, best.hit);
         }
-        if (HAS_SHAPES || HAS_POINTS) && !(any_hit && best.hit.instance != NONE) {
+        if (HAS_SHAPES || HAS_SOFTWARE_MESHES) && !(any_hit && best.hit.instance != NONE) {
             only_shapes = true;
             ray.t_max = best.hit.t;
             let shape = traverse(ray, any_hit);

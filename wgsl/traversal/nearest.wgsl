@@ -1,6 +1,6 @@
 // Finds the point of the scene's surfaces that is closest to a given one, by branch and bound. Distances
 // are measured in render space, so any transform is allowed. A ray caster has no merged tree to search.
-//import scene/closest_point scene/points scene/shapes scene/tables traversal/node_distances
+//import scene/closest_point scene/curves scene/points scene/shapes scene/tables traversal/node_distances
 
 struct Search {
     point: vec3f,
@@ -35,7 +35,7 @@ fn search_instance(index: u32) {
     let axes = mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
     let origin = instance.position - search.point;
     var ellipsoid: Ellipsoid;
-    if (HAS_SHAPES && placed.shape == SHAPE_SPHERE) || (HAS_POINTS && (placed.flags & INSTANCE_HAS_POINTS) != 0u) {
+    if (HAS_SHAPES && placed.shape == SHAPE_SPHERE) || ((HAS_POINTS || HAS_CURVES) && (placed.flags & INSTANCE_NEEDS_SOFTWARE) != 0u) {
         ellipsoid = ellipsoid_of(axes);
     }
     if HAS_SHAPES && placed.shape != 0u {
@@ -54,7 +54,9 @@ fn search_instance(index: u32) {
             let stored = triangle_at(items.x);
             let a = axes * stored.a + origin;
             var found: Closest;
-            if is_point(stored) {
+            if is_curve(stored) {
+                found = closest_on_curve(curve_in(stored), axes, a, ellipsoid);
+            } else if is_point(stored) {
                 found = closest_on_ellipsoid(a, ellipsoid, point_in(stored).radius);
             } else {
                 found = closest_on_triangle(a, axes * (stored.b - stored.a), axes * (stored.c - stored.a));
@@ -68,6 +70,17 @@ fn search_instance(index: u32) {
         }
         node = next_node(children, search_limit(reach), floor);
     }
+}
+
+// `start` is the curve's in render space, from the point. Under an uneven scale, the sphere is chosen as if
+// the curve were still round.
+fn closest_on_curve(curve: Curve, axes: mat3x3f, start: vec3f, ellipsoid: Ellipsoid) -> Closest {
+    let scale = mean3(ellipsoid.radii);
+    let placed = Curve(start, axes * curve.chord, axes * curve.first_bend, axes * curve.second_bend, curve.radii * scale, curve.pieces);
+    let nearest = nearest_sphere(placed, vec3f(0.0));
+    var found = closest_on_ellipsoid(nearest.sphere.xyz, ellipsoid, nearest.sphere.w / scale);
+    found.uv.x = nearest.u;
+    return found;
 }
 
 fn closest_on_shape(placed: TlasInstance, size: vec3f, axes: mat3x3f, origin: vec3f, ellipsoid: Ellipsoid) -> Closest {

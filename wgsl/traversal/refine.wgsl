@@ -2,7 +2,7 @@
 //
 // The including shader defines `fn sorting_t(hit: Hit, part: Part, back: bool, step: f32) -> f32`,
 // which is at least the hit's t. Ordering by one number keeps the result independent of the BVH.
-//import scene/coincidence scene/huge_triangles scene/shapes traversal/triangle
+//import scene/coincidence scene/huge_triangles scene/instances scene/shapes traversal/triangle
 
 // A ray in a TLAS instance's own space.
 struct LocalRay {

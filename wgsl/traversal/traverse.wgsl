@@ -48,6 +48,15 @@ fn test_point(stored: Triangle, slot: u32) {
     work_done.y += u32(COUNTS_WORK || SHOWS_COST);
 }
 
+fn test_curve(curve: Curve, stored: Triangle, slot: u32) {
+    let found = intersect_curve(curve, walk.local.origin, walk.local.direction, walk.ray.t_min);
+    let candidate = Hit(found.t, found.uv, walk.local.instance, stored.primitive, slot);
+    if found.is_hit && is_nearer(candidate) && stops_ray(candidate, false, walk.local.flags) {
+        nearest = candidate;
+    }
+    work_done.y += u32(COUNTS_WORK || SHOWS_COST);
+}
+
 fn intersect_shape(local: LocalRay) {
     let span = shape_span(tlas_instance_at(local.tlas_instance).shape, instance_at(local.instance).size, local.origin, local.direction);
     var entering = Hit(span.t.x, vec2f(0.0), local.instance, 0u, span.faces.x);

@@ -39,12 +39,6 @@ fn intersect_triangle(origin: vec3f, direction: vec3f, a: vec3f, b: vec3f, c: ve
     return hit;
 }
 
-// Passes a value through an integer that no compiler can know. It is then rounded here, and not
-// fused or reassociated with what follows, as fast math on Metal would allow.
-fn rounded(value: vec3f) -> vec3f {
-    return bitcast<vec3f>(bitcast<vec3u>(value) | vec3u(scene.zero));
-}
-
 // Corners are relative to the ray's origin; `depth / area` is Möller and Trumbore's t.
 fn intersect_near_edge(direction: vec3f, a: vec3f, b: vec3f, c: vec3f, depth: f32, area: f32) -> TriangleHit {
     let d = longest_axis_last(direction, direction);

@@ -1,9 +1,9 @@
 // Walks the scene's trees a step at a time: the merged tree or the only mesh first, and then the
 // tree over the other instances. It skips what lies beyond `nearest`.
 //
-// The including shader imports a stack, and defines `test_triangle`, `test_point` and `intersect_shape`,
-// as `traversal/traverse.wgsl` does. It also defines what `traversal/refine.wgsl` needs.
-//import core/ray scene/tables traversal/node traversal/refine scene/points
+// The including shader imports a stack, and defines `test_triangle`, `test_point`, `test_curve` and
+// `intersect_shape`, as `traversal/traverse.wgsl` does. It also defines what `traversal/refine.wgsl` needs.
+//import core/ray scene/instances traversal/node traversal/refine scene/curves scene/points
 
 struct Traversal {
     ray: Ray,
@@ -17,6 +17,8 @@ struct Traversal {
     // The stack's height below the current tree, or 0 in the top level.
     height_at_entry: u32,
     tree: u32,
+    // Of the current mesh.
+    deformation: Deformation,
 }
 
 const IN_TOP_LEVEL = 0u;
@@ -30,9 +32,9 @@ var<private> work_done: vec2u;
 // For a ray whose nearest triangle is known.
 var<private> only_shapes: bool;
 
-// Such a ray is still traced against the meshes that have points.
+// Such a ray is still traced against the meshes that only this walk knows.
 fn skips_mesh(index: u32) -> bool {
-    return only_shapes && !(HAS_POINTS && (tlas_instance_at(index).flags & INSTANCE_HAS_POINTS) != 0u);
+    return only_shapes && !(HAS_SOFTWARE_MESHES && (tlas_instance_at(index).flags & INSTANCE_NEEDS_SOFTWARE) != 0u);
 }
 
 fn into_instance_space(ray: Ray, index: u32) -> LocalRay {
@@ -63,11 +65,11 @@ fn has_children() -> bool {
 
 fn begin_traversal(ray: Ray) {
     nearest = Hit(ray.t_max, vec2f(0.0), NONE, NONE, 0u);
-    walk = Traversal(ray, LocalRay(ray.origin, ray.direction, NONE, NONE, 0u), Slabs(), NodeHits(), vec2u(), 0u, 0u, IN_TOP_LEVEL);
+    walk = Traversal(ray, LocalRay(ray.origin, ray.direction, NONE, NONE, 0u), Slabs(), NodeHits(), vec2u(), 0u, 0u, IN_TOP_LEVEL, Deformation());
     for (var index = scene.first_loose_shape; HAS_SHAPES && index < scene.loose_shapes_end; index++) {
         intersect_shape(into_instance_space(ray, index));
     }
-    var root = scene.top_root;
+    var root = top_root();
     var direction = ray.direction;
     if HAS_TOP_LEVEL {
         walk.waiting.children = root_of(root);
@@ -79,7 +81,7 @@ fn begin_traversal(ray: Ray) {
         walk.local = into_instance_space(ray, scene.only_mesh);
         direction = walk.local.direction;
         root = tlas_instance_at(scene.only_mesh).root;
-        enter_tree(root, IN_MESH);
+        enter_mesh(root);
     }
     walk.slabs = slabs_for(direction);
     // Every ray begins at the same node, and one load for all lanes is far cheaper than one for each.
@@ -105,6 +107,15 @@ fn enter_tree(root: u32, tree: u32) {
     walk.waiting = NodeHits(root_of(root), vec2u(0u));
     walk.height_at_entry = walk.height;
     walk.tree = tree;
+}
+
+// For the instance of `walk.local`.
+fn enter_mesh(root: u32) {
+    enter_tree(root, IN_MESH);
+    walk.deformation = Deformation();
+    if HAS_DEFORMATION && (walk.local.flags & INSTANCE_MOVES) != 0u {
+        walk.deformation = deformation_of(resting_instance_at(walk.local.instance));
+    }
 }
 
 fn is_traversal_done(any_hit: bool) -> bool {
@@ -167,12 +178,14 @@ fn step_traversal() {
         index = take_child();
     }
 
-    let triangle = triangle_at(slot);
+    let triangle = triangle_at(slot + select(0u, walk.deformation.offset, HAS_DEFORMATION && has_triangle));
     let node = node_at(index);
-    if HAS_POINTS && has_triangle && is_point(triangle) {
-        test_point(triangle, slot);
+    if HAS_CURVES && has_triangle && is_curve(triangle) {
+        test_curve(deformed_curve(triangle, slot, walk.deformation), triangle, slot);
+    } else if HAS_POINTS && has_triangle && is_point(triangle) {
+        test_point(deformed(triangle, slot, walk.deformation), slot);
     } else if has_triangle {
-        test_triangle(triangle, slot, triangle_tree);
+        test_triangle(deformed(triangle, slot, walk.deformation), slot, triangle_tree);
     }
     if has_node {
         visit_node(node);
@@ -190,7 +203,7 @@ fn visit_instance(index: u32) {
     if HAS_SHAPES && tlas_instance.shape != 0u {
         intersect_shape(walk.local);
     } else if !skips_mesh(index) {
-        enter_tree(tlas_instance.root, IN_MESH);
+        enter_mesh(tlas_instance.root);
         walk.slabs = slabs_for(walk.local.direction);
     }
 }

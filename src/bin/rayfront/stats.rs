@@ -67,6 +67,7 @@ pub struct Memory {
     triangles: u64,
     tables: u64,
     textures: u64,
+    grids: u64,
 }
 
 impl From<&rayfront::SceneStats> for Memory {
@@ -76,18 +77,20 @@ impl From<&rayfront::SceneStats> for Memory {
             triangles: stats.triangle_bytes,
             tables: stats.table_bytes,
             textures: stats.texture_bytes,
+            grids: stats.grid_bytes,
         }
     }
 }
 
 impl std::fmt::Display for Memory {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let parts = [self.nodes, self.triangles, self.tables, self.textures];
-        let [nodes, triangles, tables, textures] = parts.map(mebibytes);
+        let parts = [self.nodes, self.triangles, self.tables, self.textures, self.grids];
+        let [nodes, triangles, tables, textures, grids] = parts.map(mebibytes);
+        let grids = if self.grids > 0 { format!(", grids {grids}") } else { String::new() };
         let total = mebibytes(parts.iter().sum());
         write!(
             f,
-            "{total} (nodes {nodes}, triangles {triangles}, tables {tables}, textures {textures})"
+            "{total} (nodes {nodes}, triangles {triangles}, tables {tables}, textures {textures}{grids})"
         )
     }
 }

@@ -70,7 +70,9 @@ impl Glass {
                 let mut flags = if is_smooth && !is_solid { PART_PANE } else { 0 };
                 let mut spheres = Vec::new();
                 match instance.geometry {
-                    Geometry::Mesh(mesh) if scene.mesh(mesh).parts()[index].is_cloud() => {
+                    Geometry::Mesh(mesh) if !scene.mesh(mesh).parts()[index].is_triangles() => {
+                        // A shadow ray could not tell a curve's overlapping segments from its faces.
+                        flags *= u32::from(scene.mesh(mesh).parts()[index].is_cloud());
                         let bounds = scene.mesh(mesh).bounds();
                         spheres.push((bounds, bounds.size().length() / 2.0));
                     }
@@ -97,7 +99,15 @@ impl Glass {
                 // Nothing can be aimed at an infinite plane. If it is a pane, photons must still pass it.
                 flags |= if is_pane || !spheres.is_empty() { PART_CASTER } else { 0 };
                 let caster = |(bounds, radius)| Caster::new(bounds, radius, &placing, is_pane);
-                glass.casters.extend(spheres.into_iter().map(caster));
+                match scene.moves(instance).then(|| scene.swept_bounds_of(instance)).flatten() {
+                    Some(swept) => glass.casters.push(Caster::new(
+                        swept,
+                        f64::INFINITY,
+                        &top.space.entering(),
+                        is_pane,
+                    )),
+                    None => glass.casters.extend(spheres.into_iter().map(caster)),
+                }
                 glass.has_panes |= is_pane;
                 glass.flags.insert((id, index), flags);
             }
