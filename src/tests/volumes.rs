@@ -246,15 +246,14 @@ fn the_device_holds_only_what_varies() {
 #[test]
 fn no_density_or_scale_stalls_a_march() {
     let mut renderer = Renderer::new(gpu()).unwrap();
-    for (value, density, scale) in [(1e30, 1e30, 1.0), (1e-30, 1e-9, 1e6), (1.0, 1e5, 1e-5)] {
-        let speckled = grid(16, |at| value * lumps(at).max(0.0).round());
-        let scene = Scene::new().with_sky(1.0).with_volume(
-            VolumeGrids::of_density(speckled),
-            medium(Vec3::splat(density), 0.0),
-            DAffine3::from_scale(DVec3::splat(scale)),
-        );
-        let setup = Setup::parallel([0.0, 0.0, 4.0 * scale], scale as f32).size(4, 4).samples(4);
-        let mean = setup.on(&mut renderer, &scene).unwrap().mean();
-        assert!(if value < 1.0 { mean.x > 0.9 } else { mean.x < 0.5 }, "{mean}");
+    let cases = [(1e30, 1e30, 1.0, 0.0), (1e-30, 1e-9, 1e6, 1.0), (1.0, 1e5, 1e-5, (-2f32).exp())];
+    for (value, density, scale, passing) in cases {
+        let speckled = VolumeGrids::of_density(grid(16, |at| value * lumps(at).max(0.0).round()));
+        let scaling = DAffine3::from_scale(DVec3::splat(scale));
+        let scene = Scene::new().with_volume(speckled, medium(Vec3::splat(density), 0.0), scaling);
+        let setup = Setup::parallel([0.0, 0.0, 4.0 * scale], scale as f32).size(4, 4).samples(256);
+        // The grid is 1 all along this pixel's rays.
+        let even = setup.on(&mut renderer, &scene.with_sky(1.0)).unwrap().at(0, 1);
+        assert_near(even, [passing; 3], 0.1);
     }
 }
