@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DVec3, DVec4};
 
 use super::attachment::{Attachment, IndexOffsets, NodePose};
 use super::deform::MorphWeights;
@@ -94,6 +94,10 @@ impl AnimatedModel {
                 Property::Translation => local.translation = DVec3::from_slice(&value),
                 Property::Rotation => local.rotation = DVec4::from_slice(&value),
                 Property::Scale => local.scale = DVec3::from_slice(&value),
+                Property::Stretch => {
+                    local.matrix = Some(DAffine3::from_mat3(DMat3::from_cols_slice(&value)));
+                    continue;
+                }
                 Property::Weights => weights.entry(node).or_default().extend((0..).zip(value)),
                 Property::Weight(target) => {
                     _ = weights.entry(node).or_default().insert(target, value[0])

@@ -9,6 +9,8 @@ pub(crate) enum Property {
     Translation,
     Rotation,
     Scale,
+    /// The columns of a 3x3 matrix, which is then the node's whole transform.
+    Stretch,
     /// Of the morph targets.
     Weights,
     /// Of one morph target.
@@ -23,6 +25,7 @@ impl Property {
         match self {
             Self::Translation | Self::Scale => Some(3),
             Self::Rotation => Some(4),
+            Self::Stretch => Some(9),
             Self::Weights => None,
             Self::Weight(_) | Self::Visibility => Some(1),
         }

@@ -17,9 +17,9 @@ const WIDEST_TURN: f64 = 0.05;
 /// keeps its shape (Shoemake and Duff 1992).
 #[derive(Clone, Copy)]
 pub(crate) struct Decomposed {
-    stretch: DMat3,
-    rotation: DQuat,
-    translation: DVec3,
+    pub stretch: DMat3,
+    pub rotation: DQuat,
+    pub translation: DVec3,
 }
 
 impl Decomposed {
