@@ -30,6 +30,8 @@ pub(super) const PROFILE_VALUES: Limit =
     Limit(crate::scene::MAX_PROFILE_VALUES as u64, "values in a light's profile");
 pub(super) const KEYFRAME_VALUES: Limit = Limit(1 << 27, "values in keyframes");
 pub(super) const TESSELLATED: Limit = Limit(1 << 26, "triangles from curved shapes");
+/// With the empty ones in each leaf of a grid.
+pub(super) const VOXELS: Limit = Limit(1 << 31, "voxels of volumes");
 #[cfg(feature = "fbx")]
 pub(super) const FBX_MEMORY: Limit = Limit(8 << 30, "bytes for a parsed FBX file");
 #[cfg(feature = "3mf")]
