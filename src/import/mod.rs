@@ -104,13 +104,18 @@ impl From<Overrides> for Options {
 impl Options {
     /// What an importer needs to know of these options.
     fn reading(options: &RenderOptions) -> Self {
+        let mut overrides: Overrides =
+            options.only(|option| appearance::OPTIONS.contains(&option.name())).into();
+        // A model that is placed follows the scene's time and shutter, and not those of its own file.
+        let timing = RenderOptions::ALL.iter().filter(|own| matches!(own.name(), "at" | "shutter"));
+        timing.for_each(|option| overrides.unset(option));
         Self {
             variant: options.variant.clone(),
             occlusion_maps: options.occlusion_maps.unwrap_or_default(),
             up: options.up.unwrap_or_default(),
             scene: options.scene.clone(),
             clip: options.animation.clone(),
-            overrides: options.only(|option| appearance::OPTIONS.contains(&option.name())).into(),
+            overrides,
         }
     }
 
