@@ -5,7 +5,7 @@ use glam::{DAffine3, Vec3};
 use super::input::{MaterialInput, TextureKind};
 use super::parameters::Parameters;
 use super::shapes::{self, LocalShape, ShapeGeometry};
-use super::{GraphicsState, SceneBuilder, media};
+use super::{GraphicsState, SceneBuilder, curves, media};
 use crate::error::Result;
 use crate::scene::{AlphaMode, MaterialId, Texture, TextureSlot, Volume, Wrap};
 
@@ -40,6 +40,7 @@ enum Alpha {
 pub(super) struct Appearance {
     pub id: MaterialId,
     pub needs_uvs: bool,
+    pub is_hair: bool,
     /// From the file's world space to the second set of texture coordinates.
     pub projection: Option<DAffine3>,
 }
@@ -77,7 +78,8 @@ impl SceneBuilder<'_> {
     fn mean_face_area(&mut self, shape: &LocalShape, transform: &DAffine3) -> f64 {
         let part = match &shape.geometry {
             ShapeGeometry::Sphere(radius) => return shapes::sphere_area(*radius, transform),
-            ShapeGeometry::Triangles(part) => part,
+            ShapeGeometry::Part(part) if part.is_curves() => return curves::area(part, transform),
+            ShapeGeometry::Part(part) => part,
         };
         let total: f64 = shapes::triangle_areas(part, transform).sum();
         let mean = total / part.triangles.len() as f64;
@@ -142,7 +144,8 @@ impl SceneBuilder<'_> {
             }
         }
         let needs_uvs = material.anisotropy > 0.0 || !material.textures.is_empty();
+        let is_hair = material.hair.is_some();
         let id = self.imported.scene.add_material(material)?;
-        Ok(Some(Appearance { id, needs_uvs, projection: pending.projection }))
+        Ok(Some(Appearance { id, needs_uvs, is_hair, projection: pending.projection }))
     }
 }

@@ -8,6 +8,7 @@ use glam::{DAffine3, DMat4, DVec3};
 use super::colour::ColourSpace;
 use super::definitions::TextureDefinition;
 use super::input::TextureKind;
+use super::motion::{Animator, Motion};
 use super::parameters::Parameters;
 use super::syntax::Parser;
 use super::view::{self, View};
@@ -29,7 +30,7 @@ pub(super) struct Reader<'a> {
     state: GraphicsState,
     /// Each with the scopes of the materials and the two kinds of texture.
     saved: Vec<(GraphicsState, [usize; 3])>,
-    coordinate_systems: HashMap<String, DAffine3>,
+    coordinate_systems: HashMap<String, [DAffine3; 2]>,
     includes: Includes,
 }
 
@@ -67,7 +68,9 @@ impl<'a> Reader<'a> {
         builder.finish_film(size)?;
         builder.define_postponed()?;
         world.check_outside_media(view.medium, &mut builder)?;
-        world.finish(view.axes(), &mut builder)?;
+        let (mut animator, media) = (Animator::default(), world.used_media(view.medium, &builder));
+        world.finish(view.axes(), &mut animator, &mut builder)?;
+        media.place(view.axes(), &mut builder)?;
         let imported = &mut builder.imported;
         require!(imported.scene.instances().len() > 0, "it has no shapes");
         imported.scene.set_environment(builder.infinite_lights.environment())?;
@@ -75,16 +78,22 @@ impl<'a> Reader<'a> {
             imported.scene.add_camera(camera).at("the camera")?;
         }
         builder.surround_with_medium(view.medium)?;
+        if let Some(motion) = view.motion {
+            // Version 3 makes its camera last.
+            let times = if builder.is_v3() { builder.transform_times } else { motion.times };
+            animator.add_camera(view.axes(), &Motion { times, ..motion })?;
+        }
+        let shutter = builder.film.shutter_interval();
+        animator.finish(shutter, &mut builder.imported).at("an animated transform")?;
         Ok(builder.imported)
     }
 
     fn execute(&mut self, directive: &str, parser: &mut Parser) -> Result<()> {
-        if let Some(transform) = self.transform_after(directive, parser)? {
-            if self.state.active_transform != ActiveTransform::All {
-                self.builder.warn("what moves stays where its motion starts");
-            }
-            if self.state.active_transform != ActiveTransform::End {
-                self.state.transform = transform;
+        if let Some([start, end]) = self.transforms_after(directive, parser)? {
+            match self.state.active_transform {
+                ActiveTransform::All => self.state.set_transforms([start, end]),
+                ActiveTransform::Start => self.state.transform = start,
+                ActiveTransform::End => self.state.end_transform = end,
             }
             return Ok(());
         }
@@ -100,15 +109,26 @@ impl<'a> Reader<'a> {
                 self.world.end_object()?;
                 self.restore()
             }
-            "ObjectInstance" => self.world.place_object(parser.string()?, self.state.transform)?,
+            "ObjectInstance" => {
+                let motion = self.state.motion(self.builder.transform_times);
+                self.world.place_object(parser.string()?, self.state.transform, motion)?
+            }
             "WorldBegin" => {
-                (self.state.transform, self.state.active_transform) = Default::default();
-                self.coordinate_systems.insert("world".into(), DAffine3::IDENTITY);
+                self.state.set_transforms([DAffine3::IDENTITY; 2]);
+                self.state.active_transform = ActiveTransform::All;
+                self.coordinate_systems.insert("world".into(), self.state.transforms());
             }
             "WorldEnd" => {}
             "CoordinateSystem" => {
                 let name = composed(parser.string()?).into();
-                self.coordinate_systems.insert(name, self.state.transform);
+                self.coordinate_systems.insert(name, self.state.transforms());
+            }
+            "CoordSysTransform" => {
+                let name = parser.string()?;
+                match self.coordinate_systems.get(&*composed(name)) {
+                    Some(&transforms) => self.state.set_transforms(transforms),
+                    None => self.builder.warn(format!("there is no coordinate system {}", quoted(name))),
+                }
             }
             "ActiveTransform" => {
                 self.state.active_transform = match parser.word()? {
@@ -118,7 +138,7 @@ impl<'a> Reader<'a> {
                     _ => return Err(invalid("it must be All, StartTime or EndTime")),
                 }
             }
-            "TransformTimes" => _ = parser.numbers::<2>()?,
+            "TransformTimes" => self.builder.transform_times = parser.numbers()?,
             "ReverseOrientation" => self.state.is_reversed ^= true,
             "ColorSpace" => {
                 let name = parser.string()?;
@@ -168,41 +188,34 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// None if the directive is not a transform.
-    fn transform_after(
+    /// At both ends of a motion. None if the directive is not a transform.
+    fn transforms_after(
         &mut self,
         directive: &str,
         parser: &mut Parser,
-    ) -> Result<Option<DAffine3>> {
-        let current = self.state.transform;
-        Ok(Some(match directive {
-            "Identity" => DAffine3::IDENTITY,
-            "Translate" => current * DAffine3::from_translation(parser.numbers()?.into()),
-            "Scale" => current * DAffine3::from_scale(parser.numbers()?.into()),
+    ) -> Result<Option<[DAffine3; 2]>> {
+        let step = match directive {
+            "Identity" => return Ok(Some([DAffine3::IDENTITY; 2])),
+            "Translate" => DAffine3::from_translation(parser.numbers()?.into()),
+            "Scale" => DAffine3::from_scale(parser.numbers()?.into()),
             "Rotate" => {
                 let [degrees, axis @ ..] = parser.numbers::<4>()?;
                 let axis = DVec3::from(axis).try_normalize();
                 let turn = axis.map(|axis| DAffine3::from_axis_angle(axis, degrees.to_radians()));
-                current * turn.unwrap_or_default()
+                turn.unwrap_or_default()
             }
             "LookAt" => {
                 let numbers @ [.., x, y, z] = parser.numbers::<9>()?;
                 if !self.coordinate_systems.contains_key("camera") {
                     self.view.z_is_up = z > x.abs().max(y.abs());
                 }
-                current * view::look_at(numbers)?
+                view::look_at(numbers)?
             }
-            "Transform" => self.matrix(parser)?,
-            "ConcatTransform" => current * self.matrix(parser)?,
-            "CoordSysTransform" => {
-                let name = parser.string()?;
-                self.coordinate_systems.get(&*composed(name)).copied().unwrap_or_else(|| {
-                    self.builder.warn(format!("there is no coordinate system {}", quoted(name)));
-                    current
-                })
-            }
+            "Transform" => return Ok(Some([self.matrix(parser)?; 2])),
+            "ConcatTransform" => self.matrix(parser)?,
             _ => return Ok(None),
-        }))
+        };
+        Ok(Some(self.state.transforms().map(|current| current * step)))
     }
 
     fn matrix(&mut self, parser: &mut Parser) -> Result<DAffine3> {
@@ -251,6 +264,9 @@ impl<'a> Reader<'a> {
         };
         let (name, given) = (parser.string()?, &self.parameters(parser, target)?);
         let (builder, state) = (&mut self.builder, &mut self.state);
+        if matches!(directive, "LightSource" | "MakeNamedMedium") && state.transform != state.end_transform {
+            builder.warn("lights and media stay where their motion starts, as in pbrt");
+        }
         match directive {
             "Shape" => self.world.add_shape(name, given, state, builder)?,
             "LightSource" => builder.add_light(name, given, self.view.axes(), state.transform)?,
@@ -260,14 +276,15 @@ impl<'a> Reader<'a> {
                 builder.area_lights.push(area_light);
             }
             "MakeNamedMedium" => {
-                let medium = builder.medium(given)?;
+                let medium = builder.medium(given, state.transform)?;
                 builder.media.define(name, medium);
             }
             "Camera" => {
-                let to_world = state.transform.inverse();
-                require!(to_world.is_finite(), "its transform has no inverse");
+                let to_world = state.transforms().map(|transform| transform.inverse());
+                require!(to_world.iter().all(DAffine3::is_finite), "its transform has no inverse");
                 builder.film.read_shutter(given);
-                self.view.read_camera(name, given, to_world, &mut builder.imported);
+                let times = builder.transform_times;
+                self.view.read_camera(name, given, to_world, times, &mut builder.imported);
                 self.view.medium = state.outside_medium;
                 self.coordinate_systems.insert("camera".into(), to_world);
             }
@@ -305,10 +322,9 @@ impl<'a> Reader<'a> {
     }
 
     fn restore_transform(&mut self) {
-        let Some((GraphicsState { transform, active_transform, .. }, _)) = self.pop() else {
-            return;
-        };
-        (self.state.transform, self.state.active_transform) = (transform, active_transform);
+        let Some((saved, _)) = self.pop() else { return };
+        self.state.set_transforms(saved.transforms());
+        self.state.active_transform = saved.active_transform;
     }
 
     fn include(&mut self, path: &str) -> Result<()> {

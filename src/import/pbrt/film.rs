@@ -18,22 +18,32 @@ pub(super) struct Film {
     pub size: [u32; 2],
     /// The sensitivity and the white balance.
     response: Mat3,
-    /// How long the shutter is open.
-    exposure_time: f32,
+    /// When the shutter opens and closes.
+    shutter: [f64; 2],
     /// The left, right, top and bottom of the pixels that are rendered.
     crop: Option<[u32; 4]>,
 }
 
 impl Default for Film {
     fn default() -> Self {
-        Self { size: [1280, 720], response: Mat3::IDENTITY, exposure_time: 1.0, crop: None }
+        Self { size: [1280, 720], response: Mat3::IDENTITY, shutter: [0.0, 1.0], crop: None }
     }
 }
 
 impl Film {
     pub fn read_shutter(&mut self, camera: &Parameters) {
-        self.exposure_time =
-            camera.number_or("shutterclose", 1.0) - camera.number_or("shutteropen", 0.0);
+        let time = |name, default| camera.numbers(name).first().copied().unwrap_or(default);
+        self.shutter = [time("shutteropen", 0.0), time("shutterclose", 1.0)];
+    }
+
+    /// The earlier time first: version 3 takes them in either order.
+    pub fn shutter_interval(&self) -> [f64; 2] {
+        let [open, close] = self.shutter;
+        [open.min(close), open.max(close)]
+    }
+
+    fn exposure_time(&self) -> f32 {
+        self.shutter[1] as f32 - self.shutter[0] as f32
     }
 
     fn read_crop(&mut self, given: &Parameters) -> Result<()> {
@@ -74,7 +84,7 @@ impl SceneBuilder<'_> {
             given.mark_used("coordinatesystem|nbuckets|lambdamin|lambdamax");
         }
         given.mark_used("filename|savefp16|diagonal");
-        self.film = Film { exposure_time: self.film.exposure_time, ..Film::default() };
+        self.film = Film { shutter: self.film.shutter, ..Film::default() };
         let side = |name, default: u32| given.number_or(name, default as f32) as u32;
         let [width, height] = self.film.size;
         self.film.size = [side("xresolution", width), side("yresolution", height)];
@@ -103,7 +113,7 @@ impl SceneBuilder<'_> {
     /// `size` takes the place of the film's resolution, if it is given.
     pub fn finish_film(&mut self, size: Option<[u32; 2]>) -> Result<()> {
         require!(
-            self.is_v3() || self.film.exposure_time > 0.0,
+            self.is_v3() || self.film.exposure_time() > 0.0,
             "the camera's shutter does not open: 'shutterclose' must be after 'shutteropen'"
         );
         self.imported.render.region = self.film.region(size.unwrap_or(self.film.size));
@@ -112,7 +122,7 @@ impl SceneBuilder<'_> {
 
     /// From radiance to a pixel's value. It is applied to every light.
     pub fn film_response(&self) -> Mat3 {
-        self.film.response * if self.is_v3() { 1.0 } else { self.film.exposure_time.max(0.0) }
+        self.film.response * if self.is_v3() { 1.0 } else { self.film.exposure_time().max(0.0) }
     }
 
     pub fn exposed(&self, radiance: Vec3) -> Vec3 {

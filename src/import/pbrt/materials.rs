@@ -11,7 +11,7 @@ use super::{SceneBuilder, spectrum};
 use crate::error::Result;
 use crate::import::invalid;
 use crate::import::text::quoted;
-use crate::scene::{Material, TextureSlot, Volume};
+use crate::scene::{Hair, Material, TextureSlot, Volume};
 
 /// Above this alpha, microfacets that scatter only once lose more than 1% of the light.
 const LOSSY_ALPHA: f32 = 0.1;
@@ -53,13 +53,11 @@ impl SceneBuilder<'_> {
             "diffusetransmission" | "translucent" => self.translucent(kind, given)?,
             "subsurface" | "kdsubsurface" => self.subsurface(kind, given)?,
             "disney" => self.disney(given)?,
+            "hair" => self.hair(given)?,
             "mix" => self.mix(given)?,
             _ => {
                 self.warn(format!("{} materials are replaced by plastic", quoted(kind)));
-                let colour = match kind {
-                    "hair" => self.hair_colour(given)?,
-                    _ => self.input_or(Spectrum, given, "reflectance|color|Kd", 0.5)?,
-                };
+                let colour = self.input_or(Spectrum, given, "reflectance|color|Kd", 0.5)?;
                 given.mark_all_used();
                 PendingMaterial::coloured(Material::default(), colour)
             }
@@ -299,8 +297,22 @@ impl SceneBuilder<'_> {
         Ok(PendingMaterial::coloured(material, colour))
     }
 
-    /// The colour that a mass of hair has, by the fit of Chiang et al. (2016).
-    fn hair_colour(&mut self, given: &Parameters) -> Result<MaterialInput> {
+    fn hair(&mut self, given: &Parameters) -> Result<PendingMaterial> {
+        let hair = Hair {
+            radial_roughness: self.mean_number_or(given, "beta_n", 0.3)?.clamp(0.01, 1.0),
+            tilt: self.mean_number_or(given, "alpha", 2.0)?.to_radians(),
+        };
+        let material = Material {
+            roughness: self.mean_number_or(given, "beta_m", 0.3)?.clamp(0.01, 1.0),
+            ior: self.ior(given, "eta", 1.55)?.y,
+            hair: Some(hair),
+            ..Material::hair(Vec3::ONE)
+        };
+        Ok(PendingMaterial::coloured(material, self.hair_colour(given, hair)?))
+    }
+
+    /// The colour that a mass of these fibres has.
+    fn hair_colour(&mut self, given: &Parameters, hair: Hair) -> Result<MaterialInput> {
         let absorption = match self.input(Spectrum, given, "sigma_a")? {
             Some(absorption) => absorption,
             None => {
@@ -317,9 +329,7 @@ impl SceneBuilder<'_> {
                 })?
             }
         };
-        let b = self.mean_number_or(given, "beta_n", 0.3)?.clamp(0.01, 1.0);
-        let depth = 5.969 + b * (-0.215 + b * (2.532 + b * (-10.73 + b * (5.574 + b * 0.245))));
-        Ok(absorption.curved(|absorption| absorption.map(|a| (-depth * a.max(0.0).sqrt()).exp())))
+        Ok(absorption.curved(|absorption| hair.colour_of_absorption(absorption)))
     }
 
     fn mix(&mut self, given: &Parameters) -> Result<PendingMaterial> {

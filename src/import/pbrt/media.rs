@@ -1,14 +1,22 @@
-//! Homogeneous media, and the coefficients of subsurface scattering.
+//! Media, and the coefficients of subsurface scattering.
 
 use glam::{DAffine3, Vec3};
 
 use super::SceneBuilder;
+use super::grid_media::GridVolume;
 use super::parameters::Parameters;
 use crate::error::Result;
 use crate::import::gltf::single_scattering_albedo;
 use crate::import::text::quoted;
 use crate::math::Bounds;
 use crate::scene::{Geometry, Instance, LightKind, Material, Shape, Volume};
+
+pub(super) enum Medium {
+    Homogeneous(Volume),
+    Grid(Box<GridVolume>),
+    /// Of a kind that is left out.
+    Unknown,
+}
 
 /// Absorption and reduced scattering per millimetre, as measured by Jensen et al. (2001) and
 /// Narasimhan et al. (2006), under the names that pbrt gives them.
@@ -88,17 +96,25 @@ pub(super) fn boundary(mut medium: Volume) -> Material {
 }
 
 impl SceneBuilder<'_> {
-    /// None for a kind that is left out.
-    pub fn medium(&mut self, given: &Parameters) -> Result<Option<Volume>> {
+    /// `transform` is the one that was current where the medium was defined.
+    pub fn medium(&mut self, given: &Parameters, transform: DAffine3) -> Result<Medium> {
         let kind = given.word("type").unwrap_or_default();
-        if kind != "homogeneous" {
-            self.warn(format!("{} media were left out", quoted(kind)));
-            given.mark_all_used();
-            return Ok(None);
+        if kind == "homogeneous" {
+            let coefficients = self.medium_coefficients(given)?;
+            return Ok(Medium::Homogeneous(volume(coefficients, given.number_or("g", 0.0))));
         }
+        if let Some(volume) = self.grid_medium(kind, given, transform)? {
+            return Ok(Medium::Grid(volume.into()));
+        }
+        self.warn(format!("{} media were left out", quoted(kind)));
+        given.mark_all_used();
+        Ok(Medium::Unknown)
+    }
+
+    /// Of absorption and scattering.
+    pub fn medium_coefficients(&mut self, given: &Parameters) -> Result<[Vec3; 2]> {
         let default = if self.is_v3() { measured("Wholemilk") } else { None };
-        let coefficients = self.coefficients(given, "preset", default.unwrap_or([Vec3::ONE; 2]))?;
-        Ok(Some(volume(coefficients, given.number_or("g", 0.0))))
+        self.coefficients(given, "preset", default.unwrap_or([Vec3::ONE; 2]))
     }
 
     /// What fills a `subsurface` or `kdsubsurface` material.
@@ -137,17 +153,29 @@ impl SceneBuilder<'_> {
         Ok([absorption, scattering].map(|coefficient| coefficient * given.number_or("scale", 1.0)))
     }
 
-    /// The medium at this index, unless it is left out or the file's integrator ignores media.
-    pub fn rendered_medium(&mut self, index: Option<usize>) -> Result<Option<Volume>> {
-        let Some(index) = index else { return Ok(None) };
-        let medium = *self.media.get(index)?;
+    /// The medium at this index, unless the file's integrator ignores media.
+    fn rendered(&mut self, index: usize) -> Result<Option<&Medium>> {
+        self.media.get(index)?;
         let default = if self.is_v3() { "path" } else { "volpath" };
         let integrator = self.integrator.as_deref().unwrap_or(default);
         if matches!(integrator, "volpath" | "simplevolpath" | "bdpt" | "mlt") {
-            return Ok(medium);
+            return self.media.get(index).map(Some);
         }
         self.warn(format!("media were left out, as pbrt's {} ignores them", quoted(integrator)));
         Ok(None)
+    }
+
+    /// None unless it is homogeneous, and is rendered.
+    pub fn rendered_medium(&mut self, index: Option<usize>) -> Result<Option<Volume>> {
+        let Some(index) = index else { return Ok(None) };
+        let Some(Medium::Homogeneous(medium)) = self.rendered(index)? else { return Ok(None) };
+        Ok(Some(*medium))
+    }
+
+    /// None unless it is a grid, and is rendered.
+    pub fn rendered_grid(&mut self, index: usize) -> Result<Option<GridVolume>> {
+        let Some(Medium::Grid(volume)) = self.rendered(index)? else { return Ok(None) };
+        Ok(Some(GridVolume::clone(volume)))
     }
 
     /// Puts the whole scene, with its camera and lights, into a box of the camera's medium.

@@ -1,16 +1,20 @@
 //! Scenes of pbrt versions 3 and 4. `docs/pbrt.md` lists where the result differs from pbrt's.
 
 mod appearance;
+mod cloud;
 mod coatings;
 mod colour;
+mod curves;
 mod definitions;
 mod directives;
 mod displacement;
 mod film;
+mod grid_media;
 mod input;
 mod lights;
 mod materials;
 mod media;
+mod motion;
 mod names;
 mod parameters;
 mod pending_material;
@@ -22,6 +26,7 @@ mod syntax;
 mod tessellation;
 mod textures;
 mod view;
+mod volumes;
 mod world;
 
 use std::collections::HashMap;
@@ -35,6 +40,8 @@ use directives::Reader;
 use film::Film;
 use input::MaterialInput;
 use lights::AreaLight;
+use media::Medium;
+use motion::Motion;
 use names::NameTable;
 use parameters::Parameters;
 use pending_material::PendingMaterial;
@@ -46,7 +53,7 @@ pub(super) use spectrum::white_of;
 use super::texture_cache::{SharedBitmap, TextureCache};
 use super::{Imported, Resources, text};
 use crate::error::Result;
-use crate::scene::{Material, Volume};
+use crate::scene::Material;
 
 /// `size` takes the place of the film's resolution, if it is given.
 pub(super) fn import(
@@ -79,7 +86,9 @@ impl Version {
 /// What `AttributeBegin` saves. The indices are into the builder's tables.
 #[derive(Clone, Default)]
 struct GraphicsState {
+    /// At the start of a motion, and at its end.
     transform: DAffine3,
+    end_transform: DAffine3,
     is_reversed: bool,
     material: usize,
     area_light: Option<usize>,
@@ -91,7 +100,23 @@ struct GraphicsState {
     attributes: [Rc<Parameters>; 5],
 }
 
-/// Which end of the shutter's interval a transform changes.
+impl GraphicsState {
+    fn transforms(&self) -> [DAffine3; 2] {
+        [self.transform, self.end_transform]
+    }
+
+    fn set_transforms(&mut self, transforms: [DAffine3; 2]) {
+        [self.transform, self.end_transform] = transforms;
+    }
+
+    /// None unless the transform is animated.
+    fn motion(&self, times: [f64; 2]) -> Option<Motion> {
+        let motion = || Motion { transforms: self.transforms(), times, local: DAffine3::IDENTITY };
+        (self.transform != self.end_transform).then(motion)
+    }
+}
+
+/// Which end of a motion a transform changes.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum ActiveTransform {
     #[default]
@@ -114,13 +139,18 @@ struct SceneBuilder<'a> {
     /// For each `TextureKind`.
     textures: [NameTable<MaterialInput>; 2],
     materials: NameTable<PendingMaterial>,
-    /// None for a kind that is left out.
-    media: NameTable<Option<Volume>>,
+    media: NameTable<Medium>,
     postponed: Postponed,
     area_lights: Vec<AreaLight>,
     /// Multiplies the longest edge that a displaced mesh may have.
     edge_scale: f32,
+    /// When motions start and end.
+    transform_times: [f64; 2],
+    /// What has been spent of each limit.
     triangles: u64,
+    curve_points: u64,
+    voxels: u64,
+    clouds: u32,
     tessellated: u64,
 }
 
@@ -146,7 +176,11 @@ impl<'a> SceneBuilder<'a> {
             postponed: Postponed::default(),
             area_lights: Vec::new(),
             edge_scale: 1.0,
+            transform_times: [0.0, 1.0],
             triangles: 0,
+            curve_points: 0,
+            voxels: 0,
+            clouds: 0,
             tessellated: 0,
         }
     }

@@ -17,8 +17,8 @@ const SPHERE_AXES: DMat3 = DMat3::from_cols(DVec3::NEG_Y, DVec3::Z, DVec3::NEG_X
 const BILINEAR_CELLS: usize = 1 << 16;
 
 pub(super) enum ShapeGeometry {
-    /// Its material is not set.
-    Triangles(Box<Part>),
+    /// Triangles or curves. Its material is not set.
+    Part(Box<Part>),
     Sphere(f32),
 }
 
@@ -66,6 +66,10 @@ impl SceneBuilder<'_> {
                 subdivision::subdivide(&mut part, levels);
                 (part, origin)
             }
+            "curve" => {
+                faces = Some(1);
+                (self.curve(given)?, DVec3::ZERO)
+            }
             "plymesh" => {
                 let path = given.word("filename").ok_or_else(|| invalid("it has no filename"))?;
                 let bytes = files::fetch_unpacked(self.resources, path)?;
@@ -84,17 +88,13 @@ impl SceneBuilder<'_> {
         limits::TRIANGLES.spend(&mut self.triangles, part.triangles.len())?;
         Ok(Some(LocalShape {
             faces: faces.unwrap_or(part.triangles.len()),
-            geometry: ShapeGeometry::Triangles(part.into()),
+            geometry: ShapeGeometry::Part(part.into()),
             transform: DAffine3::from_translation(origin),
         }))
     }
 
     fn tessellate(&mut self, kind: &str, given: &Parameters) -> Result<Option<Part>> {
         Ok(match kind {
-            "curve" => {
-                self.warn("curves are replaced by thin tubes or strips of triangles");
-                Some(tessellation::curve(given)?)
-            }
             "heightfield" => Some(height_field(given)?),
             "nurbs" => Some(tessellation::nurbs(given)?),
             _ => {

@@ -1,5 +1,7 @@
 //! Colours from pbrt's spectra.
 
+use std::sync::LazyLock;
+
 use glam::{DVec3, Vec3};
 
 use super::SceneBuilder;
@@ -92,6 +94,25 @@ fn planck(kelvin: f64) -> impl Fn(f32) -> f32 {
     move |at| (law(at.into()) / peak) as f32
 }
 
+/// The luminance of [`planck`]. It is tabulated, since every voxel of a fire needs it.
+pub(super) fn black_body_luminance(kelvin: f32) -> f32 {
+    const COLDEST: f32 = 400.0;
+    /// In the logarithm of the temperature, up to nearly a million kelvins.
+    const STEP: f32 = 1.0 / 64.0;
+    const STEPS: usize = 500;
+    static LOGARITHMS: LazyLock<[f32; STEPS + 1]> = LazyLock::new(|| {
+        let kelvin = |step: usize| COLDEST * (step as f32 * STEP).exp();
+        std::array::from_fn(|step| luminance(integrate(planck(kelvin(step).into()))).ln())
+    });
+    if kelvin < COLDEST {
+        return 0.0;
+    }
+    let place = ((kelvin / COLDEST).ln() / STEP).min(STEPS as f32);
+    let below = (place as usize).min(STEPS - 1);
+    let [low, high] = [LOGARITHMS[below], LOGARITHMS[below + 1]];
+    (low + (high - low) * (place - below as f32)).exp()
+}
+
 /// The colour, of luminance 1, that pbrt's white balance takes for a temperature: the CIE's
 /// daylight, or a black body where that is not defined.
 pub(in crate::import) fn white_of(kelvin: f32) -> Vec3 {
@@ -170,10 +191,16 @@ impl SceneBuilder<'_> {
         self.evaluate(parameter, Quantity::Reflectance).at(quoted(&parameter.name))
     }
 
+    /// None if it is not given.
+    pub fn light_colour(&mut self, given: &Parameters, name: &str) -> Result<Option<Vec3>> {
+        let colour = given.get(name).map(|parameter| self.evaluate(parameter, Quantity::Emission));
+        colour.transpose().at(quoted(name))
+    }
+
     /// A light's colour times its scale. If it has an image, that supplies the default colour.
     pub fn emission(&mut self, given: &Parameters, name: &str, has_image: bool) -> Result<Vec3> {
-        let colour = match given.get(name) {
-            Some(parameter) => self.evaluate(parameter, Quantity::Emission).at(quoted(name))?,
+        let colour = match self.light_colour(given, name)? {
+            Some(colour) => colour,
             None if has_image => Vec3::ONE,
             None => given.colour_space.emission(Vec3::ONE),
         };

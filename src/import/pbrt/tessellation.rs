@@ -1,6 +1,6 @@
-//! Quadrics, curves and NURBS, as triangles.
+//! Quadrics and NURBS, as triangles.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 
 use glam::{DVec3, DVec4, Vec2, Vec3};
 
@@ -10,8 +10,6 @@ use crate::error::{Result, require};
 use crate::scene::{MaterialId, Part};
 
 const AROUND: u32 = 96;
-const CURVE_SIDES: u32 = 3;
-const STEPS_PER_SEGMENT: u32 = 4;
 /// As in version 3.
 const NURBS_CELLS: u32 = 29;
 const MAX_NURBS_ORDER: usize = 32;
@@ -95,66 +93,6 @@ pub(super) fn quadric(kind: &str, given: &Parameters) -> Option<Part> {
     })
 }
 
-/// A tube or a ribbon along a Bézier curve or a uniform B-spline.
-pub(super) fn curve(given: &Parameters) -> Result<Part> {
-    given.mark_used("splitdepth");
-    let points = given.vectors("P")?;
-    let degree = given.number_or("degree", 3.0) as usize;
-    let is_spline = given.word("basis") == Some("bspline");
-    require!(matches!(degree, 2 | 3), "a curve's degree must be 2 or 3");
-    let stride = if is_spline { 1 } else { degree };
-    let spare = points.len().checked_sub(degree + 1).filter(|spare| spare % stride == 0);
-    require!(spare.is_some(), "{} points make no curve of degree {degree}", points.len());
-    let segments = spare.unwrap_or(0) / stride + 1;
-
-    let centre = |along: f32| {
-        let along = along.clamp(0.0, 1.0) * segments as f32;
-        let segment = (along as usize).min(segments - 1);
-        let (t, mut control) = (along - segment as f32, [Vec3::ZERO; 4]);
-        control[..=degree].copy_from_slice(&points[segment * stride..][..=degree]);
-        // De Casteljau's steps, or de Boor's.
-        for left in (1..=degree).rev() {
-            for i in 0..left {
-                let share = if is_spline { (t + (left - 1 - i) as f32) / left as f32 } else { t };
-                control[i] = control[i].lerp(control[i + 1], share);
-            }
-        }
-        control[0]
-    };
-    let width = given.number_or("width", 1.0);
-    let [start, end] = ["width0", "width1"].map(|name| given.number_or(name, width) / 2.0);
-    let rows = segments as u32 * STEPS_PER_SEGMENT;
-    let tangent = |along: f32| {
-        let step = 0.25 / rows as f32;
-        (centre(along + step) - centre(along - step)).normalize_or(Vec3::Z)
-    };
-    let radius = |along: f32| start + (end - start) * along;
-
-    if given.word("type") == Some("ribbon") {
-        let normals = given.vectors("N")?;
-        require!(normals.len() == segments + 1, "the ribbon needs {} normals", segments + 1);
-        return Ok(grid(rows, 1, |u, v| {
-            let along = u * segments as f32;
-            let segment = (along as usize).min(segments - 1);
-            let [from, to] = [segment, segment + 1].map(|i| normals[i].normalize_or(Vec3::Z));
-            let across =
-                from.slerp(to, along - segment as f32).cross(tangent(u)).normalize_or_zero();
-            (centre(u) + across * radius(u) * (2.0 * v - 1.0), tangent(u).cross(across))
-        }));
-    }
-    // A prism with the circle's perimeter looks as wide as the circle, on average (Cauchy).
-    let half_angle = PI / CURVE_SIDES as f32;
-    let widening = half_angle / half_angle.sin();
-    let sideways = (centre(1.0) - centre(0.0)).normalize_or(Vec3::Z).any_orthonormal_vector();
-    Ok(grid(rows, CURVE_SIDES, |u, v| {
-        let tangent = tangent(u);
-        let across = sideways.reject_from(tangent).normalize_or(tangent.any_orthonormal_vector());
-        let (sin, cos) = (v.fract() * TAU).sin_cos();
-        let normal = across * cos - tangent.cross(across) * sin;
-        (centre(u) + normal * radius(u) * widening, normal)
-    }))
-}
-
 /// One direction of a NURBS surface.
 struct SplineAxis<'a> {
     count: usize,
@@ -227,6 +165,8 @@ pub(super) fn append(whole: &mut Part, part: Part) {
     let first = whole.positions.len() as u32;
     let triangles = part.triangles.iter().map(|triangle| triangle.map(|index| first + index));
     whole.triangles.extend(triangles);
+    whole.segments.extend(part.segments.iter().map(|segment| segment.map(|index| first + index)));
+    whole.radii.extend(part.radii);
     whole.positions.extend(part.positions);
     whole.normals.extend(part.normals);
     whole.uvs[0].extend(&part.uvs[0]);

@@ -2,12 +2,16 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
+use super::motion::Motion;
 use super::parameters::Parameters;
 use crate::error::Result;
 use crate::import::polygons::Z_UP_TO_Y_UP;
 use crate::import::text::quoted;
 use crate::import::{Imported, invalid};
 use crate::scene::{Camera, Projection};
+
+/// pbrt's camera looks along +Z, and rayfront's along -Z.
+const LOOKING_DOWN_Z: DAffine3 = DAffine3::from_cols(DVec3::X, DVec3::Y, DVec3::NEG_Z, DVec3::ZERO);
 
 #[derive(Default)]
 pub(super) struct View {
@@ -16,6 +20,8 @@ pub(super) struct View {
     pub z_is_up: bool,
     /// The medium that the camera is in.
     pub medium: Option<usize>,
+    /// From rayfront's camera to the file's world.
+    pub motion: Option<Motion>,
 }
 
 struct CameraParameters {
@@ -45,9 +51,11 @@ impl View {
         &mut self,
         kind: &str,
         given: &Parameters,
-        to_world: DAffine3,
+        transforms @ [to_world, end]: [DAffine3; 2],
+        times: [f64; 2],
         imported: &mut Imported,
     ) {
+        self.motion = (to_world != end).then_some(Motion { transforms, times, local: LOOKING_DOWN_Z });
         let mut fov = given.number_or("fov", 90.0);
         if !matches!(kind, "perspective" | "orthographic") {
             imported.warn(format!("the {} camera is replaced by a perspective one", quoted(kind)));
@@ -98,8 +106,7 @@ impl View {
             true => Projection::Orthographic { height: height.abs() },
             false => Projection::Perspective { fov: 2.0 * rise.atan() },
         };
-        let looking_down_z = DAffine3::from_scale(DVec3::new(1.0, 1.0, -1.0));
-        let posed = Camera::posed(&(self.axes() * camera.to_world * looking_down_z))
+        let posed = Camera::posed(&(self.axes() * camera.to_world * LOOKING_DOWN_Z))
             .ok_or_else(|| invalid("its transform has no inverse"))?;
         Ok(Some(Camera {
             name: "Camera".into(),

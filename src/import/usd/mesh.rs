@@ -1,4 +1,4 @@
-//! Turns meshes, basic shapes and points into parts, and shares them between prims.
+//! Turns meshes, basic shapes, points and curves into parts, and shares them between prims.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -83,7 +83,9 @@ impl Reader<'_> {
         }
 
         let mut frames = self.read_polygons(prim, &mut mesh)?;
-        if mesh.positions.is_empty() || (mesh.corners.is_empty() && prim.kind != "Points") {
+        let is_curves = prim.kind.ends_with("Curves");
+        let needs_faces = !is_curves && prim.kind != "Points";
+        if mesh.positions.is_empty() || (needs_faces && mesh.corners.is_empty()) {
             return Ok(None);
         }
         for (set, name) in uv_names.iter().enumerate() {
@@ -92,7 +94,9 @@ impl Reader<'_> {
                 mesh.uvs[set] = uvs;
             }
         }
-        self.drop_misfits(&mut mesh);
+        if !is_curves {
+            self.drop_misfits(&mut mesh);
+        }
         let holder = |name: &str| inherited.holder(prim, name);
         let skin = match skeleton {
             Some(path) => {
@@ -103,6 +107,7 @@ impl Reader<'_> {
         let keys = self.add_frames(&mut frames, &mut mesh)?;
         let parts = match &*prim.kind {
             "Points" => self.point_parts(prim, mesh, &subsets[0])?,
+            _ if is_curves => self.curve_parts(prim, mesh, &subsets[0])?,
             _ => self.polygon_parts(prim, mesh, &subsets)?,
         };
         for part in &parts {

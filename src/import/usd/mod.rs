@@ -3,7 +3,9 @@
 
 mod binding;
 mod camera;
+mod curves;
 mod files;
+mod hair;
 mod inherited;
 mod instancer;
 mod lights;
@@ -11,6 +13,7 @@ mod material;
 mod mesh;
 mod network;
 mod normals;
+mod nurbs;
 mod polygons;
 mod prim;
 mod primvars;
@@ -18,6 +21,7 @@ mod prototype;
 mod screening;
 mod shapes;
 mod skeleton;
+mod strands;
 mod subdivision;
 mod subset;
 mod survey;
@@ -25,6 +29,7 @@ mod text;
 mod transform;
 mod values;
 mod variants;
+mod volume;
 mod walk;
 
 use std::collections::HashMap;
@@ -40,6 +45,7 @@ use material::Materials;
 use mesh::MeshKey;
 use prim::Stage;
 use prototype::Prototype;
+use volume::Volumes;
 
 use super::hierarchy::Hierarchy;
 use super::polygons::Z_UP_TO_Y_UP;
@@ -66,10 +72,12 @@ struct Reader<'a> {
     materials: Materials<'a>,
     /// With the materials of the subsets that it was made for.
     meshes: HashMap<MeshKey, (MeshId, Vec<MaterialId>)>,
+    volumes: Volumes,
     prototypes: HashMap<(Prototype, Inherited), Arc<Hierarchy>>,
     /// What has been spent of each limit.
     prims: u64,
     triangles: u64,
+    curve_points: u64,
     frame_vertices: u64,
 }
 
@@ -117,7 +125,7 @@ fn read(files: &Files, options: &Options) -> Result<Imported> {
     let causes = problems.iter().chain(&imported.warnings).take(3).chain(&unchosen);
     require!(
         imported.scene.instances().len() > 0,
-        "its stage has no meshes, shapes or points to show{}",
+        "its stage has no meshes, shapes, points, curves or volumes to show{}",
         String::from_iter(causes.map(|cause| format!("; {cause}")))
     );
     problems.into_iter().for_each(|problem| imported.warn(problem));
@@ -157,9 +165,11 @@ impl<'a> Reader<'a> {
             subdivided_faces: 0,
             materials,
             meshes: HashMap::new(),
+            volumes: Volumes::default(),
             prototypes: HashMap::new(),
             prims: 0,
             triangles: 0,
+            curve_points: 0,
             frame_vertices: 0,
         })
     }

@@ -6,10 +6,10 @@ use glam::{Affine2, Vec2, Vec4};
 use openusd::sdf::{Path, Value};
 
 use super::prim::{Prim, Stage};
-use super::values;
+use super::{hair, values};
 use crate::error::Result;
 use crate::import::{Imported, invalid, text};
-use crate::scene::Wrap;
+use crate::scene::{Hair, Wrap};
 
 /// A longer chain of connections is taken for a cycle.
 const MOST_CONNECTIONS: usize = 64;
@@ -50,6 +50,7 @@ pub(super) struct Surface {
     pub model: Model,
     /// By the first of their names in [`INPUTS`].
     pub inputs: BTreeMap<&'static str, Input>,
+    pub hair: Option<Hair>,
 }
 
 pub(super) enum Input {
@@ -80,6 +81,10 @@ impl Surface {
     /// None if the material has no surface that rayfront knows.
     pub fn of(stage: &Stage, material: &Path, imported: &mut Imported) -> Result<Option<Self>> {
         let material = stage.prim(material.clone())?;
+        // A preview surface beside hair only stands in for it.
+        if let Some(hair) = hair::surface(&material, imported)? {
+            return Ok(Some(hair));
+        }
         for output in ["outputs:surface", "outputs:mtlx:surface"] {
             let Some(Source::Shader(shader, _)) = source(&material, output)? else { continue };
             let model = match &*identifier(&shader)? {
@@ -93,7 +98,7 @@ impl Surface {
                 let name = format!("inputs:{}", names[model as usize]);
                 inputs.extend(input(&shader, &name, imported)?.map(|input| (names[0], input)));
             }
-            return Ok(Some(Self { name: material.name().into(), model, inputs }));
+            return Ok(Some(Self { name: material.name().into(), model, inputs, hair: None }));
         }
         Ok(None)
     }
@@ -117,14 +122,14 @@ impl Surface {
     }
 }
 
-enum Source<'a> {
+pub(super) enum Source<'a> {
     Value(Value),
     /// With the name of its output.
     Shader(Prim<'a>, String),
 }
 
 /// Looks through the inputs and outputs of materials and node graphs, which only pass values on.
-fn source<'a>(prim: &Prim<'a>, name: &str) -> Result<Option<Source<'a>>> {
+pub(super) fn source<'a>(prim: &Prim<'a>, name: &str) -> Result<Option<Source<'a>>> {
     let (mut value, mut next) = (prim.value(name)?, prim.connection(name)?);
     for _ in 0..MOST_CONNECTIONS {
         let Some((path, name)) = next.as_ref().and_then(Path::split_property) else {
@@ -163,7 +168,7 @@ fn word(shader: &Prim, name: &str) -> Result<String> {
     Ok(constant(shader, name)?.and_then(values::text).unwrap_or_default())
 }
 
-fn input(surface: &Prim, name: &str, imported: &mut Imported) -> Result<Option<Input>> {
+pub(super) fn input(surface: &Prim, name: &str, imported: &mut Imported) -> Result<Option<Input>> {
     let mut found = source(surface, name)?;
     if let Some(Source::Shader(shader, _)) = &found
         && identifier(shader)? == "normalmap"

@@ -62,7 +62,7 @@ impl Reader<'_> {
     ) -> Result<Vec<(usize, Keyframes)>> {
         if frames.points.iter().any(|(_, points)| points.len() != mesh.positions.len()) {
             self.imported
-                .warn("meshes whose number of points changes keep their first shape".into());
+                .warn("meshes and curves whose number of points changes keep their first shape".into());
             return Ok(Vec::new());
         }
         limits::VERTICES

@@ -252,7 +252,7 @@ impl Reader<'_> {
         let axes = if scope.is_prototype { self.axes } else { DAffine3::IDENTITY };
         let global = axes * scope.hierarchy.global(node);
         let content = match prim.kind.trim_end_matches("_1") {
-            "Mesh" | "Points" | "Cube" | "Sphere" | "Capsule" | "Cylinder" | "Cone" | "Plane" => {
+            "Mesh" | "Points" | "Cube" | "Sphere" | "Capsule" | "Cylinder" | "Cone" | "Plane" | "BasisCurves" | "NurbsCurves" => {
                 match self.geometry(prim, inherited)? {
                     Some(Geometry::Rigid(content)) => Some(content),
                     Some(Geometry::Deforming(mesh)) => {
@@ -262,6 +262,7 @@ impl Reader<'_> {
                     None => None,
                 }
             }
+            "Volume" => Some(self.volume(prim, inherited)?),
             "Camera" => {
                 if !std::mem::replace(&mut self.has_camera, true) {
                     self.imported.render.size = camera::wide_size(prim)?;
@@ -279,12 +280,9 @@ impl Reader<'_> {
                 scope.skeletons.insert(prim.path().clone(), skeleton);
                 None
             }
-            "BasisCurves"
-            | "NurbsCurves"
-            | "HermiteCurves"
+            "HermiteCurves"
             | "NurbsPatch"
             | "TetMesh"
-            | "Volume"
             | "GeometryLight"
             | "PluginLight"
             | "LightFilter"

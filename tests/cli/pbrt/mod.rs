@@ -1,8 +1,11 @@
 //! The pbrt importer. Expected values follow from the source of pbrt-v4 and pbrt-v3.
 
 mod camera;
+mod curves;
 mod lights;
 mod materials;
+mod media;
+mod motion;
 mod shapes;
 mod textures;
 
@@ -74,7 +77,7 @@ fn the_tour_has_its_film_depth_camera_and_contents() {
         assert!(scene.lights().next().unwrap().1.direction.abs_diff_eq(Vec3::NEG_Y, 1e-6));
         assert!(scene.environment().radiance.abs_diff_eq(Vec3::ONE, 0.06));
         assert_eq!(rayfront::import::RenderOptions::default().settings(scene).max_bounces, 256);
-        assert_warns(&imported, &["rough conductors", "'disk'", "curves"]);
+        assert_warns(&imported, &["rough conductors", "'disk'"]);
     }
 }
 
@@ -157,7 +160,7 @@ fn each_approximation_is_reported_once() {
     let twice =
         r#"Material "hair" "float beta_m" 1 Shape "sphere" "float wobble" 1 Shape "teapot" "#
             .repeat(2);
-    assert_warns(&read(&twice), &["'hair'", "'wobble'", "'teapot'"]);
+    assert_warns(&read(&twice), &["'wobble'", "'teapot'", "'hair'"]);
 }
 
 #[test]

@@ -10,10 +10,6 @@ fn curved_shapes_have_their_areas() {
         (r#""sphere" "float zmin" 0"#, 2.0 * PI),
         (r#""cone""#, PI * 2f32.sqrt()),
         (
-            r#""curve" "string basis" "bspline" "point3 P" [0 0 0 0 0 1 0 0 2 0 0 3] "float width" 2"#,
-            2.0 * PI,
-        ),
-        (
             r#""curve" "string type" "ribbon" "point3 P" [0 0 0 0 0 1 0 0 2 0 0 3] "normal N" [1 0 0 1 0 0]"#,
             3.0,
         ),
@@ -77,16 +73,6 @@ fn texture_coordinates_and_tangents_follow_the_file() {
         part(&read(&format!("{brushed} {TRIANGLE} {frame}"))).tangents,
         [Vec3::Y.extend(1.0); 3]
     );
-
-    let curve = read(r#"Shape "curve" "point3 P" [0 0 0 0 0 1 0 0 2 0 0 3]"#);
-    let Part { positions, uvs, .. } = part(&curve);
-    assert!(
-        positions.iter().zip(&uvs[0]).all(|(position, uv)| (position.z - 3.0 * uv.x).abs() < 1e-5)
-    );
-    let outward = |(normal, triangle): (&Vec3, &[u32; 3])| {
-        normal.truncate().dot(positions[triangle[0] as usize].truncate()) > 0.0
-    };
-    assert!(area_normals(&curve).iter().zip(&part(&curve).triangles).all(outward));
 
     let patches = read(
         r#"Shape "bilinearmesh" "point3 P" [0 0 0 1 0 0 0 1 0 1 1 0] "integer indices" [0 1 2 3 3 2 1 0]"#,

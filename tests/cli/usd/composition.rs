@@ -190,11 +190,11 @@ fn only_visible_prims_for_rendering_are_shown() {
         def Cube "Guide" { uniform token purpose = "guide"; }
         def Cube "Off" (active = false) {}
         over Cube "Over" {}
-        def BasisCurves "Hair" {}"#,
+        def HermiteCurves "Hair" {}"#,
     );
     assert_eq!(Vec::from_iter(imported.scene.instances().map(|(_, own)| &*own.name)), ["Shown"]);
     assert_eq!(imported.scene.cameras()[0].name, "Eye");
-    assert_warns(&imported, &["prims of the type BasisCurves were left out"]);
+    assert_warns(&imported, &["prims of the type HermiteCurves were left out"]);
     assert_warns(
         &stage(r#"def Cube "C" { uniform token purpose = "proxy"; }"#),
         &["only proxy geometry"],

@@ -2,10 +2,12 @@
 
 mod animation;
 mod composition;
+mod curves;
 mod geometry;
 mod lights;
 mod materials;
 mod safety;
+mod volumes;
 
 use std::io::{Cursor, Write};
 

@@ -41,7 +41,7 @@ fn wrong_stages_are_refused_with_their_cause() {
         (open("a.usdz", package(&[("b.usdc", whole[..99].into())])), "b.usdc: it is damaged"),
         (
             open("a.usda", layer(r#"def "A" (references = @b.usda@) {}"#)),
-            "no meshes, shapes or points to show; the layer 'b.usda'",
+            "no meshes, shapes, points, curves or volumes to show; the layer 'b.usda'",
         ),
         (open("a.usda", layer(r#"def "A" (references = @https://b/c.usda@) {}"#)), "is a URL"),
         (
