@@ -16,8 +16,8 @@ const SCENE_FILE: &str = "scene.toml";
 /// Each folder that the scene's files are in becomes a numbered one in here.
 const FILES: &str = "files/";
 /// Compressing these again would gain nothing.
-const COMPRESSED: [&str; 11] =
-    ["3mf", "exr", "glb", "gz", "jpeg", "jpg", "ktx2", "laz", "png", "webp", "zip"];
+const COMPRESSED: [&str; 12] =
+    ["3mf", "exr", "glb", "gz", "jpeg", "jpg", "ktx2", "laz", "npz", "png", "webp", "zip"];
 
 impl Imported {
     /// The archive's bytes, and the files that the scene names but that could not be read. `name` is as

@@ -82,15 +82,15 @@ impl Imported {
     }
 }
 
-/// Lamps and fog stay, so that a room is still lit. Each material keeps its name, by which a scene
-/// file may change it further.
+/// Lamps and fog stay, so that a room is still lit, and a volume takes only the colour.
+/// Each material keeps its name, by which a scene file may change it further.
 fn repaint(scene: &mut Scene, options: &RenderOptions) -> Result<()> {
     let name = options.material.as_deref().map(preset_name).transpose().map_err(invalid)?;
     let preset = name.and_then(|name| Material::preset(&name));
     let is_kept = |own: &Material| own.is_lamp() || own.is_fog_boundary();
     let painted = |own: &Material| {
-        let material =
-            preset.as_ref().map_or_else(|| own.clone(), |preset| preset.in_place_of(own));
+        let preset = preset.as_ref().filter(|_| own.grid_medium.is_none());
+        let material = preset.map_or_else(|| own.clone(), |preset| preset.in_place_of(own));
         options.colour.into_iter().fold(material, Material::with_colour)
     };
     let changed = scene.materials().filter(|(_, own)| !is_kept(own));

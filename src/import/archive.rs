@@ -96,6 +96,11 @@ impl Archive {
 
     /// The path is from the archive's root, in any letter case.
     pub(super) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.read_start(path, u64::MAX)
+    }
+
+    /// As [`Archive::read`], but unpacks at most `count` bytes.
+    pub(super) fn read_start(&self, path: &str, count: u64) -> io::Result<Vec<u8>> {
         let absent = || io::Error::new(io::ErrorKind::NotFound, "it is not in the archive");
         let (mut zip, mut bytes) = (self.zip.clone(), Vec::new());
         let index = *self.indices.get(&Self::key(path)).ok_or_else(absent)?;
@@ -112,7 +117,7 @@ impl Archive {
         let file = zip.by_index(index)?;
         // The limit was checked against this size, so no more is unpacked than shows that it is wrong.
         let size = file.size();
-        match file.take(size + 1).read_to_end(&mut bytes)? as u64 == size {
+        match file.take(count.min(size + 1)).read_to_end(&mut bytes)? as u64 == count.min(size) {
             true => Ok(bytes),
             false => Err(io::Error::other("its size is not what the archive says")),
         }

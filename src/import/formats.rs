@@ -4,9 +4,10 @@ use super::{EXTENSIONS, extension_of, invalid};
 use crate::error::{Error, Result};
 
 /// The formats of models. Where one model comes in several, the earliest keeps the most of it.
+/// NumPy's files are not among them: beside other files, they are more likely rays or hits.
 const MODEL_EXTENSIONS: &[&str] = &[
     "glb", "gltf", "usdz", "usd", "usdc", "usda", "fbx", "pbrt", "3mf", "obj", "ply", "stl", "laz",
-    "las", "pts", "xyz",
+    "las", "pts", "xyz", "vdb", "nvdb",
 ];
 
 /// The formats that a build can leave out: the name, the Cargo feature, whether that is on, and the
@@ -155,10 +156,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_format_but_scene_files_and_archives_has_a_rank() {
+    fn every_format_but_arrays_scene_files_and_archives_has_a_rank() {
         let unranked = EXTENSIONS.iter().filter(|&known| !MODEL_EXTENSIONS.contains(known));
-        assert_eq!(Vec::from_iter(unranked), [&"toml", &"zip"]);
-        assert_eq!(MODEL_EXTENSIONS.len() + 2, EXTENSIONS.len());
+        assert_eq!(Vec::from_iter(unranked), [&"npy", &"npz", &"toml", &"zip"]);
+        assert_eq!(MODEL_EXTENSIONS.len() + 4, EXTENSIONS.len());
     }
 
     #[test]

@@ -12,6 +12,7 @@ pub(super) const ARCHIVED_FILES: Limit = Limit(1 << 16, "files in an archive");
 pub(super) const NESTED_ARCHIVES: Limit = Limit(4, "nested archives");
 pub(super) const TRIANGLES: Limit = Limit(1 << 27, "triangles");
 pub(super) const VERTICES: Limit = Limit(1 << 28, "vertices");
+pub(super) const GRIDS: Limit = Limit(1 << 12, "grids in a file");
 pub(super) const POINTS: Limit = Limit(1 << 27, "points");
 #[cfg(any(feature = "3mf", feature = "fbx", feature = "usd"))]
 pub(super) const NODES: Limit = Limit(1 << 22, "nodes");

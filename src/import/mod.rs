@@ -38,6 +38,7 @@ mod udim;
 mod unpacked;
 #[cfg(feature = "usd")]
 mod usd;
+mod volume;
 mod xyz;
 
 use std::collections::BTreeSet;
@@ -67,12 +68,13 @@ use crate::error::{Error, Result, require};
 use crate::options::Overrides;
 use crate::scene::{Bitmap, EnvironmentMap, Instance, InstanceId, MaterialId, Nodes, Scene};
 use crate::scene_file::Origin;
+use crate::scene_file::volume::{VolumeReading, is_volume_file};
 pub use crate::{Animation, RenderOptions, SceneDocument as Edited, Sky, SkySource, Up};
 
 /// The extensions of the files that [`load`] reads, if the Cargo features of their formats are on.
 pub const EXTENSIONS: &[&str] = &[
-    "3mf", "fbx", "glb", "gltf", "las", "laz", "obj", "pbrt", "ply", "pts", "stl", "toml", "usd",
-    "usda", "usdc", "usdz", "xyz", "zip",
+    "3mf", "fbx", "glb", "gltf", "las", "laz", "npy", "npz", "nvdb", "obj", "pbrt", "ply", "pts",
+    "stl", "toml", "usd", "usda", "usdc", "usdz", "vdb", "xyz", "zip",
 ];
 /// A damaged file could earn a warning on every line.
 const MAX_WARNINGS: usize = 100;
@@ -85,7 +87,7 @@ pub struct Options {
     pub variant: Option<String>,
     /// Whether to apply baked occlusion textures, which repeat what path tracing finds itself.
     pub occlusion_maps: bool,
-    /// For the formats that do not say which axis points up, such as OBJ, PLY and STL.
+    /// For the formats that do not say which axis points up, such as OBJ, PLY, STL and OpenVDB.
     pub up: Up,
     /// Which of a glTF file's scenes to show, by name or index.
     pub scene: Option<String>,
@@ -93,6 +95,8 @@ pub struct Options {
     pub clip: Option<String>,
     /// Changes to the options that the file asks for. The fields above take precedence.
     pub overrides: Overrides,
+    /// What a scene file's `[[volume]]` asks for.
+    pub(crate) volume: VolumeReading,
 }
 
 impl From<Overrides> for Options {
@@ -111,6 +115,7 @@ impl Options {
             scene: options.scene.clone(),
             clip: options.animation.clone(),
             overrides: options.only(|option| appearance::OPTIONS.contains(&option.name())).into(),
+            volume: VolumeReading::default(),
         }
     }
 
@@ -212,7 +217,7 @@ impl Imported {
         self.pose(&self.render.clone()).map(|()| self)
     }
 
-    /// The one object of an OBJ, PLY or STL file takes the file's name.
+    /// The one object of an OBJ, PLY, STL or volume file takes the file's name.
     fn name_object_after(&mut self, path: &str) -> Result<()> {
         let (id, name) = (InstanceId(0), files::stem(path).into());
         self.scene.set_instance(id, Instance { name, ..self.scene.try_instance(id)?.clone() })
@@ -387,6 +392,7 @@ fn read(name: &str, bytes: &[u8], resources: &Resources, options: &Options) -> R
             .map_err(|error| formats::explain_gltf_1(bytes, error)),
         #[cfg(feature = "las")]
         "las" | "laz" => on_demand::las(|| las::import(bytes, model)),
+        "npy" | "npz" | "nvdb" | "vdb" => volume::import(name, bytes, model, &options.volume),
         "obj" => obj::import(name, bytes, resources, model),
         "pbrt" => {
             on_demand::pbrt(|| pbrt::import(bytes, resources, options.overrides.values().size))
@@ -402,7 +408,9 @@ fn read(name: &str, bytes: &[u8], resources: &Resources, options: &Options) -> R
         _ => Err(formats::refusal(&extension)),
     });
     let overridden = parsed.and_then(|mut imported| {
-        if matches!(&*extension, "las" | "laz" | "obj" | "ply" | "pts" | "stl" | "xyz") {
+        if matches!(&*extension, "las" | "laz" | "obj" | "ply" | "pts" | "stl" | "xyz")
+            || is_volume_file(name)
+        {
             imported.name_object_after(name)?;
         }
         if extension != "toml" {

@@ -6,6 +6,7 @@ use std::io;
 use super::archive_tree::{ArchiveTree, Entry};
 use super::{At, extension_of, files, formats, invalid, is_scene_file, references};
 use crate::error::{Error, Result};
+use crate::scene_file::volume::is_volume_file;
 
 /// An archive, and the file in it that is opened.
 pub(crate) struct Unpacked {
@@ -27,11 +28,17 @@ impl Unpacked {
         let tree = ArchiveTree::open(bytes)?;
         let depths = tree.entries_by_depth();
         // An archive beside a model holds its textures or its source.
-        for entries in &depths {
+        // A volume beside a model is a part of it, or the data that it was made from.
+        let is_model = |path: &str| formats::model_rank(path).is_some() && !is_volume_file(path);
+        let is_grid = |path: &str| formats::model_rank(path).is_some();
+        let kinds: [fn(&str) -> bool; 3] = [is_model, is_grid, is_volume_file];
+        for (is_wanted, entries) in
+            kinds.into_iter().flat_map(|kind| depths.iter().map(move |entries| (kind, entries)))
+        {
             let scenes = Vec::from_iter(entries.iter().filter(|entry| is_scene_file(&entry.path)));
             let (chosen, warning) = match scenes[..] {
                 [only] => (only, None),
-                [] => match choose_model(&tree, entries)? {
+                [] => match choose_model(&tree, entries, is_wanted)? {
                     Some(choice) => choice,
                     None => continue,
                 },
@@ -75,9 +82,9 @@ impl Unpacked {
 fn choose_model<'a>(
     tree: &ArchiveTree,
     entries: &'a [Entry],
+    is_wanted: fn(&str) -> bool,
 ) -> Result<Option<(&'a Entry, Option<String>)>> {
-    let is_model = |entry: &&Entry| formats::model_rank(&entry.path).is_some();
-    let models = Vec::from_iter(entries.iter().filter(is_model));
+    let models = Vec::from_iter(entries.iter().filter(|entry| is_wanted(&entry.path)));
     let paths = Vec::from_iter(models.iter().map(|model| tree.full_path(model)));
     let paths = Vec::from_iter(paths.iter().map(String::as_str));
     let roots = references::root_models(&paths, &|index| tree.read(models[index]).ok());

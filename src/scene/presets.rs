@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{AlphaMode, Material, TextureSlot};
+use super::{AlphaMode, Hair, Material, TextureSlot};
 
 /// A name's first word, its roughness and its anisotropy.
 type Finish = (&'static str, f32, f32);
@@ -77,6 +77,7 @@ fn library() -> impl Iterator<Item = Material> {
         ("glass", Material::glass(1.5, 0.0)),
         ("lamp", Material::lamp(Vec3::splat(10.0))),
         ("fog", Material::fog(Vec3::splat(0.9), 10.0)),
+        ("hair", Material::hair(Hair::default().colour_of_melanin(1.3, 0.0))),
         ("gloss-plastic", dielectric(white, 0.1)),
         ("matte-plastic", dielectric([0.18; 3], 0.6)),
         ("rubber", Material { specular: 0.6, ..dielectric([0.025; 3], 0.7) }),
@@ -143,19 +144,23 @@ impl Material {
         library()
     }
 
-    /// This material, with what the other says of its surface rather than of its look.
+    /// This material, with what the other says of its surface rather than of its look. No preset is
+    /// a volume, so a volume keeps its medium.
     #[cfg(feature = "import-core")]
     pub(crate) fn in_place_of(&self, other: &Self) -> Self {
-        Self { name: other.name.clone(), double_sided: other.double_sided, ..self.clone() }
+        let Self { double_sided, grid_medium, .. } = *other;
+        Self { name: other.name.clone(), double_sided, grid_medium, ..self.clone() }
     }
 
     /// The same material in this linear colour. For glass it is the colour of light that has passed
-    /// in and out again. A colour texture is dropped, unless the material needs its alpha.
+    /// in and out again, and for a volume its albedo. A colour texture is dropped, unless the material needs its alpha.
     pub fn with_colour(mut self, colour: Vec3) -> Self {
         if self.alpha_mode == AlphaMode::Opaque {
             self.textures.remove(&TextureSlot::BaseColour);
         }
-        if self.emits() && self.base_colour == Vec3::ZERO {
+        if let Some(medium) = &mut self.grid_medium {
+            medium.albedo = colour;
+        } else if self.emits() && self.base_colour == Vec3::ZERO {
             self.emission = colour * self.emission.max_element();
         } else if self.is_fog_boundary() {
             self.volume.iter_mut().for_each(|fog| fog.scattering_albedo = colour);

@@ -9,8 +9,9 @@ use toml::Spanned;
 use super::DEMO;
 use super::light::LightEntry;
 use super::material::MaterialEntry;
-use super::values::{Colour, Name, Triple, exactly, invalid, tidy, unspanned};
+use super::values::{Amount, Colour, Name, Triple, exactly, invalid, tidy, unspanned};
 use super::visibility::{Hideable, hideable};
+use super::volume::VolumeReading;
 use crate::error::{Result, require};
 use crate::options::RenderOptions;
 use crate::scene::{Camera, Projection, Shape, Visibility, facing};
@@ -31,6 +32,9 @@ pub(crate) struct SceneFile {
     pub material: Named<MaterialEntry>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub model: Vec<Spanned<ModelEntry>>,
+    /// Empty but while the text is read or written: in between, these are among the models.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub volume: Vec<Spanned<VolumeEntry>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shape: Vec<Spanned<ShapeEntry>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -150,11 +154,35 @@ placed! {
         material: Option<Spanned<String>>,
         only: Option<Vec<Spanned<String>>>,
         cameras: Option<bool>,
+        #[serde(skip)]
+        volume: VolumeReading,
     } then {
         materials: MaterialEntry,
         nodes: NodeEntry,
         objects: ObjectEntry,
         lights: LightEntry,
+    }
+
+    VolumeEntry {
+        name: Option<String>,
+        file: Option<Spanned<String>>,
+        up: Option<Up>,
+        density_grid: Option<String>,
+        emission_grid: Option<String>,
+        temperature_grid: Option<String>,
+        density: Option<Colour>,
+        albedo: Option<Colour>,
+        anisotropy: Option<f32>,
+        emission: Option<Colour>,
+        emission_strength: Option<Amount>,
+        temperature: Option<Amount>,
+        material: Option<Spanned<String>>,
+        only: Option<Vec<Spanned<String>>>,
+        visible: Option<bool>,
+    } then {
+        materials: MaterialEntry,
+        nodes: NodeEntry,
+        objects: ObjectEntry,
     }
 
     ObjectEntry {
@@ -205,10 +233,11 @@ impl ObjectEntry {
     /// Whether it replaces the object's transform. A table with no keys at all resets it.
     pub fn has_pose(&self) -> bool {
         let Self { position, rotation, scale, matrix, .. } = self;
-        position.or(*rotation).is_some()
-            || scale.is_some()
-            || matrix.is_some()
-            || toml::to_string(self).is_ok_and(|keys| keys.is_empty())
+        position.or(*rotation).is_some() || scale.is_some() || matrix.is_some() || self.is_empty()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        toml::to_string(self).is_ok_and(|keys| keys.is_empty())
     }
 }
 
@@ -228,6 +257,7 @@ impl ModelEntry {
             at: self.at,
             material: self.material.clone(),
             materials: self.materials.clone(),
+            volume: self.volume.clone(),
             ..Self::default()
         }
     }

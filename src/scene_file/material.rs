@@ -6,10 +6,11 @@ use glam::{Affine2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::values::{Colour, exactly, unspanned};
+use super::values::{Amount, Colour, exactly, unspanned};
+use super::volume::GridMediumEntry;
 use crate::error::{Error, Result};
 use crate::options::preset_name;
-use crate::scene::{AlphaMode, BitmapId, Material, Texture, TextureSlot, Volume};
+use crate::scene::{AlphaMode, BitmapId, Hair, Material, Texture, TextureSlot, Volume};
 
 /// The name of one of [`Material::presets`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +58,15 @@ macro_rules! entry {
             anisotropy_rotation: Option<f32>,
             solid: Option<bool>,
             texture_scale: Option<f32>,
+            hair: Option<bool>,
+            radial_roughness: Option<f32>,
+            /// In degrees.
+            tilt: Option<f32>,
+            eumelanin: Option<Amount>,
+            pheomelanin: Option<Amount>,
+            smoke: Option<bool>,
             medium: Option<MediumEntry>,
+            pub grid_medium: Option<GridMediumEntry>,
             #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
             pub textures: BTreeMap<TextureSlot, Spanned<String>>,
         }
@@ -131,7 +140,13 @@ impl MaterialEntry {
             }
         }
 
+        self.apply_hair(&mut material);
         self.apply_plain_fields(&mut material);
+        let is_smoke =
+            self.smoke.unwrap_or(self.grid_medium.is_some() || material.grid_medium.is_some());
+        material.grid_medium = is_smoke.then(|| {
+            self.grid_medium.unwrap_or_default().over(material.grid_medium.unwrap_or_default())
+        });
         material.anisotropy_rotation =
             self.anisotropy_rotation.map_or(material.anisotropy_rotation, f32::to_radians);
         material.alpha_mode = match (self.alpha_mode, self.alpha_cutoff) {
@@ -160,6 +175,50 @@ impl MaterialEntry {
         material
     }
 
+    fn has_melanin(&self) -> bool {
+        self.eumelanin.or(self.pheomelanin).is_some()
+    }
+
+    /// Any key that only hair has makes the material hair.
+    fn apply_hair(&self, material: &mut Material) {
+        let is_implied = self.has_melanin() || self.radial_roughness.or(self.tilt).is_some();
+        if !self.hair.unwrap_or(is_implied || material.hair.is_some()) {
+            material.hair = None;
+            return;
+        }
+        if material.hair.is_none() {
+            Material { roughness: material.roughness, ior: material.ior, .. } =
+                Material::hair(material.base_colour);
+        }
+        let base = material.hair.unwrap_or_default();
+        let hair = material.hair.insert(Hair {
+            radial_roughness: self.radial_roughness.unwrap_or(base.radial_roughness),
+            tilt: self.tilt.map_or(base.tilt, f32::to_radians),
+        });
+        if self.has_melanin() {
+            let [brown, red] =
+                [self.eumelanin, self.pheomelanin].map(|own| own.map_or(0.0, f32::from));
+            material.base_colour = hair.colour_of_melanin(brown, red);
+        }
+    }
+
+    fn record_hair(&mut self, before: &Material, after: &Material) {
+        if before.hair == after.hair {
+            return;
+        }
+        self.hair = Some(after.hair.is_some());
+        self.radial_roughness = after.hair.map(|hair| hair.radial_roughness);
+        self.tilt = after.hair.map(|hair| hair.tilt.to_degrees());
+        // What these are without their keys depends on the hair.
+        if before.hair.is_some() != after.hair.is_some() {
+            (self.roughness, self.ior) = (Some(after.roughness), Some(after.ior));
+        }
+        if self.has_melanin() {
+            (self.eumelanin, self.pheomelanin) = (None, None);
+            self.base_colour = Some(after.base_colour.into());
+        }
+    }
+
     /// Adds the keys that turn `before`, which the entry now gives, into `after`. `files` has the path
     /// of each bitmap that is a file of its own.
     pub fn record(
@@ -173,6 +232,15 @@ impl MaterialEntry {
             self.name = Some(after.name.clone());
         }
         self.record_plain_fields(before, after);
+        self.record_hair(before, after);
+        if before.grid_medium != after.grid_medium {
+            self.smoke = after.grid_medium.is_none().then_some(false);
+            self.grid_medium = after.grid_medium.map(|medium| {
+                let mut entry = self.grid_medium.unwrap_or_default();
+                entry.record(before.grid_medium, medium);
+                entry
+            });
+        }
         if before.anisotropy_rotation != after.anisotropy_rotation {
             self.anisotropy_rotation = Some(after.anisotropy_rotation.to_degrees());
         }

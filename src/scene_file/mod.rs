@@ -8,6 +8,7 @@ pub(crate) mod material;
 mod model;
 pub(crate) mod values;
 pub(crate) mod visibility;
+pub(crate) mod volume;
 
 use std::collections::BTreeMap;
 
@@ -74,6 +75,9 @@ pub(crate) fn parse(text: &str) -> Result<SceneFile, Diagnostic> {
             version.span(),
             format!("this rayfront reads version {VERSION}; a later version needs a newer one"),
         )),
-        Some(_) => Ok(toml::from_str(text)?),
+        Some(_) => {
+            let mut file: SceneFile = toml::from_str(text)?;
+            file.read_volumes_as_models().map(|()| file)
+        }
     }
 }

@@ -95,6 +95,27 @@ impl From<Colour> for Vec3 {
     }
 }
 
+/// A finite number that is not negative.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Amount(#[serde(deserialize_with = "not_negative")] f32);
+
+fn not_negative<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
+    let number = Some(f32::deserialize(deserializer)?).filter(|own| own.is_finite() && *own >= 0.0);
+    number.ok_or_else(|| de::Error::custom("it must be finite and not negative"))
+}
+
+impl From<f32> for Amount {
+    fn from(number: f32) -> Self {
+        Self(number.max(0.0))
+    }
+}
+
+impl From<Amount> for f32 {
+    fn from(amount: Amount) -> Self {
+        amount.0
+    }
+}
+
 /// An array of just this length. Left alone, the parser drops extra items, such as those that a
 /// decimal comma makes.
 pub(crate) fn exactly<'de, D, T, R, const N: usize>(deserializer: D) -> Result<R, D::Error>

@@ -3,7 +3,7 @@
 
 export type FileKind = "scene" | "environment" | "background" | "profile" | "weights";
 
-const SCENES = `3mf fbx glb gltf las laz obj pbrt ply pts stl toml usd usda usdc usdz xyz zip`;
+const SCENES = `3mf fbx glb gltf las laz npy npz nvdb obj pbrt ply pts stl toml usd usda usdc usdz vdb xyz zip`;
 /** These count as scenes, so that the importer says how to convert them. */
 const UNSUPPORTED = `step stp iges igs fcstd brep dxf dwg ifc ifczip 3dm skp sldprt sldasm ipt iam f3d blend abc max ma mb c4d
   dae 3ds lwo amf wrl x3d off e57 pcd ptx splat ksplat spz sog rar 7z tar tgz`;
@@ -25,6 +25,9 @@ const SIGNATURES = Object.entries({
   usda: "#usda",
   fbx: "Kaydara",
   las: "LASF",
+  vdb: " BDV",
+  nvdb: "NanoVDB",
+  npy: "\x93NUMPY",
   blend: "BLENDER",
   step: "ISO-1030",
   e57: "ASTM-E57",

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use rayfront::{Camera, Geometry, Gpu, Mesh, Renderer, Scene, Settings};
+use rayfront::{Camera, Geometry, Gpu, Grid, Mesh, Renderer, Scene, Settings};
 use serde::Serialize;
 
 use crate::AdapterChoice;
@@ -74,6 +74,7 @@ impl Info {
         }
         let [triangles, placed_triangles] = unique_and_placed(scene, Mesh::triangle_count);
         let [points, placed_points] = unique_and_placed(scene, Mesh::point_count);
+        let [segments, placed_segments] = unique_and_placed(scene, Mesh::segment_count);
         Ok(Contents {
             meshes: scene.meshes().len(),
             triangles,
@@ -82,6 +83,9 @@ impl Info {
             placed_triangles,
             placed_points,
             point_radii: point_radii(scene),
+            segments,
+            placed_segments,
+            volumes: volumes(scene),
             materials: scene.materials().len(),
             images: scene.bitmaps().len(),
             lights: scene.lights().len(),
@@ -112,7 +116,11 @@ fn unique_and_placed(scene: &Scene, count: fn(&Mesh) -> usize) -> [usize; 2] {
 fn point_radii(scene: &Scene) -> Option<[f32; 2]> {
     let join = |a: [f32; 2], b: [f32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
     let range = |(_, mesh): (_, &Mesh)| {
-        let radii = mesh.parts().iter().flat_map(|part| &part.radii);
+        let radii = mesh
+            .parts()
+            .iter()
+            .filter(|part| part.curve_basis().is_none())
+            .flat_map(|part| &part.radii);
         radii.filter(|&&radius| radius > 0.0).map(|&radius| [radius; 2]).reduce(join)
     };
     let ranges: Vec<_> = scene.meshes().map(range).collect();
@@ -122,6 +130,33 @@ fn point_radii(scene: &Scene) -> Option<[f32; 2]> {
         ranges[id.index()].map(|range| range.map(|radius| radius * scale))
     });
     placed.reduce(join)
+}
+
+/// One for each time that a volume is placed.
+fn volumes(scene: &Scene) -> Vec<Volume> {
+    // Counting voxels takes time, so each mesh is described once.
+    let describe = |(_, mesh): (_, &Mesh)| {
+        let volumes = mesh.parts().iter().filter_map(|part| part.grids());
+        Vec::from_iter(volumes.map(|grids| {
+            let kinds = [
+                ("density", &grids.density),
+                ("emission", &grids.emission),
+                ("temperature", &grids.temperature),
+            ];
+            let present =
+                kinds.into_iter().filter_map(|(kind, grid)| Some((kind, grid.as_deref()?)));
+            Vec::from_iter(present.map(|(kind, grid)| GridSummary::of(kind, grid)))
+        }))
+    };
+    let of_meshes: Vec<_> = scene.meshes().map(describe).collect();
+    let placed = scene.instances().flat_map(|(id, instance)| {
+        let own = match instance.geometry {
+            Geometry::Mesh(mesh) => &of_meshes[mesh.index()][..],
+            _ => &[],
+        };
+        own.iter().map(move |grids| Volume { object: id.index(), grids: grids.clone() })
+    });
+    placed.collect()
 }
 
 /// What a scene file removes keeps its number, in hits and layers too.
@@ -161,6 +196,37 @@ impl Display for Adapters {
 }
 
 #[derive(Serialize)]
+struct Volume {
+    object: usize,
+    grids: Vec<GridSummary>,
+}
+
+#[derive(Clone, Serialize)]
+struct GridSummary {
+    kind: &'static str,
+    /// Those above 0.
+    voxels: u64,
+    /// Before the volume is placed.
+    voxel_size: [f32; 3],
+    max_value: f32,
+}
+
+impl GridSummary {
+    fn of(kind: &'static str, grid: &Grid) -> Self {
+        let voxel_size = [0, 1, 2].map(|axis| grid.transform().matrix3.col(axis).length() as f32);
+        Self { kind, voxels: grid.voxel_count(), voxel_size, max_value: grid.max_value() }
+    }
+}
+
+impl Display for GridSummary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { kind, voxels, voxel_size: [x, y, z], max_value } = self;
+        let size = if x == y && y == z { x.to_string() } else { format!("{x}x{y}x{z}") };
+        write!(f, "{kind} up to {max_value} in {voxels} voxels of size {size}")
+    }
+}
+
+#[derive(Serialize)]
 struct Contents {
     meshes: usize,
     triangles: usize,
@@ -169,6 +235,9 @@ struct Contents {
     placed_triangles: usize,
     placed_points: usize,
     point_radii: Option<[f32; 2]>,
+    segments: usize,
+    placed_segments: usize,
+    volumes: Vec<Volume>,
     materials: usize,
     images: usize,
     lights: usize,
@@ -192,6 +261,16 @@ impl Display for Contents {
             let upper = if most > least { format!(" to {most}") } else { String::new() };
             let Self { points, placed_points, .. } = self;
             writeln!(f, "points     {points} ({placed_points} placed) of radius {least}{upper}")?;
+        }
+        if self.segments > 0 {
+            writeln!(f, "curves     {} segments ({} placed)", self.segments, self.placed_segments)?;
+        }
+        for Volume { object, grids } in self.volumes.iter().take(MOST_LISTED) {
+            grids.iter().try_for_each(|grid| writeln!(f, "volume     object {object}: {grid}"))?;
+        }
+        if self.volumes.len() > MOST_LISTED {
+            let more = self.volumes.len() - MOST_LISTED;
+            writeln!(f, "volume     and {more} more, which --json lists")?;
         }
         writeln!(f, "materials  {} with {} images", self.materials, self.images)?;
         writeln!(f, "lights     {}", self.lights)?;

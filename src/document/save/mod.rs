@@ -14,6 +14,7 @@ use crate::scene_file::entries::*;
 use crate::scene_file::light::LightEntry;
 use crate::scene_file::values::unspanned;
 use crate::scene_file::visibility::Hideable;
+use crate::scene_file::volume::is_volume_file;
 use crate::scene_file::{Origin, PlacedModel, VERSION};
 use materials::MaterialNames;
 
@@ -32,7 +33,9 @@ impl Imported {
         let mut file =
             self.origin.contents().map(|contents| contents.file.clone()).unwrap_or_default();
         let before = self.unedited(document)?;
-        let models = models::worth_saving(document);
+        let mut models = models::worth_saving(document);
+        // That is where a reader numbers them.
+        models.sort_by_key(|model| is_volume_file(model.file()));
         let names =
             materials::record(&mut file, &before, self.scene.materials().len(), document, &models)?;
         let entries = models.iter().map(|model| models::entry(model, &before, document, &names));
@@ -62,6 +65,7 @@ impl Imported {
         file.environment =
             Some(unspanned(environment_entry(&saved_sky(document), &document.camera)));
         file.paths_mut().for_each(|path| *path = relocate(path));
+        file.write_models_as_volumes();
         toml::to_string(&file).map_err(|error| Error::Invalid(error.to_string()))
     }
 
@@ -150,6 +154,8 @@ fn record_cameras(file: &mut SceneFile, document: &SceneDocument) {
     let own =
         own.filter(|(index, camera)| document.is_own_camera(*index) && camera.name != SAVED_VIEW);
     for camera in [&view].into_iter().chain(own.map(|(_, camera)| camera)) {
+        // Motion comes from the shutter, and is no edit.
+        let camera = &Camera { motion: Vec::new(), ..camera.clone() };
         let unchanged =
             entries.iter().find(|entry| entry.get_ref().camera().is_ok_and(|was| was == *camera));
         file.camera.push(unchanged.cloned().unwrap_or_else(|| unspanned(CameraEntry::of(camera))));

@@ -19,14 +19,15 @@ use crate::import::{self, Imported, Options, files, limits};
 use crate::options::{Overrides, RenderOptions};
 use crate::scene::*;
 use crate::scene_file::entries::ModelEntry;
+use crate::scene_file::volume::GridNames;
 use crate::scene_file::{DEMO, Diagnostic, ModelContents, WithSpan};
 
 /// A file's path, or none for the demo.
 type SourcePath = Option<String>;
-/// A path, and the value of each option.
-type SourceKey = (SourcePath, Vec<Option<String>>);
-/// A path, the scene that is chosen in it, and if it moves, the clip.
-type MeshesKey = (SourcePath, Option<String>, Option<Option<String>>);
+/// A path, the grids that are chosen in it, and the value of each option.
+type SourceKey = (SourcePath, GridNames, Vec<Option<String>>);
+/// A path, the grids and the scene that are chosen in it, and if it moves, the clip.
+type MeshesKey = (SourcePath, GridNames, Option<String>, Option<Option<String>>);
 /// A source's index, and the entry's `file`, `material` and `materials` as text.
 type AppearanceKey<'a> = (usize, &'a str, Option<&'a String>, String);
 
@@ -196,8 +197,12 @@ impl<'a> Builder<'a> {
         let own = entry.get_ref().options();
         let path = (file.get_ref() != DEMO).then(|| files::local_path(file.get_ref()));
         let path = path.transpose().span_of(file)?;
-        let key =
-            (path.clone(), RenderOptions::ALL.iter().map(|option| option.get(&own)).collect());
+        let grids = entry.get_ref().volume.names.clone();
+        let key = (
+            path.clone(),
+            grids.clone(),
+            RenderOptions::ALL.iter().map(|option| option.get(&own)).collect(),
+        );
         if let Some(&known) = self.models.source_indices.get(&key) {
             return Ok(known);
         }
@@ -213,7 +218,7 @@ impl<'a> Builder<'a> {
         // Another variant has the same meshes, and so has another pose unless it bends them. Meshes
         // that are still to be posed can be shared only with the same clip.
         let Models { sources, source_indices, first_meshes, .. } = &mut self.models;
-        let meshes_key = (path, own.scene, animation.is_some().then_some(own.animation));
+        let meshes_key = (path, grids, own.scene, animation.is_some().then_some(own.animation));
         let next_mesh = self.imported.scene.meshes().len();
         let first_mesh = *first_meshes.entry(meshes_key).or_insert(next_mesh);
         source_indices.insert(key, sources.len());
@@ -243,7 +248,10 @@ impl<'a> Builder<'a> {
         let beside = |relative: &str| resources(&files::beside(&path, relative));
         let own = entry.get_ref().options();
         own.validate().span_of(entry)?;
-        let options = Options::reading(&Overrides::from(own.clone()).over(&self.options));
+        let options = Options {
+            volume: entry.get_ref().volume.clone(),
+            ..Options::reading(&Overrides::from(own.clone()).over(&self.options))
+        };
         let mut imported = import::read(&path, &bytes, &beside, &options).span_of(file)?;
         imported.pose(&own).span_of(entry)?;
         // A model with a time of its own is held in that pose.
