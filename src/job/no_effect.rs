@@ -96,8 +96,8 @@ fn on_reading(option: &OptionInfo, imported: &Imported) -> Reason {
     };
     let mut materials = imported.scene.materials().map(|(_, material)| material);
     match option.name() {
-        "up" if !has_model(&["obj", "ply", "pts", "stl", "xyz"]) => {
-            Some("no model is an OBJ, PLY, STL, XYZ or PTS file")
+        "up" if !has_model(&["npy", "npz", "nvdb", "obj", "ply", "pts", "stl", "vdb", "xyz"]) => {
+            Some("no model is an OBJ, PLY, STL, XYZ, PTS or volume file")
         }
         "scene" if !has_model(&["3mf", "glb", "gltf"]) => Some("no model is a glTF or 3MF file"),
         "variant" if !has_model(&["glb", "gltf", "usd", "usda", "usdc", "usdz"]) => {
