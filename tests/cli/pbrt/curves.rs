@@ -36,7 +36,8 @@ fn runs_of_curves_join() {
         ObjectInstance "tuft" ObjectInstance "tuft"
         {run} {ribbon} {STRAND} Translate 1 0 0 {run}"#
     ));
-    let counts = |(_, mesh): (_, &Mesh)| [mesh.parts().len(), mesh.segment_count(), mesh.triangle_count()];
+    let counts =
+        |(_, mesh): (_, &Mesh)| [mesh.parts().len(), mesh.segment_count(), mesh.triangle_count()];
     let meshes = Vec::from_iter(imported.scene.meshes().map(counts));
     assert_eq!(meshes, [[2, 1000, 0], [3, 501, 8], [1, 500, 0]]);
     assert_eq!(imported.scene.instances().len(), 4);

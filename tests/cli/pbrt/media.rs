@@ -3,9 +3,11 @@
 use super::*;
 use crate::damage::{opens, survives};
 
-const HOLDER: &str = r#"MediumInterface "m" "" Material "interface" Shape "sphere" "float radius" 50"#;
+const HOLDER: &str =
+    r#"MediumInterface "m" "" Material "interface" Shape "sphere" "float radius" 50"#;
 /// The voxel (x, y, z) has the density 1 + x + 2y + 4z.
-const RAMP: &str = r#""integer nx" 2 "integer ny" 2 "integer nz" 2 "float density" [1 2 3 4 5 6 7 8]"#;
+const RAMP: &str =
+    r#""integer nx" 2 "integer ny" 2 "integer nz" 2 "float density" [1 2 3 4 5 6 7 8]"#;
 
 fn medium(kind: &str, parameters: &str) -> String {
     format!(r#"MakeNamedMedium "m" "string type" "{kind}" {parameters}"#)
@@ -45,10 +47,19 @@ fn a_grid_fills_its_box_where_it_was_defined() {
             medium(kind, &parameters)
         ));
         // The camera mirrors z. At the box's face, a grid is half way to 0.
-        let points = [[11.0, 2.0, -4.0], [13.0, 2.0, -12.0], [12.0, 4.0, -8.0], [10.0, 6.0, -4.0], [9.9, 6.0, -4.0]];
+        let points = [
+            [11.0, 2.0, -4.0],
+            [13.0, 2.0, -12.0],
+            [12.0, 4.0, -8.0],
+            [10.0, 6.0, -4.0],
+            [9.9, 6.0, -4.0],
+        ];
         assert_eq!(points.map(|point| density_at(&imported, point)), [1.0, 6.0, 4.5, 1.5, 0.0]);
         let (grids, GridMedium { density, albedo, anisotropy, .. }) = volume(&imported);
-        assert_eq!((density, albedo, anisotropy), (Vec3::splat(8.0), Vec3::new(0.75, 0.5, 0.25), 0.5));
+        assert_eq!(
+            (density, albedo, anisotropy),
+            (Vec3::splat(8.0), Vec3::new(0.75, 0.5, 0.25), 0.5)
+        );
         assert!(grids.emission.is_none() && grids.temperature.is_none());
         assert_eq!(Vec::from_iter(imported.scene.instances().map(|(_, own)| &*own.name)), ["m"]);
         assert_warns(&imported, &[]);
@@ -82,10 +93,15 @@ fn a_grid_is_placed_once_and_only_if_it_is_used() {
 
 #[test]
 fn a_grid_emits_as_much_as_it_absorbs() {
-    let glowing = |parameters: &str| held("uniformgrid", &format!(r#"{RAMP} "rgb sigma_a" [2 2 2] {parameters}"#));
+    let glowing = |parameters: &str| {
+        held("uniformgrid", &format!(r#"{RAMP} "rgb sigma_a" [2 2 2] {parameters}"#))
+    };
     let (colour, last) = (r#""rgb Le" [1 2 3]"#, [0.75; 3]);
     let scaled = glowing(&format!(r#"{colour} "float Lescale" [0 0 0 0 0 0 0 0.5]"#));
-    assert_eq!([last, [0.25; 3]].map(|at| glow_at(&scaled, at)), [Vec3::new(8.0, 16.0, 24.0), Vec3::ZERO]);
+    assert_eq!(
+        [last, [0.25; 3]].map(|at| glow_at(&scaled, at)),
+        [Vec3::new(8.0, 16.0, 24.0), Vec3::ZERO]
+    );
     assert_eq!(glow_at(&glowing(colour), last).x, 16.0 * 0.75f32.powi(3));
 
     let fire = glowing(
@@ -101,8 +117,12 @@ fn a_grid_emits_as_much_as_it_absorbs() {
 
 #[test]
 fn an_rgb_grid_has_its_mean_colours() {
-    let grid = |parameters: &str| held("rgbgrid", &format!(r#""integer nx" 2 "float scale" 2 {parameters}"#));
-    let tinted = grid(r#""rgb sigma_a" [1 0 0  2 0 0] "rgb sigma_s" [1 1 3  2 2 6] "rgb Le" [0 0 0  1 1 1]"#);
+    let grid = |parameters: &str| {
+        held("rgbgrid", &format!(r#""integer nx" 2 "float scale" 2 {parameters}"#))
+    };
+    let tinted = grid(
+        r#""rgb sigma_a" [1 0 0  2 0 0] "rgb sigma_s" [1 1 3  2 2 6] "rgb Le" [0 0 0  1 1 1]"#,
+    );
     let (medium, right) = (volume(&tinted).1, [0.75, 0.5, 0.5]);
     assert_near(medium.density * density_at(&tinted, right), [8.0, 4.0, 12.0], 1e-5);
     assert_near(medium.albedo, [0.5, 1.0, 1.0], 1e-6);
@@ -116,15 +136,20 @@ fn an_rgb_grid_has_its_mean_colours() {
 #[test]
 fn a_cloud_thins_out_with_height() {
     let cloud = held("cloud", r#""float frequency" 2"#);
-    let row = |y| Vec::from_iter((0..=50).map(|step| density_at(&cloud, [f64::from(step) / 50.0, y, 0.3])));
-    assert!(row(0.0).iter().all(|&value| value > 0.999) && row(1.0).iter().all(|&value| value < 1e-3));
+    let row = |y| {
+        Vec::from_iter((0..=50).map(|step| density_at(&cloud, [f64::from(step) / 50.0, y, 0.3])))
+    };
+    assert!(
+        row(0.0).iter().all(|&value| value > 0.999) && row(1.0).iter().all(|&value| value < 1e-3)
+    );
     assert!(row(0.6).contains(&0.0) && row(0.6).iter().any(|&value| value > 0.05));
     assert_warns(&cloud, &["'cloud' is replaced"]);
 }
 
 #[test]
 fn broken_grids_are_refused() {
-    let grid = |kind, parameters: &str| open("a.pbrt", format!("\n{} {HOLDER}", medium(kind, parameters)));
+    let grid =
+        |kind, parameters: &str| open("a.pbrt", format!("\n{} {HOLDER}", medium(kind, parameters)));
     let ramp = |parameters: &str| grid("uniformgrid", &format!("{RAMP} {parameters}"));
     let clouds = medium("cloud", r#""float frequency" 0 "#);
     assert_refused([
@@ -134,16 +159,29 @@ fn broken_grids_are_refused() {
         (ramp(r#""float Lescale" [1 2]"#), "'Lescale' has 2 values"),
         (ramp(r#""point3 p1" [1 0 1]"#), "is flat"),
         (ramp(r#""rgb Le" [1 1 1] "float temperature" [1 2 3 4 5 6 7 8]"#), "both 'Le' and"),
-        (grid("uniformgrid", r#""integer nx" 4000 "integer ny" 4000 "integer nz" 4000"#), "no 'density'"),
+        (
+            grid("uniformgrid", r#""integer nx" 4000 "integer ny" 4000 "integer nz" 4000"#),
+            "no 'density'",
+        ),
         (grid("rgbgrid", ""), "neither 'sigma_a' nor 'sigma_s'"),
         (grid("nanovdb", r#""string filename" "b.nvdb""#), "cannot read 'b.nvdb'"),
         (open("a.pbrt", clouds.repeat(17)), "at most 16 'cloud' media"),
     ]);
     for (kind, parameters) in [
-        ("uniformgrid", format!(r#"{RAMP} "point3 p1" [1 2 3] "float temperature" [1 2 3 4 5 6 7 900]"#)),
-        ("rgbgrid", r#""integer ny" 2 "rgb sigma_a" [1 2 3 4 5 6] "rgb Le" [1 1 1 2 2 2] "float scale" 2"#.into()),
+        (
+            "uniformgrid",
+            format!(r#"{RAMP} "point3 p1" [1 2 3] "float temperature" [1 2 3 4 5 6 7 900]"#),
+        ),
+        (
+            "rgbgrid",
+            r#""integer ny" 2 "rgb sigma_a" [1 2 3 4 5 6] "rgb Le" [1 1 1 2 2 2] "float scale" 2"#
+                .into(),
+        ),
     ] {
-        let whole = format!(r#"Scale 1 2 3 {} MediumInterface "m" Camera "perspective""#, medium(kind, &parameters));
+        let whole = format!(
+            r#"Scale 1 2 3 {} MediumInterface "m" Camera "perspective""#,
+            medium(kind, &parameters)
+        );
         survives(whole.as_bytes(), |bytes| opens("a.pbrt", bytes, &[]));
     }
 }

@@ -24,7 +24,8 @@ fn assert_takes(transform: DAffine3, from: [f64; 3], to: [f32; 3]) {
 
 #[test]
 fn translation_rotation_and_stretch_are_blended_apart() {
-    let moving = |transforms| read(&format!("TransformTimes 1 3 {} {TRIANGLE}", ending(transforms)));
+    let moving =
+        |transforms| read(&format!("TransformTimes 1 3 {} {TRIANGLE}", ending(transforms)));
     let turning = moving("Translate 0 0 4 Rotate 120 0 0 1 Scale 3 3 3");
     for (seconds, x, y, z) in [(0.5, 1.0, 0.0, 0.0), (2.0, 1.0, 1.0, 2.0), (9.0, -1.5, 1.5, 4.0)] {
         assert_takes(transforms_at(&turning, seconds)[0], [1.0, 0.0, 0.0], [x, y * 3f32.sqrt(), z]);
@@ -32,7 +33,8 @@ fn translation_rotation_and_stretch_are_blended_apart() {
     // Half of a stretch by 5 along the diagonal is one by 3.
     let sheared = moving("Rotate 45 0 0 1 Scale 5 1 1 Rotate -45 0 0 1");
     assert_takes(transforms_at(&sheared, 2.0)[0], [1.0, 0.0, 0.0], [2.0, 1.0, 0.0]);
-    let mirrored = read(&format!("Scale -1 1 1 {} {TRIANGLE}", ending("Rotate 180 0 0 1 Rotate -60 0 0 1")));
+    let mirrored =
+        read(&format!("Scale -1 1 1 {} {TRIANGLE}", ending("Rotate 180 0 0 1 Rotate -60 0 0 1")));
     assert_takes(transforms_at(&mirrored, 0.75)[0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]);
 }
 
@@ -71,7 +73,10 @@ fn the_shutter_of_the_file_blurs_it_unless_it_is_overridden() {
         (transform.translation.x, end)
     };
     let own = read(&text(0.25));
-    assert_eq!((own.render.at, own.render.shutter, path(&own)), (Some(0.25), Some(0.5), (2.0, Some(6.0))));
+    assert_eq!(
+        (own.render.at, own.render.shutter, path(&own)),
+        (Some(0.25), Some(0.5), (2.0, Some(6.0)))
+    );
     let early = read(&text(-0.25));
     assert_eq!((early.render.shutter, path(&early)), (Some(1.0), (0.0, Some(6.0))));
 
@@ -79,10 +84,14 @@ fn the_shutter_of_the_file_blurs_it_unless_it_is_overridden() {
         let mut options = Options::default();
         let option = RenderOptions::ALL.iter().find(|option| option.name() == name).unwrap();
         options.overrides.set(option, value).unwrap();
-        path(&import::from_bytes("a.pbrt", text(0.25).as_bytes(), &|_| unreachable!(), &options).unwrap())
+        path(
+            &import::from_bytes("a.pbrt", text(0.25).as_bytes(), &|_| unreachable!(), &options)
+                .unwrap(),
+        )
     };
     assert_eq!([with("shutter", "off"), with("at", "0.5")], [(2.0, None), (4.0, Some(8.0))]);
-    let placed = open_with("a.toml", "[[model]]\nfile = 'b.pbrt'", &[("b.pbrt", text(0.25).into())]);
+    let placed =
+        open_with("a.toml", "[[model]]\nfile = 'b.pbrt'", &[("b.pbrt", text(0.25).into())]);
     assert_eq!(path(&placed.unwrap()), (0.0, None));
 }
 
@@ -90,9 +99,12 @@ fn the_shutter_of_the_file_blurs_it_unless_it_is_overridden() {
 fn the_camera_ends_where_a_still_one_would_stand() {
     let [start, end] = ["LookAt 0 -5 1  0 0 1  0 0 1", "LookAt 4 -3 2  0 0 1  0 0 1"];
     let camera = |transforms: &str| {
-        read(&format!(r#"{transforms} Camera "perspective" WorldBegin {TRIANGLE}"#)).scene.cameras()[0].clone()
+        read(&format!(r#"{transforms} Camera "perspective" WorldBegin {TRIANGLE}"#)).scene.cameras()
+            [0]
+        .clone()
     };
-    let pose = |camera: &Camera| DAffine3::from_rotation_translation(camera.orientation, camera.position);
+    let pose =
+        |camera: &Camera| DAffine3::from_rotation_translation(camera.orientation, camera.position);
     let moving = camera(&format!("ActiveTransform StartTime {start} {}", ending(end)));
     assert!(pose(&moving).abs_diff_eq(pose(&camera(start)), 1e-5));
     assert!((pose(&moving) * *moving.motion.last().unwrap()).abs_diff_eq(pose(&camera(end)), 1e-5));
@@ -101,7 +113,8 @@ fn the_camera_ends_where_a_still_one_would_stand() {
 #[test]
 fn a_file_in_which_nothing_moves_has_no_animation() {
     let same = format!("ActiveTransform StartTime Translate 1 0 0 {}", ending("Translate 1 0 0"));
-    let lamp = format!(r#"AttributeBegin {} LightSource "point" AttributeEnd"#, ending("Scale 2 2 2"));
+    let lamp =
+        format!(r#"AttributeBegin {} LightSource "point" AttributeEnd"#, ending("Scale 2 2 2"));
     let imported = read(&format!("{same} {lamp} {TRIANGLE}"));
     assert!(imported.animation.is_none());
     assert_eq!((imported.render.at, imported.render.shutter), (None, None));

@@ -45,7 +45,11 @@ fn each_basis_and_wrap_has_its_segments() {
         let imported = curves(&format!("{STRAND}; {WIDTH}; {}", shaped(name, wrap)));
         let (mesh, bounds) = (mesh(&imported.scene), imported.scene.bounds());
         assert_eq!(
-            (part(&imported).curve_basis(), mesh.segment_count(), [bounds.min.z + 1.0, bounds.max.z - 1.0]),
+            (
+                part(&imported).curve_basis(),
+                mesh.segment_count(),
+                [bounds.min.z + 1.0, bounds.max.z - 1.0]
+            ),
             (Some(basis), segments, heights),
             "{name} {wrap}"
         );
@@ -88,7 +92,10 @@ fn strands_have_their_colours_and_places_on_the_scalp() {
         STRAND.replace("[7]", "[3, 4]")
     ));
     let strands = part(&imported);
-    assert_eq!(strands.colours[2..4], [Vec4::new(0.0, 0.0, 1.0, 1.0), Vec4::new(1.0, 0.0, 0.0, 1.0)]);
+    assert_eq!(
+        strands.colours[2..4],
+        [Vec4::new(0.0, 0.0, 1.0, 1.0), Vec4::new(1.0, 0.0, 0.0, 1.0)]
+    );
     assert_eq!(strands.uvs[0][2..4], [Vec2::new(0.0, 0.75), Vec2::new(0.5, 0.0)]);
     assert_eq!((material(&imported).base_colour, material(&imported).hair), (Vec3::ONE, None));
 }
@@ -110,7 +117,8 @@ fn copies_share_their_curves() {
 
 #[test]
 fn curves_deform_and_blur() {
-    let points = "point3f[] points.timeSamples = { 0: [(0, 0, 0), (0, 0, 1)], 2: [(0, 0, 0), (4, 0, 1)] }";
+    let points =
+        "point3f[] points.timeSamples = { 0: [(0, 0, 0), (0, 0, 1)], 2: [(0, 0, 0), (4, 0, 1)] }";
     for (kind, shape) in [
         ("BasisCurves", r#"uniform token type = "linear""#),
         ("NurbsCurves", "int[] order = [2]; double[] knots = [0, 0, 1, 1]"),
@@ -127,7 +135,8 @@ fn curves_deform_and_blur() {
 
 #[test]
 fn nurbs_become_bezier_segments() {
-    let nurbs = |attributes: &str| stage(&format!(r#"def NurbsCurves "C" {{ {attributes}; {WIDTH}; }}"#));
+    let nurbs =
+        |attributes: &str| stage(&format!(r#"def NurbsCurves "C" {{ {attributes}; {WIDTH}; }}"#));
     let arc = nurbs(ARC);
     assert_eq!(mesh(&arc.scene).segment_count(), 4);
     for &[a, b, c, d] in part(&arc).positions.as_chunks().0 {
@@ -169,7 +178,8 @@ fn materialx_hair_is_hair() {
         "",
     );
     let own = plain.hair.unwrap();
-    let numbers = Vec4::new(plain.roughness, own.radial_roughness, own.tilt.to_degrees(), plain.ior);
+    let numbers =
+        Vec4::new(plain.roughness, own.radial_roughness, own.tilt.to_degrees(), plain.ior);
     assert!(numbers.abs_diff_eq(Vec4::new(0.5, 0.25, 45.0, 1.4), 1e-4), "{numbers}");
     assert_eq!(plain.base_colour, own.colour_of_absorption(Vec3::new(0.0, 0.5, 1.0)));
 
@@ -200,13 +210,22 @@ fn materialx_hair_is_hair() {
 #[test]
 fn broken_curves_are_left_out() {
     for (kind, attributes, cause) in [
-        ("Basis", STRAND.replace("[7]", "[7, -1]"), "/C was left out: its curves need 4294967302 points"),
-        ("Basis", format!("{STRAND}; {}", shaped("hermite", "pinned")), "'hermite' is not a known basis"),
+        (
+            "Basis",
+            STRAND.replace("[7]", "[7, -1]"),
+            "/C was left out: its curves need 4294967302 points",
+        ),
+        (
+            "Basis",
+            format!("{STRAND}; {}", shaped("hermite", "pinned")),
+            "'hermite' is not a known basis",
+        ),
         ("Nurbs", ARC.replace("0, 1, 1, 1]", "1, 0, 1, 1]"), "curve 0 needs 6 rising knots"),
         ("Nurbs", ARC.replace("order = [3]", "order = [4]"), "must be from 2 to its 3 points"),
         ("Nurbs", ARC.replace("0.70710678", "0"), "weights must be above 0"),
     ] {
-        let prims = format!(r#"def Cube "B" {{ }}; def {kind}Curves "C" {{ {attributes}; {WIDTH}; }}"#);
+        let prims =
+            format!(r#"def Cube "B" {{ }}; def {kind}Curves "C" {{ {attributes}; {WIDTH}; }}"#);
         assert_warns(&stage(&prims), &[cause]);
     }
     let text = layer(&format!(
