@@ -30,7 +30,10 @@ impl<'a> Strand<'a> {
             "bezier" => false,
             "bspline" => true,
             other => {
-                return Err(invalid(format!("the basis {} is not bezier or bspline", quoted(other))));
+                return Err(invalid(format!(
+                    "the basis {} is not bezier or bspline",
+                    quoted(other)
+                )));
             }
         };
         let stride = if is_spline { 1 } else { degree };
@@ -46,7 +49,8 @@ impl<'a> Strand<'a> {
         let first = if self.is_spline { index } else { index * self.degree };
         let point = |step: usize| DVec3::from(self.points[first + step]);
         let [a, b, c, d] = [0, 1, 2, self.degree].map(point);
-        let raised = |from: DVec3, to: DVec3| [from, (from + 2.0 * b) / 3.0, (to + 2.0 * b) / 3.0, to];
+        let raised =
+            |from: DVec3, to: DVec3| [from, (from + 2.0 * b) / 3.0, (to + 2.0 * b) / 3.0, to];
         match (self.degree, self.is_spline) {
             (2, false) => raised(a, c),
             (2, true) => raised(a.midpoint(b), b.midpoint(c)),
@@ -70,7 +74,13 @@ impl<'a> Strand<'a> {
         let later = (0..self.segments).flat_map(|index| self.segment(index).into_iter().skip(1));
         let positions = [self.segment(0)[0]].into_iter().chain(later).map(|at| at.as_vec3());
         let radii = (0..count).map(|point| self.radius(point as f32 / (count - 1) as f32));
-        Part::curves(positions.collect(), radii.collect(), &[count], CurveBasis::Bezier, MaterialId(0))
+        Part::curves(
+            positions.collect(),
+            radii.collect(),
+            &[count],
+            CurveBasis::Bezier,
+            MaterialId(0),
+        )
     }
 
     /// `normals` are at the ends of the segments.
@@ -82,7 +92,8 @@ impl<'a> Strand<'a> {
         };
         let centre = |along: f32| {
             let (segment, share) = locate(along);
-            let ([a, b, c, d], u, v) = (self.segment(segment), f64::from(share), f64::from(1.0 - share));
+            let ([a, b, c, d], u, v) =
+                (self.segment(segment), f64::from(share), f64::from(1.0 - share));
             ((a * v + 3.0 * b * u) * v * v + (3.0 * c * v + d * u) * u * u).as_vec3()
         };
         let rows = (self.segments * RIBBON_STEPS_PER_SEGMENT) as u32;

@@ -127,7 +127,9 @@ impl<'a> Reader<'a> {
                 let name = parser.string()?;
                 match self.coordinate_systems.get(&*composed(name)) {
                     Some(&transforms) => self.state.set_transforms(transforms),
-                    None => self.builder.warn(format!("there is no coordinate system {}", quoted(name))),
+                    None => {
+                        self.builder.warn(format!("there is no coordinate system {}", quoted(name)))
+                    }
                 }
             }
             "ActiveTransform" => {
@@ -264,7 +266,9 @@ impl<'a> Reader<'a> {
         };
         let (name, given) = (parser.string()?, &self.parameters(parser, target)?);
         let (builder, state) = (&mut self.builder, &mut self.state);
-        if matches!(directive, "LightSource" | "MakeNamedMedium") && state.transform != state.end_transform {
+        if matches!(directive, "LightSource" | "MakeNamedMedium")
+            && state.transform != state.end_transform
+        {
             builder.warn("lights and media stay where their motion starts, as in pbrt");
         }
         match directive {

@@ -45,7 +45,11 @@ impl Lattice {
     }
 
     /// A parameter that has `N` numbers for each voxel. Empty if it is not given.
-    fn values<'a, const N: usize>(&self, given: &'a Parameters, name: &str) -> Result<&'a [[f64; N]]> {
+    fn values<'a, const N: usize>(
+        &self,
+        given: &'a Parameters,
+        name: &str,
+    ) -> Result<&'a [[f64; N]]> {
         let (values, IVec3 { x, y, z }) = (given.tuples(name)?, self.size);
         let count = values.len() as u64;
         require!(
@@ -190,7 +194,8 @@ impl SceneBuilder<'_> {
     fn rgb_grid(&mut self, given: &Parameters) -> Result<(VolumeGrids, GridMedium)> {
         let lattice = Lattice::new(given, self.corners(given)?)?;
         let values = |name| lattice.values::<3>(given, name);
-        let [absorptions, scatterings, glows] = [values("sigma_a")?, values("sigma_s")?, values("Le")?];
+        let [absorptions, scatterings, glows] =
+            [values("sigma_a")?, values("sigma_s")?, values("Le")?];
         let voxels = 0..absorptions.len().max(scatterings.len());
         require!(!voxels.is_empty(), "it has neither 'sigma_a' nor 'sigma_s'");
         // A coefficient that is not given is 1 throughout.
@@ -231,7 +236,8 @@ impl SceneBuilder<'_> {
         let temperature_name = given.word("temperaturename").unwrap_or("temperature");
         let (strength, to_kelvins) = (given.number_or("Lescale", 1.0), to_kelvins(given));
         let bytes = files::fetch_unpacked(self.resources, path)?;
-        let is_wanted = |name: &str| name == density_name || (name == temperature_name && strength > 0.0);
+        let is_wanted =
+            |name: &str| name == density_name || (name == temperature_name && strength > 0.0);
         let found = volume::read_grids(path, &bytes, &is_wanted)?;
         drop(bytes);
         let found = Vec::from_iter(found.into_iter().map(|(name, grid)| (name, Arc::new(grid))));
@@ -265,9 +271,11 @@ impl SceneBuilder<'_> {
         let size = cloud.resolution(bounds.size());
         // The outer voxels lie on the box's faces, where the cloud does not fade.
         let last = (size - 1).as_dvec3();
-        let transform = DAffine3::from_translation(bounds.min) * DAffine3::from_scale(bounds.size() / last);
+        let transform =
+            DAffine3::from_translation(bounds.min) * DAffine3::from_scale(bounds.size() / last);
         let density = |voxel: IVec3| cloud.density_at(transform.transform_point3(voxel.into()));
-        let grid = GridBuilder::sampled(size, density)?.finish(transform)?.cropped(DVec3::ZERO, last);
+        let grid =
+            GridBuilder::sampled(size, density)?.finish(transform)?.cropped(DVec3::ZERO, last);
         Ok((VolumeGrids::of_density(grid), medium_of(self.medium_coefficients(given)?, given)))
     }
 }

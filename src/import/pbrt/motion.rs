@@ -36,7 +36,8 @@ pub(super) struct Animator {
 impl Animator {
     /// Returns the node's number.
     pub fn add_fixed(&mut self, parent: Option<usize>, matrix: DAffine3) -> usize {
-        self.nodes.push((parent, LocalTransform { matrix: Some(matrix), ..LocalTransform::IDENTITY }));
+        self.nodes
+            .push((parent, LocalTransform { matrix: Some(matrix), ..LocalTransform::IDENTITY }));
         self.nodes.len() - 1
     }
 
@@ -46,7 +47,8 @@ impl Animator {
         let ends = motion.transforms.map(Decomposed::new);
         let (node, Decomposed { translation, rotation, stretch }) = (self.nodes.len(), ends[0]);
         let (rotation, scale) = (rotation.into(), DVec3::ONE);
-        self.nodes.push((Some(parent), LocalTransform { matrix: None, translation, rotation, scale }));
+        self.nodes
+            .push((Some(parent), LocalTransform { matrix: None, translation, rotation, scale }));
         self.motions.push((node, motion.times, ends));
         Ok(self.add_fixed(Some(node), DAffine3::from_mat3(stretch)))
     }
@@ -82,7 +84,8 @@ impl Animator {
                 let (from, to) = values.split_at(values.len() / 2);
                 if from != to {
                     let values = values.iter().map(|&value| value as f32).collect();
-                    let keys = Keyframes::new(interpolation, times.into(), values, property.width())?;
+                    let keys =
+                        Keyframes::new(interpolation, times.into(), values, property.width())?;
                     tracks.push(Track { node, property, keys });
                 }
                 Ok(())

@@ -55,7 +55,8 @@ impl View {
         times: [f64; 2],
         imported: &mut Imported,
     ) {
-        self.motion = (to_world != end).then_some(Motion { transforms, times, local: LOOKING_DOWN_Z });
+        self.motion =
+            (to_world != end).then_some(Motion { transforms, times, local: LOOKING_DOWN_Z });
         let mut fov = given.number_or("fov", 90.0);
         if !matches!(kind, "perspective" | "orthographic") {
             imported.warn(format!("the {} camera is replaced by a perspective one", quoted(kind)));

@@ -74,9 +74,18 @@ pub(super) struct UsedMedia(BTreeMap<usize, Usage>);
 
 impl UsedMedia {
     /// `transform` takes the shape to the file's world.
-    pub fn add_inside(&mut self, medium: usize, shape: &ShapeGeometry, transform: DAffine3, is_copied: bool) {
+    pub fn add_inside(
+        &mut self,
+        medium: usize,
+        shape: &ShapeGeometry,
+        transform: DAffine3,
+        is_copied: bool,
+    ) {
         let (usage, own) = (self.0.entry(medium).or_default(), Container::new(shape, transform));
-        let joined = |other: Container| Container { bounds: other.bounds.union(own.bounds), into_ball: None };
+        let joined = |other: Container| Container {
+            bounds: other.bounds.union(own.bounds),
+            into_ball: None,
+        };
         usage.container = Some(usage.container.map_or(own, joined));
         usage.is_copied |= is_copied;
     }
@@ -97,7 +106,9 @@ impl UsedMedia {
             let medium = format!("the medium {}", quoted(&name));
             if usage.is_copied {
                 builder.warn(format!("{medium} is not copied with its object, as in pbrt"));
-            } else if !usage.is_around_camera && usage.container.is_some_and(|own| own.cuts(&volume)) {
+            } else if !usage.is_around_camera
+                && usage.container.is_some_and(|own| own.cuts(&volume))
+            {
                 builder.warn(format!("{medium} is shown whole, although its shape cuts it"));
             }
             add_volume(volume, name, axes, builder).at(medium)?;
@@ -106,12 +117,18 @@ impl UsedMedia {
     }
 }
 
-fn add_volume(volume: GridVolume, name: String, axes: DAffine3, builder: &mut SceneBuilder) -> Result<()> {
+fn add_volume(
+    volume: GridVolume,
+    name: String,
+    axes: DAffine3,
+    builder: &mut SceneBuilder,
+) -> Result<()> {
     if volume.grids.each().into_iter().flatten().all(|grid| grid.max_value() == 0.0) {
         return Ok(());
     }
     let scene = &mut builder.imported.scene;
-    let material = scene.add_material(Material { name: name.clone(), ..Material::smoke(volume.medium) })?;
+    let material =
+        scene.add_material(Material { name: name.clone(), ..Material::smoke(volume.medium) })?;
     let mesh = scene.add_mesh(Mesh::new(vec![Part::volume(volume.grids, material)])?)?;
     let placed = Instance::new(Geometry::Mesh(mesh), axes * volume.transform);
     scene.add_instance(Instance { name, ..placed }).map(drop)

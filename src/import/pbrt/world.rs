@@ -133,7 +133,12 @@ impl World {
         Ok(())
     }
 
-    pub fn place_object(&mut self, name: &str, transform: DAffine3, motion: Option<Motion>) -> Result<()> {
+    pub fn place_object(
+        &mut self,
+        name: &str,
+        transform: DAffine3,
+        motion: Option<Motion>,
+    ) -> Result<()> {
         require!(self.open_object.is_none(), "an object cannot hold instances");
         let placement = Placement { transform, motion: motion.map(Box::new) };
         self.placements.push((self.objects.index_of(name), placement));
@@ -165,7 +170,9 @@ impl World {
             let entry = objects.entry(*index).and_modify(|(_, is_copied)| *is_copied = true);
             entry.or_insert((*transform, false));
         }
-        let objects = objects.into_iter().filter_map(|(index, first)| Some((self.objects.get(index).ok()?, first)));
+        let objects = objects
+            .into_iter()
+            .filter_map(|(index, first)| Some((self.objects.get(index).ok()?, first)));
         let is_grid = |&index: &usize| matches!(builder.media.get(index), Ok(Medium::Grid(_)));
         let mut used = UsedMedia::default();
         camera.into_iter().filter(is_grid).for_each(|medium| used.add_camera(medium));
@@ -182,7 +189,12 @@ impl World {
     }
 
     /// `axes` transforms the file's world space to rayfront's.
-    pub fn finish(mut self, axes: DAffine3, animator: &mut Animator, builder: &mut SceneBuilder) -> Result<()> {
+    pub fn finish(
+        mut self,
+        axes: DAffine3,
+        animator: &mut Animator,
+        builder: &mut SceneBuilder,
+    ) -> Result<()> {
         let starts = self.placements.iter().map(|(index, placement)| (*index, placement.transform));
         let first_placements: HashMap<_, _> = starts.rev().collect();
         let objects = self.objects.items_mut().filter_map(|(index, shapes)| {
@@ -273,7 +285,9 @@ impl Group {
         let mut visible = visible.peekable();
         while let Some((appearance, shape)) = visible.next() {
             let PendingShape { geometry, placement, is_reversed, is_curves, .. } = shape;
-            if appearance.is_hair && !matches!(&geometry, ShapeGeometry::Part(part) if part.is_curves()) {
+            if appearance.is_hair
+                && !matches!(&geometry, ShapeGeometry::Part(part) if part.is_curves())
+            {
                 builder.warn("'hair' is replaced by plastic on all but flat and cylinder curves");
             }
             let part = match geometry {
@@ -317,7 +331,11 @@ fn finished(
 ) -> Part {
     // The default UVs follow the file's order of corners, so they come before the orientation.
     if appearance.needs_uvs && part.uvs[0].is_empty() {
-        if part.is_curves() { curves::add_uvs(&mut part) } else { shapes::add_default_uvs(&mut part) }
+        if part.is_curves() {
+            curves::add_uvs(&mut part)
+        } else {
+            shapes::add_default_uvs(&mut part)
+        }
     }
     shapes::orient(&mut part, is_reversed);
     if let Some(projection) = appearance.projection.map(|projection| projection * to_world) {

@@ -61,7 +61,12 @@ impl Reader<'_> {
         Ok(if part.rest.segments.is_empty() { Vec::new() } else { vec![part] })
     }
 
-    fn per_point<T: Blend>(&mut self, what: &str, strands: &Strands, primvar: Attribute<T>) -> Vec<T> {
+    fn per_point<T: Blend>(
+        &mut self,
+        what: &str,
+        strands: &Strands,
+        primvar: Attribute<T>,
+    ) -> Vec<T> {
         strands.per_point(primvar).unwrap_or_else(|| {
             self.imported.warn(format!("{what} that do not match their curves were left out"));
             Vec::new()
@@ -70,7 +75,8 @@ impl Reader<'_> {
 
     fn radii(&mut self, prim: &Prim, strands: &Strands, positions: &[Vec3]) -> Result<Vec<f32>> {
         let name = if prim.has("primvars:widths") { "primvars:widths" } else { "widths" };
-        let halves = |value| values::floats(&value).into_iter().map(|own| own.abs() / 2.0).collect();
+        let halves =
+            |value| values::floats(&value).into_iter().map(|own| own.abs() / 2.0).collect();
         let radii = self.per_point("widths", strands, prim.primvar(name, halves)?);
         if !radii.is_empty() {
             return Ok(radii);

@@ -19,7 +19,9 @@ const PHEOMELANIN: [f32; 3] = [0.829_443, 0.670_32, 0.349_937];
 
 /// None unless the material's MaterialX surface is hair.
 pub(super) fn surface(material: &Prim, imported: &mut Imported) -> Result<Option<Surface>> {
-    let Some(surface) = node(material, "outputs:mtlx:surface", "ND_surface")? else { return Ok(None) };
+    let Some(surface) = node(material, "outputs:mtlx:surface", "ND_surface")? else {
+        return Ok(None);
+    };
     let Some(bsdf) = node(&surface, "inputs:bsdf", "ND_chiang_hair_bsdf")? else { return Ok(None) };
     for tint in ["tint_R", "tint_TT", "tint_TRT"] {
         if numbers(&bsdf, tint, [1.0; 3], imported)? != [1.0; 3] {
@@ -53,7 +55,9 @@ fn numbers<const N: usize>(
     imported: &mut Imported,
 ) -> Result<[f32; N]> {
     Ok(match input(shader, &format!("inputs:{name}"), imported)? {
-        Some(Input::Value(value)) => values::floats(&value).first_chunk().copied().unwrap_or(default),
+        Some(Input::Value(value)) => {
+            values::floats(&value).first_chunk().copied().unwrap_or(default)
+        }
         Some(_) => {
             imported.warn(format!("the texture or primvar on hair's {name} was left out"));
             default
@@ -85,23 +89,26 @@ fn solve(value: f32, function: impl Fn(f32) -> f32) -> f32 {
 
 fn colour(bsdf: &Prim, hair: Hair, imported: &mut Imported) -> Result<Input> {
     const ABSORPTION: &str = "inputs:absorption_coefficient";
-    let absorption = if let Some(node) = node(bsdf, ABSORPTION, "ND_chiang_hair_absorption_from_color")? {
-        if let Some(varying @ (Input::Image(_) | Input::Primvar(..))) = input(&node, "inputs:color", imported)? {
-            return Ok(varying);
-        }
-        let [radial_roughness] = numbers(&node, "azimuthal_roughness", [0.2], imported)?;
-        let depth = Hair { radial_roughness, ..hair }.scattering_depth();
-        let colour = Vec3::from(numbers(&node, "color", [1.0; 3], imported)?);
-        colour.map(|own| (own.clamp(1e-3, 1.0).ln() / depth).powi(2))
-    } else if let Some(node) = node(bsdf, ABSORPTION, "ND_deon_hair_absorption_from_melanin")? {
-        let [concentration] = numbers(&node, "melanin_concentration", [0.25], imported)?;
-        let [redness] = numbers(&node, "melanin_redness", [0.5], imported)?;
-        let brown = Vec3::from(numbers(&node, "eumelanin_color", EUMELANIN, imported)?);
-        let red = Vec3::from(numbers(&node, "pheomelanin_color", PHEOMELANIN, imported)?);
-        let [brown, red] = [brown, red].map(|passing| passing.map(|own| -own.max(1e-4).ln()));
-        brown.lerp(red, redness) * -(1.0 - concentration).max(1e-4).ln()
-    } else {
-        numbers(bsdf, "absorption_coefficient", [0.0; 3], imported)?.into()
-    };
+    let absorption =
+        if let Some(node) = node(bsdf, ABSORPTION, "ND_chiang_hair_absorption_from_color")? {
+            if let Some(varying @ (Input::Image(_) | Input::Primvar(..))) =
+                input(&node, "inputs:color", imported)?
+            {
+                return Ok(varying);
+            }
+            let [radial_roughness] = numbers(&node, "azimuthal_roughness", [0.2], imported)?;
+            let depth = Hair { radial_roughness, ..hair }.scattering_depth();
+            let colour = Vec3::from(numbers(&node, "color", [1.0; 3], imported)?);
+            colour.map(|own| (own.clamp(1e-3, 1.0).ln() / depth).powi(2))
+        } else if let Some(node) = node(bsdf, ABSORPTION, "ND_deon_hair_absorption_from_melanin")? {
+            let [concentration] = numbers(&node, "melanin_concentration", [0.25], imported)?;
+            let [redness] = numbers(&node, "melanin_redness", [0.5], imported)?;
+            let brown = Vec3::from(numbers(&node, "eumelanin_color", EUMELANIN, imported)?);
+            let red = Vec3::from(numbers(&node, "pheomelanin_color", PHEOMELANIN, imported)?);
+            let [brown, red] = [brown, red].map(|passing| passing.map(|own| -own.max(1e-4).ln()));
+            brown.lerp(red, redness) * -(1.0 - concentration).max(1e-4).ln()
+        } else {
+            numbers(bsdf, "absorption_coefficient", [0.0; 3], imported)?.into()
+        };
     Ok(Input::Value(Value::FloatVec(hair.colour_of_absorption(absorption).to_array().into())))
 }

@@ -99,7 +99,11 @@ impl<'a> Materials<'a> {
         }
         let mut material = match bound {
             Some((path, surface)) => {
-                let material = Material { name: surface.name.clone(), hair: surface.hair, ..Material::default() };
+                let material = Material {
+                    name: surface.name.clone(),
+                    hair: surface.hair,
+                    ..Material::default()
+                };
                 Builder { materials: self, surface, usage, imported, material }.build().at(path)?
             }
             None => {

@@ -44,13 +44,16 @@ impl BezierFit {
                 "curve {curve} needs {} rising knots",
                 points + order
             );
-            let weights = weights.get(strand.clone()).filter(|own| own.iter().any(|&w| w != own[0]));
+            let weights =
+                weights.get(strand.clone()).filter(|own| own.iter().any(|&w| w != own[0]));
             let range = ranges.as_chunks().0.get(curve).copied().unwrap_or([f64::MIN, f64::MAX]);
             let pieces = if order <= 4 && weights.is_none() { 1 } else { PIECES };
             limits::POINTS.spend(spent, points as u64 * (pieces * order) as u64 * 4)?;
             for first in 0..=points - order {
-                let (from, to) = (knots[first + order - 1].max(range[0]), knots[first + order].min(range[1]));
-                let (knots, weights) = (&knots[first..first + 2 * order], weights.map(|all| &all[first..]));
+                let (from, to) =
+                    (knots[first + order - 1].max(range[0]), knots[first + order].min(range[1]));
+                let (knots, weights) =
+                    (&knots[first..first + 2 * order], weights.map(|all| &all[first..]));
                 for piece in (0..pieces).filter(|_| from < to) {
                     let samples = [0.0, 1.0, 2.0, 3.0].map(|step| {
                         let share = (piece as f64 + step / 3.0) / pieces as f64;
@@ -66,7 +69,8 @@ impl BezierFit {
     fn add_segment(&mut self, first: usize, order: usize, samples: &[[f64; MAX_ORDER]; 4]) {
         self.segments.push([0, 1, 2, 3].map(|step| self.points.len() as u32 + step));
         for row in FIT {
-            let share = |point: usize| (0..4).map(|at| row[at] * samples[at][point]).sum::<f64>() / 6.0;
+            let share =
+                |point: usize| (0..4).map(|at| row[at] * samples[at][point]).sum::<f64>() / 6.0;
             self.points.push((first, self.shares.len()..self.shares.len() + order));
             self.shares.extend((0..order).map(|point| share(point) as f32));
         }

@@ -61,8 +61,9 @@ impl Reader<'_> {
         mesh: &mut PolygonMesh,
     ) -> Result<Vec<(usize, Keyframes)>> {
         if frames.points.iter().any(|(_, points)| points.len() != mesh.positions.len()) {
-            self.imported
-                .warn("meshes and curves whose number of points changes keep their first shape".into());
+            self.imported.warn(
+                "meshes and curves whose number of points changes keep their first shape".into(),
+            );
             return Ok(Vec::new());
         }
         limits::VERTICES

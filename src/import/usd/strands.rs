@@ -9,7 +9,10 @@ use crate::import::{invalid, text};
 use crate::scene::CurveBasis;
 
 /// A value that can be blended.
-pub(super) trait Blend: Copy + Default + Add<Output = Self> + Mul<f32, Output = Self> {}
+pub(super) trait Blend:
+    Copy + Default + Add<Output = Self> + Mul<f32, Output = Self>
+{
+}
 impl<T: Copy + Default + Add<Output = T> + Mul<f32, Output = T>> Blend for T {}
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +40,8 @@ impl Strands {
             Some(std::mem::replace(end, *end + count as usize)..*end)
         });
         let word = |name, default: &str| prim.text(name).map(|word| word.unwrap_or(default.into()));
-        let unknown = |name, word: &str| invalid(format!("{} is not a known {name}", text::quoted(word)));
+        let unknown =
+            |name, word: &str| invalid(format!("{} is not a known {name}", text::quoted(word)));
         let basis = match (&*word("type", "cubic")?, &*word("basis", "bezier")?) {
             _ if prim.kind == "NurbsCurves" => CurveBasis::BSpline,
             ("linear", _) => CurveBasis::Linear,
@@ -111,7 +115,8 @@ impl Strands {
         let (below, above) = match self.wrap {
             Wrap::Periodic => {
                 let below = place.floor().rem_euclid(values.len() as f32) as usize % values.len();
-                return values[below] * (1.0 - place.fract()) + values[(below + 1) % values.len()] * place.fract();
+                return values[below] * (1.0 - place.fract())
+                    + values[(below + 1) % values.len()] * place.fract();
             }
             _ => ((place as usize).min(last.saturating_sub(1)), (place as usize + 1).min(last)),
         };
@@ -124,7 +129,10 @@ impl Strands {
     pub fn per_point<T: Blend>(&self, primvar: Attribute<T>) -> Option<Vec<T>> {
         let Attribute { rate, mut values, indices } = primvar;
         if !indices.is_empty() {
-            values = indices.iter().map(|&index| values.get(index as usize).copied()).collect::<Option<_>>()?;
+            values = indices
+                .iter()
+                .map(|&index| values.get(index as usize).copied())
+                .collect::<Option<_>>()?;
         }
         let points = self.ranges.last().map_or(0, |last| last.end);
         let varying: usize = self.ranges.iter().map(|own| self.varying_count(own.len())).sum();

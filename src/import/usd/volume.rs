@@ -93,8 +93,10 @@ impl Reader<'_> {
                 self.imported.warn("fields that are not in an OpenVDB file were left out".into());
                 continue;
             };
-            let grid = field.text("fieldName")?.filter(|own| !own.is_empty()).unwrap_or(name.into());
-            let transform = self.to_world(volume.path())?.inverse() * self.to_world(field.path())?;
+            let grid =
+                field.text("fieldName")?.filter(|own| !own.is_empty()).unwrap_or(name.into());
+            let transform =
+                self.to_world(volume.path())?.inverse() * self.to_world(field.path())?;
             // A volume that starts scaled to nothing has no inverse.
             let transform = if transform.is_finite() { transform } else { DAffine3::IDENTITY };
             fields.push(Field { name: name.into(), asset: Asset { file, grid }, transform });
@@ -116,7 +118,12 @@ impl Reader<'_> {
         Ok(transform)
     }
 
-    fn add_volume(&mut self, name: &str, assets: &[Option<Asset>; 3], colour: Option<Vec3>) -> Result<MeshId> {
+    fn add_volume(
+        &mut self,
+        name: &str,
+        assets: &[Option<Asset>; 3],
+        colour: Option<Vec3>,
+    ) -> Result<MeshId> {
         for asset in assets.iter().flatten() {
             if !self.volumes.grids.contains_key(asset) {
                 self.read_file(&asset.file, assets)?;
@@ -138,7 +145,8 @@ impl Reader<'_> {
             ..usual
         };
         let scene = &mut self.imported.scene;
-        let material = scene.add_material(Material { name: name.into(), ..Material::smoke(medium) })?;
+        let material =
+            scene.add_material(Material { name: name.into(), ..Material::smoke(medium) })?;
         scene.add_mesh(Mesh::new(vec![Part::volume(grids, material)])?)
     }
 
@@ -151,7 +159,8 @@ impl Reader<'_> {
         };
         let bytes = files::fetch(self.resources, file)?;
         // An error of this kind leaves out only the prim.
-        let found = volume::read_grids(file.trim_end_matches(']'), &bytes, &is_wanted).map_err(invalid)?;
+        let found =
+            volume::read_grids(file.trim_end_matches(']'), &bytes, &is_wanted).map_err(invalid)?;
         for (name, grid) in found {
             limits::VOXELS.spend(voxels, grid.leaves().count() as u64 * LEAF_VOXELS as u64)?;
             grids.insert(Asset { file: file.into(), grid: name }, grid.into());
@@ -172,5 +181,8 @@ fn usual_medium(grids: &VolumeGrids) -> GridMedium {
     let brightest = grids.emission.as_ref().map_or(of_heat, |grid| grid.max_value());
     let strength = FIRE_RADIANCE / (brightest * glow.bounds().size().max_element() as f32);
     let tint = if grids.temperature.is_some() { Vec3::ONE } else { Vec3::new(1.0, 0.3, 0.05) };
-    GridMedium { emission: if strength.is_normal() { tint * strength } else { Vec3::ZERO }, ..medium }
+    GridMedium {
+        emission: if strength.is_normal() { tint * strength } else { Vec3::ZERO },
+        ..medium
+    }
 }

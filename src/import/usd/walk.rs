@@ -252,16 +252,15 @@ impl Reader<'_> {
         let axes = if scope.is_prototype { self.axes } else { DAffine3::IDENTITY };
         let global = axes * scope.hierarchy.global(node);
         let content = match prim.kind.trim_end_matches("_1") {
-            "Mesh" | "Points" | "Cube" | "Sphere" | "Capsule" | "Cylinder" | "Cone" | "Plane" | "BasisCurves" | "NurbsCurves" => {
-                match self.geometry(prim, inherited)? {
-                    Some(Geometry::Rigid(content)) => Some(content),
-                    Some(Geometry::Deforming(mesh)) => {
-                        scope.deforming.push((node, prim.path().clone(), mesh));
-                        None
-                    }
-                    None => None,
+            "Mesh" | "Points" | "Cube" | "Sphere" | "Capsule" | "Cylinder" | "Cone" | "Plane"
+            | "BasisCurves" | "NurbsCurves" => match self.geometry(prim, inherited)? {
+                Some(Geometry::Rigid(content)) => Some(content),
+                Some(Geometry::Deforming(mesh)) => {
+                    scope.deforming.push((node, prim.path().clone(), mesh));
+                    None
                 }
-            }
+                None => None,
+            },
             "Volume" => Some(self.volume(prim, inherited)?),
             "Camera" => {
                 if !std::mem::replace(&mut self.has_camera, true) {

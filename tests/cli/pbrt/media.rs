@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::damage::{opens, survives};
+use crate::volumes::written;
 
 const HOLDER: &str =
     r#"MediumInterface "m" "" Material "interface" Shape "sphere" "float radius" 50"#;
@@ -113,6 +114,29 @@ fn a_grid_emits_as_much_as_it_absorbs() {
     let lamp = read(&format!(r#"{V3} LightSource "infinite" "blackbody L" [3000 1] {TRIANGLE}"#));
     let luminance = lamp.scene.environment().radiance.dot(Vec3::new(0.2126, 0.7152, 0.0722));
     assert_near(glow_at(&fire, last) / (16.0 * 106.857 * luminance), Vec3::ONE, 2e-3);
+}
+
+#[test]
+fn nanovdb_reads_the_grids_that_it_names() {
+    let files = ["small-blosc.nvdb", "fire.vdb"].map(|name| (name, written(name)));
+    let from = |name: &str, parameters: &str| {
+        let medium = medium("nanovdb", &format!(r#""string filename" "{name}" {parameters}"#));
+        open_with("a.pbrt", format!("{medium} {HOLDER}"), &files)
+    };
+    let smoke = from(files[0].0, r#""string gridname" "surface" "float scale" 3"#).unwrap();
+    assert_eq!(
+        (density_at(&smoke, [11.0, 3.0, 3.0]), volume(&smoke).1.density),
+        (1.0, Vec3::splat(6.0))
+    );
+    assert_refused([(from(files[0].0, ""), "'small-blosc.nvdb' has no grid 'density'")]);
+
+    // Its one voxel has a `heat` of 9 and a `temperature` of 1500.
+    let heat = r#""float Lescale" 2 "float temperatureoffset" 500 "float temperaturescale" 3"#;
+    let fire = from("fire.vdb", &format!(r#""string gridname" "heat" {heat}"#)).unwrap();
+    let same =
+        held("uniformgrid", &format!(r#""float density" 9 "float temperature" 1500 {heat}"#));
+    assert_near(glow_at(&fire, [1.0, 2.0, 3.0]) / glow_at(&same, [0.5; 3]), Vec3::ONE, 1e-5);
+    assert_eq!(volume(&fire).0.temperature.as_ref().unwrap().max_value(), 3000.0);
 }
 
 #[test]
