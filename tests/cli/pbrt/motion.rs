@@ -90,8 +90,11 @@ fn the_shutter_of_the_file_blurs_it_unless_it_is_overridden() {
         )
     };
     assert_eq!([with("shutter", "off"), with("at", "0.5")], [(2.0, None), (4.0, Some(8.0))]);
-    let placed =
-        open_with("a.toml", "[[model]]\nfile = 'b.pbrt'", &[("b.pbrt", text(0.25).into())]);
+    let placed = open_with(
+        "a.toml",
+        "version = 1\n[[model]]\nfile = 'b.pbrt'",
+        &[("b.pbrt", text(0.25).into())],
+    );
     assert_eq!(path(&placed.unwrap()), (0.0, None));
 }
 
