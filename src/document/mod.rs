@@ -11,6 +11,8 @@ mod save;
 pub(crate) mod test_files;
 #[cfg(test)]
 mod tests;
+#[cfg(all(test, feature = "viewer"))]
+mod volume_tests;
 
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -4,7 +4,7 @@ use rayfront::import;
 
 use crate::gltf_extensions::{draco_square, ktx2_square, meshopt_square};
 use crate::samples::*;
-use crate::{animation, pbrt, support};
+use crate::{animation, archives, pbrt, support, volumes};
 
 const ROUNDS: usize = 1500;
 const EXTREMES: &[&str] =
@@ -65,6 +65,28 @@ fn damaged_scenes_and_models() {
     ] {
         survives(&whole, |bytes| opens(name, bytes, &[]));
     }
+}
+
+#[test]
+fn damaged_volumes() {
+    let array = volumes::cube(1.0);
+    for (name, whole) in [
+        ("a.vdb", volumes::written("inactive.vdb")),
+        ("a.vdb", volumes::written("maps.vdb")),
+        ("a.nvdb", volumes::written("dot-blosc.nvdb")),
+        ("a.npz", archives::zipped(&[("density.npy", &array), ("flame.npy", &array)])),
+        ("a.npy", array),
+    ] {
+        survives(&whole, |bytes| opens(name, bytes, &[]));
+    }
+    // A bare NanoVDB grid is nearly all empty tables, so the damage is aimed at the rest.
+    let whole = volumes::written("dot-bare.nvdb");
+    let used = Vec::from_iter((0..whole.len()).filter(|&at| whole[at] != 0));
+    survives(&Vec::from_iter(used.iter().map(|&at| whole[at])), |damaged| {
+        let mut bytes = whole.clone();
+        used.iter().zip(damaged).for_each(|(&at, byte)| bytes[at] = byte);
+        opens("a.nvdb", bytes, &[])
+    });
 }
 
 #[test]

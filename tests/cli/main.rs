@@ -29,3 +29,4 @@ mod three_mf;
 mod tuning;
 mod usd;
 mod views;
+mod volumes;

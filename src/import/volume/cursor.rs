@@ -78,9 +78,15 @@ impl<'a> Cursor<'a> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mask<'a>(&'a [u8]);
 
-impl Mask<'_> {
+impl<'a> Mask<'a> {
     pub fn is_on(self, index: usize) -> bool {
         self.0.get(index / 8).is_some_and(|byte| byte >> (index % 8) & 1 == 1)
+    }
+
+    /// The indices of the bits that are on.
+    pub fn ones(self) -> impl Iterator<Item = usize> + 'a {
+        let bytes = self.0.iter().enumerate().filter(|(_, byte)| **byte != 0);
+        bytes.flat_map(|(at, _)| 8 * at..8 * at + 8).filter(move |&index| self.is_on(index))
     }
 
     pub fn count(self) -> usize {

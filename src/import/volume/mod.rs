@@ -136,10 +136,8 @@ fn chosen_grids(
             others => format!("it holds no 3D grid of numbers, only {}", files::listed(others)),
         }));
     }
-    // Blender's `heat` is that of all the smoke, so it does not take the place of a temperature.
     let temperature = contents.choose(reading.names.temperature.as_deref(), TEMPERATURE_NAMES)?;
-    let glows = &EMISSION_NAMES[..EMISSION_NAMES.len() - usize::from(temperature.is_some())];
-    let emission = contents.choose(reading.names.emission.as_deref(), glows)?;
+    let emission = contents.choose(reading.names.emission.as_deref(), EMISSION_NAMES)?;
     let mut density = contents.choose(reading.names.density.as_deref(), DENSITY_NAMES)?;
     if density.or(emission).or(temperature).is_none() {
         require!(reading.names.density.is_none(), "none of its grids is chosen");
@@ -170,6 +168,8 @@ fn chosen_grids(
     }
     let [density, emission, temperature] =
         [density, emission, temperature].map(|index| read.get(&index?).cloned());
+    // Flames at 0 K would be black.
+    let temperature = temperature.filter(|grid| grid.max_value() > 0.0 || emission.is_none());
     Ok(VolumeGrids { density, emission, temperature })
 }
 

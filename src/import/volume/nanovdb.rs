@@ -216,7 +216,8 @@ impl<'a> Reader<'a> {
         let (active, children) = (cursor.mask(slots)?, cursor.mask(slots)?);
         let table = cursor.moved(32)?.take(8 * slots)?;
         self.claim(table.len())?;
-        for (slot, entry) in table.as_chunks::<8>().0.iter().enumerate() {
+        let entries = table.as_chunks::<8>().0.iter().enumerate();
+        for (slot, entry) in entries.filter(|(_, entry)| **entry != [0; 8]) {
             let origin = level.slot_origin(origin, slot);
             if !children.is_on(slot) {
                 let value = real(&entry[..self.values.size()]);

@@ -203,7 +203,9 @@ impl<'a, 'c> Reader<'a, 'c> {
         let slots = level.slots();
         let (children, active) = (self.cursor.mask(slots)?, self.cursor.mask(slots)?);
         let packed = self.encoding.packed(self.cursor, slots, active, self.tree.background)?;
-        if self.keeps {
+        // Most nodes of a fog volume hold nothing but their children.
+        let is_empty = !packed.is_whole && packed.inactive == [0.0; 2] && active.count() == 0;
+        if self.keeps && !is_empty {
             let mut values = vec![0.0; slots];
             self.encoding.unpack(&packed, &mut values)?;
             for slot in (0..slots).filter(|&slot| !children.is_on(slot)) {
@@ -211,7 +213,7 @@ impl<'a, 'c> Reader<'a, 'c> {
                 self.tree.add_tile(origin, side, values[slot], active.is_on(slot))?;
             }
         }
-        for slot in (0..slots).filter(|&slot| children.is_on(slot)) {
+        for slot in children.ones() {
             let origin = level.slot_origin(origin, slot);
             if level == Level::Upper {
                 self.node(Level::Lower, origin)?;
