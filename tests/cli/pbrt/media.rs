@@ -118,7 +118,7 @@ fn a_grid_emits_as_much_as_it_absorbs() {
 
 #[test]
 fn nanovdb_reads_the_grids_that_it_names() {
-    let files = ["small-blosc.nvdb", "fire.vdb"].map(|name| (name, written(name)));
+    let files = ["level-set.nvdb", "fire.vdb"].map(|name| (name, written(name)));
     let from = |name: &str, parameters: &str| {
         let medium = medium("nanovdb", &format!(r#""string filename" "{name}" {parameters}"#));
         open_with("a.pbrt", format!("{medium} {HOLDER}"), &files)
@@ -128,7 +128,7 @@ fn nanovdb_reads_the_grids_that_it_names() {
         (density_at(&smoke, [11.0, 3.0, 3.0]), volume(&smoke).1.density),
         (1.0, Vec3::splat(6.0))
     );
-    assert_refused([(from(files[0].0, ""), "'small-blosc.nvdb' has no grid 'density'")]);
+    assert_refused([(from(files[0].0, ""), "'level-set.nvdb' has no grid 'density'")]);
 
     // Its one voxel has a `heat` of 9 and a `temperature` of 1500.
     let heat = r#""float Lescale" 2 "float temperatureoffset" 500 "float temperaturescale" 3"#;
