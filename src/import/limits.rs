@@ -12,6 +12,7 @@ pub(super) const ARCHIVED_FILES: Limit = Limit(1 << 16, "files in an archive");
 pub(super) const NESTED_ARCHIVES: Limit = Limit(4, "nested archives");
 pub(super) const TRIANGLES: Limit = Limit(1 << 27, "triangles");
 pub(super) const VERTICES: Limit = Limit(1 << 28, "vertices");
+pub(super) const GRIDS: Limit = Limit(1 << 12, "grids in a file");
 pub(super) const POINTS: Limit = Limit(1 << 27, "points");
 #[cfg(any(feature = "3mf", feature = "fbx", feature = "usd"))]
 pub(super) const NODES: Limit = Limit(1 << 22, "nodes");
@@ -30,6 +31,8 @@ pub(super) const PROFILE_VALUES: Limit =
     Limit(crate::scene::MAX_PROFILE_VALUES as u64, "values in a light's profile");
 pub(super) const KEYFRAME_VALUES: Limit = Limit(1 << 27, "values in keyframes");
 pub(super) const TESSELLATED: Limit = Limit(1 << 26, "triangles from curved shapes");
+/// With the empty ones in each leaf of a grid.
+pub(super) const VOXELS: Limit = Limit(1 << 31, "voxels of volumes");
 #[cfg(feature = "fbx")]
 pub(super) const FBX_MEMORY: Limit = Limit(8 << 30, "bytes for a parsed FBX file");
 #[cfg(feature = "3mf")]
