@@ -68,7 +68,8 @@ use crate::error::{Error, Result, require};
 use crate::options::Overrides;
 use crate::scene::{Bitmap, EnvironmentMap, Instance, InstanceId, MaterialId, Nodes, Scene};
 use crate::scene_file::Origin;
-use crate::scene_file::volume::{VolumeReading, is_volume_file};
+use crate::scene_file::entries::VolumeReading;
+use crate::scene_file::volume::is_volume_file;
 pub use crate::{Animation, RenderOptions, SceneDocument as Edited, Sky, SkySource, Up};
 
 /// The extensions of the files that [`load`] reads, if the Cargo features of their formats are on.

@@ -11,7 +11,6 @@ use super::light::LightEntry;
 use super::material::MaterialEntry;
 use super::values::{Amount, Colour, Name, Triple, exactly, invalid, tidy, unspanned};
 use super::visibility::{Hideable, hideable};
-use super::volume::VolumeReading;
 use crate::error::{Result, require};
 use crate::options::RenderOptions;
 use crate::scene::{Camera, Projection, Shape, Visibility, facing};
@@ -193,6 +192,22 @@ placed! {
     } then {
         materials: String,
     }
+}
+
+/// Which of a file's grids to read. None leaves it to their names, and an empty name chooses no grid.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct GridNames {
+    pub density: Option<String>,
+    pub emission: Option<String>,
+    pub temperature: Option<String>,
+}
+
+/// What the importer needs to know of a `[[volume]]`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct VolumeReading {
+    pub names: GridNames,
+    /// Whether the entry says how dense it is, so that the file's own density is no cause for a warning.
+    pub has_density: bool,
 }
 
 /// Changes to one of a model's nodes, which carry over to all below it.

@@ -6,8 +6,8 @@ use glam::{Affine2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::grid_medium::GridMediumEntry;
 use super::values::{Amount, Colour, exactly, unspanned};
-use super::volume::GridMediumEntry;
 use crate::error::{Error, Result};
 use crate::options::preset_name;
 use crate::scene::{AlphaMode, BitmapId, Hair, Material, Texture, TextureSlot, Volume};

@@ -3,6 +3,7 @@
 
 mod diagnostic;
 pub(crate) mod entries;
+mod grid_medium;
 pub(crate) mod light;
 pub(crate) mod material;
 mod model;

@@ -1,13 +1,12 @@
 //! A `[[volume]]`, which is another way to write a `[[model]]` whose file holds grids.
 
-use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::entries::{ModelEntry, ObjectEntry, SceneFile, VolumeEntry};
+use super::entries::{GridNames, ModelEntry, ObjectEntry, SceneFile, VolumeEntry, VolumeReading};
+use super::grid_medium::GridMediumEntry;
 use super::material::MaterialEntry;
-use super::values::{Amount, Colour, unspanned};
+use super::values::unspanned;
 use super::{Diagnostic, WithSpan};
-use crate::scene::GridMedium;
 
 const EXTENSIONS: [&str; 4] = ["npy", "npz", "nvdb", "vdb"];
 /// The key of a volume's one material, and of its one object.
@@ -16,59 +15,6 @@ const ONLY: &str = "#0";
 pub(crate) fn is_volume_file(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
-}
-
-/// Which of a file's grids to read. None leaves it to their names, and an empty name chooses no grid.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct GridNames {
-    pub density: Option<String>,
-    pub emission: Option<String>,
-    pub temperature: Option<String>,
-}
-
-/// What the importer needs to know of an entry.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct VolumeReading {
-    pub names: GridNames,
-    /// Whether the entry says how dense it is, so that the file's own density is no cause for a warning.
-    pub has_density: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct GridMediumEntry {
-    density: Option<Colour>,
-    albedo: Option<Colour>,
-    anisotropy: Option<f32>,
-    emission: Option<Colour>,
-    emission_strength: Option<Amount>,
-    temperature: Option<Amount>,
-}
-
-impl GridMediumEntry {
-    pub fn over(&self, base: GridMedium) -> GridMedium {
-        GridMedium {
-            density: self.density.map_or(base.density, Into::into),
-            albedo: self.albedo.map_or(base.albedo, Into::into),
-            anisotropy: self.anisotropy.unwrap_or(base.anisotropy),
-            emission: self.emission.map_or(base.emission, Into::into)
-                * self.emission_strength.map_or(1.0, f32::from),
-            temperature: self.temperature.map_or(base.temperature, Into::into),
-        }
-    }
-
-    /// Adds the keys that turn `before` into `after`, or all of them if there was no medium before.
-    pub fn record(&mut self, before: Option<GridMedium>, after: GridMedium) {
-        macro_rules! record {
-            ($($field:ident)*) => {$(
-                if before.is_none_or(|before| before.$field != after.$field) {
-                    self.$field = Some(after.$field.into());
-                }
-            )*};
-        }
-        record!(density albedo anisotropy emission temperature);
-        self.emission_strength.take_if(|_| before.is_none_or(|was| was.emission != after.emission));
-    }
 }
 
 /// A value of one kind of entry, with these fields and those that both kinds have taken from the other.

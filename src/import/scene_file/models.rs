@@ -18,8 +18,7 @@ use crate::animation::Animation;
 use crate::import::{self, Imported, Options, files, limits};
 use crate::options::{Overrides, RenderOptions};
 use crate::scene::*;
-use crate::scene_file::entries::ModelEntry;
-use crate::scene_file::volume::GridNames;
+use crate::scene_file::entries::{GridNames, ModelEntry};
 use crate::scene_file::{DEMO, Diagnostic, ModelContents, WithSpan};
 
 /// A file's path, or none for the demo.

@@ -18,7 +18,7 @@ use glam::DVec3;
 use super::{At, Imported, Options, extension_of, files, invalid, limits, polygons};
 use crate::error::{Error, Result, require};
 use crate::scene::{Grid, Material, Part, VolumeGrids};
-use crate::scene_file::volume::VolumeReading;
+use crate::scene_file::entries::VolumeReading;
 
 /// The usual names of each kind of grid, in lower case. The earliest is preferred.
 const DENSITY_NAMES: &[&str] = &["density", "smoke", "soot"];
