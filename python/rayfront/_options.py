@@ -55,13 +55,15 @@ class RenderOptions(TypedDict, total=False):
     """What traces the rays; hardware needs an adapter with ray queries [default: software, or what `rayfront
     tune` chose]"""
     max_bounces: int | None
-    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media]"""
+    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media or hair]"""
     caustics: Literal["on", "windows", "off"] | None
     """Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path
     tracing finds [default: on]"""
     guiding: Literal["auto", "on", "off"] | None
     """Learn where light comes from before a still, and send more paths that way [default: auto: where a trial
     shows that it pays]"""
+    shutter: float | Literal["off"] | None
+    """Motion blur: the shutter stays open this long from the frame's time, as 0.02 or 1/48 [default: off]"""
     filter: Literal["box", "tent", "gaussian"] | None
     """The pixel filter [default: gaussian]"""
     clamp: float | Literal["off"] | None
@@ -219,13 +221,15 @@ class ImageOptions(TypedDict, total=False):
     """What traces the rays; hardware needs an adapter with ray queries [default: software, or what `rayfront
     tune` chose]"""
     max_bounces: int | None
-    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media]"""
+    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media or hair]"""
     caustics: Literal["on", "windows", "off"] | None
     """Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path
     tracing finds [default: on]"""
     guiding: Literal["auto", "on", "off"] | None
     """Learn where light comes from before a still, and send more paths that way [default: auto: where a trial
     shows that it pays]"""
+    shutter: float | Literal["off"] | None
+    """Motion blur: the shutter stays open this long from the frame's time, as 0.02 or 1/48 [default: off]"""
     filter: Literal["box", "tent", "gaussian"] | None
     """The pixel filter [default: gaussian]"""
     clamp: float | Literal["off"] | None
@@ -383,7 +387,7 @@ class BakeOptions(TypedDict, total=False):
     """What traces the rays; hardware needs an adapter with ray queries [default: software, or what `rayfront
     tune` chose]"""
     max_bounces: int | None
-    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media]"""
+    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media or hair]"""
     caustics: Literal["on", "windows", "off"] | None
     """Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path
     tracing finds [default: on]"""

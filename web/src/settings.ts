@@ -32,10 +32,12 @@ export interface Settings {
   aoDistance?: number | null;
   /** How camera rays find their surfaces [default: traced] */
   primary?: "traced" | "raster" | null;
-  /** Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media] */
+  /** Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media or hair] */
   maxBounces?: number | null;
   /** Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path tracing finds [default: on] */
   caustics?: "on" | "windows" | "off" | null;
+  /** Motion blur: the shutter stays open this long from the frame's time, as 0.02 or 1/48 [default: off] */
+  shutter?: number | null;
   /** The pixel filter [default: gaussian] */
   filter?: "box" | "tent" | "gaussian" | null;
   /** The most that one sample of indirect light may add [default: off] */
