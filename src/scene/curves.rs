@@ -97,6 +97,11 @@ impl Part {
         self.basis
     }
 
+    /// The positions that each segment of its curves runs between, or for a B-spline near.
+    pub fn segments(&self) -> impl Iterator<Item = [usize; 2]> {
+        (0..self.segments.len()).map(|index| self.segment_ends(index))
+    }
+
     pub(crate) fn is_curves(&self) -> bool {
         self.basis.is_some()
     }
