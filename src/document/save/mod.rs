@@ -18,7 +18,7 @@ use crate::scene_file::{Origin, PlacedModel, VERSION};
 use materials::MaterialNames;
 
 /// The camera that a saved file opens on.
-const SAVED_VIEW: &str = "Saved view";
+pub(super) const SAVED_VIEW: &str = "Saved view";
 
 impl Imported {
     /// The text of a scene file that opens as `document`. `name` is that of the file which was
