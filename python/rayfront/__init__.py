@@ -8,7 +8,7 @@ from ._camera import Camera
 from ._devices import Adapter, adapters
 from ._image import Image
 from ._lights import Light, Visibility
-from ._materials import Material, Medium, Texture
+from ._materials import Fibre, GridMedium, Material, Medium, Texture
 from ._native import VERSION as __version__
 from ._native import DeviceError, FileError, LimitError, NoAdapterError
 from ._objects import Object
@@ -26,7 +26,9 @@ __all__ = [
     "Camera",
     "ClosestPoints",
     "DeviceError",
+    "Fibre",
     "FileError",
+    "GridMedium",
     "HitLists",
     "Hits",
     "Image",

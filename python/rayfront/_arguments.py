@@ -124,6 +124,15 @@ def affine(name: str, value: ArrayLike | None) -> Doubles:
     return matrix
 
 
+def affines(name: str, value: ArrayLike | None) -> Doubles:
+    """Matrices of the shape (n, 4, 4), from one of what `affine` takes or from a list of them."""
+    given = finite(name, () if value is None else value)
+    # A matrix has four columns, so rows of three are translations.
+    if given.size and given.ndim <= (1 if given.shape[-1:] == (3,) else 2):
+        return affine(name, given)[None]
+    return np.array([affine(f"{name}[{index}]", each) for index, each in enumerate(given)]).reshape(-1, 4, 4)
+
+
 def instance(name: str, value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be of the type {kind.__name__}, not {type(value).__name__}")

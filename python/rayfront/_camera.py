@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -45,6 +46,8 @@ class Camera:
     size: tuple[int, int] | None = None
     """The picture's width and height, wherever no other size is given."""
     name: str = ""
+    relative_motion: Sequence[ArrayLike] = ()
+    """For motion blur: its later poses, as 4x4 matrices in its own axes. `with_motion` takes them in the world's."""
 
     def __post_init__(self) -> None:
         orientation = check.shaped("orientation", self.orientation, (4,))
@@ -65,6 +68,10 @@ class Camera:
             focus=check.positive("focus", self.focus),
             size=None if self.size is None else check.image_size("size", self.size),
             name=check.text("name", self.name),
+            relative_motion=tuple(
+                tuple(map(tuple, step))
+                for step in check.affines("relative_motion", self.relative_motion).tolist()  # type: ignore[arg-type]
+            ),
         )
         _native.as_rendered(self)
 
@@ -118,10 +125,30 @@ class Camera:
         """A copy with other values in these fields."""
         return dataclasses.replace(self, **fields)
 
+    def with_motion(self, *later: "Camera | ArrayLike") -> Self:
+        """A copy that is blurred by passing through these poses at even steps, the last as the shutter closes.
+
+        Each is a camera, whose lens is ignored, or a matrix as for `from_pose`. With none, the copy stands still.
+        """
+        cameras = (
+            each if isinstance(each, Camera) else Camera.from_pose(_rigid(f"later[{index}]", each))
+            for index, each in enumerate(later)
+        )
+        back = np.linalg.inv(self._placed(self.orientation))
+        return self.replace(relative_motion=[back @ each._placed(each.orientation) for each in cameras])
+
+    @property
+    def motion(self) -> Doubles:
+        """Its later camera-to-world matrices while the shutter is open, of the shape (steps, 4, 4)."""
+        return self._placed(self.orientation) @ np.array(self.relative_motion, np.float64).reshape(-1, 4, 4)
+
     @property
     def pose(self) -> Doubles:
         """The 4x4 camera-to-world matrix, with OpenGL's axes. A panorama's and a two-point view's is level."""
-        x, y, z, w = _native.as_rendered(self)["orientation"]
+        return self._placed(_native.as_rendered(self)["orientation"])
+
+    def _placed(self, orientation: Vector) -> Doubles:
+        x, y, z, w = orientation
         cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
         matrix = check.affine("position", self.position)
         matrix[:3, :3] += 2 * (w * cross + cross @ cross)

@@ -76,14 +76,20 @@ def _moved(
 
 
 def _deformation(scenes: tuple[Scene, Scene], index: int) -> tuple[Doubles, NDArray[Any]] | None:
-    """How far each vertex moves in its own space, and the faces. None unless it is the same mesh, deformed."""
+    """How far each vertex moves in its own space, and the faces. None unless it is the same mesh, deformed.
+
+    A curve's segment counts as a face whose u runs along it, and whose v changes nothing.
+    """
     before, after = (scene._store.native for scene in scenes)
     if before.mesh_address(index) == after.mesh_address(index):
         return None
     old, new = (np.frombuffer(native.vertices(index), np.float32).reshape(-1, 3) for native in (before, after))
     if old.shape != new.shape or before.faces(index) != after.faces(index):
         return None
-    return new.astype(np.float64) - old, scenes[0].objects[index].faces
+    if not len(old):
+        return None
+    own = scenes[0].objects[index]
+    return new.astype(np.float64) - old, own.faces if len(own.faces) else own.segments[:, [0, 1, 0]]
 
 
 def _displacements(

@@ -27,6 +27,10 @@ def new_job(
         camera, options["camera"] = None, camera
     elif camera is not None and options.get("size") is None:
         options["size"] = camera.size
+    is_still = options.get("frames") is None and not options.get("turntable")
+    if options.get("shutter") is not None and options.get("at") is None and is_still:
+        # A shutter poses the scene again, which would otherwise be at the time that it was read with.
+        options["at"] = scene._store.posed_at
     flags, choice = flag_values(function, options, FOR_BAKING if is_for_baking else EVERY), adapter_choice(adapter)
     folder = None if weights is None else check.existing_path("weights", weights)
     return _work.run(lambda task: _native.Job(native, camera, flags, (choice, folder), is_for_baking, task))

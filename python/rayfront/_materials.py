@@ -106,6 +106,67 @@ class Medium:
         )
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class GridMedium:
+    """What the grids of a volume mean."""
+
+    density_scale: Colour = WHITE
+    """The extinction in each metre of the world, where the density is 1."""
+    albedo: Colour = USUAL_GREY
+    """The share of the extinction that is scattered and not absorbed."""
+    anisotropy: float = 0.0
+    """-1 scatters back, 0 evenly and 1 forward."""
+    emission_scale: Colour = WHITE
+    """The radiance that each metre adds where the emission is 1. With only a temperature, that is at 1000 K, and it
+    grows with the fourth power of the temperature."""
+    temperature_scale: float = 1.0
+    """The kelvins where the temperature is 1."""
+
+    def __post_init__(self) -> None:
+        vars(self).update(
+            density_scale=check.colour("density_scale", self.density_scale),
+            albedo=check.colour("albedo", self.albedo),
+            anisotropy=check.number("anisotropy", self.anisotropy),
+            emission_scale=check.colour("emission_scale", self.emission_scale),
+            temperature_scale=check.number("temperature_scale", self.temperature_scale, 0),
+        )
+
+    def replace(self, **fields: Any) -> Self:
+        """A copy with other values in these fields."""
+        return dataclasses.replace(self, **fields)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Fibre:
+    """Makes curves scatter light as hair does. Of the rest of the material they keep `base_colour`, which a mass of
+    them then shows, `roughness`, which is along the fibre, and `ior`."""
+
+    radial_roughness: float = 0.3
+    """The roughness around the fibre. More looks softer."""
+    tilt: float = 2.0
+    """The angle of the cuticle's scales in degrees, which sets the two highlights apart."""
+
+    def __post_init__(self) -> None:
+        vars(self).update(
+            radial_roughness=check.number("radial_roughness", self.radial_roughness),
+            tilt=check.number("tilt", self.tilt),
+        )
+
+    def colour_of_melanin(self, eumelanin: float, pheomelanin: float = 0) -> tuple[float, ...]:
+        """The `base_colour` that these pigments give. Eumelanin is about 0.3 in blond hair, 1.3 in brown and 8 in
+        black. Pheomelanin makes it red."""
+        pigments = check.number("eumelanin", eumelanin, 0), check.number("pheomelanin", pheomelanin, 0)
+        return tuple(_native.colour_of_melanin(self, *pigments))
+
+    def replace(self, **fields: Any) -> Self:
+        """A copy with other values in these fields."""
+        return dataclasses.replace(self, **fields)
+
+
+NESTED: dict[str, type] = {"medium": Medium, "fibre": Fibre, "grid_medium": GridMedium}
+"""The fields of a material that have fields of their own."""
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True, repr=False)
 class Material:
     """How a surface reflects, transmits and emits. The default is a light grey, two-sided plastic."""
@@ -138,6 +199,10 @@ class Material:
     iridescence_ior: float = 1.3
     iridescence_thickness: Vector = (100.0, 400.0)
     """The least and the greatest, in nanometres."""
+    fibre: Fibre | None = None
+    """Replaces the layers above on curves. Other surfaces ignore it."""
+    grid_medium: GridMedium | None = None
+    """All that a volume reads of its material. Without one it gets the default."""
     normal_scale: float = 1.0
     occlusion_strength: float = 1.0
     alpha: float = 1.0
@@ -174,8 +239,9 @@ class Material:
                 values[name] = check.number(name, value)
         values["name"] = check.text("name", self.name)
         check.choice("alpha_mode", self.alpha_mode, ("opaque", "mask", "blend"))
-        if self.medium is not None:
-            check.instance("medium", self.medium, Medium)
+        for name, kind in NESTED.items():
+            if values[name] is not None:
+                check.instance(name, values[name], kind)
 
     def __repr__(self) -> str:
         usual = vars(Material())
@@ -203,6 +269,33 @@ class Material:
         """A black surface that emits."""
         return cls.matte(0, emission=check.colour("radiance", radiance), **fields)
 
+    @classmethod
+    def hair(
+        cls,
+        colour: Colour | None = None,
+        *,
+        eumelanin: float | None = None,
+        pheomelanin: float | None = None,
+        radial_roughness: float = Fibre.radial_roughness,
+        tilt: float = Fibre.tilt,
+        **fields: Any,
+    ) -> Self:
+        """Hair or fur, for curves. It has a colour, or the pigments of `Fibre.colour_of_melanin`, or else is brown."""
+        fibre = Fibre(radial_roughness=radial_roughness, tilt=tilt)
+        has_pigments = eumelanin is not None or pheomelanin is not None
+        if colour is None:
+            pigments = (0 if each is None else each for each in (eumelanin, pheomelanin))
+            colour = fibre.colour_of_melanin(*pigments) if has_pigments else fibre.colour_of_melanin(1.3)
+        elif has_pigments:
+            raise ValueError("hair takes either a colour, or eumelanin and pheomelanin")
+        usual = {"base_colour": check.colour("colour", colour), "roughness": 0.3, "ior": 1.55, "fibre": fibre}
+        return cls(**{**usual, **fields})
+
+    @classmethod
+    def smoke(cls, *, name: str = "", **medium: Any) -> Self:
+        """Smoke, a cloud or fire, for volumes. Further keywords are the fields of `GridMedium`."""
+        return cls.matte(USUAL_GREY, name=name, grid_medium=GridMedium(**medium))
+
     @staticmethod
     def preset(name: str, colour: Colour | None = None) -> "Material":
         """One of `preset_names`, such as "brushed-steel" or "car-paint"."""
@@ -228,4 +321,5 @@ def _is_same(value: Any, usual: Any) -> bool:
 def material_of(fields: dict[str, Any]) -> Material:
     """From what the extension returns."""
     textures = {slot: Texture(**texture) for slot, texture in fields["textures"].items()}
-    return Material(**{**fields, "medium": fields["medium"] and Medium(**fields["medium"]), "textures": textures})
+    nested = {name: fields[name] and kind(**fields[name]) for name, kind in NESTED.items()}
+    return Material(**{**fields, **nested, "textures": textures})

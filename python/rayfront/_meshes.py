@@ -1,5 +1,6 @@
 """Turns the arrays of a mesh or a point cloud into what the extension takes."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,16 @@ def positions(name: str, value: ArrayLike) -> Doubles:
     if not len(array):
         raise ValueError(f"{name} is empty")
     return array
+
+
+def later_positions(name: str, value: ArrayLike | None, count: int) -> Doubles:
+    """Of the shape (steps, count, 3), from one array of vertices or from a list of them."""
+    array = check.vectors(name, () if value is None else value, 3)
+    if not array.size:
+        return np.zeros((0, count, 3))
+    if count not in (math.prod(array.shape[:-1]), math.prod(array.shape[1:-1]) * (array.ndim > 2)):
+        raise ValueError(f"{name} must have the shape ({count}, 3) or (steps, {count}, 3), not {array.shape}")
+    return array.reshape(-1, count, 3)
 
 
 def triangles(value: ArrayLike | None, count: int) -> NDArray[Any]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as check
-from . import _meshes
+from . import _meshes, _native
 from ._arguments import Doubles, Floats
 from ._lights import Visibility
 from ._materials import Material, material_of
@@ -14,7 +14,7 @@ from ._store import MaterialChoice, Store
 
 
 class Object:
-    """A placed mesh, point cloud or shape. Assigning to its properties edits the scene.
+    """A placed mesh, point cloud, set of curves, volume or shape. Assigning to its properties edits the scene.
 
     The arrays that it returns are read-only copies, so assign a new one to make a change.
     """
@@ -61,6 +61,26 @@ class Object:
         self._store.native.set_transform(self._id, matrix.tolist())
 
     @property
+    def motion(self) -> Doubles:
+        """For motion blur: its later transforms at even steps, the last as the shutter closes. (steps, 4, 4).
+
+        Assign a transform, a list of them, or None. Between two steps it turns the short way round. A new
+        `transform` takes the motion along.
+        """
+        fields, origin = self._store.native.object(self._id), self._store.origin(self._id)
+        steps = np.array(fields["motion"]).reshape(-1, 4, 4)
+        return _read_only(np.array(fields["transform"]) @ steps @ check.affine("origin", -origin))
+
+    @motion.setter
+    def motion(self, transforms: ArrayLike | None) -> None:
+        later = check.affines("motion", transforms) @ check.affine("origin", self._store.origin(self._id))
+        try:
+            steps = np.linalg.inv(self._field("transform")) @ later if len(later) else later
+        except np.linalg.LinAlgError:
+            raise ValueError("motion: an object whose transform flattens it cannot move") from None
+        _native.set_motion(self._store.native, self._id, steps.tolist())
+
+    @property
     def visible(self) -> bool:
         """A hidden object is absent from pictures and queries, but stays on the device."""
         return bool(self._field("visible"))
@@ -105,7 +125,7 @@ class Object:
 
     @property
     def vertices(self) -> Doubles:
-        """Of the shape (n, 3), in its own space. A sphere, a box or a plane has none."""
+        """Of the shape (n, 3), in its own space. A sphere, a box, a plane or a volume has none."""
         stored = check.floats(self._store.native.vertices(self._id), -1, 3)
         return _read_only(stored + self._store.origin(self._id))
 
@@ -113,6 +133,11 @@ class Object:
     def faces(self) -> NDArray[np.uint32]:
         """Indices into `vertices`, of the shape (m, 3). A hit's `primitive` is a row of it."""
         return _read_only(np.frombuffer(self._store.native.faces(self._id), np.uint32).reshape(-1, 3))
+
+    @property
+    def segments(self) -> NDArray[np.uint32]:
+        """As `faces`, for curves: the `vertices` at the two ends of each segment, of the shape (m, 2)."""
+        return _read_only(np.frombuffer(self._store.native.segments(self._id), np.uint32).reshape(-1, 2))
 
     @property
     def uvs(self) -> Floats | None:
@@ -123,13 +148,28 @@ class Object:
     def set_vertices(self, vertices: ArrayLike, normals: ArrayLike | None = None) -> None:
         """Moves the vertices of its mesh, also for other objects that place that. The BVH is only refitted.
 
-        Without `normals`, a mesh that had some gets smooth ones.
+        Without `normals`, a mesh that had some gets smooth ones. Any `vertex_motion` is dropped.
         """
         positions = _meshes.positions("vertices", vertices) - self._store.origin(self._id)
         arrays = _meshes.as_bytes(
             positions=positions, normals=_meshes.per_vertex("normals", normals, len(positions), 3)
         )
         self._store.native.set_vertices(self._id, arrays["positions"], arrays["normals"])
+
+    @property
+    def vertex_motion(self) -> Doubles:
+        """For motion blur: its later `vertices` at even steps, the last as the shutter closes. (steps, n, 3).
+
+        Assign one array of vertices, a list of them, or None. It holds for other objects that place the mesh too.
+        """
+        steps = [check.floats(step, -1, 3) for step in _native.vertex_motion(self._store.native, self._id)]
+        stored = np.array(steps).reshape(len(steps), len(self.vertices), 3)
+        return _read_only(stored + self._store.origin(self._id))
+
+    @vertex_motion.setter
+    def vertex_motion(self, vertices: ArrayLike | None) -> None:
+        steps = _meshes.later_positions("vertex_motion", vertices, len(self.vertices)) - self._store.origin(self._id)
+        _native.set_vertex_motion(self._store.native, self._id, [step.astype(np.float32).tobytes() for step in steps])
 
     def remove(self) -> None:
         """Takes it out of the scene for good."""

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arguments as check
-from . import _meshes, _native, _trimesh, _work
-from ._arguments import Doubles, Path
+from . import _curves, _meshes, _native, _trimesh, _volumes, _work
+from ._arguments import Colour, Doubles, Path
 from ._camera import Camera
+from ._curves import Basis, PerPoint
 from ._keywords import flag_values
 from ._lights import Light
 from ._materials import Material
@@ -120,9 +121,15 @@ class Scene:
         """The length of its animation in seconds. None if nothing moves."""
         return self._store.native.duration()
 
-    def pose(self, seconds: float) -> None:
-        """Poses its animation, for queries as well as for renders."""
-        self._store.native.pose(check.number("seconds", seconds, 0))
+    def pose(self, seconds: float, *, shutter: float | None = None) -> None:
+        """Poses its animation, for queries as well as for renders.
+
+        For motion blur, whatever is animated also gets the motion that it has for `shutter` seconds from then on.
+        By default that is the shutter that the scene was loaded with, if any.
+        """
+        seconds = check.number("seconds", seconds, 0)
+        self._store.native.pose(seconds, None if shutter is None else check.number("shutter", shutter, 0))
+        self._store.posed_at = seconds
 
     def add_mesh(
         self,
@@ -182,6 +189,93 @@ class Scene:
             "colours": _meshes.colours(colours, len(positions)),
         }
         return self._add_arrays(positions, attributes, False, material, transform, name)
+
+    def add_curves(
+        self,
+        points: PerPoint,
+        radii: PerPoint,
+        *,
+        counts: ArrayLike | None = None,
+        basis: Basis = "catmull-rom",
+        material: MaterialChoice | None = None,
+        transform: ArrayLike | None = None,
+        name: str = "",
+        uvs: PerPoint | None = None,
+        colours: PerPoint | None = None,
+    ) -> Object:
+        """Adds round curves, such as hair, grass or wires. For hair and fur, give them `Material.hair`.
+
+        Args:
+            points: An array (strands, k, 3), a list of arrays (k, 3) of any lengths, or an array (n, 3), which is
+                one strand unless there are `counts`.
+            radii: One for all, one for each point in any form that `points` may have, or (strands, 1). If every
+                strand has k points, k radii serve them all.
+            counts: How many of the points each strand takes in turn.
+            basis: "linear" and "catmull-rom" pass through every point, and "b-spline" near them. "bezier" takes
+                3n + 1 points for n segments.
+            uvs: As `radii`, with a last axis of 2.
+            colours: As `radii`, with a last axis of 3 or 4. They mean what they do for `add_mesh`.
+        """
+        basis_name = check.choice("basis", basis, _curves.BASES)
+        positions, lengths = _curves.strands(points, counts)
+        widths = check.finite("radii", _curves.per_point("radii", radii, lengths, 0))
+        check.require_all("radii", widths >= 0, "is negative")
+        uvs = None if uvs is None else _curves.per_point("uvs", uvs, lengths, 1)
+        colours = None if colours is None else _curves.per_point("colours", colours, lengths, 1)
+        attributes = {
+            "radii": widths,
+            "uvs": _meshes.per_vertex("uvs", uvs, len(positions), 2),
+            "colours": _meshes.colours(colours, len(positions)),
+        }
+        strands = lengths.astype(np.uint32).tobytes(), basis_name
+        return self._add_arrays(positions, attributes, False, material, transform, name, strands)
+
+    def add_volume(
+        self,
+        density: ArrayLike | None = None,
+        *,
+        temperature: ArrayLike | None = None,
+        emission: ArrayLike | None = None,
+        voxel_size: ArrayLike | None = None,
+        bounds: ArrayLike | None = None,
+        density_scale: Colour | None = None,
+        albedo: Colour | None = None,
+        anisotropy: float | None = None,
+        emission_scale: Colour | None = None,
+        temperature_scale: float | None = None,
+        material: MaterialChoice | None = None,
+        transform: ArrayLike | None = None,
+        name: str = "",
+    ) -> Object:
+        """Adds smoke, a cloud or fire, from arrays that are indexed [x, y, z]. Ray queries do not see it.
+
+        By default it is centred on its own origin, with cubic voxels and a longest side of 1 m. The first array
+        decides that box, and the others fill it whatever their shapes. Negative values count as 0. The keywords from
+        `density_scale` to `temperature_scale` are the fields of `GridMedium`, in place of a `material`.
+
+        Args:
+            density: Where it absorbs and scatters light.
+            temperature: Colours the glow as a black body. Without `emission`, it gives the brightness too.
+            emission: How brightly it glows.
+            voxel_size: In metres, for all axes or for each.
+            bounds: The lowest and the highest corner of the box that the voxels fill, in place of `voxel_size`.
+        """
+        medium: dict[str, Any] = {
+            "density_scale": density_scale,
+            "albedo": albedo,
+            "anisotropy": anisotropy,
+            "emission_scale": emission_scale,
+            "temperature_scale": temperature_scale,
+        }
+        medium = {key: value for key, value in medium.items() if value is not None}
+        if medium and material is not None:
+            raise ValueError(f"{next(iter(medium))} cannot go with a material; give it to Material.smoke")
+        material = Material.smoke(**medium) if material is None else material
+        arrays = {"density": density, "emission": emission, "temperature": temperature}
+        matrix, (grids, origin) = check.affine("transform", transform), _volumes.grids(arrays, voxel_size, bounds)
+        return self._add(
+            lambda *rest: _native.add_volume(self._store.native, grids, *rest), material, matrix, name, origin
+        )
 
     def add_sphere(
         self,
@@ -306,16 +400,16 @@ class Scene:
         material: MaterialChoice | None,
         transform: ArrayLike | None,
         name: str,
+        strands: tuple[bytes, str] | None = None,
     ) -> Object:
         origin = _meshes.origin_for(positions)
-        arrays = _meshes.as_bytes(positions=positions - origin, **attributes)
-        matrix = check.affine("transform", transform) @ check.affine("origin", origin)
+        arrays = {**_meshes.as_bytes(positions=positions - origin, **attributes), "strands": strands}
+        matrix = check.affine("transform", transform)
         if material is None and attributes["colours"] is not None:
             material = Material(base_colour=(1, 1, 1))
-        new = self._add(lambda *rest: self._store.native.add_mesh(arrays, is_smoothed, *rest), material, matrix, name)
-        if origin.any():
-            self._store.origins[new.id] = origin
-        return new
+        return self._add(
+            lambda *rest: self._store.native.add_mesh(arrays, is_smoothed, *rest), material, matrix, name, origin
+        )
 
     def _add_shape(
         self, lengths: list[float], material: MaterialChoice | None, transform: ArrayLike | None, name: str
@@ -324,11 +418,14 @@ class Scene:
         return self._add(lambda *rest: self._store.native.add_shape(lengths, *rest), material, matrix, name)
 
     def _add(
-        self, add: Callable[[int, Any, str], int], material: MaterialChoice | None, matrix: Doubles, name: str
+        self, add: Callable[[int, Any, str], int], material: MaterialChoice | None, matrix: Doubles, name: str, origin: Doubles | None = None
     ) -> Object:
+        """`origin` is what has been subtracted from the geometry's coordinates."""
         store, name = self._store, check.text("name", name)
         material_id, is_own = store.material_id(Material() if material is None else material)
-        index = add(material_id, matrix.tolist(), name)
+        index = add(material_id, (matrix @ check.affine("origin", origin)).tolist(), name)
+        if origin is not None and origin.any():
+            store.origins[index] = origin
         if is_own:
             store.own(index, material_id)
         return Object(store, index)

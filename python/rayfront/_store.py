@@ -20,6 +20,8 @@ class Store:
         self.native = native
         self.origins: dict[int, Doubles] = {}
         """What was subtracted from a mesh's vertices, by object. The extension's transform adds it back."""
+        self.posed_at: float | None = None
+        """The time of the last `Scene.pose`."""
         self._own_materials: dict[int, int] = {}
         """The materials that were added for one object, and that nothing else uses."""
         self._spare_materials: list[int] = []

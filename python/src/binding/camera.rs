@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use rayfront::glam::{DMat3, DQuat};
 use rayfront::{Camera, Projection};
 
-use super::arrays::{degrees, radians};
+use super::arrays::{Rows, degrees, radians, rows_of, transform_of};
 use super::errors::{Failure, Result, invalid};
 
 #[derive(FromPyObject, IntoPyObject)]
@@ -21,6 +21,7 @@ pub struct CameraFields {
     aperture: f32,
     focus: f32,
     name: String,
+    relative_motion: Vec<Rows>,
 }
 
 impl TryFrom<CameraFields> for Camera {
@@ -39,6 +40,7 @@ impl TryFrom<CameraFields> for Camera {
         (camera.shift, camera.two_point) = (fields.shift.into(), fields.two_point);
         (camera.pixel_aspect, camera.skew) = (fields.pixel_aspect, fields.skew);
         (camera.aperture_radius, camera.focus_distance) = (fields.aperture, fields.focus);
+        camera.motion = fields.relative_motion.into_iter().map(transform_of).collect();
         camera.validate()?;
         Ok(camera)
     }
@@ -64,6 +66,7 @@ impl From<&Camera> for CameraFields {
             aperture: camera.aperture_radius,
             focus: camera.focus_distance,
             name: camera.name.clone(),
+            relative_motion: camera.motion.iter().copied().map(rows_of).collect(),
         }
     }
 }

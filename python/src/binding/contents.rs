@@ -8,6 +8,7 @@ use rayfront::{
     Scene,
 };
 
+use super::arrays::{Rows, transform_of};
 use super::errors::{Result, invalid};
 use super::material::MaterialFields;
 
@@ -18,6 +19,12 @@ pub struct Contents {
     /// The bitmaps that are from no file. Each is used again once no material shows it, so a loop that
     /// changes textures does not fill the memory.
     own_bitmaps: BTreeSet<BitmapId>,
+}
+
+pub fn placed(geometry: Geometry, transform: Rows, name: String) -> Instance {
+    let mut instance = Instance::new(geometry, transform_of(transform));
+    instance.name = name;
+    instance
 }
 
 impl Contents {
@@ -64,6 +71,29 @@ impl Contents {
         let id = self.scene_mut().add_instance(instance)?;
         self.instances.insert(id.index(), id);
         Ok(id)
+    }
+
+    /// Places it once, and returns that object's index.
+    pub fn add_mesh(&mut self, mesh: Mesh, transform: Rows, name: String) -> Result<usize> {
+        let mesh = self.scene_mut().add_mesh(mesh)?;
+        let added = self.add_instance(placed(Geometry::Mesh(mesh), transform, name));
+        if added.is_err() {
+            self.scene_mut().remove_mesh(mesh)?;
+        }
+        Ok(added?.index())
+    }
+
+    /// Replaces the mesh that an object places.
+    pub fn edit_mesh(
+        &mut self,
+        index: usize,
+        edit: impl FnOnce(&Mesh) -> Result<Mesh>,
+    ) -> Result<()> {
+        let Geometry::Mesh(id) = self.instance(index)?.geometry else {
+            return Err(invalid("a sphere, a box or a plane has no vertices"));
+        };
+        let mesh = edit(self.scene().mesh(id))?;
+        Ok(self.scene_mut().set_mesh(id, mesh)?)
     }
 
     pub fn edit_instance(&mut self, index: usize, edit: impl FnOnce(&mut Instance)) -> Result<()> {

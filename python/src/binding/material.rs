@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use rayfront::glam::Affine2;
-use rayfront::{AlphaMode, BitmapId, Material, Scene, Texture, TextureSlot, Volume, Wrap, import};
+use rayfront::{
+    AlphaMode, BitmapId, GridMedium, Hair, Material, Scene, Texture, TextureSlot, Volume, Wrap,
+    import,
+};
 
 use super::arrays::{Array, degrees, radians, values};
 use super::errors::{Result, invalid};
@@ -92,6 +95,53 @@ struct MediumFields {
     anisotropy: f32,
 }
 
+#[derive(FromPyObject, IntoPyObject)]
+struct GridMediumFields {
+    density_scale: [f32; 3],
+    albedo: [f32; 3],
+    anisotropy: f32,
+    emission_scale: [f32; 3],
+    temperature_scale: f32,
+}
+
+impl GridMediumFields {
+    fn of(medium: GridMedium) -> Self {
+        Self {
+            density_scale: medium.density.into(),
+            albedo: medium.albedo.into(),
+            anisotropy: medium.anisotropy,
+            emission_scale: medium.emission.into(),
+            temperature_scale: medium.temperature,
+        }
+    }
+
+    fn medium(&self) -> GridMedium {
+        let mut medium = GridMedium::default();
+        (medium.density, medium.albedo) = (self.density_scale.into(), self.albedo.into());
+        (medium.anisotropy, medium.emission) = (self.anisotropy, self.emission_scale.into());
+        medium.temperature = self.temperature_scale;
+        medium
+    }
+}
+
+#[derive(FromPyObject, IntoPyObject)]
+pub struct FibreFields {
+    radial_roughness: f32,
+    tilt: f64,
+}
+
+impl FibreFields {
+    fn of(hair: Hair) -> Self {
+        Self { radial_roughness: hair.radial_roughness, tilt: degrees(hair.tilt) }
+    }
+
+    fn hair(&self) -> Hair {
+        let mut hair = Hair::default();
+        (hair.radial_roughness, hair.tilt) = (self.radial_roughness, radians(self.tilt));
+        hair
+    }
+}
+
 /// Declares the struct, with each of these fields of [`Material`] as it is.
 macro_rules! fields {
     ($($kind:ty: $($field:ident),+;)+) => {
@@ -103,6 +153,8 @@ macro_rules! fields {
             alpha_cutoff: f32,
             anisotropy_rotation: f64,
             medium: Option<MediumFields>,
+            grid_medium: Option<GridMediumFields>,
+            fibre: Option<FibreFields>,
             textures: BTreeMap<String, TextureFields>,
         }
 
@@ -115,6 +167,8 @@ macro_rules! fields {
                     alpha_cutoff: 0.5,
                     anisotropy_rotation: degrees(material.anisotropy_rotation),
                     medium: None,
+                    grid_medium: material.grid_medium.map(GridMediumFields::of),
+                    fibre: material.hair.map(FibreFields::of),
                     textures: BTreeMap::new(),
                 }
             }
@@ -182,6 +236,8 @@ impl MaterialFields {
             volume.scattering_anisotropy = medium.anisotropy;
             volume
         });
+        material.grid_medium = self.grid_medium.as_ref().map(GridMediumFields::medium);
+        material.hair = self.fibre.as_ref().map(FibreFields::hair);
         for ((name, texture), &bitmap) in self.textures.iter().zip(bitmaps) {
             let slot = serde_json::from_value::<TextureSlot>(name.clone().into());
             let slot = slot.map_err(|error| invalid(format!("textures: {error}")))?;
@@ -189,6 +245,11 @@ impl MaterialFields {
         }
         Ok(material)
     }
+}
+
+#[pyfunction]
+pub fn colour_of_melanin(fibre: FibreFields, eumelanin: f32, pheomelanin: f32) -> [f32; 3] {
+    fibre.hair().colour_of_melanin(eumelanin, pheomelanin).into()
 }
 
 #[pyfunction]

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayfront::glam::{Vec2, Vec3};
-use rayfront::{MaterialId, Mesh, Part};
+use rayfront::{CurveBasis, MaterialId, Mesh, Part};
 
 use super::arrays::{Array, values};
 use super::errors::{Result, invalid};
@@ -19,30 +19,63 @@ pub struct MeshArrays {
     second_uvs: PyBackedBytes,
     colours: PyBackedBytes,
     radii: PyBackedBytes,
+    /// Only curves have these: the number of points in each strand, and the basis's name.
+    strands: Option<(PyBackedBytes, String)>,
 }
 
 impl MeshArrays {
     pub fn mesh(&self, material: MaterialId) -> Result<Mesh> {
-        let mut part = Part::new(values(&self.positions), values(&self.triangles), material);
+        let (positions, radii) = (values(&self.positions), values(&self.radii));
+        let mut part = match &self.strands {
+            Some((counts, basis)) => {
+                let counts = Vec::from_iter(values::<u32>(counts).iter().map(|&own| own as usize));
+                Part::curves(positions, radii, &counts, basis_named(basis)?, material)?
+            }
+            None => {
+                let mut part = Part::new(positions, values(&self.triangles), material);
+                part.radii = radii;
+                part
+            }
+        };
         part.uvs = [values(&self.uvs), values(&self.second_uvs)];
         (part.normals, part.colours) = (values(&self.normals), values(&self.colours));
-        part.radii = values(&self.radii);
         Ok(Mesh::new(vec![part])?)
     }
+}
+
+fn basis_named(name: &str) -> Result<CurveBasis> {
+    Ok(match name {
+        "linear" => CurveBasis::Linear,
+        "catmull-rom" => CurveBasis::CatmullRom,
+        "b-spline" => CurveBasis::BSpline,
+        "bezier" => CurveBasis::Bezier,
+        other => return Err(invalid(format!("basis: there is no '{other}'"))),
+    })
 }
 
 pub fn positions(mesh: &Mesh) -> Array<Vec3> {
     mesh.parts().iter().flat_map(|part| part.positions.iter().copied()).collect()
 }
 
-/// With indices that count through all the parts' vertices.
 pub fn triangles(mesh: &Mesh) -> Array<[u32; 3]> {
-    let (mut triangles, mut first) = (Vec::new(), 0);
+    joined(mesh, |part| part.triangles.iter().copied())
+}
+
+pub fn segments(mesh: &Mesh) -> Array<[u32; 2]> {
+    joined(mesh, |part| part.segments().map(|ends| ends.map(|index| index as u32)))
+}
+
+/// The parts' primitives, with indices that count through all the parts' vertices.
+fn joined<'a, const N: usize, I: Iterator<Item = [u32; N]>>(
+    mesh: &'a Mesh,
+    primitives: impl Fn(&'a Part) -> I,
+) -> Array<[u32; N]> {
+    let (mut all, mut first) = (Vec::new(), 0);
     for part in mesh.parts() {
-        triangles.extend(part.triangles.iter().map(|corners| corners.map(|index| first + index)));
+        all.extend(primitives(part).map(|indices| indices.map(|index| first + index)));
         first += part.positions.len() as u32;
     }
-    Array(triangles)
+    Array(all)
 }
 
 /// Zero for the parts that lack them, and empty if all do.

@@ -13,10 +13,13 @@ mod job;
 mod light;
 mod material;
 mod mesh;
+mod motion;
 mod options;
 mod process;
 mod scene;
+mod sky;
 mod task;
+mod volume;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -43,11 +46,13 @@ mod _native {
         frame::Frame,
         job::Job,
         light::Profile,
-        material::{Bitmap, preset, preset_names},
+        material::{Bitmap, colour_of_melanin, preset, preset_names},
+        motion::{set_motion, set_vertex_motion, vertex_motion},
         options::option_names,
         run_command,
         scene::Scene,
         task::Task,
+        volume::{Grid, add_volume},
     };
 
     #[pymodule_export]

@@ -5,19 +5,18 @@ use std::sync::{Arc, Mutex};
 
 use pyo3::prelude::*;
 use rayfront::glam::{Vec2, Vec3};
-use rayfront::{
-    Camera, EnvironmentMap, Geometry, Instance, JobBuilder, Renderer, Shape, Sky, import,
-};
+use rayfront::{Camera, Geometry, JobBuilder, Renderer, Shape};
 
 use super::arrays::{Array, Rows, radians, rows_of, transform_of, values};
 use super::camera::CameraFields;
-use super::contents::Contents;
+use super::contents::{Contents, placed};
 use super::errors::{Result, invalid};
 use super::light::{LightFields, VisibilityFields};
 use super::material::MaterialFields;
 use super::mesh::{self, MeshArrays};
 use super::options::{Keywords, overrides};
 use super::process::{OnDevice, compute, lock};
+use super::sky::SkyFields;
 
 type Names = Vec<(usize, String)>;
 
@@ -25,6 +24,8 @@ type Names = Vec<(usize, String)>;
 struct ObjectFields {
     name: String,
     transform: Rows,
+    /// In its own space.
+    motion: Vec<Rows>,
     visible: bool,
     visibility: VisibilityFields,
     materials: Vec<usize>,
@@ -46,7 +47,7 @@ impl Scene {
         Self { contents: Arc::new(contents.into()), renderer: Arc::default() }
     }
 
-    fn with<T: Send>(
+    pub fn with<T: Send>(
         &self,
         py: Python,
         work: impl FnOnce(&mut Contents) -> Result<T> + Send,
@@ -57,12 +58,6 @@ impl Scene {
 
 fn corners(bounds: rayfront::Bounds) -> Option<[[f64; 3]; 2]> {
     (!bounds.is_empty()).then(|| [bounds.min.into(), bounds.max.into()])
-}
-
-fn placed(geometry: Geometry, transform: Rows, name: String) -> Instance {
-    let mut instance = Instance::new(geometry, transform_of(transform));
-    instance.name = name;
-    instance
 }
 
 #[pymethods]
@@ -109,12 +104,14 @@ impl Scene {
         self.with(py, |own| Ok(own.builder.imported().animation.as_ref().map(|all| all.duration())))
     }
 
-    fn pose(&self, py: Python, seconds: f64) -> Result<()> {
+    /// Without a shutter, it has the one that it was read with.
+    fn pose(&self, py: Python, seconds: f64, shutter: Option<f64>) -> Result<()> {
         compute(py, || {
             let mut contents = lock(&self.contents);
             let animation = contents.builder.imported().animation.clone();
             let animation = animation.ok_or_else(|| invalid("nothing in the scene is animated"))?;
-            Ok(animation.pose(contents.scene_mut(), seconds)?)
+            let shutter = shutter.or(contents.builder.imported().render.shutter);
+            Ok(animation.pose_blurred(contents.scene_mut(), seconds, shutter.unwrap_or(0.0))?)
         })
     }
 
@@ -139,6 +136,7 @@ impl Scene {
             Ok(ObjectFields {
                 name: instance.name.clone(),
                 transform: rows_of(instance.transform),
+                motion: instance.motion.iter().copied().map(rows_of).collect(),
                 visible: !scene.is_instance_hidden(id),
                 visibility: instance.visibility.into(),
                 materials: scene.rendered_materials(id).iter().map(|id| id.index()).collect(),
@@ -164,12 +162,7 @@ impl Scene {
         self.with(py, |contents| {
             let mesh = arrays.mesh(contents.material_id(material)?)?;
             let mesh = if is_smoothed { mesh::smoothed(&mesh)? } else { mesh };
-            let mesh = contents.scene_mut().add_mesh(mesh)?;
-            let added = contents.add_instance(placed(Geometry::Mesh(mesh), transform, name));
-            if added.is_err() {
-                contents.scene_mut().remove_mesh(mesh)?;
-            }
-            Ok(added?.index())
+            contents.add_mesh(mesh, transform, name)
         })
     }
 
@@ -245,6 +238,10 @@ impl Scene {
         self.with(py, |all| Ok(all.mesh(index)?.map_or(Array(Vec::new()), mesh::triangles)))
     }
 
+    fn segments(&self, py: Python, index: usize) -> Result<Array<[u32; 2]>> {
+        self.with(py, |all| Ok(all.mesh(index)?.map_or(Array(Vec::new()), mesh::segments)))
+    }
+
     fn uvs(&self, py: Python, index: usize) -> Result<Array<Vec2>> {
         self.with(py, |all| Ok(all.mesh(index)?.map_or(Array(Vec::new()), mesh::uvs)))
     }
@@ -257,12 +254,7 @@ impl Scene {
         normals: &[u8],
     ) -> Result<()> {
         self.with(py, |contents| {
-            let Geometry::Mesh(id) = contents.instance(index)?.geometry else {
-                return Err(invalid("a sphere, a box or a plane has no vertices"));
-            };
-            let mesh =
-                mesh::moved(contents.scene().mesh(id), &values(positions), &values(normals))?;
-            Ok(contents.scene_mut().set_mesh(id, mesh)?)
+            contents.edit_mesh(index, |own| mesh::moved(own, &values(positions), &values(normals)))
         })
     }
 
@@ -356,23 +348,6 @@ impl Scene {
                 .for_each(|sky| (sky.strength, sky.rotation) = (strength, radians(rotation)));
             lock(&self.contents).builder.set_sky(sky);
             Ok(())
-        })
-    }
-}
-
-#[derive(FromPyObject)]
-enum SkyFields {
-    Map([u32; 2], pyo3::pybacked::PyBackedBytes),
-    Constant([f32; 3]),
-    File(PathBuf),
-}
-
-impl SkyFields {
-    fn sky(self) -> Result<Sky> {
-        Ok(match self {
-            Self::Map(size, pixels) => Sky::map("", EnvironmentMap::new(size, values(&pixels))?),
-            Self::Constant(radiance) => Sky::constant(radiance.into()),
-            Self::File(path) => Sky::map(&path.to_string_lossy(), import::load_environment(&path)?),
         })
     }
 }
