@@ -36,7 +36,15 @@ pub fn for_opened_file(document: &Document, preview: &Preview) -> Option<String>
 pub fn for_saved_file(document: &Document, preview: &Preview) -> String {
     let saved =
         RenderOptions { exposure: document.shown_exposure(), ..document.edited().render.clone() };
-    let flags = flags(&with_window_options(document, preview), &saved);
+    let (edited, mut wanted) = (document.edited(), with_window_options(document, preview));
+    // The saved view stands still, so only the model's camera gives the blur of its motion.
+    if let Some(index) =
+        edited.followed_camera().filter(|_| !edited.camera_to_render().motion.is_empty())
+    {
+        describe_camera(&document.imported, edited, &mut wanted);
+        wanted.camera = Some(edited.index_when_saved(index).to_string());
+    }
+    let flags = flags(&wanted, &saved);
     line(Vec::from_iter(document.saved_as.clone()), flags.unwrap_or_default(), preview)
 }
 
@@ -104,7 +112,7 @@ fn describe_camera(
     options: &mut RenderOptions,
 ) -> Option<()> {
     let (camera, own) = (&edited.camera, edited.scene.cameras());
-    if let Some(index) = own.iter().position(|other| other.has_pose_of(camera)) {
+    if let Some(index) = edited.followed_camera() {
         options.camera = Some(index.to_string());
     } else {
         let target = camera.position + camera.forward() * f64::from(camera.focus_distance);

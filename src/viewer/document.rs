@@ -97,6 +97,34 @@ impl Document {
 
     /// Changes the options as an edit that can be undone.
     pub(super) fn edit_options(&mut self, options: RenderOptions) -> crate::Result<()> {
+        let shutter = options.shutter_time();
+        self.edit_options_with_shutter(options, shutter)
+    }
+
+    /// Poses the animation quickly, for playing and scrubbing: its blur waits for [`Self::add_blur`].
+    pub(super) fn seek(&mut self, seconds: f64) -> crate::Result<()> {
+        let options = RenderOptions { at: Some(seconds), ..self.edited().render.clone() };
+        let has_shutter = options.shutter_time() > 0.0;
+        self.edit_options_with_shutter(options, 0.0)?;
+        *self.history.lacks_blur() = has_shutter;
+        Ok(())
+    }
+
+    /// Completes the pose that [`Self::seek`] left. This is not an edit.
+    pub(super) fn add_blur(&mut self) -> crate::Result<()> {
+        if std::mem::take(self.history.lacks_blur()) {
+            let mut edited = self.edited().clone();
+            edited.pose()?;
+            *self.history.current_mut() = edited;
+        }
+        Ok(())
+    }
+
+    fn edit_options_with_shutter(
+        &mut self,
+        options: RenderOptions,
+        shutter: f64,
+    ) -> crate::Result<()> {
         if options == self.edited().render {
             return Ok(());
         }
@@ -107,7 +135,7 @@ impl Document {
         let (camera, before) = (self.edited().camera.clone(), &self.edited().render);
         let is_time = RenderOptions { at: before.at, ..options.clone() } == *before;
         self.change(if is_time { Change::Time } else { Change::Render }, |edited| {
-            set_options(edited, options)
+            set_options(edited, options, shutter)
         })?;
         self.follow_camera(&camera);
         Ok(())
@@ -133,7 +161,10 @@ impl Document {
         let reopening = self.must_reopen_for(&options).then(|| options.clone());
         match reopening {
             Some(_) => history::validate(&SceneDocument { render: options, ..edited.clone() })?,
-            None => set_options(&mut edited, options)?,
+            None => {
+                let shutter = options.shutter_time();
+                set_options(&mut edited, options, shutter)?
+            }
         }
         if given.given().any(|option| option.group() == OptionGroup::Lighting) {
             let no_map = |_: &_| Err(Error::Invalid("a map must be opened as a file".into()));
@@ -255,21 +286,26 @@ fn read_background(choice: BackgroundChoice) -> crate::Result<BackgroundChoice> 
     choice.load().map(|_| choice)
 }
 
-/// Poses the scene if the time has changed. A view through one of its cameras moves with that camera.
-fn set_options(edited: &mut SceneDocument, mut options: RenderOptions) -> crate::Result<()> {
+/// Poses the scene, blurred for `shutter` seconds, if the options' time or shutter has changed. A view
+/// through one of its cameras moves with that camera.
+fn set_options(
+    edited: &mut SceneDocument,
+    mut options: RenderOptions,
+    shutter: f64,
+) -> crate::Result<()> {
     options.background = match options.background {
         // The picture that has been read serves again.
         same if same == edited.render.background => edited.render.background.clone(),
         other => other.map(read_background).transpose()?,
     };
     let before = std::mem::replace(&mut edited.render, options);
-    if before.moment() == edited.render.moment() {
+    if (before.moment(), before.shutter) == (edited.render.moment(), edited.render.shutter) {
         return Ok(());
     }
     let SceneDocument { scene, camera, .. } = &*edited;
-    let followed = scene.cameras().iter().position(|own| own.has_pose_of(camera));
+    let followed = edited.followed_camera();
     let has_its_lens = followed.is_some_and(|i| scene.cameras()[i].projection == camera.projection);
-    edited.pose()?;
+    edited.pose_blurred(shutter)?;
     let SceneDocument { scene, camera, .. } = edited;
     if let Some(own) = followed.map(|index| &scene.cameras()[index]) {
         (camera.position, camera.orientation) = (own.position, own.orientation);

@@ -212,7 +212,8 @@ impl Exporter {
         (options.quality, options.bit_depth) = (request.quality, request.bit_depth);
         // The picture on the screen falls back to the filter in the same way.
         options.denoise.take_if(|denoise| *denoise == Denoise::Neural && preview.weights.is_none());
-        let SceneDocument { sky, scene, camera, .. } = edited.clone();
+        let (SceneDocument { sky, scene, .. }, camera) =
+            (edited.clone(), edited.camera_to_render());
         let job = RenderJob::under(sky.source().clone(), scene, camera, options.clone());
         let mut job = job.map_err(|error| error.to_string())?;
         let size = options.settings(job.scene()).window().size();

@@ -33,6 +33,8 @@ struct Version {
     /// Unique to each edit; 0 is the file as opened.
     number: u64,
     has_new_contents: bool,
+    /// Whether it was posed in haste, without the motion blur that its options ask for.
+    lacks_blur: bool,
 }
 
 pub struct History {
@@ -48,7 +50,7 @@ pub struct History {
 impl History {
     pub fn new(edited: SceneDocument) -> Self {
         Self {
-            now: Version { edited, number: 0, has_new_contents: false },
+            now: Version { edited, number: 0, has_new_contents: false, lacks_blur: false },
             saved_number: 0,
             versions: 0,
             undo: Vec::new(),
@@ -81,9 +83,10 @@ impl History {
         self.versions += 1;
         let has_new_contents =
             self.now.has_new_contents || matches!(change, Change::Contents(_) | Change::Command);
+        let lacks_blur = self.now.lacks_blur;
         let before = std::mem::replace(
             &mut self.now,
-            Version { edited, number: self.versions, has_new_contents },
+            Version { edited, number: self.versions, has_new_contents, lacks_blur },
         );
 
         let continues_gesture = (self.gesture.is_some() || change == Change::Time)
@@ -140,6 +143,11 @@ impl History {
     /// Whether materials, objects or lights differ from the file that was opened.
     pub fn has_new_contents(&self) -> bool {
         self.now.has_new_contents
+    }
+
+    /// It belongs to the present version, so that undo and redo bring it back.
+    pub fn lacks_blur(&mut self) -> &mut bool {
+        &mut self.now.lacks_blur
     }
 
     pub fn is_unsaved(&self) -> bool {

@@ -43,6 +43,7 @@ mod task;
 mod tests;
 mod theme;
 mod touch;
+mod volume_picking;
 mod widgets;
 
 pub use crate::import::on_demand::set_decoder_loader;

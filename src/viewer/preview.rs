@@ -150,7 +150,7 @@ impl Preview {
         options.resize(self.size);
         let settings = options.settings(scene);
         let Some(screen) = &mut self.screen else { return Ok(()) };
-        screen.update::<P>(context, scene, &edited.camera, &settings, &display)
+        screen.update::<P>(context, scene, &edited.camera_to_render(), &settings, &display)
     }
 
     fn display_settings(&self, document: &Document) -> DisplaySettings {

@@ -150,6 +150,16 @@ pub fn log_slider<T: Numeric>(
     styled_slider(ui, label, value, range, true, "")
 }
 
+/// As [`log_slider`], for a time.
+pub fn log_seconds(
+    ui: &mut Ui,
+    label: &str,
+    seconds: &mut f64,
+    range: RangeInclusive<f64>,
+) -> bool {
+    styled_slider(ui, label, seconds, range, true, " s")
+}
+
 /// Radians, shown as degrees.
 pub fn angle(ui: &mut Ui, label: &str, radians: &mut f32, range: RangeInclusive<f32>) -> bool {
     let mut degrees = radians.to_degrees();
@@ -169,6 +179,11 @@ pub fn colour(ui: &mut Ui, label: &str, linear: &mut Vec3) -> bool {
 
 /// Light, as a colour and a strength.
 pub fn radiance(ui: &mut Ui, label: &str, value: &mut Vec3, max: f32) -> bool {
+    tinted(ui, [label, "Strength"], value, max)
+}
+
+/// A value for each channel, as a colour and an amount, each with its label.
+pub fn tinted(ui: &mut Ui, [label, amount]: [&str; 2], value: &mut Vec3, max: f32) -> bool {
     // The two factors are remembered, because their product cannot tell a dark colour from a low
     // strength, and loses the colour at a strength of 0.
     let id = ui.scope_id().with(label);
@@ -178,8 +193,7 @@ pub fn radiance(ui: &mut Ui, label: &str, value: &mut Vec3, max: f32) -> bool {
         .filter(|(tint, strength)| tint * strength == *value);
     let (mut tint, mut strength) =
         kept.unwrap_or((if peak > 0.0 { *value / peak } else { Vec3::ONE }, peak));
-    let changed =
-        colour(ui, label, &mut tint) | log_slider(ui, "Strength", &mut strength, 0.0..=max);
+    let changed = colour(ui, label, &mut tint) | log_slider(ui, amount, &mut strength, 0.0..=max);
     if changed {
         *value = tint * strength;
         ui.data_mut(|data| data.insert_temp(id, (tint, strength)));

@@ -44,7 +44,7 @@ impl SceneDocument {
 
     /// The scene, the variant and the clip are names in one file, and would be errors for another.
     fn keep_choices_to_present_models(&mut self) {
-        self.render.at = self.render.moment();
+        self.render.at = self.render.moment().filter(|_| self.render.names_moment());
         let RenderOptions { scene, variant, animation, .. } = &mut self.render;
         let chosen = [scene, variant, animation].map(|name| name.take().map(Name::Text));
         for model in self.models.iter_mut().filter(|_| chosen.iter().any(Option::is_some)) {
@@ -53,24 +53,6 @@ impl SceneDocument {
                 *own = own.take().or(chosen.clone());
             }
         }
-    }
-
-    /// The time of the last keyframe, if any model that is left moves.
-    pub(crate) fn duration(&self) -> Option<f64> {
-        let models = self.models.iter().enumerate();
-        let moving = models.filter_map(|(index, model)| {
-            model.contents.animation.as_ref().filter(|_| self.has(Item::Model(index)))
-        });
-        moving.map(|animation| animation.duration()).reduce(f64::max)
-    }
-
-    /// Poses the models at the options' time, if those have one.
-    pub(crate) fn pose(&mut self) -> Result<()> {
-        let animation = self
-            .render
-            .moment()
-            .and_then(|seconds| Some((PlacedModel::animation(&self.models)?, seconds)));
-        animation.map_or(Ok(()), |(animation, seconds)| animation.pose(&mut self.scene, seconds))
     }
 
     /// It repeats as often as the material's other textures from files do, since a scene file gives them one scale.
@@ -96,8 +78,9 @@ impl SceneDocument {
         self.scene.set_material(id, material)
     }
 
+    /// It stands still, as every camera of a scene file does.
     pub(crate) fn add_camera(&mut self, camera: Camera, name: &str) -> Result<Item> {
-        self.scene.add_camera(Camera { name: name.into(), ..camera })?;
+        self.scene.add_camera(Camera { name: name.into(), motion: Vec::new(), ..camera })?;
         Ok(Item::Camera(self.scene.cameras().len() - 1))
     }
 

@@ -4,6 +4,7 @@ mod additions;
 mod item;
 mod items;
 mod movement;
+mod posing;
 #[cfg(test)]
 mod tests;
 

@@ -70,7 +70,11 @@ impl<P: Platform> Viewer<P> {
     pub fn set_embedded(&mut self, is_embedded: bool) {
         (self.is_embedded, self.canvas) = (is_embedded, Canvas::new(!is_embedded));
         self.dialogs = Dialogs::new();
-        self.document.iter_mut().for_each(|document| document.selection.set([]));
+        self.panels.timeline.stop();
+        if let Some(document) = &mut self.document {
+            document.selection.set([]);
+            self.notices.report(document.add_blur());
+        }
     }
 
     /// Runs one frame. It shows nothing until [`Self::attach`] has given it a device, and egui its font.

@@ -31,6 +31,8 @@ pub fn panel(ui: &mut Ui, document: &mut Document) -> crate::Result<()> {
         let mut is_at_rest = options.moment().is_none();
         if checkbox(ui, "Rest pose", &mut is_at_rest) {
             (options.at, options.animation) = ((!is_at_rest).then_some(0.0), None);
+            // A shutter needs a time to open at.
+            options.shutter.take_if(|_| is_at_rest);
         }
     }
     document.edit_options(options)

@@ -3,7 +3,8 @@
 use egui::Ui;
 use glam::Vec3;
 
-use super::textures;
+use super::material_uses::Uses;
+use super::{hair, medium, textures};
 use crate::document::Item;
 use crate::scene::split_finish;
 use crate::viewer::actions::Action;
@@ -19,7 +20,21 @@ pub fn fields(
 ) -> crate::Result<Option<Action>> {
     let (edited, size) = (document.edited(), document.navigator.scene_size() as f32);
     let mut material = edited.scene.material(id).clone();
+    let uses = Uses::of(ui, &edited.scene, id);
     let wanted = ui.push_id(id.index(), |ui| {
+        if let Some(grids) = uses.grids {
+            medium::rows(ui, &mut material, grids, size);
+        }
+        if uses.is_only_volumes() {
+            return None;
+        }
+        if uses.curves {
+            hair::switch(ui, &mut material);
+            ui.push_id("hair", |ui| hair::rows(ui, &mut material));
+        }
+        if !uses.surfaces && material.hair.is_some() {
+            return textures::rows(ui, &mut material, edited);
+        }
         base_rows(ui, &mut material);
         let wanted = textures::rows(ui, &mut material, edited);
         layer_rows(ui, &mut material, size);
@@ -59,12 +74,13 @@ impl Assigned {
     }
 }
 
-/// A menu of the scene's materials and the presets.
+/// A menu of the scene's materials, and perhaps the presets.
 pub fn assign_menu(
     ui: &mut Ui,
     label: &str,
     shown: &str,
     edited: &SceneDocument,
+    has_presets: bool,
 ) -> Option<Assigned> {
     let mut clicked = None;
     let contents = |ui: &mut Ui| {
@@ -85,6 +101,9 @@ pub fn assign_menu(
                 }
             })
         });
+        if !has_presets {
+            return;
+        }
         ui.separator();
         if let Some(preset) = preset_list(ui) {
             clicked = Some(Assigned::Preset(preset.into()));
@@ -137,7 +156,8 @@ fn preset_list(ui: &mut Ui) -> Option<Material> {
 
 fn base_rows(ui: &mut Ui, m: &mut Material) {
     if let Some(preset) = preset_menu(ui, "Preset", "Choose") {
-        *m = preset.in_place_of(m);
+        // Its volumes keep their medium, which no preset has.
+        *m = Material { grid_medium: m.grid_medium, ..preset.in_place_of(m) };
     }
     colour(ui, "Colour", &mut m.base_colour);
     fraction(ui, "Metallic", &mut m.metallic);

@@ -3,6 +3,7 @@
 use egui::Ui;
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
+use super::material_uses::Uses;
 use super::{material, visibility};
 use crate::document::Item;
 use crate::viewer::actions::Action;
@@ -57,10 +58,14 @@ fn material_rows(
     choice(ui, "Material", &mut shown, &named);
 
     let whole = if used.len() > 1 { "To every part" } else { "Choose" };
+    // Presets are surfaces, which a volume does not have.
+    let has_presets = !Uses::of(ui, &edited.scene, shown).is_only_volumes();
     let mut assigned =
-        material::assign_menu(ui, "Assign", whole, edited).map(|material| (None, material));
+        material::assign_menu(ui, "Assign", whole, edited, has_presets || used.len() > 1)
+            .map(|material| (None, material));
     if used.len() > 1 {
-        let replacement = material::assign_menu(ui, "", "In place of this one", edited);
+        let replacement =
+            material::assign_menu(ui, "", "In place of this one", edited, has_presets);
         assigned = assigned.or(replacement.map(|material| (Some(shown), material)));
     }
     if !edited.scene.material(shown).textures.is_empty() && !has_uvs(&edited.scene, objects[0]) {

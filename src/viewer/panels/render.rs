@@ -32,6 +32,7 @@ const LAID_OUT: &[&str] = &[
     "primary",
     "max_bounces",
     "filter",
+    "shutter",
     "clamp",
     "region",
     "background",
@@ -79,6 +80,7 @@ pub fn panel(ui: &mut Ui, document: &mut Document, preview: &mut Preview) -> cra
         (PixelFilter::Box, "Box"),
     ];
     option_choice(ui, "Pixel filter", &mut options.filter, &filters);
+    shutter_rows(ui, &mut options, document.edited().duration().is_some());
     remaining_rows(ui, &mut options, OptionGroup::Sampling, LAID_OUT)?;
 
     title(ui, "Noise");
@@ -116,6 +118,25 @@ pub fn panel(ui: &mut Ui, document: &mut Document, preview: &mut Preview) -> cra
     remaining_rows(ui, &mut options, OptionGroup::Compositing, LAID_OUT)?;
     region_rows(ui, &mut options, preview.image_size(document));
     document.edit_options(options)
+}
+
+/// A scene file may have a shutter for its turntable, though nothing in it is animated.
+fn shutter_rows(ui: &mut Ui, options: &mut RenderOptions, is_animated: bool) {
+    let mut shutter = options.shutter;
+    ui.add_enabled_ui(is_animated || shutter.is_some(), |ui| {
+        // Half of a film's frame.
+        optional(ui, "Motion blur", &mut shutter, 1.0 / 48.0)
+    })
+    .response
+    .on_disabled_hover_text("Nothing in this scene is animated");
+    if let Some(seconds) = &mut shutter {
+        log_seconds(ui, "Shutter", seconds, 1e-3..=2.0);
+    }
+    if shutter != options.shutter {
+        // The scene stays posed without the shutter, so it need not be read again.
+        options.at = options.at.or(is_animated.then_some(0.0));
+        options.shutter = shutter;
+    }
 }
 
 fn frame_rows(ui: &mut Ui, options: &mut RenderOptions) {

@@ -101,7 +101,8 @@ fn camera_rows(ui: &mut Ui, document: &mut Document, index: usize) -> crate::Res
         return Ok(());
     }
     document.change(Change::Command, |edited| {
-        edited.scene.cameras_mut()[index] = Camera { name: own.name, ..edited.camera.clone() };
+        edited.scene.cameras_mut()[index] =
+            Camera { name: own.name, motion: Vec::new(), ..edited.camera.clone() };
         Ok(())
     })
 }

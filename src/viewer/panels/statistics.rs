@@ -3,6 +3,7 @@
 use egui::{Label, Ui};
 
 use super::pass_times::PassTimes;
+use crate::Mesh;
 use crate::viewer::document::Document;
 use crate::viewer::preview::Preview;
 use crate::viewer::widgets::{grouped, row, title};
@@ -30,9 +31,16 @@ pub fn panel(ui: &mut Ui, times: &PassTimes, document: Option<&Document>, previe
         figure(ui, "Resolution", format!("{} × {}", texture.width(), texture.height()));
     }
     let (stats, scene) = (viewport.scene_stats(), &document.edited().scene);
-    figure(ui, "Triangles", grouped(scene.meshes().map(|(_, mesh)| mesh.triangle_count()).sum()));
-    if let points @ 1.. = scene.meshes().map(|(_, mesh)| mesh.point_count()).sum::<usize>() {
-        figure(ui, "Points", grouped(points));
+    let total = |count: fn(&Mesh) -> usize| scene.meshes().map(|(_, mesh)| count(mesh)).sum();
+    figure(ui, "Triangles", grouped(total(Mesh::triangle_count)));
+    for (label, count) in [
+        ("Points", total(Mesh::point_count)),
+        ("Curve segments", total(Mesh::segment_count)),
+        ("Volumes", total(Mesh::volume_count)),
+    ] {
+        if count > 0 {
+            figure(ui, label, grouped(count));
+        }
     }
     figure(ui, "Objects", grouped(scene.instances().len()));
 

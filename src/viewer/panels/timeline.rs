@@ -3,7 +3,6 @@
 use egui::{Button, Role, Ui, WidgetInfo, vec2};
 use web_time::Instant;
 
-use crate::RenderOptions;
 use crate::viewer::document::Document;
 use crate::viewer::widgets::seconds_slider;
 use crate::viewer::{icons, layout};
@@ -12,6 +11,8 @@ use crate::viewer::{icons, layout};
 pub struct Timeline {
     /// While it plays: when it last posed the scene, and the document's version after that.
     playing: Option<(Instant, u64)>,
+    /// Whether the pointer has moved the time, and is still held.
+    is_scrubbing: bool,
 }
 
 impl Timeline {
@@ -40,18 +41,21 @@ impl Timeline {
             });
             row.inner
         });
+        self.is_scrubbing =
+            (self.is_scrubbing || bar.inner) && ui.input(|input| input.pointer.any_down());
         match self.playing.take() {
-            _ if bar.inner => pose(document, seconds),
+            _ if bar.inner => document.seek(seconds)?,
             // It keeps to real time, and leaves out the frames that the device has no time for.
             Some((last, _)) => {
                 let now = Instant::now();
-                pose(document, (seconds + (now - last).as_secs_f64()) % duration)?;
+                document.seek((seconds + (now - last).as_secs_f64()) % duration)?;
                 self.playing = Some((now, document.history.version()));
                 ui.ctx().request_repaint();
-                Ok(())
             }
-            None => Ok(()),
+            None => {}
         }
+        // Blur takes many poses, so it waits until the time is at rest.
+        if self.playing.is_none() && !self.is_scrubbing { document.add_blur() } else { Ok(()) }
     }
 
     /// Returns whether it was clicked.
@@ -67,8 +71,4 @@ impl Timeline {
         });
         button.clicked()
     }
-}
-
-fn pose(document: &mut Document, seconds: f64) -> crate::Result<()> {
-    document.edit_options(RenderOptions { at: Some(seconds), ..document.edited().render.clone() })
 }
