@@ -207,11 +207,13 @@ impl Light {
 impl Camera {
     /// As part of a model that is moved.
     pub(crate) fn placed(&self, transform: &DAffine3) -> Self {
-        let Self { position, orientation, .. } =
-            Self::posed(&(*transform * self.pose())).unwrap_or_default();
+        let moved = |pose: DAffine3| Self::posed(&(*transform * pose)).unwrap_or_default();
+        let first = moved(self.pose());
+        let step = |step: &DAffine3| first.pose().inverse() * moved(self.pose() * *step).pose();
         Self {
-            position,
-            orientation,
+            position: first.position,
+            orientation: first.orientation,
+            motion: self.motion.iter().map(step).collect(),
             aperture_radius: self.aperture_radius * mean_scale(transform),
             focus_distance: self.focus_distance * mean_scale(transform),
             ..self.clone()
