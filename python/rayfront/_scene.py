@@ -418,7 +418,12 @@ class Scene:
         return self._add(lambda *rest: self._store.native.add_shape(lengths, *rest), material, matrix, name)
 
     def _add(
-        self, add: Callable[[int, Any, str], int], material: MaterialChoice | None, matrix: Doubles, name: str, origin: Doubles | None = None
+        self,
+        add: Callable[[int, Any, str], int],
+        material: MaterialChoice | None,
+        matrix: Doubles,
+        name: str,
+        origin: Doubles | None = None,
     ) -> Object:
         """`origin` is what has been subtracted from the geometry's coordinates."""
         store, name = self._store, check.text("name", name)

@@ -1,5 +1,6 @@
 """Each kind of scene needs shaders of its own, which take seconds to compile. So most tests share one kind."""
 
+import json
 import os
 import subprocess
 import sys
@@ -30,6 +31,40 @@ def cards() -> Scene:
     scene.add_mesh(SQUARE / 4, FACES, material=Material.matte((0.8, 0, 0)), transform=(0.75, 0.75, 1), name="red")
     scene.set_environment(1)
     return scene
+
+
+def sliding_card(folder: Path) -> Path:
+    """Writes a model whose card slides a metre to the right in a second."""
+    arrays = [SQUARE[FACES], [0, 1], [(0, 0, 0), (1, 0, 0)]]
+    (folder / "data.bin").write_bytes(b"".join(np.asarray(array, np.float32).tobytes() for array in arrays))
+    layout = [(0, 6, "VEC3"), (72, 2, "SCALAR"), (80, 2, "VEC3")]
+    gltf = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "data.bin", "byteLength": 104}],
+        "bufferViews": [{"buffer": 0, "byteLength": 104}],
+        "accessors": [
+            {"bufferView": 0, "byteOffset": at, "count": n, "type": kind, "componentType": 5126}
+            for at, n, kind in layout
+        ],
+        "materials": [
+            {
+                "doubleSided": True,
+                "extensions": {"KHR_materials_specular": {"specularFactor": 0}},
+                "pbrMetallicRoughness": {"metallicFactor": 0},
+            }
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "nodes": [{"mesh": 0}, {"mesh": 0, "translation": [0, 0, -9]}],
+        "scenes": [{"nodes": [0, 1]}],
+        "animations": [
+            {
+                "samplers": [{"input": 1, "output": 2}],
+                "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+            }
+        ],
+    }
+    (folder / "slide.gltf").write_text(json.dumps(gltf))
+    return folder / "slide.gltf"
 
 
 def render(scene: Scene, camera: Camera | str | None = FRONT, **options: Any) -> rayfront.Image:

@@ -1,12 +1,11 @@
 """OpenCV's matrices, and optical flow."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
-from conftest import FACES, FRONT, QUICK, SQUARE, render
+from conftest import FRONT, QUICK, SQUARE, render, sliding_card
 from numpy.testing import assert_allclose, assert_array_equal
 
 import rayfront
@@ -72,37 +71,7 @@ def test_flow_follows_objects_that_move_deform_and_go(scene: Scene) -> None:
 
 
 def test_an_animation_is_posed_for_frames_flow_and_queries(tmp_path: Path) -> None:
-    """The card slides a metre to the right in a second."""
-    arrays = [SQUARE[FACES], [0, 1], [(0, 0, 0), (1, 0, 0)]]
-    (tmp_path / "data.bin").write_bytes(b"".join(np.asarray(array, np.float32).tobytes() for array in arrays))
-    layout = [(0, 6, "VEC3"), (72, 2, "SCALAR"), (80, 2, "VEC3")]
-    gltf = {
-        "asset": {"version": "2.0"},
-        "buffers": [{"uri": "data.bin", "byteLength": 104}],
-        "bufferViews": [{"buffer": 0, "byteLength": 104}],
-        "accessors": [
-            {"bufferView": 0, "byteOffset": at, "count": n, "type": kind, "componentType": 5126}
-            for at, n, kind in layout
-        ],
-        "materials": [
-            {
-                "doubleSided": True,
-                "extensions": {"KHR_materials_specular": {"specularFactor": 0}},
-                "pbrMetallicRoughness": {"metallicFactor": 0},
-            }
-        ],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
-        "nodes": [{"mesh": 0}, {"mesh": 0, "translation": [0, 0, -9]}],
-        "scenes": [{"nodes": [0, 1]}],
-        "animations": [
-            {
-                "samplers": [{"input": 1, "output": 2}],
-                "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
-            }
-        ],
-    }
-    (tmp_path / "slide.gltf").write_text(json.dumps(gltf))
-    scene = Scene.load(tmp_path / "slide.gltf", env=1)
+    scene = Scene.load(sliding_card(tmp_path), env=1)
     first, second = rayfront.render(scene, FRONT, frames=2, fps=4, **QUICK)
     assert_allclose(first.flow_to(second)[16, 16], (2, 0), atol=1e-3)
     assert_array_equal(render(scene, at=0.25).ids, second.ids)

@@ -1,5 +1,6 @@
 //! The whole application without a window, driven through its accessibility tree.
 
+mod blur;
 mod camera;
 mod drawing;
 mod editing;
@@ -9,6 +10,7 @@ mod input;
 mod lights;
 mod platform;
 mod presets;
+mod volumes;
 
 use std::time::{Duration, Instant};
 
@@ -337,11 +339,15 @@ const RISING: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}]
         {"bufferView": 0, "byteOffset": 44, "componentType": 5126, "count": 2, "type": "VEC3"}],
     "bufferViews": [{"buffer": 0, "byteLength": 68}], "buffers": [{"byteLength": 68, "uri": "rising.bin"}]}"#;
 
-#[test]
-fn the_model_tab_poses_and_reads_the_file_again_and_keeps_the_edits() {
+fn write_rising(model: &str) {
     let floats = [0f32, 0., 0., 1., 0., 0., 0., 1., 0., 0., 2., 0., 5., 0., 0., 7., 0.];
     TestPlatform::write("rising.bin", bytemuck::cast_slice(&floats)).unwrap();
-    TestPlatform::write("rising.gltf", RISING.as_bytes()).unwrap();
+    TestPlatform::write("rising.gltf", model.as_bytes()).unwrap();
+}
+
+#[test]
+fn the_model_tab_poses_and_reads_the_file_again_and_keeps_the_edits() {
+    write_rising(RISING);
     TestPlatform::write("tall.obj", b"v 0 0 0\nv 1 0 0\nv 0 0 -3\nf 1 2 3").unwrap();
     let text = "version = 1\nrender = { spp = 1, size = [16, 16] }\nmodel = [{ file = 'rising.gltf' }, { file = 'tall.obj' }]";
     let mut app = App::new();

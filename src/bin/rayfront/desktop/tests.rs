@@ -200,6 +200,35 @@ fn the_flags_of_view_reach_the_saved_image_and_the_copied_command() {
     assert!(saved == rendered);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_copied_command_has_the_blur_of_the_saved_image() {
+    // The camera and the ball slide apart.
+    const STAGE: &str = r#"#usda 1.0
+(timeCodesPerSecond = 1; startTimeCode = 0; endTimeCode = 2; metersPerUnit = 1)
+def Sphere "Ball" {
+    double3 xformOp:translate.timeSamples = {0: (0, 0, 0), 2: (0, 1, 0)}
+    uniform token[] xformOpOrder = ["xformOp:translate"]
+}
+def Camera "Dolly" {
+    double3 xformOp:translate.timeSamples = {0: (-1, 0, 12), 2: (1, 0, 12)}
+    uniform token[] xformOpOrder = ["xformOp:translate"]
+}"#;
+    let mut app = App::new("");
+    let folder = app.folder.path().to_owned();
+    std::fs::write(folder.join("slide.usda"), STAGE).unwrap();
+    let text = "version = 1\nmodel = [{ file = 'slide.usda' }]\nenvironment = { colour = 1 }\n\
+                render = { spp = 2, max_bounces = 1, exposure = 0, size = [48, 32], shutter = 0.25 }";
+    std::fs::write(folder.join("slide.toml"), text).unwrap();
+    app.open(&folder.join("slide.toml"));
+    app.click("Render");
+    app.set("Shutter", 1.0);
+    app.set("Time", 0.5);
+    assert!(!app.document().edited().scene.cameras()[0].motion.is_empty());
+    let [saved, rendered] = saved_and_rendered(app);
+    assert!(saved == rendered);
+}
+
 #[test]
 fn the_saved_scene_renders_as_the_saved_image_with_its_exposure_and_its_studio() {
     for name in ["saved.toml", "saved.zip"] {
