@@ -46,11 +46,11 @@ def per_point(name: str, value: PerPoint, counts: Counts, value_axes: int) -> ND
     leading, own, total = array.shape[:split], array.shape[split:], int(counts.sum())
     if leading in ((), (1,), (total,)):
         return np.broadcast_to(array, (total, *own))
-    if leading == (len(counts), 1):
-        return np.repeat(array[:, 0], counts, 0)
+    # Strands may come in more than one axis, as grass on a lattice does.
+    if len(leading) > 1 and leading[-1] == 1 and np.prod(leading) == len(counts):
+        return np.repeat(array.reshape(len(counts), *own), counts, 0)
     allowed = f"the {total} points, or for each strand as ({len(counts)}, 1{', ...' * value_axes})"
     if (counts == counts[0]).all():
-        # Strands may come in more than one axis, as grass on a lattice does.
         if leading[-1] == counts[0] and np.prod(leading) in (counts[0], total):
             rows = array.reshape(-1, counts[0], *own)
             return np.broadcast_to(rows, (len(counts), *rows.shape[1:])).reshape(total, *own)
