@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, DAffine3, Vec3};
 
 use super::Item;
+use super::items::numbered;
 use crate::document::SceneDocument;
 use crate::error::Result;
 use crate::import::Imported;
@@ -24,6 +25,8 @@ impl SceneDocument {
     /// Places the model from the file at `path`, in its own coordinates.
     pub(crate) fn add_model(&mut self, path: &str, mut model: Imported) -> Result<Item> {
         self.keep_choices_to_present_models();
+        // Before it is placed, since its one object may have the file's name too.
+        let taken = self.top_names();
         let (first_mesh, first_material) =
             (self.scene.meshes().len(), self.scene.materials().len());
         let (scene, has_environment) =
@@ -36,7 +39,7 @@ impl SceneDocument {
         let entry = ModelEntry::of_file(path).into();
         let placed = PlacedModel::place(scene, entry, contents.into(), DAffine3::IDENTITY, true)?;
         let (item, stem) = (Item::Model(self.models.len()), placed.file_stem().to_owned());
-        let name = Some(self.unused_name(&stem)).filter(|name| *name != stem);
+        let name = Some(numbered(&stem, &taken)).filter(|name| *name != stem);
         self.models.push(PlacedModel { name, ..placed });
         self.pose()?;
         Ok(item)

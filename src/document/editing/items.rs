@@ -49,14 +49,13 @@ impl SceneDocument {
 
     /// `wanted`, with a number after it if the list already shows that name at its top level.
     pub(crate) fn unused_name(&self, wanted: &str) -> String {
+        numbered(wanted, &self.top_names())
+    }
+
+    pub(super) fn top_names(&self) -> HashSet<String> {
         let cameras = (0..self.scene.cameras().len()).map(Item::Camera);
-        let taken: HashSet<_> = self
-            .top_objects()
-            .chain(self.top_lights())
-            .chain(cameras)
-            .map(|item| self.name_of(item))
-            .collect();
-        numbered(wanted, &taken)
+        let all = self.top_objects().chain(self.top_lights()).chain(cameras);
+        all.map(|item| self.name_of(item)).collect()
     }
 
     /// Never the item's own name, however deep in a tree that is.
@@ -236,7 +235,7 @@ impl SceneDocument {
 }
 
 /// "Lamp 2" is followed by "Lamp 3", and not by "Lamp 2 2".
-fn numbered(wanted: &str, taken: &HashSet<String>) -> String {
+pub(super) fn numbered(wanted: &str, taken: &HashSet<String>) -> String {
     let stem = wanted
         .rsplit_once(' ')
         .filter(|(_, number)| number.parse::<u32>().is_ok())
