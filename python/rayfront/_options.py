@@ -99,7 +99,7 @@ class RenderOptions(TypedDict, total=False):
     edge_colour: str | Vector | None
     """The colour of the lines [default: #000000]"""
     up: Literal["y", "z"] | None
-    """The axis that points up in an OBJ, PLY, STL, XYZ or PTS file [default: y]"""
+    """The axis that points up in an OBJ, PLY, STL, XYZ, PTS or volume file [default: y]"""
     scene: str | int | None
     """Which of a glTF file's scenes, or of a 3MF project's plates, to show"""
     variant: str | int | None
@@ -265,7 +265,7 @@ class ImageOptions(TypedDict, total=False):
     edge_colour: str | Vector | None
     """The colour of the lines [default: #000000]"""
     up: Literal["y", "z"] | None
-    """The axis that points up in an OBJ, PLY, STL, XYZ or PTS file [default: y]"""
+    """The axis that points up in an OBJ, PLY, STL, XYZ, PTS or volume file [default: y]"""
     scene: str | int | None
     """Which of a glTF file's scenes, or of a 3MF project's plates, to show"""
     variant: str | int | None
@@ -401,7 +401,7 @@ class BakeOptions(TypedDict, total=False):
     ground: bool | None
     """Stand the model on a ground that is invisible except for the model's shadow"""
     up: Literal["y", "z"] | None
-    """The axis that points up in an OBJ, PLY, STL, XYZ or PTS file [default: y]"""
+    """The axis that points up in an OBJ, PLY, STL, XYZ, PTS or volume file [default: y]"""
     scene: str | int | None
     """Which of a glTF file's scenes, or of a 3MF project's plates, to show"""
     variant: str | int | None

@@ -149,7 +149,7 @@ options! {
     }
 
     File {
-        /// The axis that points up in an OBJ, PLY, STL, XYZ or PTS file.
+        /// The axis that points up in an OBJ, PLY, STL, XYZ, PTS or volume file.
         up: Up = choice().default("y");
         /// Which of a glTF file's scenes, or of a 3MF project's plates, to show.
         scene: String = value("NAME|INDEX", parse::name);

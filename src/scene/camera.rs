@@ -227,7 +227,7 @@ impl Camera {
             "the aperture must be finite and not negative"
         );
         require!(is_positive(self.focus_distance), "the focus distance must be above 0");
-        super::blur::validate_motion(&self.motion)
+        super::transform_keys::validate_motion(&self.motion)
     }
 }
 

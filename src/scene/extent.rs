@@ -6,8 +6,8 @@ use std::f64::consts::PI;
 use glam::{DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::curves::Segment;
 use super::measurements::{Cutout, Extent};
+use super::segment::Segment;
 use super::{AlphaMode, Geometry, Material, Part, Scene, Shape, TextureSlot, Wrap};
 use crate::math::Bounds;
 

@@ -36,6 +36,7 @@ mod presets;
 mod revisions;
 #[cfg(feature = "import-core")]
 mod section;
+mod segment;
 mod shape;
 #[cfg(feature = "import-core")]
 mod shells;
@@ -50,6 +51,7 @@ mod studio_rigs;
 mod subject;
 #[cfg(feature = "import-core")]
 mod topology;
+mod transform_keys;
 mod visibility;
 
 use std::collections::BTreeMap;
@@ -60,12 +62,9 @@ use glam::DAffine3;
 
 pub use background::Background;
 pub use bitmap::Bitmap;
-#[cfg(feature = "import-core")]
-pub(crate) use blur::{Decomposed, MAX_MOTION_STEPS};
 pub use camera::{Camera, Projection};
 #[cfg(feature = "import-core")]
 pub(crate) use camera::{MAX_SHIFT, facing};
-pub use curves::CurveBasis;
 #[cfg(feature = "import-core")]
 pub(crate) use disjoint_sets::DisjointSets;
 pub use environment::{Environment, EnvironmentMap};
@@ -89,11 +88,14 @@ pub(crate) use presets::split_finish;
 pub(crate) use section::tessellated;
 #[cfg(feature = "import-core")]
 pub use section::{Section, SectionPlane};
+pub use segment::CurveBasis;
 pub use shape::Shape;
 use slots::Slots;
 pub use studio_rigs::Studio;
 #[cfg(feature = "import-core")]
 pub(crate) use topology::{Side, Welded};
+#[cfg(feature = "import-core")]
+pub(crate) use transform_keys::{Decomposed, MAX_MOTION_STEPS};
 pub use visibility::Visibility;
 
 use crate::error::{Error, Result, require};
@@ -498,7 +500,7 @@ impl Scene {
                 known("material", material.index(), &self.materials)?;
             }
         }
-        blur::validate_motion(&instance.motion)?;
+        transform_keys::validate_motion(&instance.motion)?;
         let fits_f32 = |b: Bounds| b.is_empty() || b.size().as_vec3().is_finite();
         require!(
             instance.transform.as_affine3a().is_finite()

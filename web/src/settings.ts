@@ -70,7 +70,7 @@ export interface Settings {
   edgeAngle?: number | null;
   /** The colour of the lines [default: #000000] */
   edgeColour?: string | null;
-  /** The axis that points up in an OBJ, PLY, STL, XYZ or PTS file [default: y] */
+  /** The axis that points up in an OBJ, PLY, STL, XYZ, PTS or volume file [default: y] */
   up?: "y" | "z" | null;
   /** Which of a glTF file's scenes, or of a 3MF project's plates, to show */
   scene?: string | number | null;

@@ -16,17 +16,6 @@ use crate::import::text::quoted;
 use crate::import::{files, invalid, limits, volume};
 use crate::scene::{Grid, GridMedium, LEAF_VOXELS, Material, Mesh, MeshId, Part, VolumeGrids};
 
-/// The usual names of the density, the emission and the temperature. The earliest is preferred.
-const FIELD_NAMES: [&[&str]; 3] =
-    [&["density", "smoke", "soot"], &["emission", "flame", "flames", "fire"], &["temperature"]];
-
-/// Nothing this cool glows, so a grid that stays below it is not in kelvins.
-const COOLEST_FIRE: f32 = 500.0;
-/// The kelvins that such a grid's largest value gets.
-const FLAME: f32 = 1900.0;
-/// Of a fire that is everywhere as bright as its brightest voxel. Few are a quarter of that.
-const FIRE_RADIANCE: f32 = 16.0;
-
 /// A grid in a file.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Asset {
@@ -57,7 +46,8 @@ impl Reader<'_> {
     pub fn volume(&mut self, prim: &Prim, inherited: &Inherited) -> Result<Content> {
         let fields = self.fields(prim)?;
         let named = |name: &&str| fields.iter().find(|field| field.name.eq_ignore_ascii_case(name));
-        let mut chosen = FIELD_NAMES.map(|names| names.iter().find_map(named));
+        let mut chosen = [volume::DENSITY_NAMES, volume::EMISSION_NAMES, volume::TEMPERATURE_NAMES]
+            .map(|names| names.iter().find_map(named));
         if chosen.iter().all(Option::is_none) {
             chosen[0] = fields.first();
         }
@@ -135,7 +125,7 @@ impl Reader<'_> {
         let [density, emission, temperature] =
             assets.each_ref().map(|asset| self.volumes.grids.get(asset.as_ref()?).cloned());
         let grids = VolumeGrids { density, emission, temperature };
-        let usual = usual_medium(&grids);
+        let usual = volume::default_medium(&grids);
         // The grids' values are for each of the stage's units.
         let per_metre = self.metres_per_unit.recip() as f32;
         let medium = GridMedium {
@@ -166,23 +156,5 @@ impl Reader<'_> {
             grids.insert(Asset { file: file.into(), grid: name }, grid.into());
         }
         Ok(())
-    }
-}
-
-/// Only a renderer's own shaders say how a fire glows, so it gets a brightness that shows it.
-fn usual_medium(grids: &VolumeGrids) -> GridMedium {
-    let mut medium = GridMedium::default();
-    let Some(glow) = grids.glow() else { return medium };
-    let hottest = grids.temperature.as_ref().map_or(0.0, |grid| grid.max_value());
-    if hottest < COOLEST_FIRE && (FLAME / hottest).is_finite() {
-        medium.temperature = FLAME / hottest;
-    }
-    let of_heat = (hottest * medium.temperature / 1000.0).powi(4);
-    let brightest = grids.emission.as_ref().map_or(of_heat, |grid| grid.max_value());
-    let strength = FIRE_RADIANCE / (brightest * glow.bounds().size().max_element() as f32);
-    let tint = if grids.temperature.is_some() { Vec3::ONE } else { Vec3::new(1.0, 0.3, 0.05) };
-    GridMedium {
-        emission: if strength.is_normal() { tint * strength } else { Vec3::ZERO },
-        ..medium
     }
 }

@@ -18,7 +18,7 @@ const LEAST_OPTICAL_DEPTH: f64 = 0.02;
 /// Of one voxel. Denser smoke looks like a solid, and takes very many bounces.
 const MOST_OPTICAL_DEPTH: f64 = 100.0;
 
-pub(super) fn default_for(grids: &VolumeGrids) -> GridMedium {
+pub(in crate::import) fn default_medium(grids: &VolumeGrids) -> GridMedium {
     let mut medium = GridMedium::default();
     let hottest = grids.temperature.as_ref().map_or(0.0, |grid| grid.max_value());
     if hottest < COOLEST_FIRE && (FLAME / hottest).is_finite() {

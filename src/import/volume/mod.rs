@@ -15,15 +15,17 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+pub(super) use medium::default_medium;
+
 use super::{At, Imported, Options, extension_of, files, invalid, limits, polygons};
 use crate::error::{Error, Result, require};
 use crate::scene::{Grid, Material, Part, VolumeGrids};
 use crate::scene_file::entries::VolumeReading;
 
 /// The usual names of each kind of grid, in lower case. The earliest is preferred.
-const DENSITY_NAMES: &[&str] = &["density", "smoke", "soot"];
-const EMISSION_NAMES: &[&str] = &["emission", "flame", "flames", "fire", "heat"];
-const TEMPERATURE_NAMES: &[&str] = &["temperature"];
+pub(super) const DENSITY_NAMES: &[&str] = &["density", "smoke", "soot"];
+pub(super) const EMISSION_NAMES: &[&str] = &["emission", "flame", "flames", "fire", "heat"];
+pub(super) const TEMPERATURE_NAMES: &[&str] = &["temperature"];
 
 /// A grid of numbers that has not been decoded.
 struct StoredGrid<'a> {
@@ -118,8 +120,7 @@ pub(super) fn import(
     } else if !reading.has_density {
         medium::warn_of_density(&grids, &mut imported);
     }
-    let material =
-        Material { name: "smoke".into(), ..Material::smoke(medium::default_for(&grids)) };
+    let material = Material { name: "smoke".into(), ..Material::smoke(default_medium(&grids)) };
     let part = Part::volume(grids, imported.scene.add_material(material)?);
     polygons::place(vec![part], DVec3::ZERO, options, &mut imported)?;
     Ok(imported)
