@@ -64,9 +64,12 @@ fn hardware_traversal_renders_the_same_images() {
         Part::new(corners.into(), vec![[0, 1, 2], [1, 3, 2], [0, 2, 4], [2, 3, 4]], MaterialId(0));
     let room = Scene::new().with_part(walls, grey(0.8), at(0.0, 0.0, 0.0)).with_sky(1.0);
 
-    // The device gets no mesh that has points.
+    // The device gets no mesh that has points or curves, and none that moves.
     let beads = Part::points(smooth_ball(4).positions, 0.15, MaterialId(0));
-    let cloudy = plain.clone().with_part(beads, grey(0.7), at(0.0, 0.0, 0.0));
+    let wire = Part::curves(corners.into(), vec![0.3; 5], &[5], CurveBasis::BSpline, MaterialId(0));
+    let mut cloudy = plain.clone().with_part(beads, grey(0.7), at(0.0, 0.0, 0.0));
+    cloudy = cloudy.with_part(wire.unwrap(), grey(0.7), DAffine3::from_scale(DVec3::splat(0.2)));
+    cloudy.set_instance(id, Instance { motion: vec![at(1.0, 0.0, 0.0)], ..ball.clone() }).unwrap();
 
     let gpu = block_on(Gpu::open_for(None, Traversal::Hardware)).unwrap();
     let mut renderer = Renderer::new(&gpu).unwrap();

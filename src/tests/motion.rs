@@ -100,6 +100,13 @@ fn whatever_moves_covers_each_pixel_for_its_share_of_the_time() {
         (0..8).map(|x| even[x] / 2.0 + if x == 1 || x == 2 { 0.25 } else { 0.0 }).collect();
     assert_coverage(&strip().on(&mut renderer, &waiting).unwrap(), &uneven);
 
+    // The rasteriser draws what stands still, and rays find the rest.
+    let mut drawn = strip();
+    drawn.settings.primary = Primary::Rasterised;
+    let both =
+        still(bar(0.0)).with_motion(&way).with_part(bar(0.0), grey(0.0), at(-1.75, 0.0, 1.0));
+    assert_coverage(&drawn.on(&mut renderer, &both).unwrap(), &[&[1.0], &even[1..]].concat());
+
     let mut panning = strip();
     (panning.camera.position.x, panning.camera.motion) = (1.0, vec![at(-2.0, 0.0, 0.0)]);
     let scene = stage().with_part(bar(0.0), grey(0.0), DAffine3::IDENTITY);

@@ -23,6 +23,7 @@ mod points;
 mod safety;
 mod samples;
 mod sections;
+mod shutter;
 mod support;
 mod three_mf;
 #[cfg(target_os = "linux")]

@@ -19,7 +19,7 @@ const BUDGET: [(&str, &str, RangeInclusive<u64>); 4] = [
     ("Apple", "Spills", 0..=100),
 ];
 
-/// With photons or guiding, the demo's `shade` misses the budget on Apple. This keeps it from growing.
+/// With photons, guiding, hair or motion, the demo's `shade` misses the budget on Apple. This keeps it from growing.
 const LARGER_SHADE_SPILLS: RangeInclusive<u64> = 0..=350;
 
 #[test]
@@ -31,6 +31,11 @@ fn kernels_keep_to_their_register_budget() {
     let variant =
         ShaderVariant { keeps_guides: true, samples_lights: true, samples_bsdfs: true, ..demo };
     let glass = ShaderVariant { has_panes: true, has_photons: true, ..variant };
+    let smoke =
+        ShaderVariant { has_grids: true, has_several_volumes: true, has_glow: true, ..variant };
+    let hair =
+        ShaderVariant { has_curves: true, has_hair: true, has_software_meshes: true, ..variant };
+    let blur = ShaderVariant { has_motion: true, has_deformation: true, ..variant };
     let budget: Vec<_> = BUDGET.iter().filter(|row| compiler.name.contains(row.0)).collect();
     assert!(!budget.is_empty(), "there is no budget for {}", compiler.name);
 
@@ -55,6 +60,14 @@ fn kernels_keep_to_their_register_budget() {
         ("gather_photons", "glass", glass),
         ("shade", "guided", ShaderVariant { is_guided: true, ..variant }),
         ("resample_lights", "moving", ShaderVariant { resamples_lights: true, ..variant }),
+        ("track", "smoke", smoke),
+        ("track_shadows", "smoke", smoke),
+        ("add_glow", "smoke", smoke),
+        ("shade", "smoke", smoke),
+        ("extend", "hair", hair),
+        ("shade", "hair", hair),
+        ("extend", "blur", blur),
+        ("shade", "blur", blur),
     ];
     let others = others.map(|(pass, with, variant)| {
         (format!("{pass}, {with}"), specialised(pass, &variant), pass != "shade")
