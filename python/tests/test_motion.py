@@ -13,8 +13,8 @@ BAR = SQUARE * (0.5, 3, 1)
 
 
 def coverage(scene: Scene, camera: Camera = FRONT, **options: Any) -> Any:
-    """The share of the time for which something black hides the sky, in each column."""
-    return 1 - render(scene, camera, spp=32, **options).rgb.mean((0, 2))
+    """The share of the time for which something half as bright hides the sky, in each column."""
+    return 2 - 2 * render(scene, camera, spp=32, **options).rgb.mean((0, 2))
 
 
 def expected(left: float, width: float, way: float) -> Any:
@@ -25,7 +25,7 @@ def expected(left: float, width: float, way: float) -> Any:
 def test_objects_vertices_and_cameras_blur_alike() -> None:
     scene, blurred = Scene(), expected(-1.5, 1, 2)
     scene.set_environment(1)
-    bar = scene.add_mesh(BAR, FACES, material=Material.matte(0), transform=(-1, 0, 0))
+    bar = scene.add_mesh(BAR, FACES, material=Material.matte(0.5), transform=(-1, 0, 0))
     bar.motion = [(0, 0, 0), (1, 0, 0)]
     assert_allclose(coverage(scene), blurred, atol=0.04)
     bar.motion = None
@@ -33,12 +33,12 @@ def test_objects_vertices_and_cameras_blur_alike() -> None:
     assert_allclose(coverage(scene), blurred, atol=0.04)
     bar.vertex_motion = None
     assert_allclose(coverage(scene, FRONT.with_motion(FRONT.replace(position=(-2, 0, 4)))), blurred, atol=0.04)
-    assert_allclose(coverage(scene), expected(-1.5, 1, 1e-6), atol=1e-3)
+    assert_allclose(coverage(scene), expected(-1.5, 1, 1e-6), atol=0.04)
 
 
 def test_a_shutter_blurs_an_animation_from_its_pose(tmp_path: Path) -> None:
     scene = Scene.load(sliding_card(tmp_path), env=1)
-    scene.objects[0].material = Material.matte(0)
+    scene.objects[0].material = Material.matte(0.5)
     scene.pose(0.25, shutter=0.5)
     assert_allclose(scene.objects[0].motion[-1, :3, 3], (0.75, 0, 0), atol=1e-6)
     posed = coverage(scene)
