@@ -23,6 +23,8 @@ fn the_blur_follows_the_shutter_the_time_and_the_view() {
         "version = 1\nrender = { spp = 1, size = [16, 16] }\nmodel = [{ file = 'rising.gltf' }]";
     let mut app = App::new();
     app.open(&TestPlatform::write("ride.toml", text.as_bytes()).unwrap());
+    // The desktop's tests compare the pictures, whose shaders take long to compile.
+    app.harness.state_mut().preview.is_paused = true;
     app.click("Render");
     app.click("Motion blur");
     app.set("Shutter", 0.5);
@@ -57,6 +59,12 @@ fn the_blur_follows_the_shutter_the_time_and_the_view() {
         .unwrap()
         .navigate(|own, camera| own.pan(camera, DVec2::X));
     assert_eq!(ways(&app), [0.125, 0.0]);
-    app.open("saved.toml");
-    assert!(!app.edited().scene.cameras()[2].motion.is_empty());
+    let (text, files) = (TestPlatform::read("saved.toml"), app.document().files());
+    let saved = crate::import::from_bytes(
+        "saved.toml",
+        &text,
+        &|path| files.read(path),
+        &Default::default(),
+    );
+    assert!(!saved.unwrap().scene.cameras()[2].motion.is_empty());
 }
