@@ -1,13 +1,15 @@
 //! Gives a posed scene the motion that its animation has while the shutter is open.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
+use rayon::prelude::*;
 
 use super::Animation;
 use crate::error::{Result, require};
 use crate::math::Bounds;
-use crate::scene::{Decomposed, Instance, InstanceId, Mesh, MeshId, Scene};
+use crate::scene::{Decomposed, Instance, InstanceId, Mesh, MeshId, Part, Scene};
 
 /// The numbers of steps in which transforms are sampled, until the samples follow them.
 const TRANSFORM_STEPS: [usize; 3] = [8, 32, 128];
@@ -58,10 +60,9 @@ impl Animation {
             }
         }
         for (id, shapes) in shapes {
-            let first = scene.mesh(id).clone();
-            let motion = fewest_shapes(&first, shapes);
+            let motion = fewest_shapes(scene.mesh(id), &shapes);
             if !motion.is_empty() {
-                scene.set_mesh(id, first.with_motion(motion)?)?;
+                scene.set_mesh(id, scene.mesh(id).clone().with_motion(motion)?)?;
             }
         }
         Ok(())
@@ -102,20 +103,18 @@ impl Animation {
     fn sample_shapes(
         &self,
         scene: &Scene,
-        moment: impl Fn(f64) -> f64,
-    ) -> Result<BTreeMap<MeshId, Vec<Mesh>>> {
-        let (mut later, mut all) = (scene.clone(), BTreeMap::<_, Vec<_>>::new());
-        for step in 1..=SHAPE_STEPS {
+        moment: impl Fn(f64) -> f64 + Sync,
+    ) -> Result<BTreeMap<MeshId, Vec<Arc<Mesh>>>> {
+        let posed = |step: usize| {
+            let mut later = scene.clone();
             self.pose(&mut later, moment(step as f64 / SHAPE_STEPS as f64))?;
-            for ((id, open), (_, now)) in scene.meshes().zip(later.meshes()) {
-                if !std::ptr::eq(open, now) {
-                    all.entry(id).or_default().push(now.clone());
-                }
-            }
-            if all.is_empty() {
-                break;
-            }
-        }
+            let pairs = scene.shared_meshes().zip(later.shared_meshes());
+            let changed = pairs.filter(|((_, open), (_, now))| !Arc::ptr_eq(open, now));
+            Ok(Vec::from_iter(changed.map(|(_, (id, now))| (id, now.clone()))))
+        };
+        let steps: Vec<_> = (1..=SHAPE_STEPS).into_par_iter().map(posed).collect::<Result<_>>()?;
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        steps.into_iter().flatten().for_each(|(id, shape)| all.entry(id).or_default().push(shape));
         Ok(all)
     }
 }
@@ -197,27 +196,34 @@ fn widest_stride(steps: usize, is_near: impl Fn([usize; 3], f64) -> bool) -> usi
 }
 
 /// None if the mesh keeps its shape.
-fn fewest_shapes(first: &Mesh, later: Vec<Mesh>) -> Vec<Mesh> {
+fn fewest_shapes(first: &Mesh, later: &[Arc<Mesh>]) -> Vec<Mesh> {
+    if !later.iter().all(|shape| first.can_become(shape)) {
+        return Vec::new();
+    }
+    let shapes: Vec<_> = [first].into_iter().chain(later.iter().map(|shape| &**shape)).collect();
     // Smoothing may give each shape other vertices, but its triangles are the same.
-    let corners = |mesh: &Mesh| -> Vec<glam::Vec3> {
-        let of_part = |part: &crate::scene::Part| match part.triangles.is_empty() {
-            true => part.positions.clone(),
-            false => (0..part.triangles.len()).flat_map(|nth| part.corners(nth)).collect(),
-        };
-        mesh.parts().iter().flat_map(of_part).collect()
+    let is_renumbered = |part: usize| {
+        shapes.iter().any(|own| own.parts()[part].triangles != first.parts()[part].triangles)
     };
-    let shapes: Vec<_> = [first].into_iter().chain(&later).map(corners).collect();
+    let by_corners: Vec<_> = (0..first.parts().len()).map(is_renumbered).collect();
+    let points = |mesh: &&Mesh| -> Vec<Vec3> {
+        let of_part = |(part, &by_corners): (&Part, &bool)| match by_corners {
+            true => (0..part.triangles.len()).flat_map(|nth| part.corners(nth)).collect(),
+            false => part.positions.clone(),
+        };
+        mesh.parts().iter().zip(&by_corners).flat_map(of_part).collect()
+    };
+    let shapes: Vec<_> = shapes.iter().map(points).collect();
     let moves = shapes[1..].iter().flat_map(|shape| shape.iter().zip(&shapes[0]));
     let way = f64::from(moves.map(|(now, open)| now.distance(*open)).fold(0.0, f32::max));
     let size = first.bounds().size().length();
-    if way <= 1e-6 * size || !later.iter().all(|shape| first.can_become(shape)) {
+    if way <= 1e-6 * size {
         return Vec::new();
     }
+    let tolerance = tolerance(way, size) as f32;
     let stride = widest_stride(later.len(), |[from, step, to], share| {
         let blends = shapes[from].iter().zip(&shapes[to]).map(|(a, b)| a.lerp(*b, share as f32));
-        blends
-            .zip(&shapes[step])
-            .all(|(blend, at)| blend.distance(*at) <= tolerance(way, size) as f32)
+        blends.zip(&shapes[step]).all(|(blend, at)| blend.distance(*at) <= tolerance)
     });
-    later.into_iter().skip(stride - 1).step_by(stride).collect()
+    later.iter().skip(stride - 1).step_by(stride).map(|shape| Mesh::clone(shape)).collect()
 }

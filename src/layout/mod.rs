@@ -43,7 +43,9 @@ constants! {
     /// In the flags of a TLAS instance. It has points or curves, or it moves, so neither the rasteriser
     /// nor the device's ray tracing gets it.
     INSTANCE_NEEDS_SOFTWARE = 1 << 27;
+    /// Its transform changes while the shutter is open, and its mesh does.
     INSTANCE_MOVES = 1 << 26;
+    INSTANCE_DEFORMS = 1 << 25;
 
     MATERIAL_MASK = 1;
     MATERIAL_BLEND = 2;

@@ -154,7 +154,7 @@ records! {
         hidden_from: u32,
     }
 
-    /// How an instance moves. Its transforms follow, one more than it has steps.
+    /// How an instance moves. If it has steps, its transforms follow, one more than those.
     InstanceMotion in "tables" {
         transform_steps: u32,
         /// The steps of its mesh's deformation, and the slots from each shape to the next; 0 for none.

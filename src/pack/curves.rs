@@ -2,7 +2,6 @@
 
 use glam::{DVec3, IVec3, Vec3};
 
-use super::trees::space_of;
 use crate::bvh::Aabb;
 use crate::layout::{CURVE_MARK, CURVE_PART_BITS, Triangle};
 use crate::math::Space;
@@ -120,7 +119,7 @@ impl Curve {
 
 /// The centre and radius, in the mesh's own space, of the sphere that a ray met at `u` along a segment.
 pub(crate) fn sphere_on_curve(mesh: &Mesh, part: usize, index: usize, u: f32) -> (DVec3, f64) {
-    let space = space_of(mesh);
+    let space = mesh.stored_space();
     let Some(curve) = Curve::through_time(mesh, part, index, &space).next() else {
         return Default::default();
     };

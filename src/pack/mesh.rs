@@ -12,7 +12,7 @@ use super::motion;
 use super::patch::{Extent, Patch};
 use super::primitives::{slices_for, through_time};
 use super::requirements::Requirement;
-use super::trees::{self, Effort, boxes_of, space_of, stored_corners};
+use super::trees::{self, Effort, boxes_of, stored_corners};
 use crate::bvh::{self, Aabb, Tree};
 use crate::error::Result;
 use crate::layout::{self, InstanceMotion, NONE, PART_CURVES, Triangle};
@@ -74,7 +74,7 @@ impl PackedMesh {
             has_curves: source.segment_count() > 0,
             stamp: 0,
             parts: Vec::new(),
-            space: space_of(&source),
+            space: source.stored_space(),
             requirement,
             source,
             effort: None,
@@ -121,7 +121,7 @@ impl PackedMesh {
             || pairs.any(|(new, old)| (&new.positions, &new.radii, new.basis) != (&old.positions, &old.radii, old.basis))
             // A volume's bounds decide where its instance is.
             || source.bounds() != self.source.bounds();
-        (self.space, self.source) = (space_of(&source), source);
+        (self.space, self.source) = (source.stored_space(), source);
         if !has_moved {
             return;
         }

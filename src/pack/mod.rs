@@ -81,7 +81,7 @@ impl Tables {
             volumes,
             ..
         } = built;
-        let (mut has_points, mut has_curves, mut has_deformation) = (false, false, false);
+        let (mut has_points, mut has_curves) = (false, false);
         let (mut instances, mut parts) = (top.instances.clone(), Vec::new());
         let mut flags = vec![0; instances.len()];
         // Instances of a mesh share its parts' records, unless they are lights or differ from it.
@@ -128,16 +128,13 @@ impl Tables {
             instances[id.index()].first_part = first_part;
             instances[id.index()].hidden_from = visibility::hiding_flags(instance.visibility);
             flags[id.index()] = joined_flags | instances[id.index()].hidden_from;
-            if instances[id.index()].motion != 0 {
-                flags[id.index()] |= layout::INSTANCE_MOVES;
-            }
+            flags[id.index()] |= top.motion_flags(id);
             if let Some(packed) =
                 packed.filter(|packed| packed.root() != NONE && packed.needs_software(instance))
             {
                 flags[id.index()] |= layout::INSTANCE_NEEDS_SOFTWARE;
                 has_points |= packed.has_points;
                 has_curves |= packed.has_curves;
-                has_deformation |= !packed.source.motion().is_empty();
             }
         }
         let with_flags = |p: &layout::TlasInstance| layout::TlasInstance {
@@ -197,8 +194,8 @@ impl Tables {
             has_shapes: scene.visible_instances().any(|(_, instance)| is_shape(instance.geometry)),
             has_points,
             has_curves,
-            has_deformation,
-            has_motion: has_flag(layout::INSTANCE_MOVES),
+            has_deformation: has_flag(layout::INSTANCE_DEFORMS),
+            has_motion: has_flag(layout::INSTANCE_MOVES | layout::INSTANCE_DEFORMS),
             has_software_meshes: has_flag(layout::INSTANCE_NEEDS_SOFTWARE),
             has_coincident_faces: coincidence.distance.is_some(),
             has_huge_triangles: !built.huge_triangles.is_empty(),

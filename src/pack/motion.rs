@@ -11,7 +11,7 @@ const MOST_SLICES: u32 = 32;
 /// In all slices of one tree: 40 MiB.
 const MOST_SLICED_NODES: usize = 1 << 19;
 /// There are enough slices once motion makes the items' boxes no more than this much larger.
-const TOLERATED_GROWTH: f32 = 1.15;
+const TOLERATED_GROWTH: f32 = 1.3;
 /// How many items that is judged by.
 pub(super) const SAMPLED_ITEMS: usize = 1024;
 

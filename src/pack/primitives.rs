@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::curves::Curve;
-use super::trees::{box_around, space_of, stored_corners};
+use super::trees::{box_around, stored_corners};
 use super::{motion, points};
 use crate::bvh::Aabb;
 use crate::layout::Triangle;
@@ -63,7 +63,7 @@ pub(super) fn slices_for(mesh: &Mesh, nodes: usize) -> u32 {
     if mesh.motion().is_empty() {
         return 1;
     }
-    let (space, mut boxes) = (space_of(mesh), Vec::new());
+    let (space, mut boxes) = (mesh.stored_space(), Vec::new());
     let parts = mesh.parts().iter().enumerate();
     let all =
         parts.flat_map(|(part, own)| (0..own.primitive_count()).map(move |index| (part, index)));

@@ -11,7 +11,7 @@ use crate::bvh::{self, Aabb, Node, Tree};
 use crate::error::{Error, Result};
 use crate::layout::{self, InstanceMotion, NONE, Row, TlasInstance};
 use crate::math::{Bounds, Space};
-use crate::scene::{Geometry, Instance, Scene};
+use crate::scene::{Geometry, Instance, InstanceId, Scene};
 
 /// Every ray tests every infinite shape.
 const MAX_INFINITE_SHAPES: usize = 24;
@@ -203,13 +203,20 @@ impl TopLevel {
             hierarchy,
         })
     }
+
+    /// `INSTANCE_MOVES` and `INSTANCE_DEFORMS`, where they hold.
+    pub(super) fn motion_flags(&self, id: InstanceId) -> u32 {
+        let rows = &self.motions[self.instances[id.index()].motion as usize..];
+        let motion: InstanceMotion = bytemuck::cast([rows[0], rows[1]]);
+        (u32::from(motion.transform_steps > 0) * layout::INSTANCE_MOVES)
+            | (u32::from(motion.shape_steps > 0) * layout::INSTANCE_DEFORMS)
+    }
 }
 
-/// From an instance's own space to render space, at two or more even steps through the shutter's time.
+/// From an instance's own space to render space, at even steps through the shutter's time.
 fn keys_in(space: &Space, instance: &Instance) -> Vec<DAffine3> {
     let mut keys: Vec<_> =
         instance.motion_keys().into_iter().map(|key| space.entering() * key).collect();
-    keys.resize(keys.len().max(2), keys[0]);
     motion::keep_invertible(&mut keys);
     keys
 }

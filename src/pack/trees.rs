@@ -55,17 +55,14 @@ pub(crate) fn opaque_materials(scene: &Scene) -> Vec<bool> {
 /// Its items are primitives.
 pub(super) fn quick_tree(mesh: &Mesh) -> Tree {
     let boxes = (0..).zip(boxes_of(mesh)).filter_map(|(primitive, own)| Some((primitive, own?)));
-    Tree::build(boxes, TRIANGLES_PER_LEAF)
-}
-
-/// The space that a mesh is stored in.
-pub(super) fn space_of(mesh: &Mesh) -> Space {
-    Space::fitting(mesh.swept_bounds())
+    // Testing a curve costs far more than testing a box.
+    let is_mostly_curves = 2 * mesh.segment_count() > mesh.primitive_count();
+    Tree::build(boxes, if is_mostly_curves { 1 } else { TRIANGLES_PER_LEAF })
 }
 
 /// In primitive order, as [`box_of`]. A mesh that deforms gives them in its middle shape where it can.
 pub(super) fn boxes_of(mesh: &Mesh) -> impl Iterator<Item = Option<Aabb>> {
-    let (space, count) = (space_of(mesh), mesh.motion().len() + 1);
+    let (space, count) = (mesh.stored_space(), mesh.motion().len() + 1);
     mesh.parts().iter().enumerate().flat_map(move |(number, part)| {
         (0..part.primitive_count()).map(move |index| {
             let mut shapes = mesh.shapes().cycle().skip(count / 2).take(count);
@@ -111,7 +108,7 @@ pub(super) fn stored_corners(part: &Part, triangle: usize, space: &Space) -> [Ve
 
 /// Each triangle's part, and its corners as they are stored. In a plain mesh, that is primitive order.
 pub(super) fn triangles_of(mesh: &Mesh) -> impl Iterator<Item = (usize, [Vec3; 3])> {
-    let space = space_of(mesh);
+    let space = mesh.stored_space();
     mesh.parts().iter().enumerate().flat_map(move |(index, part)| {
         (0..part.triangles.len())
             .map(move |triangle| (index, stored_corners(part, triangle, &space)))

@@ -6,7 +6,7 @@ use glam::DAffine3;
 use super::transform_keys::{Decomposed, fine_keys};
 use super::{Camera, Geometry, Instance, Mesh, Scene};
 use crate::error::{Result, require};
-use crate::math::Bounds;
+use crate::math::{Bounds, Space};
 
 const MAX_SHAPE_STEPS: usize = 32;
 
@@ -76,6 +76,11 @@ impl Mesh {
     /// Itself, and then its later shapes.
     pub(crate) fn shapes(&self) -> impl Iterator<Item = &Mesh> + Clone {
         [self].into_iter().chain(self.motion())
+    }
+
+    /// The space that all its shapes are stored in on a device.
+    pub(crate) fn stored_space(&self) -> Space {
+        Space::fitting(self.swept_bounds())
     }
 
     /// As [`Mesh::bounds`], over all its shapes.

@@ -16,19 +16,26 @@ fn resting_instance_at(index: u32) -> Instance {
 }
 
 fn instance_at(index: u32) -> Instance {
-    var instance = resting_instance_at(index);
-    if HAS_MOTION && instance.motion != 0u {
-        let key = keyframe_at(ray_time, motion_at(instance.motion).transform_steps);
-        let at = scene.motions + instance.motion + INSTANCE_MOTION_ROWS + key.index * TRANSFORM_ROWS;
-        let a = transform_at(at);
-        let b = transform_at(at + TRANSFORM_ROWS);
-        instance.x_axis = blended(a[0].xyz, b[0].xyz, key.share);
-        instance.y_axis = blended(a[1].xyz, b[1].xyz, key.share);
-        instance.z_axis = blended(a[2].xyz, b[2].xyz, key.share);
-        instance.position = blended(transpose(a)[3], transpose(b)[3], key.share);
-        let volume = dot(instance.x_axis, cross(instance.y_axis, instance.z_axis));
-        instance.inverse_determinant = side(volume) / max(abs(volume), 1e-36);
+    let instance = resting_instance_at(index);
+    if HAS_MOTION && instance.motion != 0u && motion_at(instance.motion).transform_steps != 0u {
+        return moved(instance);
     }
+    return instance;
+}
+
+// For an instance whose motion has transforms.
+fn moved(resting: Instance) -> Instance {
+    let key = keyframe_at(ray_time, motion_at(resting.motion).transform_steps);
+    let at = scene.motions + resting.motion + INSTANCE_MOTION_ROWS + key.index * TRANSFORM_ROWS;
+    let a = transform_at(at);
+    let b = transform_at(at + TRANSFORM_ROWS);
+    var instance = resting;
+    instance.x_axis = blended(a[0].xyz, b[0].xyz, key.share);
+    instance.y_axis = blended(a[1].xyz, b[1].xyz, key.share);
+    instance.z_axis = blended(a[2].xyz, b[2].xyz, key.share);
+    instance.position = blended(transpose(a)[3], transpose(b)[3], key.share);
+    let volume = dot(instance.x_axis, cross(instance.y_axis, instance.z_axis));
+    instance.inverse_determinant = side(volume) / max(abs(volume), 1e-36);
     return instance;
 }
 
@@ -36,20 +43,20 @@ fn transform_at(row: u32) -> mat3x4f {
     return mat3x4f(bitcast<vec4f>(tables_row(row)), bitcast<vec4f>(tables_row(row + 1u)), bitcast<vec4f>(tables_row(row + 2u)));
 }
 
-// These lead the tables, so that traversal adds no offset.
+// These lead the tables, so that traversal adds no offset. This one is as it is when the shutter opens.
 fn tlas_instance_at(slot: u32) -> TlasInstance {
-    var placed = read_tlas_instance(slot * TLAS_INSTANCE_ROWS);
+    return read_tlas_instance(slot * TLAS_INSTANCE_ROWS);
+}
+
+fn moved_tlas_instance_at(slot: u32) -> TlasInstance {
+    var placed = tlas_instance_at(slot);
     if HAS_MOTION && (placed.flags & INSTANCE_MOVES) != 0u {
-        let instance = instance_at(placed.instance);
+        let instance = moved(resting_instance_at(placed.instance));
         let rows = normal_matrix(instance);
         placed.row_x = rows[0];
         placed.row_y = rows[1];
         placed.row_z = rows[2];
         placed.position = instance.position;
-        if HAS_DEFORMATION {
-            let motion = motion_at(instance.motion);
-            placed.root += keyframe_at(ray_time, motion.slices).index * motion.slice_nodes;
-        }
     }
     return placed;
 }

@@ -14,6 +14,6 @@ fn hiding_flag(kind: u32) -> u32 {
 
 // The part that a ray has hit.
 fn part_at(instance_index: u32, slot: u32) -> Part {
-    let instance = instance_at(instance_index);
+    let instance = resting_instance_at(instance_index);
     return part_of(instance, select(0u, part_index_of(triangle_at(slot)), instance.shape == 0u));
 }

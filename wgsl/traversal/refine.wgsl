@@ -59,11 +59,11 @@ fn face_t(ray: Ray, hit: Hit, part_index: u32, back: bool, normal: vec3f) -> f32
     let approach = abs(dot(normalize_or(normal, vec3f(0.0)), ray.direction));
     let reach = max3(abs(ray.origin)) + max3(abs(ray.origin + hit.t * ray.direction));
     let step = coincidence_step(reach) / max(approach, LEAST_COSINE * speed);
-    return sorting_t(hit, part_of(instance_at(hit.instance), part_index), back, step);
+    return sorting_t(hit, part_of(resting_instance_at(hit.instance), part_index), back, step);
 }
 
 fn normal_in_render_space(local: LocalRay, normal: vec3f) -> vec3f {
-    let tlas_instance = tlas_instance_at(local.tlas_instance);
+    let tlas_instance = moved_tlas_instance_at(local.tlas_instance);
     return mat3x3f(tlas_instance.row_x, tlas_instance.row_y, tlas_instance.row_z) * normal;
 }
 

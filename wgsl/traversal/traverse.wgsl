@@ -12,7 +12,7 @@ fn is_nearer(candidate: Hit) -> bool {
 
 fn test_triangle(triangle: Triangle, slot: u32, tree: u32) {
     if HAS_MERGED && tree == IN_MERGED && member_of(triangle) != walk.local.tlas_instance {
-        walk.local = into_instance_space(walk.ray, member_of(triangle));
+        walk.local = into_space_of(walk.ray, tlas_instance_at(member_of(triangle)), member_of(triangle));
     }
     let found = intersect_triangle(walk.local.origin, walk.local.direction, triangle.a, triangle.b, triangle.c);
     var candidate = Hit(found.t, found.uv, walk.local.instance, triangle.primitive, slot);
@@ -58,7 +58,7 @@ fn test_curve(curve: Curve, stored: Triangle, slot: u32) {
 }
 
 fn intersect_shape(local: LocalRay) {
-    let span = shape_span(tlas_instance_at(local.tlas_instance).shape, instance_at(local.instance).size, local.origin, local.direction);
+    let span = shape_span(tlas_instance_at(local.tlas_instance).shape, resting_instance_at(local.instance).size, local.origin, local.direction);
     var entering = Hit(span.t.x, vec2f(0.0), local.instance, 0u, span.faces.x);
     var leaving = Hit(span.t.y, vec2f(0.0), local.instance, 0u, span.faces.y);
     if HAS_COINCIDENT_FACES && span.found {

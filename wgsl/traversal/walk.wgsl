@@ -38,7 +38,10 @@ fn skips_mesh(index: u32) -> bool {
 }
 
 fn into_instance_space(ray: Ray, index: u32) -> LocalRay {
-    let tlas_instance = tlas_instance_at(index);
+    return into_space_of(ray, moved_tlas_instance_at(index), index);
+}
+
+fn into_space_of(ray: Ray, tlas_instance: TlasInstance, index: u32) -> LocalRay {
     let from_position = ray.origin - tlas_instance.position;
     let origin = vec3f(dot(tlas_instance.row_x, from_position), dot(tlas_instance.row_y, from_position), dot(tlas_instance.row_z, from_position));
     let direction = vec3f(dot(tlas_instance.row_x, ray.direction), dot(tlas_instance.row_y, ray.direction), dot(tlas_instance.row_z, ray.direction));
@@ -80,8 +83,7 @@ fn begin_traversal(ray: Ray) {
     } else if (HAS_ANY_TREES || !(HAS_TOP_LEVEL || HAS_MERGED)) && scene.only_mesh != NONE && !skips_mesh(scene.only_mesh) {
         walk.local = into_instance_space(ray, scene.only_mesh);
         direction = walk.local.direction;
-        root = tlas_instance_at(scene.only_mesh).root;
-        enter_mesh(root);
+        root = enter_mesh(tlas_instance_at(scene.only_mesh).root);
     }
     walk.slabs = slabs_for(direction);
     // Every ray begins at the same node, and one load for all lanes is far cheaper than one for each.
@@ -109,13 +111,18 @@ fn enter_tree(root: u32, tree: u32) {
     walk.tree = tree;
 }
 
-// For the instance of `walk.local`.
-fn enter_mesh(root: u32) {
-    enter_tree(root, IN_MESH);
+// For the instance of `walk.local`. Returns the root of its tree for the ray's time.
+fn enter_mesh(first_root: u32) -> u32 {
+    var root = first_root;
     walk.deformation = Deformation();
-    if HAS_DEFORMATION && (walk.local.flags & INSTANCE_MOVES) != 0u {
-        walk.deformation = deformation_of(resting_instance_at(walk.local.instance));
+    if HAS_DEFORMATION && (walk.local.flags & INSTANCE_DEFORMS) != 0u {
+        let instance = resting_instance_at(walk.local.instance);
+        let motion = motion_at(instance.motion);
+        root += keyframe_at(ray_time, motion.slices).index * motion.slice_nodes;
+        walk.deformation = deformation_of(instance);
     }
+    enter_tree(root, IN_MESH);
+    return root;
 }
 
 fn is_traversal_done(any_hit: bool) -> bool {
