@@ -139,15 +139,15 @@ fn a_wheel_blurs_along_its_arc() {
 #[test]
 fn moving_surfaces_shadow_others_and_not_themselves() {
     let mut renderer = Renderer::new(gpu()).unwrap();
-    let tumbling = [at(0.3, 0.1, 0.0)
+    let tumbling = at(0.3, 0.1, 0.0)
         * DAffine3::from_rotation_x(2.0)
-        * DAffine3::from_scale(DVec3::new(1.0, 2.0, 1.0))];
+        * DAffine3::from_scale(DVec3::new(1.0, 2.0, 1.0));
     let swollen =
         Part { positions: ball(8).positions.iter().map(|p| *p * 1.5).collect(), ..ball(8) };
     let convex = stage()
         .with_part(ball(8), grey(0.5), DAffine3::IDENTITY)
         .with_shapes([swollen])
-        .with_motion(&tumbling);
+        .with_motion(&[tumbling]);
     let setup = Setup::parallel([0.0, 0.0, 4.0], 0.5).samples(16).bounces(1);
     assert_near(setup.on(&mut renderer, &convex).unwrap().mean(), [0.5; 3], 0.005);
 

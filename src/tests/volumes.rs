@@ -197,7 +197,8 @@ fn edits_give_the_bits_of_a_scene_built_afresh() {
     let (mut scene, setup) = (overlapping(0.8).with_sky(1.0), Setup::front().samples(4));
     let mut renderer = Renderer::new(gpu()).unwrap();
     let other = Part::volume(VolumeGrids::of_density(grid(9, lumps)), MaterialId(0));
-    let edits: [&dyn Fn(&mut Scene) -> Result<()>; 5] = [
+    type Edit<'a> = &'a dyn Fn(&mut Scene) -> Result<()>;
+    let edits: [Edit; 5] = [
         &|_| Ok(()),
         &|scene| scene.set_material(MaterialId(1), Material::smoke(medium(Vec3::splat(5.0), 0.2))),
         &|scene| {
