@@ -14,10 +14,12 @@ use super::primitives::{slices_for, through_time};
 use super::requirements::Requirement;
 use super::trees::{self, Effort, boxes_of, stored_corners};
 use crate::bvh::{self, Aabb, Tree};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::layout::{self, InstanceMotion, NONE, PART_CURVES, Triangle};
 use crate::math::Space;
 use crate::scene::{Instance, Mesh, Part, stamp};
+
+const MAX_PARTS_WITH_CURVES: usize = 1 << layout::CURVE_PART_BITS;
 
 /// The part of the tables that a mesh has to itself.
 #[derive(Clone, Copy)]
@@ -68,6 +70,10 @@ impl PackedMesh {
     /// With no tree, and no place in the tables.
     pub(super) fn new(requirement: Requirement) -> Result<Self> {
         let source = requirement.source()?;
+        if source.segment_count() > 0 && source.parts().len() > MAX_PARTS_WITH_CURVES {
+            let limit = format!("a mesh with curves has at most {MAX_PARTS_WITH_CURVES} parts");
+            return Err(Error::Limit(limit));
+        }
         Ok(Self {
             is_merged: false,
             has_points: source.point_count() > 0,

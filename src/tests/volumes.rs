@@ -104,6 +104,19 @@ fn camera_rays_and_shadow_rays_follow_beer_and_lambert() {
 }
 
 #[test]
+fn a_surface_hides_the_smoke_behind_it_from_traced_and_rasterised_rays() {
+    let even = VolumeGrids::of_density(grid(16, |_| 1.0));
+    let scene = Scene::new()
+        .with_volume(even, medium(Vec3::ONE, 0.0), DAffine3::IDENTITY)
+        .with_part(square(2.0), Material::lamp(Vec3::ONE), at(0.0, 0.0, 0.5));
+    for primary in [Primary::Traced, Primary::Rasterised] {
+        let mut setup = Setup::parallel([0.0, 0.0, 4.0], 1.0).size(4, 4).bounces(0);
+        setup.settings.primary = primary;
+        assert_near(setup.of(&scene).mean(), [(-0.5f32).exp(); 3], 0.02);
+    }
+}
+
+#[test]
 fn white_smoke_loses_nothing_in_any_colour_and_its_bits_do_not_depend_on_the_pool() {
     let mut scene = overlapping(1.0).with_sky(1.0);
     let forward = GridMedium { anisotropy: 0.7, ..medium(vec3(3.0, 4.0, 5.0), 1.0) };

@@ -11,7 +11,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     }
     let seen = textureLoad(visibility, film_pixel(id.x), 0);
     var hit = Hit(FAR, bitcast<vec2f>(seen.zw), seen.x - 1u, 0u, seen.y);
-    if HAS_SHAPES || HAS_SOFTWARE_MESHES || HAS_VOLUMES || HAS_ALPHA || HAS_CULLING || HAS_HIDDEN_OBJECTS || HAS_SOFTBOXES {
+    if HAS_SHAPES || HAS_SOFTWARE_MESHES || HAS_VOLUMES || HAS_GRIDS || HAS_ALPHA || HAS_CULLING || HAS_HIDDEN_OBJECTS || HAS_SOFTBOXES {
         var ray = start_ray(id.x);
         only_shapes = true;
         if hit.instance != NONE {

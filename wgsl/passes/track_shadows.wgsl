@@ -31,8 +31,10 @@ fn leave_volume(number: u32) {
 
 fn finish_ray(slot: u32) {
     set_shadow_ray_light(slot, shadow_ray_light(slot) * passing);
-    // One that was stopped need not be traced.
-    set_shadow_ray_length(slot, ray.t_max);
+    // One that was stopped need not be traced, unless it also decides whether its path has found the sky.
+    if !shadow_ray_is_past_wall(slot) {
+        set_shadow_ray_length(slot, ray.t_max);
+    }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
