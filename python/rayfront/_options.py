@@ -55,7 +55,7 @@ class RenderOptions(TypedDict, total=False):
     """What traces the rays; hardware needs an adapter with ray queries [default: software, or what `rayfront
     tune` chose]"""
     max_bounces: int | None
-    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media or hair]"""
+    """Scattering events on a path; 1 is direct light [default: 16, or 256 with fog, volumes or hair]"""
     caustics: Literal["on", "windows", "off"] | None
     """Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path
     tracing finds [default: on]"""
@@ -108,7 +108,7 @@ class RenderOptions(TypedDict, total=False):
     """Apply baked occlusion textures on top of the occlusion that is traced"""
     smooth: float | Literal["off"] | None
     """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for
-    STL, else off]"""
+    STL and 3MF, else off]"""
     solid_glass: bool | None
     """Make thin glass solid where it encloses something, so that it bends light"""
     point_radius: float | Literal["auto"] | None
@@ -161,7 +161,7 @@ class RenderOptions(TypedDict, total=False):
     sun: Vector | None
     """Where the sun of the `sky` environment is, in degrees; the azimuth runs from +Z to +X [default: 35,-25]"""
     light_strength: float | None
-    """Multiplies the file's point, spot and directional lights [default: 1]"""
+    """Multiplies the file's lights and softboxes [default: 1]"""
     light_radius: float | None
     """Gives the file's point and spot lights this radius, for soft shadows"""
     light_angle: float | None
@@ -221,7 +221,7 @@ class ImageOptions(TypedDict, total=False):
     """What traces the rays; hardware needs an adapter with ray queries [default: software, or what `rayfront
     tune` chose]"""
     max_bounces: int | None
-    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media or hair]"""
+    """Scattering events on a path; 1 is direct light [default: 16, or 256 with fog, volumes or hair]"""
     caustics: Literal["on", "windows", "off"] | None
     """Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path
     tracing finds [default: on]"""
@@ -274,7 +274,7 @@ class ImageOptions(TypedDict, total=False):
     """Apply baked occlusion textures on top of the occlusion that is traced"""
     smooth: float | Literal["off"] | None
     """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for
-    STL, else off]"""
+    STL and 3MF, else off]"""
     solid_glass: bool | None
     """Make thin glass solid where it encloses something, so that it bends light"""
     point_radius: float | Literal["auto"] | None
@@ -327,7 +327,7 @@ class ImageOptions(TypedDict, total=False):
     sun: Vector | None
     """Where the sun of the `sky` environment is, in degrees; the azimuth runs from +Z to +X [default: 35,-25]"""
     light_strength: float | None
-    """Multiplies the file's point, spot and directional lights [default: 1]"""
+    """Multiplies the file's lights and softboxes [default: 1]"""
     light_radius: float | None
     """Gives the file's point and spot lights this radius, for soft shadows"""
     light_angle: float | None
@@ -387,7 +387,7 @@ class BakeOptions(TypedDict, total=False):
     """What traces the rays; hardware needs an adapter with ray queries [default: software, or what `rayfront
     tune` chose]"""
     max_bounces: int | None
-    """Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media or hair]"""
+    """Scattering events on a path; 1 is direct light [default: 16, or 256 with fog, volumes or hair]"""
     caustics: Literal["on", "windows", "off"] | None
     """Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path
     tracing finds [default: on]"""
@@ -410,7 +410,7 @@ class BakeOptions(TypedDict, total=False):
     """Apply baked occlusion textures on top of the occlusion that is traced"""
     smooth: float | Literal["off"] | None
     """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for
-    STL, else off]"""
+    STL and 3MF, else off]"""
     solid_glass: bool | None
     """Make thin glass solid where it encloses something, so that it bends light"""
     point_radius: float | Literal["auto"] | None
@@ -435,7 +435,7 @@ class BakeOptions(TypedDict, total=False):
     sun: Vector | None
     """Where the sun of the `sky` environment is, in degrees; the azimuth runs from +Z to +X [default: 35,-25]"""
     light_strength: float | None
-    """Multiplies the file's point, spot and directional lights [default: 1]"""
+    """Multiplies the file's lights and softboxes [default: 1]"""
     light_radius: float | None
     """Gives the file's point and spot lights this radius, for soft shadows"""
     light_angle: float | None

@@ -59,7 +59,9 @@ impl<'a> Surfaces<'a> {
         let warning = left_out.first().map(|&id| {
             let (name, more) = (label(scene, id), left_out.len() - 1);
             let others = if more == 0 { "is".into() } else { format!("and {more} more are") };
-            format!("{name} {others} not baked: analytic shapes and points have no triangles")
+            format!(
+                "{name} {others} not baked: shapes, points, curves and volumes have no triangles"
+            )
         });
         Ok((Self { scene, instances }, warning))
     }

@@ -211,7 +211,7 @@ fn on_rendering(
             "the environment is the same in every direction"
         }
         "light_strength" if are_directional.next().is_none() => {
-            "the scene has no point, spot or directional lights"
+            "the scene has no lights or softboxes"
         }
         "light_radius" if !scene.visible_lights().any(|light| light.kind.is_from_a_point()) => {
             "the scene has no point or spot lights"

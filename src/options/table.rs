@@ -98,7 +98,7 @@ options! {
         traversal: Traversal =
             choice().default("software, or what `rayfront tune` chose").not_interactive();
         /// Scattering events on a path; 1 is direct light.
-        max_bounces: u32 = value("N", parse::whole_number).default("16, or 256 with scattering media or hair");
+        max_bounces: u32 = value("N", parse::whole_number).default("16, or 256 with fog, volumes or hair");
         /// Light through glass and off mirrors: all of it, only through windows and bulbs, or only
         /// what plain path tracing finds.
         caustics: Caustics = choice().default("on");
@@ -158,7 +158,7 @@ options! {
         /// Apply baked occlusion textures on top of the occlusion that is traced.
         occlusion_maps: bool = switch();
         /// Shade meshes that have no normals smoothly across edges that are flatter than this.
-        smooth: f32 = value("off|DEGREES", parse::edge_angle).default("30 for STL, else off");
+        smooth: f32 = value("off|DEGREES", parse::edge_angle).default("30 for STL and 3MF, else off");
         /// Make thin glass solid where it encloses something, so that it bends light.
         solid_glass: bool = switch();
         /// The radius of the spheres that show a cloud's points.
@@ -224,7 +224,7 @@ options! {
         env_rotation: f64 = value("DEGREES", parse::number);
         /// Where the sun of the `sky` environment is, in degrees; the azimuth runs from +Z to +X.
         sun: [f64; 2] = value("ELEVATION,AZIMUTH", parse::sun_position).default("35,-25");
-        /// Multiplies the file's point, spot and directional lights.
+        /// Multiplies the file's lights and softboxes.
         light_strength: f32 = value("X", parse::not_negative).default("1");
         /// Gives the file's point and spot lights this radius, for soft shadows.
         light_radius: f32 = value("METRES", parse::not_negative);

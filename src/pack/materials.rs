@@ -64,7 +64,9 @@ impl Materials {
             packed.grid_media.push(material.grid_medium);
         }
         if packed.media.len() > MAX_MEDIA + 1 {
-            return Err(Error::Limit(format!("at most {MAX_MEDIA} materials can have a volume")));
+            return Err(Error::Limit(format!(
+                "at most {MAX_MEDIA} materials can enclose a medium"
+            )));
         }
         Ok(packed)
     }

@@ -32,7 +32,7 @@ export interface Settings {
   aoDistance?: number | null;
   /** How camera rays find their surfaces [default: traced] */
   primary?: "traced" | "raster" | null;
-  /** Scattering events on a path; 1 is direct light [default: 16, or 256 with scattering media or hair] */
+  /** Scattering events on a path; 1 is direct light [default: 16, or 256 with fog, volumes or hair] */
   maxBounces?: number | null;
   /** Light through glass and off mirrors: all of it, only through windows and bulbs, or only what plain path tracing finds [default: on] */
   caustics?: "on" | "windows" | "off" | null;
@@ -78,7 +78,7 @@ export interface Settings {
   variant?: string | number | null;
   /** Apply baked occlusion textures on top of the occlusion that is traced */
   occlusionMaps?: boolean | null;
-  /** Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for STL, else off] */
+  /** Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for STL and 3MF, else off] */
   smooth?: number | null;
   /** Make thin glass solid where it encloses something, so that it bends light */
   solidGlass?: boolean | null;
@@ -128,7 +128,7 @@ export interface Settings {
   envRotation?: number | null;
   /** Where the sun of the `sky` environment is, in degrees; the azimuth runs from +Z to +X [default: 35,-25] */
   sun?: [number, number] | null;
-  /** Multiplies the file's point, spot and directional lights [default: 1] */
+  /** Multiplies the file's lights and softboxes [default: 1] */
   lightStrength?: number | null;
   /** Gives the file's point and spot lights this radius, for soft shadows */
   lightRadius?: number | null;
