@@ -8,7 +8,7 @@ use openusd::sdf::Path;
 
 use super::network::{Image, Input, Model, Surface};
 use super::prim::Stage;
-use super::values;
+use super::{hair, values};
 use crate::error::Result;
 use crate::import::texture_cache::{TextureCache, TextureChannel};
 use crate::import::udim::{self, TileCache, Tiles};
@@ -65,7 +65,12 @@ impl<'a> Materials<'a> {
     ) -> Result<Bound> {
         for path in &paths {
             if !self.surfaces.contains_key(path) {
-                let surface = Surface::of(stage, path, imported).at(path)?;
+                // A preview surface beside hair only stands in for it.
+                let hair = stage.prim(path.clone()).and_then(|own| hair::surface(&own, imported));
+                let surface = match hair.at(path)? {
+                    None => Surface::of(stage, path, imported).at(path)?,
+                    hair => hair,
+                };
                 self.surfaces.insert(path.clone(), surface.map(Rc::new));
             }
             if let Some(surface) = &self.surfaces[path] {

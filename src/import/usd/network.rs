@@ -6,7 +6,7 @@ use glam::{Affine2, Vec2, Vec4};
 use openusd::sdf::{Path, Value};
 
 use super::prim::{Prim, Stage};
-use super::{hair, values};
+use super::values;
 use crate::error::Result;
 use crate::import::{Imported, invalid, text};
 use crate::scene::{Hair, Wrap};
@@ -81,10 +81,6 @@ impl Surface {
     /// None if the material has no surface that rayfront knows.
     pub fn of(stage: &Stage, material: &Path, imported: &mut Imported) -> Result<Option<Self>> {
         let material = stage.prim(material.clone())?;
-        // A preview surface beside hair only stands in for it.
-        if let Some(hair) = hair::surface(&material, imported)? {
-            return Ok(Some(hair));
-        }
         for output in ["outputs:surface", "outputs:mtlx:surface"] {
             let Some(Source::Shader(shader, _)) = source(&material, output)? else { continue };
             let model = match &*identifier(&shader)? {
