@@ -30,8 +30,6 @@ SCENES = Path(__file__).resolve().parents[2] / "assets/scenes"
 BLOCK = 10
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 Z_UP = mathutils.Matrix.Rotation(np.pi / 2, 4, "X")
-# The absorption of eumelanin and of pheomelanin (d'Eon et al. 2011).
-PIGMENTS = np.array([[0.419, 0.697, 1.37], [0.187, 0.4, 1.05]])
 # What a metre of Cycles's black body emits at 1000 K.
 CYCLES_BLACKBODY = 5.670373e-8 * 1e-6 / np.pi * 1000**4
 FRAMES_PER_SECOND = 120
@@ -41,7 +39,7 @@ def linear(colour: str | float | list[float]) -> Floats:
     if not isinstance(colour, str):
         return np.full(3, colour, float)
     encoded = np.array(list(bytes.fromhex(colour[1:]))) / 255
-    return np.where(encoded < 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(encoded < 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4), float)
 
 
 def rgba(colour: str | float | list[float]) -> tuple[float, ...]:
@@ -90,15 +88,10 @@ def empty_material() -> Any:
 def surface(keys: Table) -> Any:
     material = empty_material()
     tree = material.node_tree
-    if "hair" in keys or "eumelanin" in keys:
+    if keys.get("hair"):
         inputs = {"Roughness": keys["roughness"], "Radial Roughness": keys.get("radial_roughness", 0.3)}
-        inputs |= {"IOR": 1.55, "Offset": np.radians(keys.get("tilt", 2))}
-        if "base_colour" in keys:
-            parametrization, colour = "COLOR", {"Color": rgba(keys["base_colour"])}
-        else:
-            absorption = np.array([keys["eumelanin"], keys["pheomelanin"]]) @ PIGMENTS
-            parametrization, colour = "ABSORPTION", {"Absorption Coefficient": tuple(absorption)}
-        node = add_node(tree, "BsdfHairPrincipled", inputs | colour, model="CHIANG", parametrization=parametrization)
+        inputs |= {"Color": rgba(keys["base_colour"]), "IOR": 1.55, "Offset": np.radians(keys.get("tilt", 2))}
+        node = add_node(tree, "BsdfHairPrincipled", inputs, model="CHIANG", parametrization="COLOR")
     elif keys.get("like") == "matte":
         node = add_node(tree, "BsdfDiffuse", {"Color": rgba(keys["base_colour"])})
     else:

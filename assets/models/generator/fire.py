@@ -68,7 +68,7 @@ def depth_in(spheres: Iterator[Puff]) -> Floats:
 
 def stirred(field: Floats, random: RandomState) -> Floats:
     """Looks the field up a little way off, so that no puff stays a sphere."""
-    offsets = [1.1 * noise(random, 4) + 0.45 * noise(random, 1.4) for _ in SHAPE]
+    offsets = [1.1 * noise(random, 4) + 0.55 * noise(random, 1.1) for _ in SHAPE]
     places = np.clip(np.indices(SHAPE) + floats(offsets), 0, floats(SHAPE).reshape(3, 1, 1, 1) - 1.001)
     cells = places.astype(int)
     shares = 1 - (places - cells), places - cells
@@ -99,10 +99,10 @@ def build() -> bytes:
     frayed = smoothstep(0.55, 1.15, age)
     edge = depth + frayed * noise(random, 1.2) * smoothstep(-3.5, 0, depth)
     cover = smoothstep(-0.8, 1.2, edge / (1 + frayed))
-    density = cover * (1 - 0.7 * frayed) * (0.45 + 0.55 * smoothstep(0.1, 0.4, age))
+    density = cover * (1 - 0.7 * frayed) * (0.7 + 0.3 * smoothstep(0.1, 0.4, age))
 
     # Bulges cool first, so the fire shows in the folds between them.
-    shelter = blurred(smoothstep(-1, 1, depth), 3)
-    heat = 0.12 - 0.75 * age - 0.95 * age**2 + 1.05 * shelter + 0.13 * noise(random, 5) + 0.05 * noise(random, 1.1)
-    kelvins = 3300 * np.tanh(1.2 * np.maximum(heat, 0)) * smoothstep(-1.2, 0.2, depth)
+    shelter = blurred(smoothstep(-1, 1, depth), 2.6)
+    heat = -0.48 - 0.5 * age - 1.1 * age**2 + 1.6 * shelter + 0.13 * noise(random, 4) + 0.08 * noise(random, 1)
+    kelvins = 3500 * np.tanh(1.05 * np.maximum(heat, 0)) * smoothstep(-1.2, 0.2, depth)
     return archive(density=np.round(density * 63), temperature=kelvins * (kelvins > 500) / KELVINS_PER_STEP)

@@ -8,24 +8,24 @@ from gltf import numbers
 from mesh import Floats, floats, unit
 from numpy.random import RandomState
 
-SKIN_RADIUS, CENTRE_HEIGHT = 36, 62
-LENGTH = 46
-PROTOTYPES, TUFTS, STRANDS = 20, 260, 96
-WIDTHS = [0.42, 0.4, 0.35, 0.26, 0.08]
+SKIN_RADIUS, CENTRE_HEIGHT = 38, 65
+LENGTH = 45
+PROTOTYPES, TUFTS, STRANDS = 25, 175, 72
+WIDTHS = [0.62, 0.58, 0.5, 0.36, 0.1]
 
 
 def tuft(random: RandomState, latitude: float) -> Floats:
     """Points about the ball's centre, by strand. They grow from around this latitude on the side of +X."""
     middle = floats([np.cos(latitude), np.sin(latitude), 0])
-    roots = unit(middle + 0.085 * random.normal(size=(STRANDS, 3)))
-    is_stray = random.random_sample((STRANDS, 1)) < 0.14
+    roots = unit(middle + 0.105 * random.normal(size=(STRANDS, 3)))
+    is_stray = random.random_sample((STRANDS, 1)) < 0.18
     lengths = LENGTH * random.uniform(0.88, 1.1) * (random.uniform(0.7, 1.05, (STRANDS, 1)) + 0.14 * is_stray)
-    comb = floats([0, -0.6, 0.3]) + 0.13 * random.normal(size=3)
-    bends = comb + random.normal(size=(STRANDS, 3)) * np.where(is_stray, 0.3, 0.05)
+    comb = floats([0, -0.42, 0.42]) + 0.15 * random.normal(size=3)
+    bends = comb + random.normal(size=(STRANDS, 3)) * np.where(is_stray, 0.3, 0.035)
 
     points = []
     for along in np.linspace(0, 1, len(WIDTHS)):
-        headings = unit(roots + (middle - roots) * 0.72 * along * ~is_stray)
+        headings = unit(roots + (middle - roots) * 0.85 * along * ~is_stray)
         points.append(headings * SKIN_RADIUS + unit(headings + bends * along) * lengths * along)
     strands = np.stack(points, axis=1)
 

@@ -100,8 +100,8 @@ def build() -> bytes:
     time = TIMES[:, None] - MOMENT
     document.add("Still ball", ball(RAINBOW[0], 25), move(-0.185, BALL_RADIUS, 0.12))
     for name, colour, start, velocity in [
-        ("Slow ball", RAINBOW[1], (0, BALL_RADIUS, 0.15), floats([0.5, 0, 0.05])),
-        ("Fast ball", RAINBOW[5], (0.15, BALL_RADIUS, 0.13), floats([2.1, 0, 0.3])),
+        ("Slow ball", RAINBOW[1], (-0.025, BALL_RADIUS, 0.15), floats([0.5, 0, 0.05])),
+        ("Fast ball", RAINBOW[4], (0.15, BALL_RADIUS, 0.16), floats([1.7, 0, 0.1])),
     ]:
         spin = float(np.linalg.norm(velocity)) / BALL_RADIUS
         document.add_moving(name, ball(colour, 20), start + time * velocity, np.cross([0, 1, 0], velocity), spin)
