@@ -89,8 +89,11 @@ def surface(keys: Table) -> Any:
     material = empty_material()
     tree = material.node_tree
     if keys.get("hair"):
+        shade = add_node(tree, "Attribute", {}, attribute_name="shade").outputs["Fac"]
+        colour = add_node(tree, "VectorMath", {"Vector": linear(keys["base_colour"]), "Scale": shade}, operation="SCALE")
         inputs = {"Roughness": keys["roughness"], "Radial Roughness": keys.get("radial_roughness", 0.3)}
-        inputs |= {"Color": rgba(keys["base_colour"]), "IOR": 1.55, "Offset": np.radians(keys.get("tilt", 2))}
+        # rayfront tilts the scales as pbrt does, and Cycles the other way.
+        inputs |= {"Color": colour.outputs[0], "IOR": 1.55, "Offset": -np.radians(keys.get("tilt", 2))}
         node = add_node(tree, "BsdfHairPrincipled", inputs, model="CHIANG", parametrization="COLOR")
     elif keys.get("like") == "matte":
         node = add_node(tree, "BsdfDiffuse", {"Color": rgba(keys["base_colour"])})
@@ -147,16 +150,18 @@ def add_pompom(entry: Table) -> None:
     stage = Usd.Stage.Open(str(SCENES / entry["file"]))
     coat, time = UsdGeom.PointInstancer.Get(stage, "/Pompom/Coat"), Usd.TimeCode.Default()
     tufts = [UsdGeom.BasisCurves.Get(stage, path) for path in coat.GetPrototypesRel().GetTargets()]
-    points, widths, counts = [], [], []
+    points, widths, counts, shades = [], [], [], []
     for index, transform in zip(coat.GetProtoIndicesAttr().Get(), coat.ComputeInstanceTransformsAtTime(time, time)):
         tuft, matrix = tufts[index], np.array(transform)
         points.append(np.array(tuft.GetPointsAttr().Get()) @ matrix[:3, :3] + matrix[3, :3])
         widths.append(np.array(tuft.GetWidthsAttr().Get()))
         counts += list(tuft.GetCurveVertexCountsAttr().Get())
+        shades += [colour[0] for colour in tuft.GetDisplayColorAttr().Get()]
     curves = bpy.data.hair_curves.new("coat")
     curves.add_curves(counts)
     curves.attributes["position"].data.foreach_set("vector", np.concatenate(points).ravel())
     curves.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", np.concatenate(widths) / 2)
+    curves.attributes.new("shade", "FLOAT", "CURVE").data.foreach_set("value", shades)
     curves.materials.append(surface(entry["materials"]["Fur"]))
     in_metres = mathutils.Matrix.Scale(UsdGeom.GetStageMetersPerUnit(stage), 4)
     place = placement(entry) @ in_metres @ mathutils.Matrix(np.array(coat.ComputeLocalToWorldTransform(time)).T)
@@ -245,7 +250,7 @@ def with_cycles(path: Path, size: str, samples: int, folder: Path) -> Floats:
     cycles.sample_clamp_direct = cycles.sample_clamp_indirect = cycles.blur_glossy = cycles.light_sampling_threshold = 0
     # Cycles calls direct light 0 bounces, and rayfront calls it 1.
     for limit in ("max", "diffuse", "glossy", "transmission", "volume"):
-        setattr(cycles, f"{limit}_bounces", file["render"].get("max_bounces", 16) - 1)
+        setattr(cycles, f"{limit}_bounces", file["render"]["max_bounces"] - 1)
     bpy.ops.render.render(write_still=True)
     return read(output)
 

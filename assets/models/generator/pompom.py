@@ -8,7 +8,7 @@ from gltf import numbers
 from mesh import Floats, floats, unit
 from numpy.random import RandomState
 
-SKIN_RADIUS, CENTRE_HEIGHT = 38, 65
+SKIN_RADIUS, CENTRE_HEIGHT = 38, 63
 LENGTH = 45
 PROTOTYPES, TUFTS, STRANDS = 25, 175, 72
 WIDTHS = [0.62, 0.58, 0.5, 0.36, 0.1]
@@ -20,12 +20,12 @@ def tuft(random: RandomState, latitude: float) -> Floats:
     roots = unit(middle + 0.105 * random.normal(size=(STRANDS, 3)))
     is_stray = random.random_sample((STRANDS, 1)) < 0.18
     lengths = LENGTH * random.uniform(0.88, 1.1) * (random.uniform(0.7, 1.05, (STRANDS, 1)) + 0.14 * is_stray)
-    comb = floats([0, -0.42, 0.42]) + 0.15 * random.normal(size=3)
+    comb = floats([0, -0.6, 0.55]) + 0.15 * random.normal(size=3)
     bends = comb + random.normal(size=(STRANDS, 3)) * np.where(is_stray, 0.3, 0.035)
 
     points = []
     for along in np.linspace(0, 1, len(WIDTHS)):
-        headings = unit(roots + (middle - roots) * 0.85 * along * ~is_stray)
+        headings = unit(roots + (middle - roots) * 0.78 * along * ~is_stray)
         points.append(headings * SKIN_RADIUS + unit(headings + bends * along) * lengths * along)
     strands = np.stack(points, axis=1)
 
@@ -39,7 +39,13 @@ def tuples(rows: Floats, digits: int) -> str:
     return "[" + ",".join("(" + ",".join(map(str, numbers(row, digits))) + ")" for row in rows) + "]"
 
 
-def curves(name: str, strands: Floats) -> str:
+def shades(random: RandomState) -> Floats:
+    """A grey for each strand, since locks and single hairs differ in their pigment."""
+    greys = random.uniform(0.55, 1) * (1 - 0.7 * random.random_sample(STRANDS) ** 2)
+    return floats(np.repeat(greys[:, None], 3, axis=1))
+
+
+def curves(name: str, strands: Floats, colours: Floats) -> str:
     return f"""
             def BasisCurves "{name}" (prepend apiSchemas = ["MaterialBindingAPI"])
             {{
@@ -49,6 +55,7 @@ def curves(name: str, strands: Floats) -> str:
                 int[] curveVertexCounts = {[len(WIDTHS)] * STRANDS}
                 point3f[] points = {tuples(strands.reshape(-1, 3), 1)}
                 float[] widths = {WIDTHS * STRANDS} (interpolation = "vertex")
+                color3f[] primvars:displayColor = {tuples(colours, 2)} (interpolation = "uniform")
                 rel material:binding = </Pompom/Fur>
             }}"""
 
@@ -60,8 +67,14 @@ def material(name: str) -> str:
         def Shader "Surface"
         {{
             uniform token info:id = "UsdPreviewSurface"
-            color3f inputs:diffuseColor = (0.4, 0.25, 0.12)
+            color3f inputs:diffuseColor.connect = </Pompom/{name}/Colour.outputs:result>
             token outputs:surface
+        }}
+        def Shader "Colour"
+        {{
+            uniform token info:id = "UsdPrimvarReader_float3"
+            string inputs:varname = "displayColor"
+            float3 outputs:result
         }}
     }}"""
 
@@ -69,7 +82,7 @@ def material(name: str) -> str:
 def build() -> bytes:
     random = RandomState(2)
     latitudes = np.arcsin(2 * (np.arange(PROTOTYPES) + 0.5) / PROTOTYPES - 1)
-    prototypes = [curves(f"Tuft{index}", tuft(random, latitude)) for index, latitude in enumerate(latitudes)]
+    prototypes = [curves(f"Tuft{index}", tuft(random, latitude), shades(random)) for index, latitude in enumerate(latitudes)]
 
     # A Fibonacci lattice. Each copy is tilted from its prototype's latitude to its own, and turned about Y.
     order = np.arange(TUFTS)
@@ -100,6 +113,7 @@ def Xform "Pompom"
     def Sphere "Ball" (prepend apiSchemas = ["MaterialBindingAPI"])
     {{
         double radius = {SKIN_RADIUS}
+        color3f[] primvars:displayColor = [(1, 1, 1)]
         rel material:binding = </Pompom/Skin>
     }}
 
