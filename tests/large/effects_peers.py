@@ -90,7 +90,9 @@ def surface(keys: Table) -> Any:
     tree = material.node_tree
     if keys.get("hair"):
         shade = add_node(tree, "Attribute", {}, attribute_name="shade").outputs["Fac"]
-        colour = add_node(tree, "VectorMath", {"Vector": linear(keys["base_colour"]), "Scale": shade}, operation="SCALE")
+        colour = add_node(
+            tree, "VectorMath", {"Vector": linear(keys["base_colour"]), "Scale": shade}, operation="SCALE"
+        )
         inputs = {"Roughness": keys["roughness"], "Radial Roughness": keys.get("radial_roughness", 0.3)}
         # rayfront tilts the scales as pbrt does, and Cycles the other way.
         inputs |= {"Color": colour.outputs[0], "IOR": 1.55, "Offset": -np.radians(keys.get("tilt", 2))}
@@ -286,7 +288,7 @@ def main() -> None:
     parser.add_argument("program")
     parser.add_argument("scenes", nargs="*", default=["smoke", "motion", "hair"])
     parser.add_argument("--size", default="160x90")
-    parser.add_argument("--spp", type=int, default=128)
+    parser.add_argument("--spp", type=int, default=96)
     parser.add_argument("--sheet", type=Path, help="a JPEG of all the pictures")
     options = parser.parse_args()
 

@@ -82,7 +82,9 @@ def material(name: str) -> str:
 def build() -> bytes:
     random = RandomState(2)
     latitudes = np.arcsin(2 * (np.arange(PROTOTYPES) + 0.5) / PROTOTYPES - 1)
-    prototypes = [curves(f"Tuft{index}", tuft(random, latitude), shades(random)) for index, latitude in enumerate(latitudes)]
+    prototypes = [
+        curves(f"Tuft{index}", tuft(random, latitude), shades(random)) for index, latitude in enumerate(latitudes)
+    ]
 
     # A Fibonacci lattice. Each copy is tilted from its prototype's latitude to its own, and turned about Y.
     order = np.arange(TUFTS)
