@@ -200,7 +200,8 @@ impl Default for GridMedium {
 pub struct Hair {
     /// The roughness around the fibre. More looks softer.
     pub radial_roughness: f32,
-    /// The angle of the cuticle's scales in radians, which sets the two highlights apart.
+    /// The angle of the cuticle's scales in radians, which moves the white highlight towards the
+    /// strand's start and the coloured one towards its end.
     pub tilt: f32,
 }
 

@@ -179,6 +179,21 @@ fn white_hair_vanishes_in_a_furnace_and_coloured_curves_show_their_colours() {
 }
 
 #[test]
+fn the_scales_turn_the_reflection_towards_the_root() {
+    // Black hair only reflects. It lies along x, and is seen from +Z.
+    let source = "//import bsdf/hair
+        fn compute(index: u32) -> vec4f {
+            let towards = vec3f(0.0, 0.0, 1.0);
+            let hair = hair_for(vec3f(1.0, 0.0, 0.0), towards, towards, vec3f(0.0), 5.9, vec2f(0.1), 0.05, 1.55);
+            let angle = 0.01 * (f32(index) - 20.0);
+            return vec4f(hair_evaluate(hair, vec3f(sin(angle), 0.0, cos(angle))).value, angle);
+        }";
+    let values = Probe::new(&Scene::new(), source, |variant| variant).run(41, &[glam::Vec4::ZERO]);
+    let brightest = values.iter().max_by(|a, b| a.x.total_cmp(&b.x)).unwrap();
+    assert!((brightest.w + 0.1).abs() < 0.005, "{brightest}");
+}
+
+#[test]
 fn a_segment_takes_under_80_bytes() {
     let mut part = strands(2000, 9, 1e-3, CurveBasis::CatmullRom, 1);
     part.colours = vec![glam::Vec4::ONE; part.positions.len()];

@@ -265,7 +265,8 @@ fn no_density_or_scale_stalls_a_march() {
         let speckled = VolumeGrids::of_density(grid(16, |at| value * lumps(at).max(0.0).round()));
         let scaling = DAffine3::from_scale(DVec3::splat(scale));
         let scene = Scene::new().with_volume(speckled, medium(Vec3::splat(density), 0.0), scaling);
-        let setup = Setup::parallel([0.0, 0.0, 4.0 * scale], scale as f32).size(4, 4).samples(256);
+        let setup =
+            Setup::parallel([0.0, 0.0, 4.0 * scale], 1.6 * scale as f32).size(4, 4).samples(256);
         // The grid is 1 all along this pixel's rays.
         let even = setup.on(&mut renderer, &scene.with_sky(1.0)).unwrap().at(0, 1);
         assert_near(even, [passing; 3], 0.1);

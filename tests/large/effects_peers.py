@@ -94,8 +94,7 @@ def surface(keys: Table) -> Any:
             tree, "VectorMath", {"Vector": linear(keys["base_colour"]), "Scale": shade}, operation="SCALE"
         )
         inputs = {"Roughness": keys["roughness"], "Radial Roughness": keys.get("radial_roughness", 0.3)}
-        # rayfront tilts the scales as pbrt does, and Cycles the other way.
-        inputs |= {"Color": colour.outputs[0], "IOR": 1.55, "Offset": -np.radians(keys.get("tilt", 2))}
+        inputs |= {"Color": colour.outputs[0], "IOR": 1.55, "Offset": np.radians(keys.get("tilt", 2))}
         node = add_node(tree, "BsdfHairPrincipled", inputs, model="CHIANG", parametrization="COLOR")
     elif keys.get("like") == "matte":
         node = add_node(tree, "BsdfDiffuse", {"Color": rgba(keys["base_colour"])})

@@ -58,8 +58,9 @@ fn hair_chances(attenuations: mat4x3f) -> vec4f {
 }
 
 // For each order, the sine and cosine of the viewer's angle as the tilted scales turn it, and the variance.
+// The tangent points to the tip, and scales send the reflection towards the root (Marschner et al. 2003).
 fn hair_cones(hair: Hair) -> mat3x4f {
-    let turns = hair.tilt * vec4f(-2.0, 1.0, 4.0, 0.0);
+    let turns = hair.tilt * vec4f(2.0, -1.0, -4.0, 0.0);
     let cosine = sine_from_cosine(hair.sine);
     return mat3x4f(hair.sine * cos(turns) + cosine * sin(turns), abs(cosine * cos(turns) - hair.sine * sin(turns)), hair.variance * vec4f(1.0, 0.25, 4.0, 4.0));
 }

@@ -300,7 +300,8 @@ impl SceneBuilder<'_> {
     fn hair(&mut self, given: &Parameters) -> Result<PendingMaterial> {
         let hair = Hair {
             radial_roughness: self.mean_number_or(given, "beta_n", 0.3)?.clamp(0.01, 1.0),
-            tilt: self.mean_number_or(given, "alpha", 2.0)?.to_radians(),
+            // pbrt leans the scales the other way.
+            tilt: -self.mean_number_or(given, "alpha", 2.0)?.to_radians(),
         };
         let material = Material {
             roughness: self.mean_number_or(given, "beta_m", 0.3)?.clamp(0.01, 1.0),

@@ -72,7 +72,7 @@ fn hair_keeps_its_parameters() {
         r#""rgb sigma_a" [0 0.04 1] "float beta_m" 0.25 "float beta_n" 1 "float alpha" 90 "float eta" 1.4"#,
     );
     let Hair { radial_roughness, tilt, .. } = own.hair.unwrap();
-    assert_eq!((own.roughness, radial_roughness, tilt, own.ior), (0.25, 1.0, PI / 2.0, 1.4));
+    assert_eq!((own.roughness, radial_roughness, tilt, own.ior), (0.25, 1.0, -PI / 2.0, 1.4));
     // At a roughness of 1, the terms of Chiang's fit sum to 3.375.
     assert_near(own.base_colour.map(f32::ln), [0.0, -0.675, -3.375], 1e-4);
     assert_near(hair(r#""rgb color" [0.1 0.2 0.3]"#).base_colour, [0.1, 0.2, 0.3], 0.0);
