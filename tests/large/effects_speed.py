@@ -64,8 +64,8 @@ def cloud_density() -> Floats:
 
 def cycles_cloud(args: argparse.Namespace, grid: Path) -> list[float]:
     """Writes cycles-1.exr and cycles-2.exr, and returns their times. The scene keeps its Y up."""
-    import bpy
-    from mathutils import Vector
+    bpy = importlib.import_module("bpy")
+    vector = importlib.import_module("mathutils").Vector
 
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
@@ -87,7 +87,7 @@ def cycles_cloud(args: argparse.Namespace, grid: Path) -> list[float]:
     add(volume)
     sun = add(bpy.data.lights.new("sun", "SUN"))
     sun.data.energy, sun.data.angle = SUN, 0
-    sun.rotation_euler = Vector(SUN_DIRECTION).to_track_quat("-Z", "Y").to_euler()
+    sun.rotation_euler = vector(SUN_DIRECTION).to_track_quat("-Z", "Y").to_euler()
     scene.camera = add(bpy.data.cameras.new("view"))
     scene.camera.location, scene.camera.data.type, scene.camera.data.ortho_scale = (0, 0, 2), "ORTHO", 0.8
     scene.world = bpy.data.worlds.new("sky")
@@ -114,7 +114,7 @@ def cycles_cloud(args: argparse.Namespace, grid: Path) -> list[float]:
 
 def noise_of(args: argparse.Namespace, name: str) -> tuple[float, float]:
     """The relative variance of one image, and the mean radiance."""
-    import bpy
+    bpy = importlib.import_module("bpy")
 
     images = [bpy.data.images.load(str(args.folder / f"{name}-{seed}.exr")) for seed in (1, 2)]
     a, b = (np.array(image.pixels).reshape(-1, 4)[:, :3] for image in images)
@@ -125,10 +125,10 @@ def cloud(args: argparse.Namespace) -> None:
     has_cycles = importlib.util.find_spec("bpy") is not None
     grid = args.folder / ("cloud.vdb" if has_cycles else "cloud.npy")
     if not grid.exists() and has_cycles:
-        import bpy
+        bpy = importlib.import_module("bpy")
 
         bpy.utils.expose_bundled_modules()
-        import openvdb
+        openvdb = importlib.import_module("openvdb")
 
         written = openvdb.FloatGrid()
         written.name, written.transform = "density", openvdb.createLinearTransform(voxelSize=1 / SIDE)
