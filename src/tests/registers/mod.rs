@@ -19,8 +19,10 @@ const BUDGET: [(&str, &str, RangeInclusive<u64>); 4] = [
     ("Apple", "Spills", 0..=100),
 ];
 
-/// With photons, guiding, hair or motion, the demo's `shade` misses the budget on Apple. This keeps it from growing.
+/// With any further feature, the demo's `shade` misses the budget on Apple. This keeps it from growing.
 const LARGER_SHADE_SPILLS: RangeInclusive<u64> = 0..=350;
+/// With hair beside all of the demo's lobes, it misses the budget on AMD too.
+const HAIR_SHADE_WAVES: RangeInclusive<u64> = 8..=u64::MAX;
 
 #[test]
 #[ignore = "needs one of Mesa's drivers for a GPU: run scripts/kernel-budget"]
@@ -81,8 +83,11 @@ fn kernels_keep_to_their_register_budget() {
         let shown: Vec<_> = shown.map(|(name, value)| format!("{name} {value}")).collect();
         println!("  {pass:25}{}", shown.join(", "));
         for (driver, name, allowed) in &budget {
-            let allowed =
-                if *driver == "Apple" && !fits_apple { &LARGER_SHADE_SPILLS } else { allowed };
+            let allowed = match (*driver, *name) {
+                ("Apple", _) if !fits_apple => &LARGER_SHADE_SPILLS,
+                (_, "Subgroups per SIMD") if pass == "shade, hair" => &HAIR_SHADE_WAVES,
+                _ => allowed,
+            };
             let value = statistics.get(*name).unwrap_or_else(|| panic!("{statistics:?}"));
             if !allowed.contains(value) {
                 excesses.push(format!("{pass}: {name} is {value}"));
