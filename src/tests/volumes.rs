@@ -110,7 +110,7 @@ fn a_surface_hides_the_smoke_behind_it_from_traced_and_rasterised_rays() {
         .with_volume(even, medium(Vec3::ONE, 0.0), DAffine3::IDENTITY)
         .with_part(square(2.0), Material::lamp(Vec3::ONE), at(0.0, 0.0, 0.5));
     for primary in [Primary::Traced, Primary::Rasterised] {
-        let mut setup = Setup::parallel([0.0, 0.0, 4.0], 1.0).size(4, 4).bounces(0);
+        let mut setup = Setup::parallel([0.0, 0.0, 4.0], 1.0).size(4, 4).samples(1024).bounces(0);
         setup.settings.primary = primary;
         assert_near(setup.of(&scene).mean(), [(-0.5f32).exp(); 3], 0.02);
     }
