@@ -107,8 +107,8 @@ class RenderOptions(TypedDict, total=False):
     occlusion_maps: bool | None
     """Apply baked occlusion textures on top of the occlusion that is traced"""
     smooth: float | Literal["off"] | None
-    """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for
-    STL and 3MF, else off]"""
+    """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for STL
+    and 3MF, else off]"""
     solid_glass: bool | None
     """Make thin glass solid where it encloses something, so that it bends light"""
     point_radius: float | Literal["auto"] | None
@@ -273,8 +273,8 @@ class ImageOptions(TypedDict, total=False):
     occlusion_maps: bool | None
     """Apply baked occlusion textures on top of the occlusion that is traced"""
     smooth: float | Literal["off"] | None
-    """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for
-    STL and 3MF, else off]"""
+    """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for STL
+    and 3MF, else off]"""
     solid_glass: bool | None
     """Make thin glass solid where it encloses something, so that it bends light"""
     point_radius: float | Literal["auto"] | None
@@ -409,8 +409,8 @@ class BakeOptions(TypedDict, total=False):
     occlusion_maps: bool | None
     """Apply baked occlusion textures on top of the occlusion that is traced"""
     smooth: float | Literal["off"] | None
-    """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for
-    STL and 3MF, else off]"""
+    """Shade meshes that have no normals smoothly across edges that are flatter than this [default: 30 for STL
+    and 3MF, else off]"""
     solid_glass: bool | None
     """Make thin glass solid where it encloses something, so that it bends light"""
     point_radius: float | Literal["auto"] | None
