@@ -67,7 +67,9 @@ fn hair_keeps_its_parameters() {
         material(&imported).clone()
     };
     let usual = hair("");
-    assert_eq!((usual.hair, usual.roughness, usual.ior), (Some(Hair::default()), 0.3, 1.55));
+    let Hair { radial_roughness, tilt, .. } = usual.hair.unwrap();
+    assert_eq!((usual.roughness, radial_roughness, usual.ior), (0.3, 0.3, 1.55));
+    assert_eq!(tilt, -2f32.to_radians());
     let own = hair(
         r#""rgb sigma_a" [0 0.04 1] "float beta_m" 0.25 "float beta_n" 1 "float alpha" 90 "float eta" 1.4"#,
     );
