@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import signal
 import sys
 import threading
 import time
@@ -19,6 +20,8 @@ only_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs fork, 
 
 def test_other_threads_run_and_ctrl_c_ends_a_render(scene: Scene) -> None:
     expected, ticks = render(scene).rgb, []
+    # A shell's background job ignores Ctrl-C, and this render would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def tick_and_interrupt() -> None:
         for _ in range(20):

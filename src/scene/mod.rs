@@ -68,8 +68,12 @@ pub(crate) use camera::{MAX_SHIFT, facing};
 #[cfg(feature = "import-core")]
 pub(crate) use disjoint_sets::DisjointSets;
 pub use environment::{Environment, EnvironmentMap};
+#[cfg(any(test, feature = "import-core"))]
+pub(crate) use grid::GridBuilder;
 pub use grid::{Grid, VolumeGrids};
-pub(crate) use grid::{GridBuilder, LEAF_SIDE, LEAF_VOXELS, Leaf, voxel_in_leaf, voxel_number};
+pub(crate) use grid::{LEAF_SIDE, Leaf, voxel_number};
+#[cfg(feature = "import-core")]
+pub(crate) use grid::{LEAF_VOXELS, voxel_in_leaf};
 pub use light::{Light, LightKind};
 pub use light_profile::LightProfile;
 #[cfg(feature = "import-core")]
