@@ -15,7 +15,7 @@ struct Curve {
 // As `src/pack/curves.rs` stores it.
 fn curve_in(stored: Triangle) -> Curve {
     let bits = bitcast<vec3u>(stored.c);
-    let words = (bits & vec3u(0x1fffffffu)) | (bits >> vec3u(31u) << vec3u(29u));
+    let words = (bits & vec3u(0x1fffffffu)) | ((bits >> vec3u(31u)) << vec3u(29u));
     let unit = power_of_two(-7 - i32((stored.part >> CURVE_PART_BITS) & 15u));
     let radii = bitcast<vec2f>((((vec2u(words.z) >> vec2u(0u, 15u)) & vec2u(0x7fffu)) << vec2u(13u)) + vec2u(97u << 23u));
     let pieces = ((stored.part >> (CURVE_PART_BITS + 4u)) & 15u) + 1u;
