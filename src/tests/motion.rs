@@ -176,6 +176,7 @@ fn a_moving_lamp_and_moving_smoke_give_the_mean_of_their_moments() {
         |time: f64| at(2.0 * time - 1.0, 1.5, 1.0) * DAffine3::from_rotation_y(3.0 * time);
     let scene_from = |time: f64, end: f64| {
         Scene::new()
+            .with_light(Light::point(DVec3::new(0.0, -1.0, 2.0), Vec3::splat(0.5)))
             .with_part(square(3.0), grey(0.8), DAffine3::IDENTITY)
             .with_part(square(0.3), lamp.clone(), lamp_at(time))
             .with_motion(&[lamp_at(time).inverse() * lamp_at(end)])

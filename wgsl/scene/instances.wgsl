@@ -17,7 +17,9 @@ fn resting_instance_at(index: u32) -> Instance {
 
 fn instance_at(index: u32) -> Instance {
     let instance = resting_instance_at(index);
-    if HAS_MOTION && instance.motion != 0u && motion_at(instance.motion).transform_steps != 0u {
+    // An instance that stands still reads the empty first record. Skipping that read crashes lavapipe 26
+    // in the loop over lights.
+    if HAS_MOTION && motion_at(instance.motion).transform_steps != 0u {
         return moved(instance);
     }
     return instance;
