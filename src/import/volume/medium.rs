@@ -42,7 +42,9 @@ pub(in crate::import) fn default_medium(grids: &VolumeGrids) -> GridMedium {
 
 /// For a density that nobody has chosen.
 pub(super) fn warn_of_density(grids: &VolumeGrids, imported: &mut Imported) {
-    let Some(grid) = grids.density.as_ref().filter(|_| grids.glow().is_none()) else { return };
+    // Blender gives plain smoke an empty grid of flames.
+    let burns = grids.glow().is_some_and(|grid| grid.max_value() > 0.0);
+    let Some(grid) = grids.density.as_ref().filter(|_| !burns) else { return };
     let deepest = largest_integral(grid, |value| value);
     let voxel = grid.transform().matrix3.determinant().abs().cbrt() * f64::from(grid.max_value());
     let fault = match deepest {

@@ -23,8 +23,10 @@ use crate::scene::{Grid, Material, Part, VolumeGrids};
 use crate::scene_file::entries::VolumeReading;
 
 /// The usual names of each kind of grid, in lower case. The earliest is preferred.
-pub(super) const DENSITY_NAMES: &[&str] = &["density", "smoke", "soot"];
-pub(super) const EMISSION_NAMES: &[&str] = &["emission", "flame", "flames", "fire", "heat"];
+pub(super) const DENSITY_NAMES: &[&str] = &["density", "density_noise", "smoke", "soot"];
+/// Beside `flame`, Blender's caches may have an `emission` that marks where smoke flows in.
+pub(super) const EMISSION_NAMES: &[&str] =
+    &["flame", "flame_noise", "flames", "fire", "emission", "heat"];
 pub(super) const TEMPERATURE_NAMES: &[&str] = &["temperature"];
 
 /// A grid of numbers that has not been decoded.

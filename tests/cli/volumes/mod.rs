@@ -94,6 +94,27 @@ fn fire_has_a_radiance_of_four_at_a_flames_temperature() {
 }
 
 #[test]
+fn blenders_caches_burn_only_where_they_have_flames() {
+    let cache = |arrays: &[(&str, f32)]| {
+        let arrays = Vec::from_iter(arrays.iter().map(|&(name, value)| (name, cube(value))));
+        let files = Vec::from_iter(arrays.iter().map(|(name, bytes)| (*name, &bytes[..])));
+        open("a.npz", zipped(&files)).unwrap()
+    };
+    let flames = |imported: &Imported| grids(imported).emission.as_ref().unwrap().max_value();
+    let smoke = cache(&[
+        ("density.npy", 1e-3),
+        ("temperature.npy", 1.0),
+        ("flame.npy", 0.0),
+        ("emission.npy", 1.0),
+    ]);
+    assert_eq!(flames(&smoke), 0.0);
+    assert_warns(&smoke, &["hardly be seen"]);
+    let fine = cache(&[("fuel_noise.npy", 3.), ("density_noise.npy", 2.), ("flame_noise.npy", 1.)]);
+    assert_eq!((density(&fine).max_value(), flames(&fine)), (2.0, 1.0));
+    assert_warns(&fine, &[]);
+}
+
+#[test]
 fn smoke_that_cannot_be_seen_well_gets_a_warning() {
     for (value, phrases) in [
         (1.0, &[][..]),
