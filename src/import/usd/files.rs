@@ -233,6 +233,11 @@ impl LayerSource for Files<'_> {
 // A stage owns its resolver, which therefore cannot borrow the scene's resources.
 scoped_tls_hkt::scoped_thread_local!(static LAYER_SOURCE: for<'a> &'a (dyn LayerSource + 'a));
 
+/// The path of a file that a layer names. Works only within [`Files::serve`].
+pub(super) fn beside_layer(name: &str, layer: &str) -> String {
+    anchored(name, &LAYER_SOURCE.with(|source| source.resolve(layer)).unwrap_or_default())
+}
+
 /// Works only within [`Files::serve`].
 pub(super) struct Resolver;
 

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use openusd::sdf::{self, Value};
 use openusd::usd::{self, TimeCode};
 
-use super::screening;
 use super::values::{self, Samples, Timeline};
+use super::{files, screening};
 use crate::error::{Error, Result};
 use crate::import::polygon_mesh::{Attribute, Rate};
 use crate::import::{At, invalid};
@@ -66,6 +66,34 @@ impl Stage {
     }
 }
 
+/// `openusd` finds the file of a default value from its layer, but not those of time samples.
+fn anchor_files(attribute: &usd::Attribute, samples: &mut [(f64, Value)]) -> anyhow::Result<()> {
+    let is_text =
+        |(_, value): &(f64, Value)| matches!(value, Value::AssetPath(_) | Value::String(_));
+    if !samples.iter().any(is_text)
+        || attribute.type_name()?.is_none_or(|kind| kind.as_str() != "asset")
+    {
+        return Ok(());
+    }
+    let has_samples = |(layer, path): &(String, sdf::Path)| {
+        attribute.stage().layer(layer).is_some_and(|own| own.data().has_field(path, "timeSamples"))
+    };
+    let layer = attribute.property_stack()?.into_iter().find(has_samples).map(|(layer, _)| layer);
+    for (_, value) in samples {
+        let name = match &*value {
+            Value::AssetPath(path) => path.as_str(),
+            Value::String(path) => path,
+            _ => continue,
+        };
+        let path = match &layer {
+            Some(layer) if !name.is_empty() => files::beside_layer(name, layer),
+            _ => name.into(),
+        };
+        *value = Value::AssetPath(sdf::AssetPath::new(path));
+    }
+    Ok(())
+}
+
 #[derive(Clone)]
 pub(super) struct Prim<'a> {
     pub stage: &'a Stage,
@@ -110,10 +138,15 @@ impl Prim<'_> {
                 return Ok(Vec::from_iter(value));
             }
             // Asking for each time would decode all of them each time. Only value clips need that.
-            match attribute.time_samples()? {
-                Some(samples) if samples.iter().map(|s| &s.0).eq(&times) => Ok(samples),
-                _ => times.into_iter().filter_map(|time| at(time).transpose()).collect(),
-            }
+            let mut samples = match attribute.time_samples()? {
+                Some(samples) if samples.iter().map(|s| &s.0).eq(&times) => samples,
+                _ => {
+                    let each = times.into_iter().filter_map(|time| at(time).transpose());
+                    each.collect::<anyhow::Result<_>>()?
+                }
+            };
+            anchor_files(&attribute, &mut samples)?;
+            Ok(samples)
         };
         let mut samples: Vec<_> = read().map_err(failure).at(name)?;
         samples.retain(|(time, value)| time.is_finite() && *value != Value::ValueBlock);

@@ -24,7 +24,7 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
         copied = range.end;
     };
     let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_:.]".contains(byte);
-    let (mut depth, mut at) = (0u64, 0);
+    let (mut depth, mut at, mut follows_colon) = (0u64, 0, false);
     while let Some(&byte) = text.get(at) {
         let (rest, begins_word) = (&text[at..], at == 0 || !is_in_word(&text[at - 1]));
         let past = |start: usize, end: &[u8]| {
@@ -52,7 +52,14 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
                 check_path(&rest[..length])?;
             }
             b'@' if rest.starts_with(b"@@@") => length = past(3, b"@@@"),
-            b'@' => length = past(1, b"@"),
+            b'@' => {
+                length = past(1, b"@");
+                // It reads a time sample of a file's path only as a string.
+                if follows_colon {
+                    let path = decoded[at..at + length].trim_matches('@').replace('\\', "/");
+                    replace(at..at + length, &format!("\"{}\" ", path.replace('"', "'")));
+                }
+            }
             b'"' | b'\'' => {
                 let quote = &rest[..if rest.starts_with(&[byte; 3]) { 3 } else { 1 }];
                 length = quote.len();
@@ -78,6 +85,7 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
             _ => {}
         }
         at += length;
+        follows_colon = byte == b':' || (follows_colon && byte.is_ascii_whitespace());
     }
     replace(text.len()..text.len(), "");
     Ok(prepared)

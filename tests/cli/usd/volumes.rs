@@ -51,6 +51,25 @@ fn a_volume_has_the_grids_that_its_fields_name() {
 }
 
 #[test]
+fn a_sequence_of_files_shows_the_first_from_beside_its_layer() {
+    let sequence = layer(
+        r#"def Volume "V" {
+            rel field:heat = </V/F>
+            def OpenVDBAsset "F" {
+                asset filePath.timeSamples = { 1: @..\vdb\0001.vdb@, 2:@../vdb/0002.vdb@, }
+            }
+        }"#,
+    );
+    let text = layer("def \"Fire\" (references = [ # No time sample:\n @fx/fire.usda@</V>]) { }");
+    let files = [("fx/fire.usda", sequence.into_bytes()), ("vdb/0001.vdb", written("fire.vdb"))];
+    let packed = package(&[("a.usda", text.clone().into()), files[0].clone(), files[1].clone()]);
+    for imported in [open_with("a.usda", text, &files).unwrap(), open("a.usdz", packed).unwrap()] {
+        assert_eq!(part(&imported).grids().unwrap().emission.as_ref().unwrap().max_value(), 9.0);
+        assert_warns(&imported, &["the animation of filePath was left out"]);
+    }
+}
+
+#[test]
 fn a_broken_volume_is_left_out() {
     let with_cube = |volume: &str| layer(&format!(r#"def Cube "C" {{ }}; {volume}"#));
     for (volume, cause) in [
