@@ -533,7 +533,7 @@ records! {
         caught_samples: f32,
     }
 
-    /// What the matte needs beside, where the background shows through glass. All are means.
+    /// What the matte needs beside, where the background shows through glass or flames. All are means.
     FilmGlass in "" {
         /// The background's red and blue shares, less its green one.
         chroma: Vec2,

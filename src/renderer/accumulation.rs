@@ -93,7 +93,7 @@ impl Accumulation {
         let aovs = AovMask {
             guides: settings.guides,
             matte: needs_matte || settings.pass.keeps_matte,
-            glass: has_see_through_glass && settings.transparent,
+            glass: (has_see_through_glass || gpu_scene.variant.has_glow) && settings.transparent,
         };
         let film = film.filter(|film| film.size == size && film.aovs == aovs);
         let film = film.map_or_else(|| Film::new(gpu, size, aovs), Ok)?;

@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, IVec3, Vec3, vec3};
+use rayon::prelude::*;
 
 use super::harness::*;
 use crate::scene::GridBuilder;
@@ -203,6 +204,41 @@ fn fire_glows_by_its_emission_or_its_temperature() {
         0.05,
     );
     assert_eq!(glow(heat, GridMedium { temperature: 300.0, ..hot }), Vec3::ZERO);
+}
+
+/// A flame with a radiance of `radiance`, in smoke of this optical depth.
+fn flame(radiance: f32, depth: f32) -> Scene {
+    let even = Some(grid(32, |_| 1.0));
+    let grids = VolumeGrids { density: even.clone(), emission: even, ..VolumeGrids::default() };
+    let smoke = medium(Vec3::splat(depth / 2.0), 0.2);
+    let fire = GridMedium { emission: Vec3::splat(radiance / 2.0), ..smoke };
+    Scene::new().with_volume(grids, fire, DAffine3::IDENTITY)
+}
+
+#[test]
+fn a_flame_is_exposed_by_its_own_light_however_thin_its_smoke() {
+    let mut setup = Setup::parallel([0.0, 0.0, 4.0], 0.5).size(32, 32).samples(32).bounces(0);
+    setup.settings.guides = true;
+    for depth in [0.0, 0.01, 0.1] {
+        let stops = setup.of(&flame(8.8, depth)).auto_exposure();
+        assert!((stops + 3.0).abs() < 0.3, "{stops} stops at a depth of {depth}");
+    }
+}
+
+#[test]
+fn a_flame_shows_over_a_background_and_in_a_transparent_picture() {
+    let mut setup = Setup::parallel([0.0, 0.0, 4.0], 0.5).size(4, 4).samples(256).bounces(0);
+    setup.settings.transparent = true;
+    let mut grounded = flame(0.5, 0.0).with_sky(1.0);
+    let catcher = Material { shadow_catcher: true, ..grey(0.5) };
+    grounded = grounded.with_part(square(9.0), catcher, at(0.0, 0.0, -2.0));
+    for scene in [flame(0.5, 0.0), flame(0.5, 0.02), grounded] {
+        let (image, grade) = (setup.of(&scene), image::Grade::new(0.0, ToneCurve::Linear));
+        assert!(image.channel("A").unwrap().iter().all(|&alpha| alpha < 0.05));
+        for pixel in image.display_pixels(&grade).collect::<Vec<_>>() {
+            assert_near(pixel.truncate().map(math::srgb_to_linear) * pixel.w, [0.5; 3], 0.06);
+        }
+    }
 }
 
 #[test]

@@ -63,10 +63,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             matte.squares += welford_term(luminance(change) + uncovering, share);
         }
         if KEEPS_GLASS {
-            let is_covered = result.met_glass || !(result.met_sky || result.met_catcher);
+            let is_open = result.met_sky || result.met_catcher;
+            // A flame counts as glass, since it too has light of its own and lets the background show.
+            let is_glass = result.met_glass || (HAS_GLOW && is_open && max3(result.scattered) > 0.0);
+            let is_covered = is_glass || !is_open;
             glass.chroma += (shown.rb - shown.g - glass.chroma) * share;
             glass.coverage += (f32(is_covered) - glass.coverage) * share;
-            glass.glass_coverage += (f32(result.met_glass) - glass.glass_coverage) * share;
+            glass.glass_coverage += (f32(is_glass) - glass.glass_coverage) * share;
         }
         radiance.mean += change * share;
     }

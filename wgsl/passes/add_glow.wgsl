@@ -59,6 +59,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // Unlike a lamp that the camera sees, a flame is noisy, and is no part of the background.
     if path.bounces == 0u {
         add_scattered(path.result, path.throughput * light, false);
+        // It is its own guide until the ray meets something. The meter would otherwise take it for very
+        // bright light on thin smoke.
+        if KEEPS_GUIDES && !path.has_guides {
+            set_path_result_albedo(path.result, min(path_result_scattered(path.result), vec3f(1.0)));
+        }
     } else {
         add_radiance(path, light);
     }

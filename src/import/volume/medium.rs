@@ -9,8 +9,10 @@ use crate::scene::{Grid, GridMedium, LEAF_SIDE, LEAF_VOXELS, Leaf, VolumeGrids, 
 
 /// Nothing this cool glows, so a grid that stays below it is not in kelvins.
 const COOLEST_FIRE: f32 = 500.0;
-/// The kelvins that such a grid's largest value gets: those of a bright flame.
-const FLAME: f32 = 1900.0;
+/// The kelvins that such a grid's largest value gets: those of a flame that shows as orange.
+const FLAME: f32 = 2600.0;
+/// The albedo of a fire's smoke. Among white smoke, flames look pink.
+const SOOT: f32 = 0.2;
 /// Of the brightest line of sight through a fire.
 const FIRE_RADIANCE: f64 = 4.0;
 /// Along the densest line of sight. Thinner smoke cannot be seen.
@@ -36,6 +38,7 @@ pub(in crate::import) fn default_medium(grids: &VolumeGrids) -> GridMedium {
         let colour =
             if grids.temperature.is_some() { Vec3::ONE } else { Vec3::new(1.0, 0.3, 0.05) };
         medium.emission = colour * strength;
+        medium.albedo = Vec3::splat(SOOT);
     }
     medium
 }

@@ -87,9 +87,10 @@ fn fire_has_a_radiance_of_four_at_a_flames_temperature() {
     };
     let (kelvins, normalised) = (fire("temperature.npy", 2000.0), fire("temperature.npy", 0.5));
     assert_eq!((kelvins.temperature, kelvins.emission), (1.0, Vec3::splat(4.0 / 16.0)));
-    assert_eq!(normalised.temperature, 3800.0);
-    assert!((normalised.emission.x * 1.9f32.powi(4) - 4.0).abs() < 1e-4);
+    assert_eq!(normalised.temperature, 5200.0);
+    assert!((normalised.emission.x * 2.6f32.powi(4) - 4.0).abs() < 1e-4);
     let flames = fire("flame.npy", 8.0).emission;
+    assert_eq!([kelvins.albedo.x, fire("flame.npy", 0.0).albedo.x], [0.2, 0.8]);
     assert!(flames.x == 0.5 && flames.z < flames.y && flames.y < flames.x);
 }
 
