@@ -398,7 +398,9 @@ fn read(name: &str, bytes: &[u8], resources: &Resources, options: &Options) -> R
             .map_err(|error| formats::explain_gltf_1(bytes, error)),
         #[cfg(feature = "las")]
         "las" | "laz" => on_demand::las(|| las::import(bytes, model)),
-        "npy" | "npz" | "nvdb" | "vdb" => volume::import(name, bytes, model, &options.volume),
+        "npy" | "npz" | "nvdb" | "vdb" => {
+            on_demand::volume(|| volume::import(name, bytes, model, &options.volume))
+        }
         "obj" => obj::import(name, bytes, resources, model),
         "pbrt" => {
             on_demand::pbrt(|| pbrt::import(bytes, resources, options.overrides.values().size))

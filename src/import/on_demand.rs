@@ -43,6 +43,8 @@ decoders! {
     pbrt,
     #[cfg(feature = "3mf")]
     three_mf,
+    tiff,
     #[cfg(feature = "usd")]
     usd,
+    volume,
 }

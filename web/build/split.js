@@ -15,7 +15,9 @@ const DECODERS = {
   las: /\b(las|laz)::/,
   pbrt: /\bimport::pbrt::/,
   three_mf: /\b(import::three_mf|quick_xml)::/,
+  tiff: /\b(tiff|weezl)::/,
   usd: /\b(import::usd|openusd|opensubdiv_rs|regex_lite)::/,
+  volume: /\bimport::volume::/,
 };
 const PROGRAM = "rayfront_bg.wasm";
 

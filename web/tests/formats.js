@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { glb, scene, visitWith } from "./network.js";
-import { las, pbrt, threeMf, usda, usdz, xyz, zipped, zippedObj } from "./samples.js";
+import { fireNpz, las, npy, pbrt, threeMf, tiff, usda, usdz, xyz, zipped, zippedObj } from "./samples.js";
 import { ownSky } from "./sequence-model.js";
 import { card, decoderFiles, folder, routes, visit } from "./support.js";
 
@@ -83,6 +83,30 @@ test("a glTF file downloads the decoders that its data needs", async (t) => {
   gltf.meshes[0].primitives[0].extensions = { KHR_draco_mesh_compression: { bufferView: 0, attributes: { POSITION: 0 } } };
   assert.match(await load(page, { "a.gltf": JSON.stringify(gltf), "a.bin": card.buffer }), /its Draco data: (?!the decoder)/);
   assert.deepEqual(host.asked, ["basis", "draco"]);
+});
+
+test("volumes and TIFF textures download their decoders, also from within another format", async (t) => {
+  const page = await visitElement(t);
+  assert.equal(await load(page, { a: npy }), "ok");
+  assert.deepEqual(host.asked.splice(0), ["volume"]);
+  assert.equal(await load(page, { "a.npz": fireNpz }), "ok");
+  await assertShowsRed(page, "a.npz");
+  host.asked.length = 0;
+  const volume = `#usda 1.0
+    def Volume "Fire" {
+      rel field:flame = </Fire/flame>
+      def OpenVDBAsset "flame" {
+        asset filePath = @a.npz@
+        token fieldName = "flame"
+      }
+    }`;
+  assert.equal(await load(page, { "a.usda": volume, "a.npz": fireNpz }), "ok");
+  await assertShowsRed(page, "a.usda");
+  assert.deepEqual(host.asked.splice(0), ["usd", "volume"]);
+  const obj = "mtllib a.mtl\nusemtl red\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nf 1/1 2/1 3/1 4/1\n";
+  assert.equal(await load(page, { "a.obj": obj, "a.mtl": "newmtl red\nmap_Kd a.tif\n", "a.tif": tiff }), "ok");
+  await assertShowsRed(page, "a.obj");
+  assert.deepEqual([host.asked, page.complaints], [["tiff"], []]);
 });
 
 test("a format that is not read gets advice, and the scene stays", async (t) => {

@@ -66,5 +66,20 @@ export const las = (() => {
   return Buffer.concat([header, ...POINTS.flatMap((point) => [words(...point), rest])]);
 })();
 
+/** An array of 4x4x4 ones. */
+export const npy = Buffer.concat([
+  Buffer.from("\x93NUMPY\x01\0\x76\0", "latin1"),
+  Buffer.from(`${"{'descr': '<f4', 'fortran_order': False, 'shape': (4, 4, 4), }".padEnd(0x75)}\n`),
+  Buffer.from(new Float32Array(64).fill(1).buffer),
+]);
+export const fireNpz = zipped({ "flame.npy": npy });
+
+/** One pixel. The tags are its width, height, bits, colour model, offset, channels and length. */
+export const tiff = (() => {
+  const tags = [[256, 1], [257, 1], [258, 8], [262, 2], [273, 8], [277, 3], [279, 3]];
+  const entries = tags.map(([tag, value]) => words(tag | 3 << 16, 1, value));
+  return Buffer.concat([Buffer.from("II*\0"), words(12), Buffer.from([224, 32, 32, 0, tags.length, 0]), ...entries, words(0)]);
+})();
+
 export const pbrt = `LookAt 0 0 5 0 0 0 0 1 0 Camera "perspective" "float fov" 30
 WorldBegin LightSource "infinite" Material "diffuse" "rgb reflectance" [0.8 0.02 0.02] Shape "sphere"`;

@@ -18,7 +18,7 @@ use rayon::prelude::*;
 pub(super) use decoded::Depth;
 use decoded::{Decoded, Header};
 
-use super::{Imported, invalid, limits};
+use super::{Imported, invalid, limits, on_demand};
 use crate::error::Result;
 use crate::scene::{Bitmap, EnvironmentMap};
 
@@ -52,7 +52,7 @@ fn header(bytes: &[u8]) -> Result<Header> {
         Format::OpenExr => open_exr::header(bytes),
         Format::Hdr => hdr::header(bytes),
         Format::Pfm => pfm::header(bytes),
-        Format::Tiff => tiff::header(bytes),
+        Format::Tiff => on_demand::tiff(|| tiff::header(bytes)),
         Format::Ktx2 => ktx2::header(bytes),
         Format::Common => common::header(bytes),
     }
@@ -65,7 +65,7 @@ fn read(bytes: &[u8]) -> Result<Decoded> {
         Format::OpenExr => open_exr::decode(bytes),
         Format::Hdr => hdr::decode(bytes),
         Format::Pfm => pfm::decode(bytes),
-        Format::Tiff => tiff::decode(bytes),
+        Format::Tiff => on_demand::tiff(|| tiff::decode(bytes)),
         Format::Ktx2 => ktx2::decode(bytes),
         Format::Common => common::decode(bytes, depth),
     };

@@ -17,7 +17,7 @@ use glam::DVec3;
 
 pub(super) use medium::default_medium;
 
-use super::{At, Imported, Options, extension_of, files, invalid, limits, polygons};
+use super::{At, Imported, Options, extension_of, files, invalid, limits, on_demand, polygons};
 use crate::error::{Error, Result, require};
 use crate::scene::{Grid, Material, Part, VolumeGrids};
 use crate::scene_file::entries::VolumeReading;
@@ -102,7 +102,8 @@ pub(super) fn read_grids(
     bytes: &[u8],
     wanted: &dyn Fn(&str) -> bool,
 ) -> Result<Vec<(String, Grid)>> {
-    let read = Contents::of(name, bytes).and_then(|contents| {
+    let read = on_demand::volume(|| {
+        let contents = Contents::of(name, bytes)?;
         let chosen = contents.grids.iter().filter(|grid| wanted(&grid.name));
         chosen.map(|grid| Ok((grid.name.clone(), grid.read()?))).collect()
     });
