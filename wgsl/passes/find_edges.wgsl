@@ -3,6 +3,8 @@
 // and one that stays is an edge. No random number is used.
 //import state/edges sources/view scene/coverage traversal/traverse traversal/private_stack
 
+// No link ends at the ninth node.
+const NODES = 8u;
 const BISECTIONS = 6u;
 // A step in depth of this many pixels is a silhouette.
 const LEAST_STEP = 0.25;
@@ -80,23 +82,27 @@ fn contrast(a: Probe, b: Probe) -> f32 {
     return max(step / min(a.least_step, b.least_step), distance(a.shading_normal, b.shading_normal) / edges.crease_chord);
 }
 
-// The link's byte in `crossings`.
-fn bisect(pixel: vec2i, link: u32, first: Probe, last: Probe) -> u32 {
-    var a = first;
-    var b = last;
-    var span = vec2f(0.0, 1.0);
-    for (var step = 0u; step < BISECTIONS && contrast(a, b) > 1.0; step++) {
-        let share = 0.5 * (span.x + span.y);
-        let middle = probe(pixel, link_offset(link, share));
-        if contrast(a, middle) >= contrast(middle, b) {
-            b = middle;
-            span.y = share;
-        } else {
-            a = middle;
-            span.x = share;
-        }
+// A link's ends as they close in on an edge, and their shares of the way along it.
+struct Bracket {
+    first: Probe,
+    last: Probe,
+    span: vec2f,
+}
+
+fn has_edge(bracket: Bracket) -> bool {
+    return contrast(bracket.first, bracket.last) > 1.0;
+}
+
+fn middle_of(bracket: Bracket) -> f32 {
+    return 0.5 * (bracket.span.x + bracket.span.y);
+}
+
+// The half with more contrast.
+fn halved(bracket: Bracket, middle: Probe) -> Bracket {
+    if contrast(bracket.first, middle) >= contrast(middle, bracket.last) {
+        return Bracket(bracket.first, middle, vec2f(bracket.span.x, middle_of(bracket)));
     }
-    return select(0u, u32(128.0 * (span.x + span.y)), contrast(a, b) > 1.0);
+    return Bracket(middle, bracket.last, vec2f(middle_of(bracket), bracket.span.y));
 }
 
 @compute @workgroup_size(8, 8)
@@ -106,16 +112,27 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let pixel = vec2i(cell + vec2u(batch.film_left, batch.film_top)) - i32(edges.apron);
-    // No link ends at the ninth node.
-    var probes: array<Probe, 8>;
-    for (var node = 0u; node < 8u; node++) {
-        probes[node] = probe(pixel, node_offset(node));
-    }
+    var probes: array<Probe, NODES>;
     var found = vec2u(0u);
-    for (var link = 0u; link < LINKS; link++) {
+    // The nodes and then the links share one call of `probe`. Each call is a whole traversal to compile,
+    // and a browser gives up on a shader that takes too long.
+    for (var task = 0u; task < NODES + LINKS; task++) {
+        let is_node = task < NODES;
+        let link = max(task, NODES) - NODES;
         let nodes = link_nodes(link);
-        let byte = bisect(pixel, link, probes[nodes.x], probes[nodes.y]) << (8u * (link % 4u));
-        found |= select(vec2u(byte, 0u), vec2u(0u, byte), link >= 4u);
+        var bracket = Bracket(probes[nodes.x], probes[nodes.y], vec2f(0.0, 1.0));
+        for (var step = 0u; select((step < BISECTIONS) && has_edge(bracket), step == 0u, is_node); step++) {
+            let probed = probe(pixel, select(link_offset(link, middle_of(bracket)), node_offset(task), is_node));
+            if is_node {
+                probes[task] = probed;
+            } else {
+                bracket = halved(bracket, probed);
+            }
+        }
+        if !is_node && has_edge(bracket) {
+            let byte = u32(256.0 * middle_of(bracket)) << (8u * (link % 4u));
+            found |= select(vec2u(byte, 0u), vec2u(0u, byte), link >= 4u);
+        }
     }
     crossings[cell.y * grid_size().x + cell.x] = found;
 }
