@@ -197,13 +197,13 @@ fn hair_samples_its_density() {
 fn assert_light_fits(scene: &Scene, sample: &str, pdf: &str, name: &str) {
     let subject = format!(
         "//import lights/direct traversal/traverse traversal/private_stack
-        fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {{ return true; }}
+        fn stops_ray(candidate: Hit, kind: u32, back: bool, flags: u32) -> bool {{ return true; }}
         fn sorting_t(hit: Hit, part: Part, back: bool, step: f32) -> f32 {{ return hit.t; }}
         fn emitter_pdf(receiver: Receiver, d: vec3f) -> f32 {{
             let ray = Ray(receiver.position, 0.0, d, FAR);
             let hit = traverse(ray, false);
             if hit.instance == NONE {{ return 0.0; }}
-            return local_light_pdf(receiver, surface_of(ray, hit)) / f32(TREE_DRAWS);
+            return local_light_pdf(receiver, surface_of(ray, hit, ON_ANY)) / f32(TREE_DRAWS);
         }}
         fn per_draw(sample: LightSample) -> LightSample {{
             return light_sample(sample.direction, sample.end, sample.weight, sample.pdf / f32(TREE_DRAWS));

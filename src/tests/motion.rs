@@ -167,6 +167,25 @@ fn moving_surfaces_shadow_others_and_not_themselves() {
 }
 
 #[test]
+fn every_kind_of_primitive_is_blended_in_a_scene_that_moves() {
+    let veil = Material { alpha: 0.1, alpha_mode: AlphaMode::Blend, ..grey(0.0) };
+    let ends = vec![Vec3::NEG_X, Vec3::X];
+    let wire = Part::curves(ends, vec![0.2; 2], &[2], CurveBasis::Linear, MaterialId(0)).unwrap();
+    let point = Part::points(vec![Vec3::ZERO], 0.2, MaterialId(0));
+    let scene = Scene::new()
+        .with_light(Light::directional(Vec3::NEG_Z, Vec3::splat(PI)))
+        .with_part(square(5.0), grey(1.0), DAffine3::IDENTITY)
+        .with_part(square(5.0), veil.clone(), at(0.0, 0.0, 1.0))
+        .with_part(wire, veil.clone(), at(0.0, 0.0, 2.0))
+        .with_part(point, veil.clone(), at(0.0, 0.0, 3.0))
+        .with_shape(cuboid(9.0, 9.0, 0.1), veil, at(0.0, 0.0, 4.0))
+        .with_motion(&[at(1.0, 0.0, 0.0)]);
+    // The point and the box have two faces each. The camera's ray and the sun's both cross all six.
+    let image = Setup::parallel([0.0, 0.0, 5.0], 0.05).bounces(1).samples(256).of(&scene);
+    assert_near(image.mean(), [0.9f32.powi(12); 3], 0.02);
+}
+
+#[test]
 fn a_moving_lamp_and_moving_smoke_give_the_mean_of_their_moments() {
     let puff = Grid::new([2; 3], &[2.0; 8], DAffine3::from_scale(DVec3::splat(0.3))).unwrap();
     let puff = Part::volume(VolumeGrids::of_density(puff), MaterialId(0));

@@ -19,3 +19,11 @@ struct Hit {
     // Where the triangle is stored, or the face of a shape.
     slot: u32,
 }
+
+// The kind of primitive that a hit is on.
+const ON_TRIANGLE = 0u;
+const ON_POINT = 1u;
+const ON_CURVE = 2u;
+const ON_SHAPE = 3u;
+// For a caller that does not know.
+const ON_ANY = 4u;

@@ -24,12 +24,12 @@ struct Probe {
 }
 
 // As in the id pass, a surface is there if at least half of it is.
-fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
+fn stops_ray(candidate: Hit, kind: u32, back: bool, flags: u32) -> bool {
     let unseen = MATERIAL_FOG_BOUNDARY | select(0u, MATERIAL_CULLED, back);
     if !(HAS_ALPHA || HAS_CULLING || HAS_VOLUMES) || (flags & (unseen | MATERIAL_MASK | MATERIAL_BLEND)) == 0u {
         return true;
     }
-    let surface = surface_of(walk.ray, candidate);
+    let surface = surface_of(walk.ray, candidate, kind);
     let material = material_at(surface.material);
     return (material.flags & unseen) == 0u && coverage_from(material, surface, back) >= 0.5;
 }
@@ -49,7 +49,7 @@ fn probe(pixel: vec2i, offset: vec2f) -> Probe {
     if hit.instance == NONE || hit.instance == CUT_SHORT {
         return found;
     }
-    let surface = surface_of(ray, hit);
+    let surface = surface_of(ray, hit, ON_ANY);
     let shape = instance_at(hit.instance).shape;
     // A floor is background, so that no line runs along the horizon.
     if shape == SHAPE_PLANE || (HAS_CATCHERS && (material_at(surface.material).flags & MATERIAL_CATCHER) != 0u) {
@@ -115,7 +115,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var probes: array<Probe, NODES>;
     var found = vec2u(0u);
     // The nodes and then the links share one call of `probe`. Each call is a whole traversal to compile,
-    // and a browser gives up on a shader that takes too long.
+    // and SwiftShader crashes on a shader that grows too large.
     for (var task = 0u; task < NODES + LINKS; task++) {
         let is_node = task < NODES;
         let link = max(task, NODES) - NODES;

@@ -15,7 +15,7 @@ struct Exits {
 
 var<private> is_leaving: bool;
 
-fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
+fn stops_ray(candidate: Hit, kind: u32, back: bool, flags: u32) -> bool {
     let part = part_at(candidate.instance, candidate.slot);
     let stops = part.medium != 0u && (part.flags & PART_TWINNED) == 0u;
     is_leaving = select(is_leaving, back, stops);

@@ -19,7 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
             let surface = triangle_surface(instance_at(hit.instance), triangle, hit.uv);
             hit.t = distance(surface.position, ray.origin);
             hit.primitive = triangle.primitive;
-            only_shapes = stops_ray(hit, dot(surface.normal, ray.direction) > 0.0, material_at(surface.material).flags | instance_at(hit.instance).hidden_from);
+            only_shapes = stops_ray(hit, ON_TRIANGLE, dot(surface.normal, ray.direction) > 0.0, material_at(surface.material).flags | instance_at(hit.instance).hidden_from);
             ray.t_max = select(FAR, hit.t, only_shapes);
         }
         if HAS_SHAPES || HAS_SOFTWARE_MESHES || !only_shapes {

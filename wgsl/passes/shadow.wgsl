@@ -62,7 +62,7 @@ fn cross_pane(shadow: ShadowRay, surface: Surface, material: Material, t: f32, b
     return !starts_inside && pane_faces <= shadow.spare_bounces && min3(pane_halvings) < MOST_HALVINGS;
 }
 
-fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
+fn stops_ray(candidate: Hit, kind: u32, back: bool, flags: u32) -> bool {
     if is_hidden_from_shadow_ray(shadow_slot, candidate, flags) {
         return false;
     }
@@ -72,7 +72,7 @@ fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
         return true;
     }
     let shadow = load_shadow_ray(shadow_slot);
-    let surface = surface_of(Ray(shadow.origin, 0.0, shadow.direction, shadow.length), candidate);
+    let surface = surface_of(Ray(shadow.origin, 0.0, shadow.direction, shadow.length), candidate, kind);
     let material = material_at(surface.material);
     if may_pass && lets_sky_through(material, shadow.direction, back) {
         return false;

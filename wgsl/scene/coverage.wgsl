@@ -15,8 +15,8 @@ fn coverage_from(material: Material, surface: Surface, back: bool) -> f32 {
     return select(coverage(material, surface), 0.0, is_hidden);
 }
 
-fn surface_of(ray: Ray, hit: Hit) -> Surface {
-    return surface_at(hit.instance, hit.slot, hit.uv, ray.origin + hit.t * ray.direction);
+fn surface_of(ray: Ray, hit: Hit, kind: u32) -> Surface {
+    return surface_on(kind, hit.instance, hit.slot, hit.uv, ray.origin + hit.t * ray.direction);
 }
 
 // Whether a partly covered surface stops this ray. The answer is a function of the ray and the

@@ -2,7 +2,7 @@
 //import traversal/traverse scene/query_units
 
 // A ray that PICKS finds what the camera sees, apart from alpha.
-fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
+fn stops_ray(candidate: Hit, kind: u32, back: bool, flags: u32) -> bool {
     if PICKS && (flags & HIDDEN_FROM_CAMERA) != 0u {
         return false;
     }

@@ -1,5 +1,5 @@
 // From a hit to a point on a surface, with a bound on its rounding error.
-//import scene/attributes scene/coincidence scene/curves scene/huge_triangles scene/instances scene/points scene/shapes core/math
+//import scene/attributes scene/coincidence scene/curves scene/huge_triangles scene/instances scene/points scene/shapes core/math core/ray
 
 struct Surface {
     position: vec3f,
@@ -247,17 +247,23 @@ fn curve_surface(instance: Instance, stored: Triangle, curve: Curve, hit_uv: vec
 // `near` is the ray's own estimate of the point. Only shapes and huge triangles use it: any other
 // point is rebuilt from barycentrics, whose error does not grow with the ray's length.
 fn surface_at(instance_index: u32, slot: u32, uv: vec2f, near: vec3f) -> Surface {
+    return surface_on(ON_ANY, instance_index, slot, uv, near);
+}
+
+// A constant `kind` lets the compiler drop the code for the other kinds.
+fn surface_on(kind: u32, instance_index: u32, slot: u32, uv: vec2f, near: vec3f) -> Surface {
+    let is_known = kind != ON_ANY;
     let instance = instance_at(instance_index);
-    if HAS_SHAPES && instance.shape != 0u {
+    if HAS_SHAPES && select(instance.shape != 0u, kind == ON_SHAPE, is_known) {
         return shape_surface(instance, near, slot);
     }
     let deformation = deformation_of(instance);
     let earlier = triangle_at(slot + deformation.offset);
-    if is_curve(earlier) {
+    if HAS_CURVES && select(is_curve(earlier), kind == ON_CURVE, is_known) {
         return curve_surface(instance, earlier, deformed_curve(earlier, slot, deformation), uv);
     }
     let triangle = deformed(earlier, slot, deformation);
-    if is_point(triangle) {
+    if HAS_POINTS && select(is_point(triangle), kind == ON_POINT, is_known) {
         return point_surface(instance, triangle, uv);
     }
     let index = find_huge_triangle(instance_index, triangle.primitive);

@@ -78,7 +78,7 @@ fn may_pass_opaque() -> bool {
     return culls() || resume_t > 0.0 || HAS_HIDDEN_OBJECTS;
 }
 
-fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
+fn stops_ray(candidate: Hit, kind: u32, back: bool, flags: u32) -> bool {
     if is_crossed(candidate) || is_hidden_from_path(path_slot, candidate, flags) {
         return false;
     }
@@ -88,7 +88,7 @@ fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool {
         return true;
     }
     let path = load_path(path_slot);
-    let surface = surface_of(Ray(path.origin, 0.0, path.direction, FAR), candidate);
+    let surface = surface_of(Ray(path.origin, 0.0, path.direction, FAR), candidate, kind);
     let material = material_at(surface.material);
     if may_be_culled && (material.flags & MATERIAL_CULLED) != 0u {
         return false;

@@ -12,7 +12,7 @@ fn trace_rays(count: u32, invocation: Invocation, any_hit: bool) {
     for (var index = range.x; index < range.y; index += WORKGROUP_SIZE) {
         var ray = start_ray(index);
         var best = search(ray, any_hit, false);
-        let is_passed = may_pass_opaque() && best.hit.instance != NONE && !stops_ray(best.hit, best.back, best.flags);
+        let is_passed = may_pass_opaque() && best.hit.instance != NONE && !stops_ray(best.hit, ON_TRIANGLE, best.back, best.flags);
         if best.is_false || is_passed {
             best = search(start_ray(index), any_hit, true);
         }
@@ -69,7 +69,7 @@ fn search(ray: Ray, any_hit: bool, tests_all: bool) -> DeviceHit {
     rayQueryInitialize(&state, meshes, RayDesc(flags, 0xffu, ray.t_min, ray.t_max, ray.origin, ray.direction));
     while rayQueryProceed(&state) {
         let candidate = checked_hit(ray, rayQueryGetCandidateIntersection(&state));
-        if !candidate.is_false && stops_ray(candidate.hit, candidate.back, candidate.flags) {
+        if !candidate.is_false && stops_ray(candidate.hit, ON_TRIANGLE, candidate.back, candidate.flags) {
             rayQueryConfirmIntersection(&state);
         }
     }
@@ -103,7 +103,7 @@ fn rank_triangles(t_max: f32) {
         let triangle = triangle_at(slot_of(found));
         var candidate = Hit(found.t, found.barycentrics, local.instance, triangle.primitive, slot_of(found));
         candidate.t = refined_triangle_t(ray, local, triangle, candidate, !found.front_face);
-        if is_nearer(candidate) && stops_ray(candidate, !found.front_face, local.flags) {
+        if is_nearer(candidate) && stops_ray(candidate, ON_TRIANGLE, !found.front_face, local.flags) {
             nearest = candidate;
         }
     }

@@ -1,7 +1,8 @@
 // The tests that make a walk find a ray's nearest hit.
 //
-// The including shader defines `fn stops_ray(candidate: Hit, back: bool, flags: u32) -> bool`, which
-// may let a ray through. `flags` joins the flags of the instance's materials.
+// The including shader defines `fn stops_ray(candidate: Hit, kind: u32, back: bool, flags: u32) -> bool`,
+// which may let a ray through. `flags` joins the flags of the instance's materials. Compilers copy it into every
+// call, so calls are few and each gives a constant `kind`: SwiftShader crashes on a shader that grows too large.
 //import traversal/walk traversal/triangle traversal/refine scene/points scene/shapes
 
 // At equal t the lowest (instance, primitive) wins.
@@ -20,7 +21,7 @@ fn test_triangle(triangle: Triangle, slot: u32, tree: u32) {
     if (HAS_HUGE_TRIANGLES || (HAS_COINCIDENT_FACES && found.t > walk.ray.t_min)) && found.is_hit {
         candidate.t = refined_triangle_t(walk.ray, walk.local, triangle, candidate, found.back);
     }
-    if found.is_hit && is_nearer(candidate) && stops_ray(candidate, found.back, walk.local.flags) {
+    if found.is_hit && is_nearer(candidate) && stops_ray(candidate, ON_TRIANGLE, found.back, walk.local.flags) {
         nearest = candidate;
     }
     work_done.y += u32(COUNTS_WORK || SHOWS_COST);
@@ -39,7 +40,7 @@ fn test_point(stored: Triangle, slot: u32) {
         }
         if is_nearer(candidate) {
             candidate.uv = to_octahedral(sphere_normal(point.radius, origin, walk.local.direction, leaves));
-            if stops_ray(candidate, leaves, walk.local.flags) {
+            if stops_ray(candidate, ON_POINT, leaves, walk.local.flags) {
                 nearest = candidate;
                 break;
             }
@@ -51,7 +52,7 @@ fn test_point(stored: Triangle, slot: u32) {
 fn test_curve(curve: Curve, stored: Triangle, slot: u32) {
     let found = intersect_curve(curve, walk.local.origin, walk.local.direction, walk.ray.t_min);
     let candidate = Hit(found.t, found.uv, walk.local.instance, stored.primitive, slot);
-    if found.is_hit && is_nearer(candidate) && stops_ray(candidate, false, walk.local.flags) {
+    if found.is_hit && is_nearer(candidate) && stops_ray(candidate, ON_CURVE, false, walk.local.flags) {
         nearest = candidate;
     }
     work_done.y += u32(COUNTS_WORK || SHOWS_COST);
@@ -65,9 +66,20 @@ fn intersect_shape(local: LocalRay) {
         entering.t = refined_shape_t(walk.ray, local, entering, false);
         leaving.t = max(refined_shape_t(walk.ray, local, leaving, true), entering.t);
     }
-    if span.found && is_nearer(entering) && stops_ray(entering, false, local.flags) {
+    // A loop takes more registers than two calls, so only the largest shaders have it.
+    if HAS_ALPHA && (HAS_CURVES || HAS_MOTION) {
+        var candidate = entering;
+        for (var face = 0u; span.found && face < 2u; face++) {
+            let leaves = face == 1u;
+            if (!leaves || candidate.t < FAR) && is_nearer(candidate) && stops_ray(candidate, ON_SHAPE, leaves, local.flags) {
+                nearest = candidate;
+                break;
+            }
+            candidate = leaving;
+        }
+    } else if span.found && is_nearer(entering) && stops_ray(entering, ON_SHAPE, false, local.flags) {
         nearest = entering;
-    } else if span.found && leaving.t < FAR && is_nearer(leaving) && stops_ray(leaving, true, local.flags) {
+    } else if span.found && leaving.t < FAR && is_nearer(leaving) && stops_ray(leaving, ON_SHAPE, true, local.flags) {
         nearest = leaving;
     }
 }
